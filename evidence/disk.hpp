@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace canary {
+
+// The journal's directory. Every failure is a std::system_error.
+class Disk {
+ public:
+  class File {
+   public:
+    virtual ~File() = default;
+    virtual void write(std::uint64_t offset, std::string_view bytes) = 0;
+    // On return the file and its name survive a power cut. May run beside write().
+    virtual void sync() = 0;
+  };
+
+  virtual ~Disk() = default;
+  // Sizes by name.
+  virtual std::map<std::string, std::uint64_t> list() = 0;
+  virtual std::shared_ptr<File> create(const std::string& name) = 0;
+  // Fewer bytes, or none, if the file is shorter or gone.
+  virtual std::string read(const std::string& name, std::uint64_t offset, std::size_t count) = 0;
+  virtual void remove(const std::string& name) = 0;
+};
+
+std::unique_ptr<Disk> open_disk(const std::filesystem::path& directory);
+
+}  // namespace canary

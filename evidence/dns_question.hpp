@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The little of a DNS client that controls and probes need.
+namespace canary {
+
+// A recursive query with a random id. `type` is "A", "AAAA" or "TXT". Over TCP it has its length.
+std::string dns_question(std::string_view name, std::string_view type, bool over_tcp);
+
+struct DnsReply {
+  unsigned rcode = 0;
+  bool authoritative = false;
+  unsigned answers = 0;
+};
+
+// Nothing unless `reply` starts with the header of a response.
+std::optional<DnsReply> read_dns_reply(std::string_view reply);
+
+// Those in /etc/resolv.conf. If it names none, 127.0.0.1, as for libc.
+std::vector<std::string> system_name_servers();
+
+}  // namespace canary
