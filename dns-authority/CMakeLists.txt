@@ -1,0 +1,1 @@
+canary_library(dns-authority evidence net PkgConfig::ldns)

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "net/address.hpp"
+
+namespace canary {
+
+// Keeps forged queries from turning our UDP replies against their victim. Counts by /24 or /56 in
+// a table of fixed size; prefixes that share a slot share its allowance. Thread-safe.
+class RateLimiter {
+ public:
+  // Zero turns the limit off.
+  explicit RateLimiter(std::uint32_t replies_per_second);
+
+  // Over the limit, every second reply is truncated, so that a real resolver moves to TCP.
+  enum class Decision : std::uint8_t { reply, truncate, drop };
+  Decision decide(const Address& source, std::uint32_t second);
+
+ private:
+  std::uint32_t replies_per_second_;
+  std::uint64_t salt_;
+  std::vector<std::atomic<std::uint64_t>> slots_;  // the second, then the count in it
+};
+
+}  // namespace canary

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "dns-authority/authority.hpp"
+#include "dns-authority/rate_limiter.hpp"
+#include "evidence/journal.hpp"
+#include "net/conversation.hpp"
+#include "net/udp_server.hpp"
+
+// Both record each message, malformed or not, and answer only what was stored.
+namespace canary {
+
+UdpServer::Handler serve_dns_over_udp(const Authority& authority, RateLimiter& limiter,
+                                      Journal& journal);
+ConversationMaker serve_dns_over_tcp(const Authority& authority, Journal& journal);
+
+// Appends a batch of datagrams with one write. `records` is scratch space.
+bool record_datagrams(Journal& journal, RecordKind kind, std::span<const Datagram> batch,
+                      std::vector<Record>& records);
+
+}  // namespace canary

@@ -1,0 +1,1 @@
+canary_library(http-sink evidence net PkgConfig::nghttp2)

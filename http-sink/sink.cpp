@@ -1,0 +1,103 @@
+#include "http-sink/sink.hpp"
+
+#include <utility>
+
+#include "evidence/token.hpp"
+#include "http-sink/hello_reader.hpp"
+#include "http-sink/proxied_conversation.hpp"
+#include "http-sink/requests.hpp"
+
+namespace canary {
+namespace {
+
+class SinkConversation : public ProxiedConversation {
+ public:
+  using ProxiedConversation::ProxiedConversation;
+
+  [[nodiscard]] std::size_t held_bytes() const override {
+    return ProxiedConversation::held_bytes() + hello_bytes_.size() + hello_.handshake().size() +
+           (tls_ ? tls_->held_bytes() : 0) + (requests_ ? requests_->held_bytes() : 0);
+  }
+
+ private:
+  void hear_client(std::string_view bytes, Turn& turn) override {
+    if (tls_) return hear_tls(*tls_, bytes, turn);
+    if (turn.finished) return log().spill(bytes);
+    if (!requests_ && (!hello_bytes_.empty() || bytes.starts_with(tls_handshake_type))) {
+      return hear_hello(bytes, turn);
+    }
+    requests().hear(bytes, turn);
+  }
+
+  [[nodiscard]] Record held() const override {
+    if (requests_) return requests_->held();
+    Record hello{.kind = RecordKind::tls, .raw = hello_bytes_};
+    // In a single record the message stands whole in the raw bytes.
+    if (hello_.record_count() > 1) hello.unwrapped = hello_.handshake();
+    return hello;
+  }
+
+  Requests& requests() {
+    return requests_ ? *requests_
+                     : requests_.emplace(settings(), log(), tls_.has_value(), trusted());
+  }
+
+  // The ClientHello is recorded before OpenSSL sees it, so it counts even if the handshake fails.
+  void hear_hello(std::string_view bytes, Turn& turn) {
+    hello_bytes_ += bytes;
+    const auto state = hello_.read(hello_bytes_);
+    if (state == HelloReader::State::incomplete) return;
+    auto record = held();
+    record.unfinished = state == HelloReader::State::malformed;
+    const bool stored = log().write(record);
+    const auto all = std::exchange(hello_bytes_, {});
+    hello_ = {};
+    const auto& identity = settings().identity;
+    if (!stored || record.unfinished || !identity) {
+      turn.finished = true;
+      return;
+    }
+    auto& tls = tls_.emplace(*identity);
+    std::string nothing;
+    if (!tls.receive(all, nothing, turn.reply)) {
+      tls_.reset();
+      turn.finished = true;
+      return;
+    }
+    log().enter_tls(tls.server_name());
+  }
+
+  void hear_tls(TlsSession& tls, std::string_view bytes, Turn& turn) {
+    // Shared by a thread's connections, so that a request allocates neither.
+    thread_local std::string plain;
+    thread_local Turn inner;
+    plain.clear();
+    inner.reply.clear();
+    inner.progressed = false;
+    inner.finished = turn.finished;
+    const bool sound = tls.receive(bytes, plain, turn.reply);
+    if (!plain.empty()) requests().hear(plain, inner);
+    // What is not TLS may still be a token in the clear.
+    if (!find_token(bytes).empty()) log().write({.kind = RecordKind::tls, .raw = bytes});
+    if (!turn.finished) {
+      tls.send(inner.reply, turn.reply);
+      if (inner.finished && sound) tls.close(turn.reply);
+    }
+    turn.progressed = inner.progressed;
+    turn.finished = inner.finished || !sound;
+  }
+
+  std::string hello_bytes_;
+  HelloReader hello_;
+  std::optional<TlsSession> tls_;
+  std::optional<Requests> requests_;
+};
+
+}  // namespace
+
+ConversationMaker serve_sink(const SinkSettings& settings, Journal& journal) {
+  return
+      [&](const Peer& peer) { return std::make_unique<SinkConversation>(settings, journal, peer); };
+}
+
+}  // namespace canary

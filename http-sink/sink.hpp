@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "evidence/journal.hpp"
+#include "net/conversation.hpp"
+#include "net/request_reader.hpp"
+#include "net/tls.hpp"
+
+namespace canary {
+
+struct SinkSettings {
+  std::vector<std::string> zones;
+  RequestLimits limits;
+  std::vector<Network> trusted_proxies;
+  std::optional<TlsIdentity> identity;  // without one, a ClientHello is recorded and not answered
+};
+
+// HTTP and HTTPS, told apart by the first byte and not by the port. `settings` outlive the result.
+ConversationMaker serve_sink(const SinkSettings& settings, Journal& journal);
+
+// A raw TCP port: records what comes, and sends the receipt.
+ConversationMaker serve_raw_tcp(const SinkSettings& settings, Journal& journal);
+
+}  // namespace canary

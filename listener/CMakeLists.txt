@@ -1,0 +1,1 @@
+canary_library(listener dns-authority http-sink)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "listener/settings.hpp"
+
+namespace canary {
+
+using LocalityTest = std::function<bool(const Address&)>;
+
+// The endpoints that lead to a bound socket. Of a zone's addresses, a node serves those that are
+// its own; one that has none of them is behind NAT, and must answer for all.
+std::vector<Endpoint> endpoints_of(const Binding& binding, const ListenerSettings& settings,
+                                   const LocalityTest& is_own);
+
+std::vector<AnnouncedZone> announce_zones(const std::vector<Zone>& zones);
+
+}  // namespace canary

@@ -1,0 +1,123 @@
+#include "listener/listener.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "listener/endpoints.hpp"
+
+namespace canary {
+namespace {
+
+constexpr auto sync_interval = 50ms;
+constexpr auto heartbeat_interval = 500ms;
+constexpr auto patience_with_correlator = 1s;
+constexpr auto last_shipping_limit = 3s;
+
+}  // namespace
+
+Listener::Listener(const ListenerSettings& settings, std::unique_ptr<Ports> ports, Courier courier)
+    : settings_(settings),
+      authority_(settings.zones),
+      ports_(std::move(ports)),
+      disk_(open_disk(settings.journal_directory)),
+      journal_(*disk_, settings.journal_quota_bytes, [this] { shipping_.wake(); }),
+      pulse_(journal_, [this](bool drain) { return ports_->sweep(drain); }),
+      shipper_(journal_, *disk_, pulse_, {announce_zones(settings.zones), ports_->endpoints()},
+               std::move(courier)) {
+  // The correlator should know of this process before it reads a packet. Otherwise a verdict could
+  // take the node for stopped while a leak was on its way from here.
+  shipping_.start("shipping", [this] { return ship(); });
+  await_fresh_reply(patience_with_correlator);
+
+  ports_->serve(journal_, authority_);
+  syncing_.start("journal", [this] {
+    journal_.sync();
+    return sync_interval;
+  });
+  beating_.start("heartbeat", [this] {
+    pulse_.beat();
+    return heartbeat_interval;
+  });
+}
+
+Listener::~Listener() {
+  // The last heartbeat dates the stop by the last reply, so get one that is as late as can be.
+  if (connected_) await_fresh_reply(patience_with_correlator);
+  beating_.stop();
+  pulse_.stop([this] { ports_.reset(); });
+  syncing_.stop();
+  for (const auto lane : lanes) journal_.seal(lane);
+  journal_.sync();
+  shipping_.stop();
+  ship_the_rest();
+}
+
+Worker::Rest Listener::ship() {
+  const auto begun = boot_clock();
+  const bool due = begun >= next_due_.load();
+  try {
+    const auto progress = shipper_.ship(due, {wall_clock(), 0, certificate_expiry(), challenges_});
+    if (progress.challenges && progress.challenges != challenges_) {
+      challenges_ = *progress.challenges;
+      authority_.set_challenges(challenges_);
+    }
+    if (progress.new_barrier) beating_.wake();
+    if (!due && !progress.shipped_records) return heartbeat_interval;
+    connected_ = true;
+    next_due_ = begun + heartbeat_interval;
+    last_attempt_ = begun;
+    return progress.shipped_records ? 0ms : heartbeat_interval;
+  } catch (...) {
+    connected_ = false;
+    last_attempt_ = begun;
+    throw;
+  }
+}
+
+void Listener::await_fresh_reply(Duration limit) {
+  const auto asked = boot_clock();
+  while (last_attempt_.load() < asked && boot_clock() < asked + limit) {
+    next_due_ = Duration{};
+    shipping_.wake();
+    std::this_thread::sleep_for(2ms);
+  }
+}
+
+void Listener::ship_the_rest() {
+  try {
+    const auto until = boot_clock() + last_shipping_limit;
+    while (connected_ && boot_clock() < until) {
+      if (!shipper_.ship(false).shipped_records) return;
+    }
+  } catch (const std::exception& error) {
+    spdlog::warn("shipping: {}", error.what());
+  }
+  spdlog::warn("records remain in the journal; they are shipped at the next start");
+}
+
+Time Listener::certificate_expiry() const {
+  return settings_.sink.identity ? Time(settings_.sink.identity->expiry()) : Time();
+}
+
+Metrics Listener::metrics() const {
+  static constexpr std::pair<RecordKind, const char*> kinds[] = {
+      {RecordKind::dns, "dns"}, {RecordKind::accept, "accept"}, {RecordKind::tcp, "tcp"},
+      {RecordKind::udp, "udp"}, {RecordKind::tls, "tls"},       {RecordKind::http, "http"}};
+  const auto counts = journal_.counts();
+  Metrics all;
+  for (const auto& [kind, name] : kinds) {
+    all.add("records_total", "Records that arrived, controls included.",
+            counts.records.at(static_cast<std::size_t>(kind)), {{"protocol", name}});
+  }
+  const char* dropped = "What arrived and was not recorded.";
+  all.add("drops_total", dropped, ports_->kernel_drops(), {{"cause", "kernel"}});
+  all.add("drops_total", dropped, ports_->turned_away(), {{"cause", "connection_limit"}});
+  all.add("drops_total", dropped, counts.skipped, {{"cause", "quota"}});
+  all.add("journal_bytes", "The journal's size.", counts.used_bytes);
+  all.add("journal_quota_bytes", "The most that it may take.", settings_.journal_quota_bytes);
+  all.add("shipping_up", "Whether the last shipment was accepted.", connected_.load());
+  all.add("certificate_expiry_timestamp_seconds", "When the sink's certificate expires.",
+          to_seconds(certificate_expiry().time_since_epoch()));
+  return all;
+}
+
+}  // namespace canary

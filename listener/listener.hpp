@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "listener/ports.hpp"
+#include "listener/shipper.hpp"
+#include "net/metrics.hpp"
+#include "net/worker.hpp"
+
+namespace canary {
+
+// One node: its sockets, its journal, its heartbeats and their shipping. It answers and records
+// whether or not a correlator can be reached.
+class Listener {
+ public:
+  // `ports` are bound, and not yet served.
+  Listener(const ListenerSettings& settings, std::unique_ptr<Ports> ports, Courier courier);
+  // Stops cleanly: drains, says so in the journal, and ships what it can in a few seconds.
+  ~Listener();
+
+  // Whether the last shipment was accepted.
+  [[nodiscard]] bool connected() const { return connected_; }
+  [[nodiscard]] Metrics metrics() const;
+
+ private:
+  Worker::Rest ship();
+  void await_fresh_reply(Duration limit);
+  void ship_the_rest();
+
+  [[nodiscard]] Time certificate_expiry() const;
+
+  const ListenerSettings& settings_;
+  Authority authority_;
+  std::vector<Challenge> challenges_;
+  std::unique_ptr<Ports> ports_;
+  std::unique_ptr<Disk> disk_;
+  Journal journal_;
+  Pulse pulse_;
+  Shipper shipper_;
+  std::atomic<bool> connected_ = false;
+  std::atomic<Duration> next_due_{};      // when to ship even if there is nothing to ship
+  std::atomic<Duration> last_attempt_{};  // when the last shipment that has ended was begun
+  Worker syncing_;
+  Worker beating_;
+  Worker shipping_;
+};
+
+}  // namespace canary

@@ -1,0 +1,36 @@
+#include "listener/shipper.hpp"
+
+#include <stdexcept>
+
+namespace canary {
+
+Shipper::Shipper(Journal& journal, Disk& disk, Pulse& pulse, Announcement announcement,
+                 Courier courier)
+    : journal_(journal),
+      pulse_(pulse),
+      announcement_(std::move(announcement)),
+      courier_(std::move(courier)),
+      readers_{{{journal, disk, Lane::urgent}, {journal, disk, Lane::bulk}}} {}
+
+Shipper::Progress Shipper::ship(bool even_if_empty, NodeStatus status) {
+  Shipment shipment{
+      journal_.stream(), announcement_, pulse_.trouble(), journal_.counts().skipped, {}};
+  if (unsent_.empty()) {
+    for (auto& reader : readers_) {
+      if (auto batch = reader.peek()) unsent_.push_back(std::move(*batch));
+    }
+  }
+  if (unsent_.empty() && !even_if_empty) return {};
+  shipment.batches = unsent_;
+
+  status.backlog_bytes = journal_.counts().used_bytes;
+  for (const auto& reader : readers_) status.backlog_bytes -= reader.peeked_bytes();
+  shipment.status = std::move(status);
+  const auto reply = decode_reply(courier_(encode_shipment(shipment)));
+  if (!reply) throw std::runtime_error("the reply is not a correlator's; check correlator.url");
+  for (auto& reader : readers_) reader.advance();
+  unsent_.clear();
+  return {!shipment.batches.empty(), pulse_.hear(*reply), reply->challenges};
+}
+
+}  // namespace canary

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+struct ssl_ctx_st;
+struct ssl_st;
+
+namespace canary {
+
+// A certificate chain and its key, for a server. Copies share them. Thread-safe.
+class TlsIdentity {
+ public:
+  // Throws, naming the file, if either cannot be read or the two do not match.
+  TlsIdentity(const std::filesystem::path& certificate, const std::filesystem::path& key);
+
+  // Takes old and weak clients too. The sink has no secret to keep, and a handshake that it
+  // refused would hide how far the way is open.
+  void accept_any_client();
+  // New sessions use the other's from now on.
+  void replace(const TlsIdentity& other);
+
+  [[nodiscard]] std::chrono::sys_seconds expiry() const;
+  [[nodiscard]] bool covers(const std::string& host) const;
+
+ private:
+  friend class TlsSession;
+  using Context = std::shared_ptr<ssl_ctx_st>;
+
+  struct Shared {
+    std::mutex mutex;
+    Context context;
+  };
+
+  [[nodiscard]] Context context() const;
+
+  std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
+};
+
+// The server's side of one TLS connection, apart from its socket.
+class TlsSession {
+ public:
+  explicit TlsSession(const TlsIdentity& identity);
+
+  // Appends what `bytes` decrypt to, and what must be sent back. False once TLS has failed.
+  bool receive(std::string_view bytes, std::string& plain, std::string& to_send);
+  void send(std::string_view plain, std::string& to_send);
+  void close(std::string& to_send);
+
+  [[nodiscard]] std::string server_name() const;
+  // An estimate: a handshake or half a record holds several times what a session at rest does.
+  [[nodiscard]] std::size_t held_bytes() const;
+
+ private:
+  struct Pipe {
+    std::string_view incoming;
+    std::string* outgoing = nullptr;
+  };
+
+  std::unique_ptr<Pipe> pipe_ = std::make_unique<Pipe>();
+  std::unique_ptr<ssl_st, void (*)(ssl_st*)> ssl_;
+};
+
+}  // namespace canary

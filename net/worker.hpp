@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <thread>
+
+namespace canary {
+
+// Repeats a step on a thread of its own, until stopped. Each step returns how long to rest.
+// One that throws is tried again soon, and its message is logged once until it recovers.
+class Worker {
+ public:
+  using Rest = std::chrono::milliseconds;
+
+  ~Worker() { stop(); }
+
+  void start(std::string name, std::function<Rest()> step);
+  // Waits for the present step to end.
+  void stop();
+
+  // Ends the present rest, or the next. Cheap enough to call for every packet.
+  void wake();
+
+ private:
+  void run(const std::string& name, const std::function<Rest()>& step);
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::atomic<bool> woken_ = false;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace canary
