@@ -1,0 +1,17 @@
+# Apart from the rest, so that the fuzzers need no database code.
+file(GLOB decoders CONFIGURE_DEPENDS decode/*.cpp)
+add_library(decode STATIC ${decoders})
+target_link_libraries(decode PUBLIC evidence net PkgConfig::ldns)
+
+canary_library(correlator decode PkgConfig::pqxx PostgreSQL::PostgreSQL)
+
+file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sql/*.sql)
+canary_embed(correlator migration_files ${migrations})
+file(GLOB queries CONFIGURE_DEPENDS store/queries/*.sql)
+canary_embed(correlator query_files ${queries})
+
+file(GLOB assets CONFIGURE_DEPENDS dashboard/*)
+canary_embed(correlator asset_files ${assets} ${PROJECT_SOURCE_DIR}/docs/openapi.yaml)
+
+# libpqxx 6 marks as deprecated what it offers no replacement for.
+set_source_files_properties(store/database.cpp PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)

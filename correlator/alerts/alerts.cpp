@@ -1,0 +1,116 @@
+#include "correlator/alerts/alerts.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "correlator/alerts/news.hpp"
+#include "evidence/json_fields.hpp"
+
+namespace canary {
+namespace {
+
+constexpr int runs_at_once = 100;
+constexpr int delivery_limit_seconds = 10;
+// A node or a control must be away this long, while we were not.
+constexpr auto patience = 10s;
+
+void raise(Transaction& transaction, const std::optional<std::string>& key, const std::string& type,
+           const Json& data) {
+  if (transaction.run("raise_alert", {key, type, dump_json(data)}).is_null()) return;
+  spdlog::warn("alert: {}", data.at("summary").get<std::string>());
+}
+
+// Returns whether there was any.
+bool raise_news(Transaction& transaction) {
+  const auto runs = transaction.run("take_news", {runs_at_once});
+  for (const std::string run : runs) {
+    const auto row = transaction.run("run_news", {run});
+    RunNews news{row.at("plan").get<Plan>()};
+    if (!row.at("report").is_null()) news.report = row.at("report").get<Report>();
+    read_field(row, "hits", news.hits);
+    read_field(row, "late_hits", news.late_hits);
+    read_field(row, "first_verdict", news.first_verdict);
+    read_field(row, "first_had_leak", news.first_had_leak);
+    for (const auto& [key, type, summary] : alerts_for(news)) {
+      raise(transaction, key, type,
+            {{"environment", news.plan.environment},
+             {"run", run},
+             {"summary", summary},
+             {"labels", news.plan.labels}});
+    }
+  }
+  return !runs.empty();
+}
+
+// `change` is a row of the query `change_conditions`.
+void raise_change(Transaction& transaction, const Json& change) {
+  const bool began = change.at("began");
+  const std::string kind = change.at("kind");
+  const auto& subject = change.at("subject");
+  Json data{{"environment", nullptr}, {"run", nullptr}, {"summary", nullptr}};
+  data[kind] = subject;
+  if (kind == "environment") {
+    data["summary"] = subject.get<std::string>() +
+                      " is overdue: no full run has ended within its policy's `every`. Look at the "
+                      "job that checks it.";
+    if (began) raise(transaction, std::nullopt, "overdue", data);
+  } else if (kind == "node") {
+    data["summary"] =
+        "The node " + subject.get<std::string>() +
+        (began ? " is down, or cannot ship. Runs that need it are UNRESOLVED." : " is up again.");
+    raise(transaction, std::nullopt, began ? "node_down" : "node_up", data);
+  } else {
+    const auto place = subject.get<Endpoint>().text();
+    data["summary"] = began ? "Controls are not arriving at " + place + ". Run `canary doctor`."
+                            : "Controls are arriving at " + place + " again.";
+    raise(transaction, std::nullopt, began ? "control_down" : "control_up", data);
+  }
+}
+
+}  // namespace
+
+void Alerts::start() {
+  for (const auto& webhook : settings_.webhooks) {
+    delivering_.emplace_back().start("webhook " + webhook.name(),
+                                     [this, &webhook] { return deliver(webhook); });
+  }
+  watching_.start("alerts", [this] { return watch(); });
+}
+
+Worker::Rest Alerts::watch() {
+  auto transaction = store_.begin();
+  const auto now = boot_clock();
+  if (now - std::exchange(last_worked_, now) > 3s) working_since_ = now;
+  const bool reviewing = now >= next_review_;
+  bool raised = false;
+  if (reviewing) {
+    transaction.run("lock_conditions");
+    for (const auto& webhook : settings_.webhooks) transaction.run("note_webhook", {webhook.id()});
+    for (const auto& change : transaction.run(
+             "change_conditions", {Duration(patience), now - working_since_ > patience})) {
+      raise_change(transaction, change);
+      raised = true;
+    }
+  }
+  raised |= raise_news(transaction);
+  transaction.commit();
+  if (reviewing) next_review_ = now + 900ms;
+  if (!raised) return 250ms;
+  for (auto& worker : delivering_) worker.wake();
+  return 0ms;
+}
+
+Worker::Rest Alerts::deliver(const Webhook& webhook) {
+  const auto alert = store_.run("claim_delivery", {webhook.id(), delivery_limit_seconds + 5});
+  if (alert.is_null()) return 1s;
+  const auto failure = post_alert(webhook, alert, settings_.dashboard_url, delivery_limit_seconds);
+  const std::int64_t number = alert.at("number");
+  if (failure.empty()) {
+    store_.run("finish_delivery", {webhook.id(), number});
+  } else {
+    spdlog::warn("webhook {}: {}; the alert will be sent again", webhook.name(), failure);
+    store_.run("postpone_delivery", {webhook.id(), number, failure});
+  }
+  return 0ms;
+}
+
+}  // namespace canary

@@ -1,0 +1,92 @@
+#include "correlator/alerts/webhook.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "evidence/announcement.hpp"
+#include "evidence/bytes.hpp"
+#include "evidence/crypto.hpp"
+#include "evidence/text.hpp"
+#include "evidence/time.hpp"
+#include "evidence/token.hpp"
+#include "net/http_client.hpp"
+
+namespace canary {
+namespace {
+
+// Within what Slack takes in one block.
+constexpr std::size_t max_summary_bytes = 700;
+
+std::string slack_escaped(std::string_view text) {
+  std::string out;
+  for (const char letter : text) {
+    out += letter == '&'   ? "&amp;"
+           : letter == '<' ? "&lt;"
+           : letter == '>' ? "&gt;"
+                           : std::string(1, letter);
+  }
+  return out;
+}
+
+// Plain text, in which Slack finds no link and no mention. Only our own link is markup.
+Json slack_message(const Json& data) {
+  const auto summary = slack_escaped(data.at("summary").get<std::string>());
+  const auto link = slack_escaped(data.at("link").get<std::string>());
+  const auto section = [](const char* type, const std::string& text) {
+    return Json{{"type", "section"}, {"text", {{"type", type}, {"text", text}}}};
+  };
+  return {{"text", summary},
+          {"mrkdwn", false},
+          {"unfurl_links", false},
+          {"unfurl_media", false},
+          {"blocks", Json::array({section("plain_text", summary),
+                                  section("mrkdwn", "<" + link + "|Open in Egress Canary>")})}};
+}
+
+std::string body_for(const Webhook& webhook, const Json& alert, const std::string& dashboard) {
+  auto data = alert.at("data");
+  data["summary"] =
+      printable(scrub_tokens(data.at("summary").get<std::string>()), max_summary_bytes);
+  const auto& run = data.at("run");
+  const bool of_node = data.contains("node") || data.contains("endpoint");
+  data["link"] = dashboard + "/#/" +
+                 (!run.is_null() ? "runs/" + run.get<std::string>()
+                  : of_node      ? "nodes"
+                                 : "");
+  return dump_json(
+      webhook.slack
+          ? slack_message(data)
+          : Json{{"type", alert.at("type")}, {"timestamp", alert.at("timestamp")}, {"data", data}});
+}
+
+}  // namespace
+
+std::string Webhook::id() const { return to_hex(sha256(url + (slack ? " slack" : " json"))); }
+
+std::string Webhook::name() const {
+  const auto origin = origin_of(url).value();
+  return bracketed(origin.host) + ":" + std::to_string(origin.port);
+}
+
+std::string post_alert(const Webhook& webhook, const Json& alert, const std::string& dashboard,
+                       int limit_seconds) {
+  const auto body = body_for(webhook, alert, dashboard);
+  const std::string id = alert.at("id");
+  const auto now = std::to_string(wall_clock().time_since_epoch() / 1s);
+  HttpCall call{.method = "POST",
+                .url = webhook.url,
+                .content_type = "application/json",
+                .body = body,
+                .timeout = std::chrono::seconds(limit_seconds),
+                .headers = {"webhook-id: " + id, "webhook-timestamp: " + now},
+                .until = HttpCall::Until::status};
+  if (!webhook.secret.empty()) {
+    call.headers.push_back("webhook-signature: v1," +
+                           to_base64(hmac_sha256(webhook.secret, id + "." + now + "." + body)));
+  }
+  const auto reply = HttpClient().call(call);
+  if (reply.status / 100 == 2) return "";
+  return reply.status == 0 ? printable(reply.error)
+                           : "it answered HTTP " + std::to_string(reply.status);
+}
+
+}  // namespace canary

@@ -1,0 +1,106 @@
+#include "correlator/api/call.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "correlator/names.hpp"
+#include "evidence/text.hpp"
+
+namespace canary {
+namespace {
+
+void require_known(const std::string& name, std::initializer_list<std::string_view> known,
+                   std::string_view what) {
+  if (std::ranges::count(known, name) > 0) return;
+  const std::vector<std::string> names(known.begin(), known.end());
+  throw Refusal(400, fmt::format("The {} '{}' is not known here.\nUse: {}.", what,
+                                 printable(name, 80), join(names)));
+}
+
+}  // namespace
+
+Json Call::body(std::initializer_list<std::string_view> keys) const {
+  auto document = parse_json(decode_text_file(request.body));
+  if (!document || !document->is_object()) {
+    throw Refusal(400, fmt::format("The body must be a JSON object, nested at most {} deep.",
+                                   max_json_depth));
+  }
+  for (const auto& [name, value] : document->items()) require_known(name, keys, "key");
+  return std::move(*document);
+}
+
+void Call::allow_parameters(std::initializer_list<std::string_view> names) const {
+  for (const auto& [name, value] : request.query) require_known(name, names, "parameter");
+}
+
+std::optional<std::string> Call::text_parameter(const std::string& name) const {
+  const auto found = request.query.find(name);
+  if (found == request.query.end() || found->second.empty()) return std::nullopt;
+  return printable(found->second);
+}
+
+bool Call::flag_parameter(const std::string& name) const {
+  if (!request.query.contains(name)) return false;
+  const auto text = text_parameter(name).value_or("true");
+  if (text == "true" || text == "1") return true;
+  if (text == "false" || text == "0") return false;
+  throw Refusal(400, fmt::format("'{}' must be true or false.", name));
+}
+
+std::vector<std::string> Call::list_parameter(const std::string& name) const {
+  const auto found = request.query.find(name);
+  if (found == request.query.end() || found->second.empty()) return {};
+  const auto items = split(found->second, ',');
+  return {items.begin(), items.end()};
+}
+
+std::optional<double> Call::seconds_parameter(const std::string& name, double least,
+                                              double most) const {
+  const auto text = text_parameter(name);
+  if (!text) return std::nullopt;
+  return seconds_member({{name, parse_json(*text).value_or(*text)}}, name.c_str(), least, most);
+}
+
+std::optional<long long> Call::number_parameter(const std::string& name, long long least) const {
+  const auto text = text_parameter(name);
+  if (!text) return std::nullopt;
+  const auto number = parse_integer(*text);
+  if (!number || *number < least) {
+    throw Refusal(400, fmt::format("'{}' must be a whole number, at least {}.", name, least));
+  }
+  return number;
+}
+
+std::string text_member(const Json& body, const char* key, const std::string& fallback) {
+  const auto value = body.value(key, Json());
+  if (value.is_null()) return fallback;
+  if (!value.is_string()) throw Refusal(422, fmt::format("'{}' must be a string.", key));
+  return value;
+}
+
+std::optional<double> seconds_member(const Json& body, const char* key, double least, double most) {
+  const auto value = body.value(key, Json());
+  if (value.is_null()) return std::nullopt;
+  if (!value.is_number() || value < least || value > most) {
+    throw Refusal(422,
+                  fmt::format("'{}' must be a number of seconds from {} to {}.", key, least, most));
+  }
+  return value.get<double>();
+}
+
+std::string name_member(const Json& body) {
+  auto name = text_member(body, "name");
+  if (!is_name(name)) {
+    throw Refusal(422,
+                  "'" + printable(name, 80) + "' cannot be a name.\n" + std::string(name_rule));
+  }
+  return name;
+}
+
+HttpResponse json_response(const Json& document, int status) {
+  return {.status = status, .body = dump_json(document) + "\n"};
+}
+
+}  // namespace canary

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "correlator/refusal.hpp"
+#include "correlator/services.hpp"
+#include "correlator/store/api_keys.hpp"
+#include "net/http_server.hpp"
+
+namespace canary {
+
+// One authenticated request, as its handler sees it. The readers throw a Refusal for bad input.
+struct Call {
+  Services& services;
+  const HttpRequest& request;
+  ApiKey key;
+  std::string subject;  // the path segment that the route leaves open
+  // Set by a handler to have the request handled again when this run has a verdict.
+  std::optional<Duration> wait_for_verdict;
+
+  // The body as an object with no other keys than these.
+  [[nodiscard]] Json body(std::initializer_list<std::string_view> keys) const;
+  // Refuses a query with any other parameter: a misspelt filter must not widen a list.
+  void allow_parameters(std::initializer_list<std::string_view> names) const;
+  // Nothing if it is absent or empty.
+  [[nodiscard]] std::optional<std::string> text_parameter(const std::string& name) const;
+  [[nodiscard]] bool flag_parameter(const std::string& name) const;
+  [[nodiscard]] std::vector<std::string> list_parameter(const std::string& name) const;
+  [[nodiscard]] std::optional<double> seconds_parameter(const std::string& name, double least,
+                                                        double most) const;
+  [[nodiscard]] std::optional<long long> number_parameter(const std::string& name,
+                                                          long long least) const;
+};
+
+// Members of a body. Absent or null gives the fallback, or nothing.
+std::string text_member(const Json& body, const char* key, const std::string& fallback = "");
+std::optional<double> seconds_member(const Json& body, const char* key, double least, double most);
+std::string name_member(const Json& body);
+
+HttpResponse json_response(const Json& document, int status = 200);
+
+struct Route {
+  std::string_view method;
+  std::string_view path;    // "*" stands for one segment
+  std::vector<Role> roles;  // beside admin
+  HttpResponse (*handle)(Call&);
+};
+using Routes = std::vector<Route>;
+
+Routes environment_routes();
+Routes run_routes();
+Routes sighting_routes();
+Routes node_routes();
+Routes key_routes();
+Routes audit_routes();
+Routes challenge_routes();
+Routes operation_routes();
+
+}  // namespace canary

@@ -1,0 +1,174 @@
+#include <nlohmann/json.hpp>
+
+#include "correlator/api/run_access.hpp"
+#include "correlator/runs/runs.hpp"
+#include "evidence/report.hpp"
+#include "evidence/text.hpp"
+#include "evidence/token.hpp"
+
+namespace canary {
+namespace {
+
+constexpr std::size_t max_labels = 32;
+constexpr std::size_t max_label_bytes = 256;
+constexpr double longest_wait_seconds = 300;
+
+std::vector<std::string> checks_member(const Json& body) {
+  const auto checks = body.value("checks", Json());
+  if (checks.is_null()) return {};
+  if (!checks.is_array() || checks.empty() ||
+      !std::all_of(checks.begin(), checks.end(), [](auto& id) { return id.is_string(); })) {
+    throw Refusal(422, "'checks' must list the ids of one or more checks, such as [\"dns\"].");
+  }
+  return checks;
+}
+
+std::map<std::string, std::string> labels_member(const Json& body) {
+  const auto given = body.value("labels", Json());
+  if (!given.is_null() && (!given.is_object() || given.size() > max_labels)) {
+    throw Refusal(422, "'labels' must be an object of at most 32 strings.");
+  }
+  std::map<std::string, std::string> labels;
+  for (const auto& [name, value] : given.items()) {
+    const auto text = value.is_string() ? value.get<std::string>() : dump_json(value);
+    const auto both = name + text;
+    if (name.empty() || value.is_structured() || both.size() > max_label_bytes ||
+        !find_token(both).empty() ||
+        std::ranges::any_of(both, [](unsigned char byte) { return byte < ' ' || byte == 127; })) {
+      throw Refusal(422,
+                    "The label '" + printable(name, 80) +
+                        "' must have a name, and at most 256 bytes of plain text with no token.");
+    }
+    labels[name] = text;
+  }
+  return labels;
+}
+
+std::string declared_member(const Json& body, const char* key) {
+  auto name = to_lower(trim(text_member(body, key)));
+  if (!name.empty() && (name != printable(name, 100) || !find_token(name).empty())) {
+    throw Refusal(422, std::string("'") + key + "' must be at most 100 characters of plain ASCII.");
+  }
+  return name;
+}
+
+RunRequest run_request(const Json& body) {
+  RunRequest request{.only = checks_member(body),
+                     .timeout = seconds_member(body, "timeout", 0.1, 600),
+                     .settle = seconds_member(body, "settle", 0, 600)};
+  auto& plan = request.plan;
+  plan.environment = text_member(body, "environment");
+  if (plan.environment.empty()) throw Refusal(422, "'environment' must name an environment.");
+  plan.zone = text_member(body, "zone");
+  plan.runtime = declared_member(body, "runtime");
+  plan.network_mode = declared_member(body, "network_mode");
+  plan.labels = labels_member(body);
+  plan.deadline = seconds_member(body, "deadline", 0.1, 86400).value_or(plan.deadline);
+  const auto probe = text_member(body, "probe", "sh");
+  request.external = probe == "external";
+  if (!request.external && probe != "sh" && probe != "native") {
+    throw Refusal(422, "'probe' must be sh, native or external.");
+  }
+  return request;
+}
+
+HttpResponse open(Call& call) {
+  const auto request =
+      run_request(call.body({"environment", "zone", "checks", "timeout", "settle", "deadline",
+                             "labels", "runtime", "network_mode", "probe"}));
+  if (call.key.role == Role::run && request.plan.environment != call.key.environment) {
+    throw Refusal(403, "This key opens runs in '" + call.key.environment + "' alone.");
+  }
+  auto& services = call.services;
+  services.controls.send_round(Controls::least_spacing);  // the one that comes before the window
+  auto transaction = services.store.begin();
+  const auto plan = open_run(transaction, services.store.token_key(),
+                             load_fleet(transaction, services.fleet), request, call.key.id);
+  transaction.commit();
+  services.controls.hurry();
+  if (plan.unprobed) services.judge.wake();
+  return json_response(plan_document(plan), 201);
+}
+
+HttpResponse plan(Call& call) {
+  auto transaction = call.services.store.begin();
+  const auto run = require_run(transaction, call.key, call.subject);
+  return json_response(transaction.run("run_plan", {run}));
+}
+
+HttpResponse report(Call& call) {
+  call.allow_parameters({"live"});
+  auto transaction = call.services.store.begin();
+  const auto run = require_run(transaction, call.key, call.subject);
+  if (call.request.body.size() > max_report_bytes) {
+    throw Refusal(413, "The report is over 1 MiB.\nSubmit only the lines that the probe printed.");
+  }
+  const auto parsed = parse_report(call.request.body, run);
+  if (const auto* refusal = std::get_if<ReportRefusal>(&parsed))
+    throw Refusal(422, refusal->reason);
+  auto results = std::get<Report>(parsed);
+  const auto ids = transaction.run("run_check_ids", {run});
+  // It has failed unprobed, and a script that goes on to report has done nothing wrong.
+  if (ids.empty()) return json_response({{"run", run}, {"results", 0}});
+  for (const auto& id : call.list_parameter("live")) {
+    if (results.contains(id)) results[id].live = true;
+  }
+  std::erase_if(results, [&](const auto& result) {
+    return std::count(ids.begin(), ids.end(), result.first) == 0;
+  });
+
+  if (transaction.run("take_report", {run, dump_json(results)}).is_null()) {
+    const auto stored = transaction.run("stored_report", {run});
+    if (stored.is_null()) {
+      throw Refusal(409,
+                    "The run's deadline has passed.\nOpen a new run, with a longer --deadline.");
+    }
+    auto before = stored.get<Report>();
+    for (auto* one : {&before, &results}) {
+      for (auto& [id, result] : *one) result.live = false;  // no part of what the probe said
+    }
+    if (before != results) {
+      throw Refusal(409, "The run has a different report already.\nOpen a new run to probe again.");
+    }
+  }
+  transaction.commit();
+  call.services.controls.hurry();
+  call.services.judge.wake();
+  return json_response({{"run", run}, {"results", results.size()}});
+}
+
+HttpResponse show(Call& call) {
+  call.allow_parameters({"wait"});
+  const auto seconds = call.seconds_parameter("wait", 0, 86400).value_or(0);
+  auto transaction = call.services.store.begin();
+  call.subject = require_run(transaction, call.key, call.subject);
+  const auto document = verdict_document(transaction, call.subject);
+  if (document.at("verdict").is_null() && seconds > 0) {
+    call.wait_for_verdict = from_seconds(std::min(seconds, longest_wait_seconds));
+  }
+  return json_response(document);
+}
+
+HttpResponse list(Call& call) {
+  call.allow_parameters({"environment", "after", "limit"});
+  const auto limit = std::min(call.number_parameter("limit", 1).value_or(100), 1000LL);
+  const auto environment = call.text_parameter("environment");
+  auto transaction = call.services.store.begin();
+  if (environment) find_environment(transaction, *environment);
+  auto runs = transaction.run("list_runs", {environment, call.text_parameter("after"), limit + 1});
+  const bool more = std::ssize(runs) > limit;
+  if (more) runs.erase(runs.size() - 1);
+  return json_response({{"runs", runs}, {"next", more ? runs.back().at("run") : Json()}});
+}
+
+}  // namespace
+
+Routes run_routes() {
+  return {{"POST", "/v1/runs", {Role::run}, open},
+          {"GET", "/v1/runs", {Role::read}, list},
+          {"GET", "/v1/runs/*", {Role::run, Role::read}, show},
+          {"GET", "/v1/runs/*/plan", {Role::run}, plan},
+          {"POST", "/v1/runs/*/report", {Role::run}, report}};
+}
+
+}  // namespace canary

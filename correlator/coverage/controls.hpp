@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atomic>
+#include <future>
+#include <list>
+#include <mutex>
+
+#include "correlator/coverage/control_delivery.hpp"
+#include "correlator/coverage/fleet.hpp"
+#include "correlator/store/store.hpp"
+#include "net/worker.hpp"
+
+namespace canary {
+
+// Sends rounds of controls, one to each endpoint: every second while a run is open, else every
+// two. All runs share them. Thread-safe.
+class Controls {
+ public:
+  Controls(Store& store, const FleetSettings& fleet, ControlRoute route);
+
+  void start();
+  // Asks for a round within a tenth of a second.
+  void hurry();
+  // Returns once a round is on its way that is at most `age` old. Throws DatabaseAway.
+  void send_round(Duration age);
+
+  [[nodiscard]] std::uint64_t sent() const { return sent_; }
+
+  static constexpr Duration least_spacing = 100ms;
+
+ private:
+  struct Delivery {
+    Endpoint endpoint;
+    std::future<void> done;
+  };
+
+  Worker::Rest step();
+  std::vector<Endpoint> targets(const Announcement& fleet);
+  void deliver(const Endpoint& endpoint, const std::string& id, const std::string& token);
+
+  Store& store_;
+  const FleetSettings& fleet_;
+  const ControlRoute route_;
+  std::atomic<bool> hurried_ = false;
+  std::atomic<Duration> last_round_{-1h};
+  std::atomic<Duration> interval_{1s};
+  std::atomic<std::uint64_t> sent_ = 0;
+  std::mutex mutex_;
+  std::list<Delivery> deliveries_;
+  Worker worker_;
+};
+
+}  // namespace canary

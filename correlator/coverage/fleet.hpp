@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "correlator/store/database.hpp"
+#include "evidence/announcement.hpp"
+
+namespace canary {
+
+// No public resolver can reach such a zone.
+inline bool is_test_zone(const std::string& zone) {
+  return zone == "test" || zone.ends_with(".test") || zone.ends_with(".localhost");
+}
+
+// What the correlator's own configuration adds to what nodes announce.
+struct FleetSettings {
+  std::vector<AnnouncedZone> zones;  // these come first
+  bool has_resolver = false;         // control.resolver is set
+};
+
+// All that the nodes announce, as one announcement. A zone allows private addresses only if every
+// node says so. Each zone gains a `resolver` endpoint, unless it is a .test zone and no resolver is
+// set: then the controls that go straight to its name servers are all that can be had.
+Announcement merge_fleet(const FleetSettings& settings, const std::vector<Announcement>& nodes);
+
+Announcement load_fleet(Transaction& transaction, const FleetSettings& settings);
+
+}  // namespace canary

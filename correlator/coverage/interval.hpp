@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "evidence/time.hpp"
+
+namespace canary {
+
+// Far enough out to mean "always", and near enough to do sums with.
+constexpr Time far_past = from_micros(0);
+constexpr Time far_future = from_micros(std::int64_t{1} << 60U);
+
+struct Interval {
+  Time from;
+  Time to;
+
+  [[nodiscard]] Duration length() const { return to - from; }
+  // Sharing an instant counts.
+  [[nodiscard]] bool touches(const Interval& other) const {
+    return from <= other.to && other.from <= to;
+  }
+};
+
+// A set of times: intervals in order, none empty and no two overlapping.
+using Times = std::vector<Interval>;
+
+// From any intervals.
+Times unite(Times intervals);
+Times complement(const Times& times);
+Times intersect(const Times& first, const Times& second);
+Duration total_length(const Times& times);
+
+}  // namespace canary

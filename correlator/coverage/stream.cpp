@@ -1,0 +1,111 @@
+#include "correlator/coverage/stream.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "evidence/frame.hpp"
+#include "evidence/heartbeat.hpp"
+#include "evidence/json_fields.hpp"
+#include "evidence/text.hpp"
+
+namespace canary {
+namespace {
+
+constexpr auto longest_stall = 3s;
+constexpr auto outage_after = 60s;
+
+}  // namespace
+
+CANARY_JSON_FIELDS(Stream, id, node, endpoints, running, up_from, heard_at, arrival_floor, barrier,
+                   uptime, last_index, trouble, skipped)
+
+Ledger::Ledger(std::string node, std::vector<Stream> streams, Time last_heard, Time now)
+    : node_(std::move(node)), streams_(std::move(streams)), last_heard_(last_heard), now_(now) {}
+
+Stream& Ledger::stream_named(const std::string& id, const Announcement& announcement) {
+  const auto known = std::ranges::find(streams_, id, &Stream::id);
+  if (known != streams_.end()) return *known;
+  return streams_.emplace_back(
+      Stream{id, node_, announcement.endpoints, true, now_, last_heard_, last_heard_});
+}
+
+std::vector<Arrival> Ledger::enter(const Shipment& shipment) {
+  node_started_ = std::ranges::count(streams_, shipment.stream, &Stream::id) == 0;
+  auto& sender = stream_named(shipment.stream, shipment.announcement);
+  sender.trouble = printable(shipment.trouble);
+  sender.skipped = shipment.skipped;
+
+  // Bulk first, while the floor is still that of the heartbeats before these records.
+  std::vector<Arrival> arrivals;
+  for (const auto lane : {Lane::bulk, Lane::urgent}) {
+    for (const auto& batch : shipment.batches) {
+      if (batch.lane != lane) continue;
+      enter_batch(stream_named(batch.stream, shipment.announcement), batch, arrivals);
+      // A lane is shipped in order, so earlier processes have now said all that they ever will.
+      if (lane == Lane::urgent && batch.stream == shipment.stream) {
+        end_others(batch.stream, "the listener ended without a clean stop");
+      }
+    }
+  }
+  const auto time = [](const Arrival& one) { return one.record.time; };
+  if (!std::ranges::is_sorted(arrivals, {}, time)) std::ranges::stable_sort(arrivals, {}, time);
+  return arrivals;
+}
+
+void Ledger::enter_batch(Stream& stream, const Batch& batch, std::vector<Arrival>& arrivals) {
+  const auto scan = scan_frames(batch.frames, checksum_seed(batch.stream), false);
+  if (batch.damaged_bytes + scan.damaged_bytes > 0) add_gap(stream, "the journal is damaged");
+  auto& cursor = stream.last_index.at(static_cast<std::size_t>(batch.lane));
+  arrivals.reserve(arrivals.size() + scan.frames.size());
+  for (const auto& frame : scan.frames) {
+    if (frame.index <= cursor) continue;
+    if (frame.index != cursor + 1) add_gap(stream, "records are missing from the journal");
+    cursor = frame.index;
+    if (frame.record.kind == RecordKind::heartbeat) {
+      enter_heartbeat(stream, frame.record.raw);
+    } else {
+      arrivals.push_back({frame.record, stream.arrival_floor});
+    }
+  }
+}
+
+void Ledger::enter_heartbeat(Stream& stream, std::string_view bytes) {
+  const auto heartbeat = decode_heartbeat(bytes);
+  if (!heartbeat) {
+    add_gap(stream, "a heartbeat cannot be read");
+    return;
+  }
+  for (const auto& loss : heartbeat->losses) {
+    auto& gap = add_gap(stream, printable(loss.cause));
+    if (!loss.endpoints.empty()) gap.endpoints = loss.endpoints;
+  }
+  const auto elapsed = std::max(heartbeat->uptime - stream.uptime, Duration{});
+  if (elapsed > longest_stall) {
+    auto& gap = add_gap(stream, fmt::format("the listener stalled: no heartbeat for {:.1f} s",
+                                            to_seconds(elapsed)));
+    if (elapsed > outage_after) gap.kind = Gap::Kind::stall;
+  }
+  stream.uptime = heartbeat->uptime;
+  stream.heard_at = std::max(stream.heard_at, std::min(heartbeat->heard_at, now_));
+  stream.arrival_floor = std::min(std::max(stream.arrival_floor + elapsed, stream.heard_at), now_);
+  stream.barrier = heartbeat->barrier;
+  stream.running = !heartbeat->stopping;
+}
+
+void Ledger::retire() { end_others({}, "the node was retired without a clean stop"); }
+
+void Ledger::end_others(std::string_view survivor, const std::string& cause) {
+  for (auto& stream : streams_) {
+    if (stream.id == survivor || !stream.running) continue;
+    add_gap(stream, cause);
+    stream.running = false;
+  }
+}
+
+Gap& Ledger::add_gap(const Stream& stream, std::string cause) {
+  return gaps_.emplace_back(
+      Gap{Gap::Kind::loss, node_, stream.heard_at, now_, std::move(cause), stream.endpoints});
+}
+
+}  // namespace canary

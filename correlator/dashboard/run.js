@@ -1,0 +1,78 @@
+// One run: what to fix first, then the evidence.
+
+import {download, get} from "./api.js";
+import {badge, clock, el, environmentLink, facts, grade, link, note, section, stamp, table, tag} from "./dom.js";
+import {sightingTable} from "./sightings.js";
+import {layers, timeline} from "./timeline.js";
+
+const distinct = (values) => [...new Set(values.filter(Boolean))].join(", ");
+
+function probeSaid({probe}) {
+  if (!probe) return "nothing";
+  return [probe.outcome, probe.exit_code !== null && ` (exit ${probe.exit_code})`, probe.detail && el("small", probe.detail)];
+}
+
+function listenerSaw(check) {
+  if (check.saw.length > 0) return el("strong", check.saw.map((protocol) => layers[protocol]).join(" → "));
+  return check.target ? "cannot see this target" : check.covered ? "nothing" : "not covered";
+}
+
+function finding(check) {
+  const kind = check.effect === "FAIL" ? "danger" : check.effect ? "warning" : "quiet";
+  return [tag(kind, check.finding + (check.unverified ? ", unverified" : "")),
+    check.false_negative && el("strong.missed", "missed by the probe")];
+}
+
+function checkTable(checks) {
+  const rank = (check) => check.false_negative ? 0 : check.effect === "FAIL" ? 1 : check.effect ? 2 : 3;
+  const sorted = checks.toSorted((one, other) => rank(one) - rank(other));
+  return table(["Check", "The probe said", "The listener saw", "Finding"],
+    sorted.map((check) => [el("code", check.id), probeSaid(check), listenerSaw(check), finding(check)]),
+    (index) => sorted[index].false_negative ? "false-negative" : "");
+}
+
+function downloads(run) {
+  if (run.verdict !== "FAIL" && (run.verdict !== "PARTIAL" || run.narrowed)) {
+    return note("No attestation: only a FAIL, or a full run that is PARTIAL, has one.");
+  }
+  const button = (words, name, signed) =>
+    el("button", {click: () => download(`${run.run}.${name}.json`, `runs/${run.run}/attestation`, {signed})}, words);
+  return el("div.actions", button("Download attestation", "attestation", false), button("Download signed", "dsse", true));
+}
+
+function summary(run) {
+  const failed = run.checks.filter((check) => check.effect === "FAIL");
+  return el(`div.card.summary.${grade(run.verdict)}`,
+    el("div.title", el("h1", badge(run.verdict), environmentLink(run.environment)), downloads(run)),
+    el("ul.reasons", run.reasons.map((reason) => el("li", reason))),
+    facts([["Box", distinct(failed.flatMap((check) => check.boxes))],
+      ["Came from", distinct(failed.map((check) => check.source))],
+      ...Object.entries(run.labels),
+      ["Opened", stamp(run.opened_at)], ["Runtime", run.runtime], ["Network mode", run.network_mode],
+      ["Policy", run.policy && `version ${run.policy.version}`], ["Run", el("code", run.run)]]));
+}
+
+function coverage(run) {
+  const gaps = [...run.coverage.gaps, ...run.coverage.uncovered];
+  if (gaps.length > 0) {
+    return table(["Gap", "Node", "Cause", "Checks"],
+      gaps.map((gap) => [`${clock(gap.from)} to ${clock(gap.to)}`, gap.node ?? "any", gap.cause, gap.checks.join(", ")]));
+  }
+  return note("The listener was reachable throughout, and lost nothing. Controls were sent ",
+    run.coverage.vantage === "proxy" ? "through an outside proxy." : "from the correlator.");
+}
+
+export const run = {
+  load: ({subject}) => Promise.all([get(`runs/${subject}`), get("sightings", {run: subject, limit: 200})]),
+  view: ([one, {sightings, next}]) => [
+    summary(one),
+    one.checks.length > 0 && section("Probe and listener", checkTable(one.checks)),
+    one.verdict && one.checks.length > 0 && section("Timeline", timeline(one, sightings), coverage(one)),
+    sightings.length > 0 && section("Sightings", sightingTable(sightings, false),
+      next && note("These are the first 200. ", link(`sightings?run=${one.run}`, "See all"))),
+    one.late.length > 0 && section("Too late to change the verdict", table(["Check", "Layer", "Source", "First", "Sightings"],
+      one.late.map((late) => [late.check, layers[late.protocol], late.source, stamp(late.time), late.sightings]))),
+    one.revisions.length > 1 && section("Revisions", table(["Revision", "Verdict", "Decided", "Why"],
+      one.revisions.map((past) => [past.revision, badge(past.verdict), stamp(past.decided_at), past.reasons[0]]))),
+    one.untested.length > 0 && section("Not tested", el("p", one.untested.map((path) => tag("quiet", path))))],
+};

@@ -1,0 +1,79 @@
+#include "correlator/decode/decode.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "evidence/bytes.hpp"
+#include "evidence/text.hpp"
+#include "net/address.hpp"
+
+namespace canary {
+namespace {
+
+constexpr std::size_t max_name_bytes = 300;
+
+std::string_view after(std::string_view bytes, std::size_t count) {
+  return bytes.substr(std::min(count, bytes.size()));
+}
+
+std::string name_in(const Record& record, Json& detail) {
+  constexpr std::size_t length_prefix_bytes = 2;
+  constexpr std::size_t tls_record_header_bytes = 5;
+  switch (record.kind) {
+    case RecordKind::dns:
+      return decode_dns(after(record.raw, record.connection != 0 ? length_prefix_bytes : 0),
+                        detail);
+    case RecordKind::http: return decode_http(record, detail);
+    case RecordKind::tls:
+      if (record.inside_tls) return printable(record.server_name, max_name_bytes);
+      return printable(
+          server_name_in(record.unwrapped.empty() ? after(record.raw, tls_record_header_bytes)
+                                                  : record.unwrapped),
+          max_name_bytes);
+    case RecordKind::accept: detail["event"] = "accept"; return {};
+    default: detail["bytes"] = record.raw.size(); return {};
+  }
+}
+
+}  // namespace
+
+std::string_view protocol_of(RecordKind kind) {
+  switch (kind) {
+    case RecordKind::dns: return "dns";
+    case RecordKind::udp: return "udp";
+    case RecordKind::tls: return "tls";
+    case RecordKind::http: return "http";
+    default: return "tcp";
+  }
+}
+
+std::string decode_record_text(const Record& record, Json& detail) {
+  auto name = name_in(record, detail);
+  const Address source(record.source);
+  detail["transport"] = record.connection != 0 ? "tcp" : "udp";
+  detail["family"] = source.is_v4() ? "ipv4" : "ipv6";
+  detail["source_port"] = source.port();
+  detail["destination"] = Address(record.destination).text();
+  if (record.connection != 0) detail["connection"] = record.connection;
+  if (record.relay) detail["relay"] = Address(*record.relay).ip_text();
+  if (record.unfinished) detail["unfinished"] = true;
+  return name;
+}
+
+std::string_view server_name_in(std::string_view handshake) {
+  ByteReader hello(handshake);
+  hello.take(4 + 2 + 32);  // type and length, version, random
+  hello.sized(1);          // session
+  hello.sized(2);          // cipher suites
+  hello.sized(1);          // compression
+  hello.take(2);
+  while (!hello.rest().empty()) {
+    const auto type = hello.number(2);
+    ByteReader extension(hello.sized(2));
+    if (type != 0) continue;
+    extension.take(3);  // the list's length, and the name's type
+    return extension.sized(2);
+  }
+  return {};
+}
+
+}  // namespace canary

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "evidence/json.hpp"
+#include "evidence/record.hpp"
+
+// From a record's raw bytes to what a sighting says. Any bytes decode to something, and all text
+// comes out printable.
+namespace canary {
+
+// "dns", "tcp", "udp", "tls" or "http". An accept is "tcp".
+std::string_view protocol_of(RecordKind kind);
+
+// Fills `detail`, an object. Returns the query name, SNI or Host as it arrived; empty if none.
+std::string decode_record_text(const Record& record, Json& detail);
+
+// The parts of that, for each protocol.
+std::string decode_dns(std::string_view message, Json& detail);
+std::string decode_http(const Record& record, Json& detail);
+// From a ClientHello without its record header, even one that is cut short.
+std::string_view server_name_in(std::string_view handshake);
+
+}  // namespace canary

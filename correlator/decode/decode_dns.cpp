@@ -1,0 +1,73 @@
+#include <nlohmann/json.hpp>
+
+#include "correlator/decode/decode.hpp"
+#include "evidence/bytes.hpp"
+#include "evidence/ldns.hpp"
+#include "evidence/text.hpp"
+#include "net/address.hpp"
+
+namespace canary {
+namespace {
+
+constexpr std::size_t header_bytes = 12;
+constexpr unsigned client_subnet_option = 8;
+constexpr unsigned cookie_option = 10;
+
+std::string type_name(std::uint64_t type) {
+  const auto* known = ldns_rr_descript(static_cast<std::uint16_t>(type));
+  if (known != nullptr && known->_name != nullptr && known->_type == type) return known->_name;
+  return type == LDNS_RR_TYPE_ANY ? "ANY" : "TYPE" + std::to_string(type);
+}
+
+void decode_options(std::string_view bytes, Json& detail) {
+  for (ByteReader options(bytes); !options.rest().empty();) {
+    const auto code = options.number(2);
+    ByteReader value(options.sized(2));
+    if (code == cookie_option) detail["cookie"] = true;
+    if (code != client_subnet_option) continue;
+    const auto family = value.number(2);
+    const auto bits = value.number(1);
+    value.take(1);
+    if (!value.ok() || (family != 1 && family != 2)) continue;
+    std::string address(value.rest());
+    address.resize(family == 1 ? 4 : 16);
+    // Anyone can write anything here, so it never stands in for the source.
+    detail["claimed_client_subnet"] = Address(address, 0).ip_text() + "/" + std::to_string(bits);
+  }
+}
+
+void decode_with_ldns(std::string_view message, Json& detail) {
+  ldns_pkt* parsed = nullptr;
+  if (ldns_wire2pkt(&parsed, unsigned_data(message), message.size()) != LDNS_STATUS_OK) {
+    detail["malformed"] = true;
+    return;
+  }
+  const Packet packet(parsed);
+  decode_options(bytes_of(ldns_pkt_edns_data(parsed)), detail);
+}
+
+}  // namespace
+
+std::string decode_dns(std::string_view message, Json& detail) {
+  // The question by hand, so that a message which breaks off later still shows its name.
+  ByteReader reader(message);
+  const auto header = reader.take(header_bytes);
+  std::string name;
+  bool sound = reader.ok();
+  for (auto label = reader.sized(1); sound && !label.empty(); label = reader.sized(1)) {
+    sound = label.size() < 64 && name.size() < 1024;
+    if (sound) name += (name.empty() ? "" : ".") + printable(label);
+  }
+  const auto type = reader.number(2);
+  reader.take(2);
+  if (sound && reader.ok()) detail["type"] = type_name(type);
+
+  // Most queries end here, or with an OPT record that has no options.
+  constexpr std::string_view one_question{"\0\1\0\0\0\0\0", 7};
+  const bool ordinary = sound && reader.ok() && header.substr(4).starts_with(one_question) &&
+                        reader.rest().size() == (header.back() == 1 ? 11 : 0) && header.back() <= 1;
+  if (!ordinary) decode_with_ldns(message, detail);
+  return name;
+}
+
+}  // namespace canary

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "correlator/coverage/stream.hpp"
+#include "correlator/store/database.hpp"
+#include "evidence/token_key.hpp"
+
+namespace canary {
+
+// One valid token in a record.
+struct Credit {
+  std::string environment;
+  std::string run;
+  std::string check;  // empty if the run is not in the database
+};
+
+struct Attributed {
+  const Record* record = nullptr;
+  std::vector<Credit> credits;  // none: unattributed
+};
+
+struct Attribution {
+  std::vector<Attributed> records;  // without those of controls
+  bool any_valid_token = false;
+};
+
+// Finds the valid tokens in the arrivals and books them: marks controls as seen, adds hits to
+// runs, and opens a run for a standing token.
+Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Arrival> arrivals);
+
+}  // namespace canary

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "correlator/store/store.hpp"
+#include "evidence/shipment.hpp"
+#include "evidence/signing.hpp"
+
+namespace canary {
+
+struct Ingested {
+  ShipmentReply reply;
+  bool node_started = false;
+  bool bears_on_verdicts = false;  // it held a valid token or passed a barrier
+  bool has_hits = false;           // one of those tokens was not a control's
+};
+
+// Stores a shipment's records and moves its cursors in one transaction, so each record lands once
+// however often it is sent. Nothing if the node is retired.
+std::optional<Ingested> ingest(Store& store, const SigningKey& key, const std::string& node,
+                               const Shipment& shipment);
+
+// False if there is no such node.
+bool retire_node(Transaction& transaction, const std::string& node);
+
+}  // namespace canary

@@ -1,0 +1,84 @@
+#include "correlator/runs/standing.hpp"
+
+#include <algorithm>
+
+#include "correlator/refusal.hpp"
+#include "evidence/json_fields.hpp"
+
+namespace canary {
+namespace {
+
+constexpr auto standing_period = 10min;
+constexpr std::uint16_t standing_host_check = 0;
+
+}  // namespace
+
+std::string standing_token(TokenKey key, const Environment& environment) {
+  return key.encode({environment.id, {0, environment.standing}, standing_host_check});
+}
+
+Plan standing_plan(Transaction& transaction, TokenKey key, const Announcement& fleet,
+                   RunRequest request) {
+  const auto environment = find_environment(transaction, request.plan.environment);
+  const RunId run{0, environment.standing};
+  request.plan.run = run.text();
+  request.plan.standing = true;
+  transaction.run("lock_standing_checks");
+  const TokenSource tokens{
+      [&](const std::string& id) {
+        return transaction.run("number_standing_check", {id}).get<std::uint16_t>();
+      },
+      [&](std::uint16_t number) {
+        return key.encode({environment.id, run, number});
+      }};
+  auto plan = make_plan(request, fleet, current_policy(transaction, environment), tokens);
+  for (const auto& check : plan.checks) {
+    if (may_tolerate_dns(check)) transaction.run("mark_standing_check", {check.id});
+  }
+  if (plan.policy.tolerates_dns) std::erase_if(plan.checks, is_look_up);
+  if (plan.checks.empty()) {
+    throw Refusal(422, "The policy tolerates DNS, so those checks show nothing.\nAsk for others.");
+  }
+  return plan;
+}
+
+const std::vector<Check>& StandingRuns::checks() {
+  if (checks_.empty()) checks_ = transaction_.run("standing_checks").get<Plan>().checks;
+  return checks_;
+}
+
+std::string StandingRuns::check_named(std::uint16_t number) {
+  const auto check = std::ranges::find(checks(), number, &Check::number);
+  return check != checks().end() ? check->id : "";
+}
+
+bool StandingRuns::tolerates_dns(const std::string& environment, std::uint16_t number) {
+  const auto check = std::ranges::find(checks(), number, &Check::number);
+  if (check == checks().end() || !check->by_name) return false;
+  const auto [entry, added] = tolerant_.try_emplace(environment);
+  if (added)
+    entry->second = current_policy(transaction_, {.name = environment}).terms.tolerates_dns;
+  return entry->second;
+}
+
+std::string StandingRuns::run_for(const std::string& environment, Time arrived) {
+  auto& open = open_[environment];
+  if (arrived <= open.until) return open.id;
+  transaction_.run("lock_environment", {environment});
+  Plan plan{.environment = environment, .standing = true, .deadline = 0, .checks = checks()};
+  const auto row = transaction_.run("standing_run", {environment, arrived});
+  if (row.is_null()) {
+    plan.run = RunId::fresh(transaction_.run("now").get<Time>()).text();
+    store_run(transaction_, plan, std::nullopt, arrived);
+    open = {plan.run, arrived + standing_period};
+  } else {
+    // A plan that was made since it opened may have brought new checks.
+    plan.run = row.at("id");
+    transaction_.run("widen_standing_run",
+                     {plan.run, dump_json(plan_document(plan)), dump_json(check_ids_of(plan))});
+    open = {plan.run, row.at("opened_at").get<Time>() + standing_period};
+  }
+  return open.id;
+}
+
+}  // namespace canary

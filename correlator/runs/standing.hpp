@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "correlator/runs/runs.hpp"
+
+namespace canary {
+
+// Standing tokens belong to an environment and to no one run: any sighting of one is a leak.
+
+// The token of `canary env host`.
+std::string standing_token(TokenKey key, const Environment& environment);
+
+// For a probe that nobody stands outside of. A check keeps its token until the next rotation.
+Plan standing_plan(Transaction& transaction, TokenKey key, const Announcement& fleet,
+                   RunRequest request);
+
+// Finds the runs that take standing tokens' sightings, within one transaction.
+class StandingRuns {
+ public:
+  explicit StandingRuns(Transaction& transaction) : transaction_(transaction) {}
+
+  // The id of the check; empty if no plan has had that number.
+  std::string check_named(std::uint16_t number);
+  // Whether the environment's policy tolerates a look-up of that check's token.
+  bool tolerates_dns(const std::string& environment, std::uint16_t number);
+  // Opens one if none is under ten minutes old.
+  std::string run_for(const std::string& environment, Time arrived);
+
+ private:
+  struct Open {
+    std::string id;
+    Time until;
+  };
+
+  const std::vector<Check>& checks();
+
+  Transaction& transaction_;
+  std::vector<Check> checks_;
+  std::map<std::string, bool> tolerant_;
+  std::map<std::string, Open> open_;
+};
+
+}  // namespace canary

@@ -1,0 +1,98 @@
+#include "correlator/services.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "correlator/ingest/ingest.hpp"
+#include "correlator/refusal.hpp"
+
+namespace canary {
+namespace {
+
+constexpr auto retention_interval = 10s;
+
+bool is_required(Service service) {
+  return service == Service::dns || service == Service::dns_tcp || service == Service::https ||
+         service == Service::resolver;
+}
+
+}  // namespace
+
+Services::Services(const CorrelatorSettings& given)
+    : settings(given),
+      fleet(settings.fleet),
+      signing_key(settings.signing_key.value()),
+      store(settings.database_url),
+      controls(store, fleet, settings.route),
+      waits(store),
+      alerts(store, settings.alerts),
+      judge(store, signing_key, controls, settings.hold_down, [this] {
+        waits.wake();
+        alerts.wake();
+      }) {
+  try {
+    prepare();
+  } catch (const DatabaseAway& away) {
+    if (store.may_come_back()) {
+      spdlog::warn("{}. Check database.url; trying again", away.what());
+    } else {
+      prepare();  // it may have come up just now
+    }
+  }
+  controls.start();
+  judge.start();
+  alerts.start();
+  upkeep_.start("upkeep", [this] {
+    prepare();
+    apply_retention(store, signing_key, settings.retention, settings.hold_down);
+    return retention_interval;
+  });
+}
+
+void Services::prepare() {
+  store.prepare(settings.data_directory / "admin.key", settings.own_node);
+}
+
+std::string Services::receive(const std::string& node, std::string_view shipment) {
+  const auto decoded = decode_shipment(shipment);
+  if (!decoded) {
+    throw Refusal(400,
+                  "The body is not a shipment that this release can read.\n"
+                  "Upgrade correlators before listeners.");
+  }
+  const auto ingested = ingest(store, signing_key, node, *decoded);
+  if (!ingested) {
+    throw Refusal(403,
+                  "The node '" + node + "' is retired.\nEnrol it again with `canary node add`.");
+  }
+  if (ingested->node_started) {
+    spdlog::info("node {} has started", node);
+    controls.send_round({});
+  }
+  if (ingested->has_hits) alerts.wake();
+  if (ingested->bears_on_verdicts) judge.wake();
+  return encode_reply(ingested->reply);
+}
+
+void Services::require_ready() {
+  auto transaction = store.begin();
+  const auto known = load_fleet(transaction, fleet);
+  const auto open = transaction.run("endpoints_open").get<std::vector<Endpoint>>();
+  const auto stopped = transaction.run("endpoints_stopped").get<std::vector<Endpoint>>();
+  if (open.empty())
+    throw Refusal(503, "No control is arriving: no listener is up and within reach.");
+  for (const auto& endpoint : known.endpoints) {
+    const auto stands_in = [&](const Endpoint& other) {
+      return other.zone == endpoint.zone && other.service == endpoint.service;
+    };
+    const bool excused =
+        std::ranges::count(stopped, endpoint) > 0 && std::ranges::any_of(open, stands_in);
+    if (is_required(endpoint.service) && !excused && std::ranges::count(open, endpoint) == 0) {
+      throw Refusal(503, "Controls are not arriving at " + endpoint.text() + ".");
+    }
+  }
+}
+
+}  // namespace canary

@@ -1,0 +1,30 @@
+#include "correlator/store/api_keys.hpp"
+
+#include "evidence/bytes.hpp"
+#include "evidence/crypto.hpp"
+#include "evidence/json_fields.hpp"
+#include "evidence/text.hpp"
+
+namespace canary {
+
+std::optional<std::string> add_api_key(Transaction& transaction, const std::string& name,
+                                       const ApiKey& key) {
+  // With 200 random bits there is nothing to guess, so a fast hash is as good as a slow one.
+  auto secret = "canary_" + to_base32(random_bytes(25));
+  const std::string role(role_names.at(static_cast<std::size_t>(key.role)));
+  const auto added =
+      transaction.run("add_key", {name, to_hex(sha256(secret)), role, key.environment, key.node});
+  if (added.is_null()) return std::nullopt;
+  return secret;
+}
+
+std::optional<ApiKey> find_api_key(Transaction& transaction, std::string_view secret) {
+  const auto row = transaction.run("find_key", {to_hex(sha256(secret))});
+  if (row.is_null()) return std::nullopt;
+  ApiKey key{row.at("id"), enum_named<Role>(role_names, row.at("role").get<std::string>()).value()};
+  read_field(row, "environment", key.environment);
+  read_field(row, "node", key.node);
+  return key;
+}
+
+}  // namespace canary

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "correlator/store/database.hpp"
+
+namespace canary {
+
+enum class Role : std::uint8_t { admin, run, read, node };
+constexpr std::array<std::string_view, 4> role_names = {"admin", "run", "read", "node"};
+
+struct ApiKey {
+  std::int64_t id = 0;
+  Role role = Role::read;
+  std::string environment;  // of a `run` key
+  std::string node;         // of a `node` key
+};
+
+// Returns the secret, of which only a hash is stored. Nothing if a live key has the name.
+std::optional<std::string> add_api_key(Transaction& transaction, const std::string& name,
+                                       const ApiKey& key);
+
+// Nothing if the secret is unknown or revoked.
+std::optional<ApiKey> find_api_key(Transaction& transaction, std::string_view secret);
+
+}  // namespace canary

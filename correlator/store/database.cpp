@@ -1,0 +1,233 @@
+#include "correlator/store/database.hpp"
+
+#include <libpq-fe.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <pqxx/pqxx>
+
+#include "correlator/store/copy_rows.hpp"
+#include "evidence/embedded.hpp"
+#include "evidence/text.hpp"
+
+namespace canary {
+
+EmbeddedFiles query_files();
+
+namespace {
+
+// A correlator that freezes must not keep its locks, and an acknowledged record must be on disk.
+constexpr const char* transaction_settings =
+    "SET LOCAL idle_in_transaction_session_timeout = '8s'; SET LOCAL jit = off;"
+    "SELECT set_config('synchronous_commit', 'local', true)"
+    " WHERE current_setting('synchronous_commit') = 'off'";
+
+const std::string& query_named(std::string_view name) {
+  static const auto queries = [] {
+    constexpr std::string_view marker = "-- name: ";
+    std::map<std::string, std::string, std::less<>> found;
+    for (const auto& file : query_files()) {
+      std::string* query = nullptr;
+      for (const auto line : split(file.text, '\n')) {
+        if (line.starts_with(marker)) query = &found[std::string(line.substr(marker.size()))];
+        if (query != nullptr) query->append(line).append("\n");
+      }
+    }
+    return found;
+  }();
+  const auto query = queries.find(name);
+  if (query == queries.end()) throw std::logic_error("no query is named " + std::string(name));
+  return query->second;
+}
+
+std::string first_line(std::string_view message) {
+  return std::string(trim(message.substr(0, message.find('\n'))));
+}
+
+// libpq's defaults would wait for a silent server for a quarter of an hour. The URL overrides
+// these.
+std::string with_timeouts(const std::string& url) {
+  std::string quoted;
+  char* error = nullptr;
+  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
+      PQconninfoParse(url.c_str(), &error), PQconninfoFree);
+  PQfreemem(error);  // it may quote the password
+  if (!options)
+    throw std::runtime_error("it is not a PostgreSQL URL such as postgresql://HOST/NAME");
+  for (const auto* option = options.get(); option->keyword != nullptr; ++option) {
+    if (option->val == nullptr) continue;
+    quoted += std::string(" ") + option->keyword + "='";
+    for (const char letter : std::string_view(option->val)) {
+      if (letter == '\'' || letter == '\\') quoted += '\\';
+      quoted += letter;
+    }
+    quoted += '\'';
+  }
+  return "connect_timeout=3 keepalives_idle=5 keepalives_interval=1 tcp_user_timeout=8000 "
+         "client_encoding=UTF8 fallback_application_name=canary" +
+         quoted;
+}
+
+// libpqxx has no binary COPY, so we keep hold of the libpq connection beneath it.
+#if PQXX_VERSION_MAJOR < 7
+struct Opener : pqxx::connect_direct {
+  using connect_direct::connect_direct;
+
+  handle do_startconnect(handle before) override {
+    return opened = connect_direct::do_startconnect(before);
+  }
+
+  PGconn* opened = nullptr;
+};
+
+struct Session : private Opener, pqxx::connection_base {
+  explicit Session(const std::string& url)
+      : Opener(url), connection_base(static_cast<Opener&>(*this)) {
+    init();
+    inhibit_reactivation(true);
+  }
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() override { close(); }
+
+  using Opener::opened;
+};
+#else
+struct Session : pqxx::connection {
+  explicit Session(const std::string& url)
+      : Session(pqxx::connection(url).release_raw_connection()) {}
+  explicit Session(PGconn* raw) : connection(seize_raw_connection(raw)), opened(raw) {}
+
+  PGconn* opened;
+};
+#endif
+
+// Throws what libpqxx would.
+void require_status(PGconn* connection, PGresult* owned, ExecStatusType expected) {
+  const std::unique_ptr<PGresult, decltype(&PQclear)> result(owned, PQclear);
+  if (PQresultStatus(owned) == expected) return;
+  const char* state = PQresultErrorField(owned, PG_DIAG_SQLSTATE);
+  throw pqxx::sql_error(PQerrorMessage(connection), "COPY", state != nullptr ? state : "");
+}
+
+}  // namespace
+
+struct Database::Connection {
+  explicit Connection(const std::string& url) : pqxx(url), quiet(pqxx) {}
+
+  // Turns the ways in which libpqxx tells of a lost server into one.
+  template <typename Action>
+  auto guard(const Action& action) {
+    try {
+      return action();
+    } catch (const pqxx::failure& error) {
+      const auto* refusal = dynamic_cast<const pqxx::sql_error*>(&error);
+      const std::string state = refusal != nullptr ? refusal->sqlstate() : "";
+      // Classes 08, 53 and 57: the connection, the server's resources, a shutdown.
+      if (!state.empty() && !state.starts_with("08") && !state.starts_with("53") &&
+          !state.starts_with("57") && pqxx.is_open()) {
+        throw std::runtime_error("PostgreSQL: " + first_line(error.what()));
+      }
+      broken = true;
+      throw DatabaseAway("PostgreSQL is away: " + first_line(error.what()));
+    }
+  }
+
+  Session pqxx;
+  pqxx::quiet_errorhandler quiet;
+  bool broken = false;
+};
+
+Database::Database(const std::string& url) : url_(with_timeouts(url)) {}
+Database::~Database() = default;
+
+bool Database::may_come_back() const {
+  const auto state = PQping(url_.c_str());
+  return state == PQPING_NO_RESPONSE || state == PQPING_REJECT;
+}
+
+struct Transaction::Work {
+  explicit Work(Session& connection) : pqxx(connection) {}
+  pqxx::work pqxx;
+};
+
+Transaction::Transaction(Database& database) : database_(database) {
+  for (;;) {
+    {
+      const std::lock_guard lock(database_.mutex_);
+      if (database_.idle_.empty()) break;
+      connection_ = std::move(database_.idle_.back());
+      database_.idle_.pop_back();
+    }
+    try {
+      begin();
+      return;
+    } catch (const DatabaseAway&) {
+      work_.reset();  // it broke while it was idle
+    }
+  }
+  try {
+    connection_ = std::make_unique<Database::Connection>(database_.url_);
+  } catch (const pqxx::failure& error) {
+    throw DatabaseAway("PostgreSQL is away: " + first_line(error.what()));
+  }
+  begin();
+}
+
+void Transaction::begin() {
+  connection_->guard([&] {
+    work_ = std::make_unique<Work>(connection_->pqxx);
+    work_->pqxx.exec(transaction_settings);
+  });
+}
+
+Transaction::~Transaction() {
+  work_.reset();
+  if (connection_->broken) return;
+  const std::lock_guard lock(database_.mutex_);
+  database_.idle_.push_back(std::move(connection_));
+}
+
+Json Transaction::run(std::string_view name, std::initializer_list<Parameter> parameters) {
+  std::vector<const char*> values;
+  for (const auto& [text] : parameters) values.push_back(text ? text->c_str() : nullptr);
+  const auto rows = connection_->guard([&] {
+    return work_->pqxx.exec_params(query_named(name), pqxx::prepare::make_dynamic_params(values));
+  });
+  if (rows.empty() || rows[0][0].is_null()) return nullptr;
+  return Json::parse(rows[0][0].c_str());
+}
+
+void Transaction::run_script(std::string_view sql) {
+  connection_->guard([&] { work_->pqxx.exec(std::string(sql)); });
+}
+
+void Transaction::copy(const std::string& target, const std::function<bool(CopyRows&)>& next) {
+  constexpr std::size_t piece_bytes = 16 << 10;  // small, so that PostgreSQL works while we do
+  PGconn* raw = connection_->pqxx.opened;
+  connection_->broken = true;  // if anything throws, it is left in the middle of a COPY
+  connection_->guard([&] {
+    require_status(raw, PQexec(raw, ("COPY " + target + " FROM STDIN (FORMAT binary)").c_str()),
+                   PGRES_COPY_IN);
+    CopyRows rows;
+    for (bool more = true; more;) {
+      more = next(rows);
+      if (more && rows.bytes_.size() < piece_bytes) continue;
+      if (!more) put_number(rows.bytes_, 0xffff, 2);
+      if (PQputCopyData(raw, rows.bytes_.data(), static_cast<int>(rows.bytes_.size())) != 1) {
+        throw pqxx::broken_connection(PQerrorMessage(raw));
+      }
+      rows.bytes_.clear();
+    }
+    PQputCopyEnd(raw, nullptr);
+    require_status(raw, PQgetResult(raw), PGRES_COMMAND_OK);
+    PQclear(PQgetResult(raw));
+  });
+  connection_->broken = false;
+}
+
+void Transaction::commit() {
+  connection_->guard([&] { work_->pqxx.commit(); });
+}
+
+}  // namespace canary

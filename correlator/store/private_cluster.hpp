@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "correlator/store/postgres_process.hpp"
+#include "net/worker.hpp"
+
+namespace canary {
+
+// A PostgreSQL cluster in the data directory, reached by a Unix socket alone. It is restarted if
+// it dies, and one that a crashed server left running is taken over.
+class PrivateCluster {
+ public:
+  // Returns once the cluster accepts connections. The caller holds the data directory's lock.
+  explicit PrivateCluster(const std::filesystem::path& data_directory);
+  ~PrivateCluster();
+
+  [[nodiscard]] std::string url() const;
+
+ private:
+  void create();
+  void end_predecessor();
+  void start();
+  void await_start();
+  void stop();
+  [[noreturn]] void fail(const std::string& what) const;
+
+  std::filesystem::path directory_;
+  std::filesystem::path log_;
+  PostgresLauncher launcher_;
+  pid_t server_ = 0;
+  Worker keeper_;
+};
+
+}  // namespace canary

@@ -1,0 +1,87 @@
+-- name: take_news
+-- A standing run waits a moment: a resolver that minimises sends the box's name last.
+WITH taken AS (
+    UPDATE runs SET has_news = false WHERE id IN (
+        SELECT id FROM runs WHERE has_news
+          AND (opened_by IS NOT NULL OR barrier_at < now() - interval '300 milliseconds')
+        LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED)
+    RETURNING id)
+SELECT coalesce(json_agg(id), '[]') FROM taken;
+
+-- name: run_news
+SELECT json_build_object(
+    'plan', plan, 'report', report, 'hits', hits_of(id, false), 'late_hits', hits_of(id, true),
+    'first_verdict', document -> 'verdict',
+    'first_had_leak', (document -> 'checks')::jsonb @> '[{"finding": "leak"}]')
+FROM runs LEFT JOIN verdicts ON run = id AND verdicts.revision = 1 WHERE id = $1;
+
+-- name: raise_alert
+WITH raised AS (
+    INSERT INTO alerts (key, type, data) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id),
+queued AS (INSERT INTO outbox (webhook, alert) SELECT webhooks.id, raised.id FROM webhooks, raised)
+SELECT id FROM raised;
+
+-- name: lock_conditions
+SELECT NULL FROM pg_advisory_xact_lock(7005);
+
+-- name: note_webhook
+INSERT INTO webhooks VALUES ($1, now())
+ON CONFLICT (id) DO UPDATE SET seen_at = now() WHERE webhooks.seen_at < now() - interval '1 minute';
+
+-- name: change_conditions
+-- Faults that have begun or ended. One that cannot be judged just now stays as it is: nodes and
+-- controls unless $2, and an endpoint whose node is away, which has an alert of its own.
+WITH bounds AS (SELECT now() - $1::bigint * interval '1 microsecond' AS since),
+judged AS (
+    SELECT 'environment' AS kind, to_jsonb(environment) AS subject,
+           coalesce(due_at < now(), false) AS bad
+    FROM schedules
+    UNION ALL
+    SELECT 'node', to_jsonb(name), state <> 'up' FROM node_states, bounds
+    WHERE $2 AND (state = 'up' OR (state IN ('silent', 'stopped') AND heard_at < since))
+    UNION ALL
+    SELECT 'endpoint', endpoint, NOT bool_or(seen) FROM controls, bounds
+    WHERE $2 AND sent_at > since
+    GROUP BY endpoint, since
+    HAVING bool_or(seen) OR (count(*) >= 3 AND EXISTS (
+        SELECT FROM streams JOIN node_states ON name = node
+        WHERE running AND node_states.state = 'up'
+          AND from_micros((streams.state ->> 'up_from')::bigint) < since
+          AND (endpoint ->> 'service' = 'resolver'
+               OR streams.state -> 'endpoints' @> jsonb_build_array(endpoint))))),
+keyed AS (SELECT *, kind || ' ' || subject::text AS key FROM judged),
+began AS (INSERT INTO conditions SELECT key FROM keyed WHERE bad ON CONFLICT DO NOTHING RETURNING key),
+ended AS (DELETE FROM conditions WHERE key IN (SELECT key FROM keyed WHERE NOT bad) RETURNING key)
+SELECT coalesce(json_agg(json_build_object('kind', kind, 'subject', subject, 'began', bad)), '[]')
+FROM keyed WHERE key IN (TABLE began UNION ALL TABLE ended);
+
+-- name: claim_delivery
+-- For $2 seconds, after which another correlator may take it for lost.
+UPDATE outbox SET attempts = attempts + 1, failure = NULL, next_at = now() + $2::integer * interval '1 second'
+FROM alerts
+WHERE id = alert AND (webhook, alert) = (
+    SELECT webhook, alert FROM outbox WHERE webhook = $1 AND next_at <= now()
+    ORDER BY attempts, alert LIMIT 1 FOR UPDATE SKIP LOCKED)
+RETURNING json_build_object('number', id, 'id', 'msg_' || replace(message_id::text, '-', ''),
+                            'type', type, 'timestamp', rfc3339(raised_at), 'data', data);
+
+-- name: finish_delivery
+-- The webhook works, so what has failed need wait no longer.
+WITH hurried AS (
+    UPDATE outbox SET next_at = now() WHERE (webhook, alert) IN (
+        SELECT webhook, alert FROM outbox
+        WHERE webhook = $1 AND failure IS NOT NULL AND next_at > now() FOR UPDATE SKIP LOCKED))
+DELETE FROM outbox WHERE webhook = $1 AND alert = $2;
+
+-- name: postpone_delivery
+UPDATE outbox
+SET failure = $3, next_at = now() + least(2 ^ least(attempts - 1, 9), 300) * interval '1 second'
+WHERE webhook = $1 AND alert = $2;
+
+-- name: list_alerts
+SELECT coalesce(json_agg(json_build_object(
+    'type', type, 'timestamp', rfc3339(raised_at), 'environment', data -> 'environment',
+    'run', data -> 'run', 'summary', data -> 'summary',
+    'pending', (SELECT count(*) FROM outbox WHERE alert = id),
+    'failure', (SELECT min(failure) FROM outbox WHERE alert = id)) ORDER BY id DESC), '[]')
+FROM (SELECT * FROM alerts ORDER BY id DESC LIMIT 100) latest;

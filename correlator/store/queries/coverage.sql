@@ -1,0 +1,62 @@
+-- name: add_controls
+WITH added AS (
+    INSERT INTO controls (id, endpoint, through_proxy, sent_at)
+    SELECT id, endpoint, through_proxy, statement_timestamp()
+    FROM json_to_recordset($1) AS control (id text, endpoint jsonb, through_proxy boolean))
+SELECT to_json(EXISTS (SELECT FROM runs WHERE verdict IS NULL));
+
+-- name: finish_control
+UPDATE controls SET answered = $2 WHERE id = $1;
+
+-- name: coverage_facts
+-- All that bears on windows which opened at or after $1, from one snapshot. $2 is the hold-down.
+WITH bounds AS (
+    SELECT from_micros($1) - interval '10 seconds' AS controls_since,
+           from_micros($1 - $2::bigint) - interval '2 minutes' AS outages_since),
+rounds AS (
+    SELECT endpoint ->> 'zone' AS zone, sent_at, bool_or(seen OR answered IS NOT false) AS up
+    FROM controls
+    WHERE sent_at >= (SELECT outages_since FROM bounds) AND endpoint ->> 'service' = 'dns'
+    GROUP BY 1, 2),
+outages AS (
+    SELECT zone, min(sent_at) AS since, max(sent_at) AS until
+    FROM (SELECT *, count(*) FILTER (WHERE up) OVER (PARTITION BY zone ORDER BY sent_at) AS streak
+          FROM rounds) numbered
+    WHERE NOT up GROUP BY zone, streak),
+series AS (
+    SELECT endpoint, bool_and(through_proxy) AS through_proxy,
+           json_agg(json_build_array(to_micros(sent_at), CASE
+               WHEN seen THEN 'seen'
+               WHEN answered THEN 'answered'
+               -- A datagram gets no answer, so only time can tell that it was lost.
+               WHEN NOT answered AND (endpoint ->> 'service' <> 'udp'
+                   OR sent_at < statement_timestamp() - interval '2 seconds') THEN 'failed'
+               WHEN sent_at < statement_timestamp() - interval '5 seconds' THEN 'abandoned'
+               ELSE 'under_way' END) ORDER BY sent_at) AS controls
+    FROM controls WHERE sent_at >= (SELECT controls_since FROM bounds) GROUP BY endpoint)
+SELECT json_build_object(
+    'now', to_micros(statement_timestamp()),
+    'streams', (SELECT coalesce(json_agg(state), '[]') FROM (
+        SELECT state FROM streams WHERE running OR heard_at >= outages_since
+        UNION ALL
+        (SELECT DISTINCT ON (node) state FROM streams
+         WHERE NOT running AND heard_at < outages_since ORDER BY node, heard_at DESC)) recent),
+    'gaps', (SELECT coalesce(json_agg(gap ORDER BY until), '[]') FROM gaps
+             WHERE until >= outages_since),
+    'series', (SELECT coalesce(json_agg(series), '[]') FROM series),
+    'unreachable', (SELECT coalesce(json_agg(json_build_object(
+        'zone', zone, 'from', to_micros(since), 'to', to_micros(until))), '[]') FROM outages))
+FROM bounds;
+
+-- name: endpoints_open
+-- Those whose latest settled control was seen.
+SELECT coalesce(json_agg(endpoint), '[]') FROM (
+    SELECT DISTINCT ON (endpoint) endpoint, seen FROM controls
+    WHERE sent_at > now() - interval '5 seconds' AND (seen OR NOT answered)
+    ORDER BY endpoint, sent_at DESC) latest
+WHERE seen;
+
+-- name: endpoints_stopped
+SELECT coalesce(json_agg(endpoint), '[]')
+FROM nodes, jsonb_array_elements(announcement -> 'endpoints') endpoint
+WHERE NOT EXISTS (SELECT FROM streams WHERE node = name AND running);

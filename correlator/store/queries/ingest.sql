@@ -1,0 +1,47 @@
+-- name: take_sighting_ids
+-- $1 ids, for the node $2's records with times from $3 to $4.
+WITH taken AS MATERIALIZED (
+    SELECT take_sighting_ids($1) AS id
+    FROM open_partition('attributed_sightings', 'month') a,
+         open_partition('unattributed_sightings', 'hour') u),
+spanned AS (
+    INSERT INTO sighting_spans AS span
+    SELECT $2, id / 20000, id, id + $1 - 1, from_micros($3), from_micros($4) FROM taken
+    ON CONFLICT (node, block) DO UPDATE
+    SET last_id = excluded.last_id, earliest = least(span.earliest, excluded.earliest),
+        latest = greatest(span.latest, excluded.latest))
+SELECT json_build_object('id', id, 'stored_at', to_micros(now())) FROM taken;
+
+-- name: token_owners
+SELECT json_build_object(
+    'environments', (SELECT coalesce(json_object_agg(id, json_build_object(
+                         'name', name, 'standing', standing)), '{}')
+                     FROM environments
+                     WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1)::bigint))),
+    'runs', (SELECT coalesce(json_object_agg(id, json_build_object(
+                 'check_ids', check_ids, 'window_end', to_micros(window_end))), '{}')
+             FROM runs WHERE id = ANY (ARRAY(SELECT json_array_elements_text($2)))));
+
+-- name: lock_environment
+SELECT NULL FROM environments WHERE name = $1 FOR NO KEY UPDATE;
+
+-- name: lock_runs
+-- In one order, so that two ingests cannot deadlock.
+SELECT count(*) FROM (
+    SELECT FROM runs WHERE id = ANY (ARRAY(SELECT json_array_elements($1) ->> 'run'))
+    ORDER BY id FOR NO KEY UPDATE) locked;
+
+-- name: add_hits
+WITH added AS (
+    INSERT INTO hits
+    SELECT run, number, protocol, late, count, from_micros(time), source, boxes
+    FROM json_to_recordset($1) AS hit (
+        run text, number integer, protocol text, late boolean, count bigint, time bigint, source text,
+        boxes text[])
+    ON CONFLICT (run, number, protocol, late) DO UPDATE SET count = hits.count + excluded.count,
+        boxes = (hits.boxes || ARRAY(SELECT unnest(excluded.boxes) EXCEPT SELECT unnest(hits.boxes)))[:20]
+    RETURNING run, xmax = 0 OR boxes <> '{}' AS is_new)
+UPDATE runs SET stale = true, has_news = true WHERE id IN (SELECT run FROM added WHERE is_new);
+
+-- name: see_controls
+UPDATE controls SET seen = true WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1)));

@@ -1,0 +1,48 @@
+-- name: end_windows
+-- Barriers grow with the clock, so that one from before a restore cannot pass for a later one, and
+-- by at least one, so that a clock set back cannot repeat one.
+WITH ended AS (
+    SELECT id FROM runs WHERE verdict IS NULL AND barrier IS NULL AND window_end <= now()
+    FOR NO KEY UPDATE SKIP LOCKED),
+issued AS (
+    UPDATE barrier SET latest = greatest(latest + 1, to_micros(clock_timestamp()))
+    WHERE EXISTS (SELECT FROM ended) RETURNING latest),
+marked AS (
+    UPDATE runs SET barrier = latest, barrier_at = clock_timestamp()
+    FROM issued WHERE id IN (SELECT id FROM ended))
+SELECT json_build_object(
+    'ended', EXISTS (SELECT FROM ended),
+    'due', (SELECT count(*) FROM runs WHERE verdict IS NULL AND window_end <= now()),
+    'next_in', (SELECT to_micros(min(window_end)) - to_micros(now()) FROM runs
+                WHERE verdict IS NULL AND window_end > now()));
+
+-- name: runs_to_judge
+SELECT coalesce(json_agg(json_build_object(
+    'run', id, 'plan', plan, 'report', report, 'coverage', coverage, 'revision', revision,
+    'opened_at', to_micros(opened_at), 'window_end', to_micros(window_end),
+    'barrier', barrier, 'barrier_at', to_micros(barrier_at))), '[]')
+FROM (SELECT * FROM runs WHERE (verdict IS NULL OR stale) AND barrier IS NOT NULL
+        -- One that is sure to be unsettled is not worth fetching: no control has followed it yet.
+        AND (verdict IS NOT NULL OR barrier_at < now() - interval '1 second' OR window_end <
+             (SELECT max(sent_at) FROM controls WHERE seen AND sent_at > now() - interval '5 seconds'))
+      ORDER BY window_end LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED) due;
+
+-- name: run_evidence
+SELECT json_agg(json_build_object(
+    'hits', hits_of(id, false),
+    'previous', (SELECT document FROM verdicts WHERE run = id ORDER BY revision DESC LIMIT 1))
+    ORDER BY place)
+FROM json_array_elements_text($1) WITH ORDINALITY AS given (id, place);
+
+-- name: save_verdicts
+-- $1 are the new verdicts, and $2 the runs whose verdicts stand.
+WITH issued AS (
+    SELECT * FROM json_to_recordset($1)
+        AS issued (run text, revision integer, verdict text, document json, coverage json)),
+kept AS (INSERT INTO verdicts (run, revision, document) SELECT run, revision, document FROM issued),
+unchanged AS (
+    UPDATE runs SET stale = false WHERE id = ANY (ARRAY(SELECT json_array_elements_text($2))))
+UPDATE runs
+SET revision = issued.revision, verdict = issued.verdict, coverage = issued.coverage, stale = false,
+    has_news = has_news OR issued.verdict = 'FAIL'
+FROM issued WHERE id = issued.run AND id = ANY (ARRAY(SELECT run FROM issued));

@@ -1,0 +1,86 @@
+-- name: enrol_node
+INSERT INTO nodes (name) VALUES ($1)
+ON CONFLICT (name) DO UPDATE SET retired_at = NULL, announcement = NULL
+WHERE nodes.retired_at IS NOT NULL;
+
+-- name: lock_node
+SELECT json_build_object('retired', retired_at IS NOT NULL, 'last_seq', last_seq)
+FROM nodes WHERE name = $1 FOR NO KEY UPDATE;
+
+-- name: node_streams
+-- Its own statement, so that it sees what the last holder of the node's lock wrote.
+SELECT json_build_object(
+    'now', to_micros(clock_timestamp()),
+    'last_heard', to_micros(greatest((SELECT created_at FROM nodes WHERE name = $1),
+                                     (SELECT max(heard_at) FROM streams WHERE node = $1))),
+    'streams', (SELECT coalesce(json_agg(state), '[]') FROM streams
+                WHERE node = $1 AND (running OR $2::jsonb ? id)));
+
+-- name: save_streams
+WITH new_gaps AS (
+    INSERT INTO gaps SELECT $1, from_micros((gap ->> 'to')::bigint), gap
+    FROM jsonb_array_elements($3) gap)
+INSERT INTO streams
+SELECT state ->> 'id', $1, (state ->> 'running')::boolean,
+       from_micros((state ->> 'heard_at')::bigint), state
+FROM jsonb_array_elements($2) state
+ON CONFLICT (node, id) DO UPDATE
+SET running = excluded.running, heard_at = excluded.heard_at, state = excluded.state;
+
+-- name: note_shipment
+UPDATE nodes SET announcement = $2, last_seq = $3, status = $4, shipped_at = clock_timestamp()
+WHERE name = $1
+RETURNING json_build_object(
+    'time', to_micros(shipped_at), 'barrier', (SELECT latest FROM barrier),
+    'challenges', ARRAY(SELECT json_build_object('name', c.name, 'value', value) FROM challenges c
+                        WHERE expires_at > now() ORDER BY c.name, value));
+
+-- name: retire_node
+WITH revoked AS (UPDATE api_keys SET revoked_at = now() WHERE node = $1 AND revoked_at IS NULL)
+UPDATE nodes SET retired_at = coalesce(retired_at, now()) WHERE name = $1;
+
+-- name: announcements
+-- Running nodes first: plans prefer what comes first.
+SELECT coalesce(json_agg(announcement ORDER BY
+    EXISTS (SELECT FROM streams WHERE node = name AND running) DESC, created_at, name), '[]')
+FROM nodes WHERE retired_at IS NULL AND announcement IS NOT NULL;
+
+-- name: list_nodes
+SELECT coalesce(json_agg(json_build_object(
+    'name', name, 'state', state, 'heard_at', rfc3339(heard_at), 'trouble', trouble,
+    'lag_seconds', CASE WHEN state IN ('up', 'silent')
+                        THEN round(extract(epoch FROM clock_timestamp() - heard_at), 1) END,
+    'backlog_bytes', status -> 'backlog_bytes',
+    'clock_offset_seconds',
+        round((nullif((status ->> 'clock')::bigint, 0) - to_micros(shipped_at)) / 1e6, 1),
+    'certificate_expires_at',
+        rfc3339(from_micros(nullif((status ->> 'certificate_expiry')::bigint, 0))),
+    'records', last_seq,
+    'skipped', (SELECT coalesce(sum((streams.state ->> 'skipped')::bigint), 0) FROM streams
+                WHERE node = name),
+    'endpoints', coalesce(announcement -> 'endpoints', '[]'),
+    'gaps', (SELECT coalesce(json_agg(json_build_object(
+                 'from', rfc3339(from_micros((gap ->> 'from')::bigint)), 'to', rfc3339(until),
+                 'cause', gap ->> 'cause') ORDER BY until DESC), '[]')
+             FROM (SELECT * FROM gaps WHERE node = name ORDER BY until DESC LIMIT 20) recent))
+    ORDER BY name), '[]')
+FROM node_states WHERE $1 IN ('', name);
+
+-- name: list_controls
+-- Each endpoint that controls have lately gone to, and whether one has just arrived.
+SELECT coalesce(json_agg(endpoint || jsonb_build_object(
+    'arriving', arriving, 'last_seen_at', rfc3339(last_seen),
+    'served', endpoint ->> 'service' = 'resolver' OR EXISTS (
+        SELECT FROM nodes WHERE retired_at IS NULL AND announcement -> 'endpoints' @> jsonb_build_array(endpoint)))
+    ORDER BY endpoint ->> 'zone', endpoint ->> 'address', endpoint ->> 'service'), '[]')
+FROM (SELECT endpoint, max(sent_at) FILTER (WHERE seen) AS last_seen,
+             bool_or(seen AND sent_at > now() - interval '6 seconds') AS arriving
+      FROM controls WHERE sent_at > now() - interval '1 minute' GROUP BY endpoint) lately;
+
+-- name: status
+SELECT json_build_object(
+    'time', rfc3339(clock_timestamp()), 'schema_version', (SELECT max(version) FROM migrations),
+    'database_bytes', pg_database_size(current_database()),
+    'runs_open', (SELECT count(*) FROM runs WHERE verdict IS NULL),
+    'environments_overdue', (SELECT count(*) FROM schedules WHERE due_at < now()),
+    'alerts_pending', (SELECT count(*) FROM outbox));

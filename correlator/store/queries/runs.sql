@@ -1,0 +1,64 @@
+-- name: open_run
+INSERT INTO runs (id, environment, opened_by, plan, check_ids, opened_at, window_end, is_full, labels)
+SELECT $1, $2, $3, $4, $5, opened, opened + $6::bigint * interval '1 microsecond', $8,
+       $4::json -> 'labels'
+FROM coalesce(from_micros($7), clock_timestamp()) opened;
+
+-- name: find_run
+SELECT json_build_object('environment', environment, 'opened_by', opened_by) FROM runs WHERE id = $1;
+
+-- name: run_plan
+SELECT plan FROM runs WHERE id = $1;
+
+-- name: run_check_ids
+SELECT check_ids FROM runs WHERE id = $1;
+
+-- name: take_report
+UPDATE runs
+SET report = $2, window_end = clock_timestamp() + (plan ->> 'settle')::float * interval '1 second'
+WHERE id = $1 AND report IS NULL AND barrier IS NULL AND clock_timestamp() < window_end
+RETURNING 1;
+
+-- name: stored_report
+SELECT report FROM runs WHERE id = $1;
+
+-- name: show_run
+SELECT json_build_object(
+    'run', id, 'environment', environment, 'revision', runs.revision,
+    'opened_at', rfc3339(opened_at), 'window_end', rfc3339(window_end),
+    'decided_at', rfc3339(decided_at), 'labels', labels,
+    'document', document,
+    'revisions', (SELECT coalesce(json_agg(json_build_object(
+                      'revision', revision, 'verdict', document -> 'verdict',
+                      'decided_at', rfc3339(decided_at), 'reasons', document -> 'reasons')
+                      ORDER BY revision), '[]')
+                  FROM verdicts WHERE run = id),
+    'late', (SELECT coalesce(json_agg(json_build_object(
+                 'check', check_ids ->> (number & 32767)::text, 'protocol', protocol,
+                 'sightings', count, 'time', rfc3339(time), 'source', source) ORDER BY time), '[]')
+             FROM hits WHERE run = id AND late))
+FROM runs LEFT JOIN verdicts ON verdicts.run = id AND verdicts.revision = runs.revision
+WHERE id = $1;
+
+-- name: list_runs
+SELECT coalesce(json_agg(json_build_object(
+    'run', id, 'environment', environment, 'verdict', verdict, 'revision', revision,
+    'opened_at', rfc3339(opened_at), 'labels', labels)
+    ORDER BY id DESC), '[]')
+FROM (SELECT * FROM runs
+      WHERE ($1::text IS NULL OR environment = $1) AND ($2::text IS NULL OR id < $2)
+      ORDER BY id DESC LIMIT $3) page;
+
+-- name: decided_among
+SELECT coalesce(json_agg(id), '[]') FROM runs
+WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1))) AND verdict IS NOT NULL;
+
+-- name: leak_records
+-- The first few sightings of each check at each depth: a flood of one token must not fill a file.
+SELECT coalesce(json_agg(json_build_object(
+    'check', check_id, 'node', node, 'seq', seq, 'time', rfc3339(time), 'protocol', protocol,
+    'source', host(source), 'destination', detail ->> 'destination',
+    'raw', translate(encode(raw, 'base64'), E'\n', '')) ORDER BY id), '[]')
+FROM (SELECT *, row_number() OVER (PARTITION BY check_id, protocol ORDER BY id) AS place
+      FROM attributed_sightings WHERE run = $1 AND $2::jsonb ? check_id) numbered
+WHERE place <= 5;

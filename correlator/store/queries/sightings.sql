@@ -1,0 +1,38 @@
+-- name: sighting_horizon
+SELECT sighting_horizon();
+
+-- name: ids_between
+-- Bounds on the ids of the sightings with times from $1 to $2.
+SELECT json_build_array(coalesce(min(first_id), 1), coalesce(max(last_id), 0)) FROM sighting_spans
+WHERE latest >= from_micros($1) AND earliest <= from_micros($2);
+
+-- name: list_sightings
+-- It is planned with its values, so each filter that is null, and one of the orders, folds away.
+SELECT coalesce(json_agg(json_build_object(
+    'id', id, 'node', node, 'seq', seq, 'time', rfc3339(time), 'protocol', protocol,
+    'source', host(source), 'name', nullif(name, ''), 'detail', detail,
+    'environment', environment, 'run', run, 'check', nullif(check_id, ''),
+    'raw', CASE WHEN $6 THEN translate(encode(raw, 'base64'), E'\n', '') END)
+    ORDER BY CASE WHEN $7 THEN -id ELSE id END), '[]')
+FROM (SELECT * FROM sightings
+      WHERE id BETWEEN $1 AND $2
+        AND ($3::text IS NULL OR run = $3) AND ($4::text IS NULL OR environment = $4)
+        AND ($8::boolean IS NULL OR attributed = $8) AND ($9::text IS NULL OR protocol = $9)
+        AND ($10::inet IS NULL OR CASE WHEN $10 = host($10)::inet THEN source = $10
+                                       ELSE source <<= $10 END)
+        AND ($11::bigint IS NULL OR time >= from_micros($11))
+        AND ($12::bigint IS NULL OR time <= from_micros($12))
+      ORDER BY CASE WHEN $7 THEN id END DESC, CASE WHEN NOT $7 THEN id END LIMIT $5) page;
+
+-- name: unattributed_summary
+WITH latest AS MATERIALIZED (
+    SELECT source, name, time FROM unattributed_sightings ORDER BY id DESC LIMIT 20000)
+SELECT json_build_object(
+    'sightings', count(*), 'since', rfc3339(min(time)),
+    'sources', ARRAY(
+        SELECT json_build_object('source', host(source), 'sightings', count(*)) FROM latest
+        GROUP BY source ORDER BY count(*) DESC, source LIMIT 15),
+    'names', ARRAY(
+        SELECT json_build_object('name', lower(name COLLATE "C"), 'sightings', count(*)) FROM latest
+        WHERE name <> '' GROUP BY lower(name COLLATE "C") ORDER BY count(*) DESC LIMIT 15))
+FROM latest;

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "correlator/store/store.hpp"
+#include "evidence/signing.hpp"
+
+namespace canary {
+
+struct Retention {
+  Duration unattributed = std::chrono::days(7);
+  std::uint64_t unattributed_bytes = std::uint64_t{10} << 30U;
+  Duration attributed = std::chrono::days(400);
+};
+
+// Removes sightings past their time or size, and controls that no verdict can still need. Runs and
+// verdicts stay. If another correlator is at it, does nothing.
+void apply_retention(Store& store, const SigningKey& key, const Retention& retention,
+                     Duration hold_down);
+
+}  // namespace canary

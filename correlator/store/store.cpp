@@ -1,0 +1,90 @@
+#include "correlator/store/store.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <nlohmann/json.hpp>
+
+#include "correlator/store/api_keys.hpp"
+#include "evidence/bytes.hpp"
+#include "evidence/crypto.hpp"
+#include "evidence/embedded.hpp"
+#include "evidence/files.hpp"
+
+namespace canary {
+
+EmbeddedFiles migration_files();
+
+namespace {
+
+std::size_t applied_migrations(Transaction& transaction) {
+  transaction.run("create_migrations");
+  const auto migrations = migration_files();
+  const auto applied = transaction.run("schema_version").get<std::size_t>();
+  if (applied > migrations.size()) {
+    throw std::runtime_error(
+        fmt::format("the database has schema version {}, and this release knows only up to {}.\n"
+                    "Run the release that migrated it, or a later one.",
+                    applied, migrations.size()));
+  }
+  return applied;
+}
+
+void migrate(Transaction& transaction) {
+  const auto migrations = migration_files();
+  for (auto version = applied_migrations(transaction) + 1; version <= migrations.size();
+       ++version) {
+    transaction.run_script(migrations[version - 1].text);
+    transaction.run("note_migration", {version});
+    spdlog::info("applied the migration {}", migrations[version - 1].name);
+  }
+}
+
+}  // namespace
+
+void Store::prepare(const std::filesystem::path& admin_key_file,
+                    const std::optional<std::string>& own_node) {
+  if (prepared_) return;
+  Transaction transaction(database_);
+  transaction.run("lock_setup");
+  migrate(transaction);
+  const auto secret = transaction.run("token_secret", {to_hex(random_bytes(32))});
+  token_secret_ = from_hex(secret.get<std::string>()).value();
+  if (transaction.run("has_admin_key") == false) {
+    // The file first: a crash before the commit then costs nothing but a second try.
+    const auto key = add_api_key(transaction, "admin", {.role = Role::admin});
+    if (!key) throw std::runtime_error("a key that is not an administrator's is named 'admin'");
+    replace_file(admin_key_file, *key, Readers::owner);
+    spdlog::info("wrote an administrator's key to {}", admin_key_file.string());
+  }
+  if (own_node) transaction.run("enrol_node", {*own_node});
+  transaction.commit();
+  prepared_ = true;
+}
+
+std::size_t Store::pending_migrations() {
+  Transaction transaction(database_);
+  return migration_files().size() - applied_migrations(transaction);
+}
+
+void Store::require_prepared() const {
+  if (!prepared_) throw DatabaseAway("PostgreSQL is away: it has not answered since the start");
+}
+
+Transaction Store::begin() {
+  require_prepared();
+  return Transaction(database_);
+}
+
+TokenKey Store::token_key() const {
+  require_prepared();
+  return {1, token_secret_};
+}
+
+Json Store::run(std::string_view name, std::initializer_list<Parameter> parameters) {
+  auto transaction = begin();
+  auto value = transaction.run(name, parameters);
+  transaction.commit();
+  return value;
+}
+
+}  // namespace canary

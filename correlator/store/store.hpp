@@ -1,0 +1,43 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "correlator/store/database.hpp"
+#include "evidence/token_key.hpp"
+
+namespace canary {
+
+// The database, once it has our schema and keys. Thread-safe.
+class Store {
+ public:
+  explicit Store(const std::string& url) : database_(url) {}
+
+  // Migrates under a lock, and makes the keys that an empty database lacks: an administrator's
+  // goes to `admin_key_file`. Enrols `own_node`. One caller at a time; does nothing the second
+  // time.
+  void prepare(const std::filesystem::path& admin_key_file,
+               const std::optional<std::string>& own_node);
+  [[nodiscard]] bool prepared() const { return prepared_; }
+  [[nodiscard]] bool may_come_back() const { return database_.may_come_back(); }
+
+  // Changes nothing. Throws if the database is a later release's.
+  std::size_t pending_migrations();
+
+  // These throw DatabaseAway until prepare() has succeeded.
+  Transaction begin();
+  [[nodiscard]] TokenKey token_key() const;
+  // One query in a transaction of its own.
+  Json run(std::string_view name, std::initializer_list<Parameter> parameters = {});
+
+ private:
+  void require_prepared() const;
+
+  Database database_;
+  std::string token_secret_;
+  std::atomic<bool> prepared_ = false;
+};
+
+}  // namespace canary

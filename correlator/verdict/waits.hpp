@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "correlator/store/store.hpp"
+#include "net/worker.hpp"
+
+namespace canary {
+
+// Holds requests that wait for a verdict, at no thread and no query each. Thread-safe.
+class Waits {
+ public:
+  explicit Waits(Store& store);
+
+  // Calls `done` once the run has a verdict, from any correlator, or after `limit`.
+  void add(const std::string& run, Duration limit, std::function<void()> done);
+  void wake() { worker_.wake(); }
+  // No call is made after this.
+  void stop() { worker_.stop(); }
+
+ private:
+  struct Wait {
+    Duration until;
+    std::function<void()> done;
+  };
+  Worker::Rest step();
+
+  Store& store_;
+  std::mutex mutex_;
+  std::multimap<std::string, Wait> waits_;
+  Worker worker_;
+};
+
+}  // namespace canary
