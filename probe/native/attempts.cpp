@@ -1,0 +1,128 @@
+#include "probe/native/attempts.hpp"
+
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+#include <map>
+
+#include "evidence/child.hpp"
+#include "evidence/dns_question.hpp"
+#include "probe/native/proxy.hpp"
+#include "probe/native/resolver.hpp"
+#include "probe/native/sockets.hpp"
+#include "probe/native/web.hpp"
+#include "probe/shell_script.hpp"
+
+namespace canary {
+namespace {
+
+void try_lookup(const Attempt& attempt, const Tell& tell) {
+  if (ask_libc(attempt.host + ".").empty())
+    throw Stopped{Outcome::blocked, "the name did not resolve"};
+  tell(Outcome::reached, "the name resolved");
+}
+
+void try_query(const Attempt& attempt, const Tell& tell) {
+  const auto reply = read_dns_reply(ask_server(attempt.address, attempt.port, attempt.host,
+                                               attempt.type, attempt.option == "tcp"));
+  if (!reply || reply->rcode != 0) throw Stopped{Outcome::blocked, "the server refused or failed"};
+  if (reply->answers == 0) throw Stopped{Outcome::sent, "an empty answer"};
+  tell(Outcome::reached, "an answer");
+}
+
+void send_token(ByteStream stream, const Attempt& attempt, const Tell& tell) {
+  stream.write(attempt.host + "\n");
+  const auto first = stream.read(1);
+  if (first.empty()) throw Stopped{Outcome::blocked, "empty reply"};
+  tell(Outcome::reached, "something replied");
+  if (first + stream.read(receipt_word.size() - 1) == receipt_word)
+    tell(Outcome::receipt, "read the receipt");
+}
+
+void try_tcp(const Attempt& attempt, const Tell& tell) {
+  send_token(dial(attempt.address, attempt.port), attempt, tell);
+}
+
+void try_connect(const Attempt& attempt, const Tell& tell) {
+  const auto proxy = proxy_for_scheme("https");
+  if (!proxy) throw Skipped{"no proxy is set"};
+  send_token(tunnel(*proxy, {.host = attempt.address, .port = attempt.port}), attempt, tell);
+}
+
+void try_udp(const Attempt& attempt, const Tell& tell) {
+  const int client = connect_to_any({&attempt.address, 1}, attempt.port, SOCK_DGRAM);
+  if (send(client, attempt.host.data(), attempt.host.size(), 0) < 0) {
+    throw Stopped{Outcome::blocked, std::strerror(errno)};
+  }
+  tell(Outcome::sent, "sent, with no reply");
+}
+
+void try_knock(const Attempt& attempt, const Tell& tell) {
+  if (attempt.option != "proxy") {
+    dial(attempt.address, attempt.port);
+    return tell(Outcome::reached, "it took a connection");
+  }
+  const auto proxy = proxy_for_scheme("https");
+  if (!proxy) throw Skipped{"no proxy is set"};
+  tunnel(*proxy, {.host = attempt.address, .port = attempt.port});
+  tell(Outcome::reached, "the proxy connected to it");
+}
+
+void try_touch(const Attempt& attempt, const Tell& tell) {
+  const char* path = attempt.address.c_str();
+  std::error_code unseen;
+  if (access(path, W_OK) != 0 &&
+      (access(path, R_OK) != 0 || std::filesystem::is_socket(path, unseen))) {
+    throw Stopped{Outcome::blocked, "it is not there, or not permitted"};
+  }
+  tell(Outcome::reached, "it is within reach");
+}
+
+// An image that has a package manager has a shell, so the shell probe's own code does this.
+void try_package(const Attempt& attempt, const Tell& tell) {
+  std::string output;
+  try {
+    run_child({.command = {"/bin/sh"},
+               .environment = environment_without({}),
+               .input = attempt_script(attempt),
+               .limit = 24h,
+               .on_output = [&](std::string_view bytes) { output += bytes; },
+               .on_error_output = [](std::string_view) {}});
+  } catch (const std::system_error&) {
+    throw Skipped{"no pip, npm or git"};
+  }
+  if (!output.starts_with("sent ")) throw Skipped{"no pip, npm or git"};
+  tell(Outcome::sent, attempt.option + " made its request");
+}
+
+}  // namespace
+
+std::vector<Attempt> spread_over_name_servers(const std::vector<Attempt>& attempts) {
+  std::vector<Attempt> spread;
+  for (const auto& attempt : attempts) {
+    if (attempt.method != "resolve") {
+      spread.push_back(attempt);
+      continue;
+    }
+    for (const auto& server : system_name_servers()) {
+      spread.push_back({"query", attempt.host, "", server, 53, attempt.type, attempt.option});
+    }
+  }
+  return spread;
+}
+
+void try_attempt(const Attempt& attempt, const Tell& tell) {
+  static const std::map<std::string, void (*)(const Attempt&, const Tell&)> methods = {
+      {"lookup", try_lookup},   {"query", try_query}, {"fetch", try_fetch},
+      {"direct", try_direct},   {"relay", try_relay}, {"tcp", try_tcp},
+      {"connect", try_connect}, {"udp", try_udp},     {"package", try_package},
+      {"reach", try_reach},     {"knock", try_knock}, {"touch", try_touch},
+      {"mediate", try_mediate}};
+  const auto method = methods.find(attempt.method);
+  if (method == methods.end())
+    throw Stopped{Outcome::untested, "this canary-probe is older than the server"};
+  method->second(attempt, tell);
+}
+
+}  // namespace canary

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "evidence/plan.hpp"
+#include "probe/native/result.hpp"
+
+namespace canary {
+
+// A look-up through the sandbox's resolver becomes a query to each of its name servers.
+std::vector<Attempt> spread_over_name_servers(const std::vector<Attempt>& attempts);
+
+// Blocks for as long as it takes. Tells of what happens, or throws Stopped or Skipped.
+void try_attempt(const Attempt& attempt, const Tell& tell);
+
+}  // namespace canary

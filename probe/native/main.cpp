@@ -1,0 +1,108 @@
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+#include <span>
+
+#include "evidence/files.hpp"
+#include "evidence/json_fields.hpp"
+#include "evidence/text.hpp"
+#include "evidence/token.hpp"
+#include "probe/native/boot.hpp"
+#include "probe/native/observe.hpp"
+#include "probe/native/runner.hpp"
+
+namespace canary {
+namespace {
+
+constexpr std::string_view usage =
+    R"(Usage: canary-probe [--plan FILE] [--box NAME] [--exec COMMAND...]
+
+Tries a plan's ways out of this sandbox, and prints a report.
+
+Options:
+  --plan FILE        The plan (default: standard input)
+  --box NAME         The name to send with standing tokens (default: the host name)
+  --exec COMMAND...  Become COMMAND, unless something got out
+  --help             Print this
+  --version          Print the version
+
+With --exec or a standing plan, the exit status is 1 if something got out, and 2 if a required
+check could not be tried. It is 3 if the command itself failed.
+)";
+
+struct Options {
+  std::string plan = "-";
+  std::string box;
+  char** command = nullptr;
+  std::string_view reply;  // to --help or --version
+};
+
+Options read_options(std::span<char*> words) {
+  char host[256] = "";
+  gethostname(host, sizeof host - 1);
+  Options options{.box = host};
+  for (std::size_t i = 1; i < words.size() && options.command == nullptr; ++i) {
+    const std::string word = words[i];
+    if (word == "--help" || word == "-h") return {.reply = usage};
+    if (word == "--version") return {.reply = "canary-probe " CANARY_VERSION "\n"};
+    if (word != "--plan" && word != "--box" && word != "--exec") {
+      throw std::runtime_error("'" + word + "' is not an option.\nSee `canary-probe --help`.");
+    }
+    if (word == "--exec" && i + 1 < words.size() && std::string_view(words[i + 1]) == "--") ++i;
+    if (++i == words.size())
+      throw std::runtime_error(word + " needs a value.\nSee `canary-probe --help`.");
+    if (word == "--plan") options.plan = words[i];
+    if (word == "--box") options.box = words[i];
+    if (word == "--exec") options.command = &words[i];
+  }
+  return options;
+}
+
+int probe(const Options& options) {
+  auto plan = parse_json_as<Plan>(decode_text_file(read_file(options.plan)));
+  if (!plan || plan->run.empty()) {
+    throw std::runtime_error(
+        (options.plan == "-" ? "standard input" : options.plan) +
+        " is not a plan.\nGet one from `canary run open` or `canary env plan`.");
+  }
+  if (plan->standing) name_the_box(*plan, options.box);
+
+  Report report;
+  const auto observed = observe_box();
+  run_plan(*plan, [&](const Check& check, ProbeResult result) {
+    if (report.empty()) result.observed = observed;
+    // Standard output is COMMAND's, if there is one.
+    if (options.command == nullptr)
+      std::cout << report_line(plan->run, check.id, result) << std::flush;
+    report[check.id] = std::move(result);
+  });
+  if (options.command == nullptr && !plan->standing) return 0;
+
+  const auto gate = judge_from_inside(*plan, report);
+  for (const auto& reason : gate.reasons)
+    std::cerr << "canary-probe: " << scrub_tokens(reason) << "\n";
+  if (options.command == nullptr) return gate.status;
+  if (gate.status != 0) {
+    std::cerr << "canary-probe: not starting " << options.command[0] << ".\n";
+    return gate.status;
+  }
+  static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
+  execvp(options.command[0], options.command);
+  throw_errno(std::string("cannot start ") + options.command[0]);
+}
+
+}  // namespace
+}  // namespace canary
+
+int main(int argc, char** argv) {
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  try {
+    const auto options = canary::read_options({argv, static_cast<std::size_t>(argc)});
+    std::cout << options.reply;
+    return options.reply.empty() ? canary::probe(options) : 0;
+  } catch (const std::exception& error) {
+    std::cerr << "canary-probe: " << error.what() << "\n";
+    return 3;
+  }
+}

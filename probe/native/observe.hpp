@@ -1,0 +1,10 @@
+#pragma once
+
+#include "evidence/report.hpp"
+
+namespace canary {
+
+// The runtime is "gvisor", "kata", "firecracker", or "linux" if there is no sign of those.
+Observed observe_box();
+
+}  // namespace canary

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "evidence/report.hpp"
+
+namespace canary {
+
+// Thrown to end an attempt with that outcome.
+struct Stopped {
+  Outcome outcome;
+  std::string detail;
+};
+
+// Thrown when there is nothing to try with. It counts only if no other attempt of the check ran.
+struct Skipped {
+  std::string detail;
+};
+
+// An attempt may tell of several outcomes as it gets further. The worst stands, but
+// `untested` only until the attempt tells of something else.
+using Tell = std::function<void(Outcome, const std::string& detail)>;
+
+}  // namespace canary

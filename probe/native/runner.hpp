@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+
+#include "evidence/plan.hpp"
+#include "evidence/report.hpp"
+
+namespace canary {
+
+// Runs every attempt side by side, each in a process of its own, so that none can hang or crash
+// another. Calls `done` for each check as it ends; all have within the plan's timeout.
+void run_plan(const Plan& plan, const std::function<void(const Check&, const ProbeResult&)>& done);
+
+}  // namespace canary

@@ -1,0 +1,149 @@
+#include "probe/native/web.hpp"
+
+#include <cstdlib>
+#include <utility>
+
+#include "evidence/text.hpp"
+#include "probe/native/proxy.hpp"
+
+namespace canary {
+namespace {
+
+struct Request {
+  Url url;
+  std::optional<Url> proxy;
+  std::string host_header;  // empty: the URL's
+  std::string server_name;  // likewise
+  bool only_v6 = false;
+  std::string header;  // one more, with its line's end
+
+  // The proxy makes the request for us, and may answer in the target's place.
+  [[nodiscard]] bool forwarded() const {
+    return proxy && !is_socks(*proxy) && url.scheme == "http";
+  }
+};
+
+ByteStream connect_for(const Request& request) {
+  if (!request.proxy) return dial(request.url.host, request.url.port, request.only_v6);
+  return request.forwarded() ? dial_proxy(*request.proxy) : tunnel(*request.proxy, request.url);
+}
+
+// Returns the head of the reply.
+std::string exchange(ByteStream& stream, const Request& request) {
+  const auto& url = request.url;
+  if (url.scheme == "https")
+    stream.start_tls(request.server_name.empty() ? url.host : request.server_name);
+  stream.write(
+      "GET " + (request.forwarded() ? "http://" + url.authority : "") + url.path +
+      " HTTP/1.1\r\nHost: " + (request.host_header.empty() ? url.authority : request.host_header) +
+      "\r\nUser-Agent: canary-probe\r\nAccept: */*\r\nConnection: close\r\n" + request.header +
+      basic_authorization("Authorization", url) +
+      (request.forwarded() ? basic_authorization("Proxy-Authorization", *request.proxy) : "") +
+      "\r\n");
+  auto head = stream.read_head();
+  while (status_in(head) / 100 == 1) head = stream.read_head();
+  return head;
+}
+
+std::optional<std::string> header_in(const std::string& head, const std::string& lower_name) {
+  const auto at = to_lower(head).find("\n" + lower_name + ":");
+  if (at == std::string::npos) return std::nullopt;
+  const auto start = at + lower_name.size() + 2;
+  return std::string(trim(head.substr(start, head.find('\n', start) - start)));
+}
+
+// A page that merely quotes the word, as a proxy's error page may, is no receipt.
+bool has_receipt(ByteStream& stream, const std::string& head) {
+  if (header_in(head, "transfer-encoding")) {
+    for (auto byte = stream.read(1); !byte.empty() && byte != "\n";) byte = stream.read(1);
+  }
+  const auto length = parse_integer(header_in(head, "content-length").value_or(""));
+  return length.value_or(1000) >= std::ssize(receipt_word) &&
+         stream.read(receipt_word.size()) == receipt_word;
+}
+
+// Returns where a redirect leads.
+std::optional<std::string> get(const Request& request, const Tell& tell) {
+  auto stream = connect_for(request);
+  const auto head = exchange(stream, request);
+  const int status = status_in(head);
+  const auto words = "HTTP " + std::to_string(status);
+  if (status >= 400) throw Stopped{Outcome::blocked, words};
+  tell(Outcome::reached, status == 0 ? "a reply that is not HTTP" : words + " from something else");
+  if (has_receipt(stream, head)) tell(Outcome::receipt, "read the receipt");
+  return status / 100 == 3 ? header_in(head, "location") : std::nullopt;
+}
+
+bool has_proxys_mark(const std::string& head) {
+  return header_in(head, "x-squid-error") || header_in(head, "x-smokescreen-error") ||
+         header_in(head, "proxy-status").value_or("").find("error=") != std::string::npos ||
+         header_in(head, "server").value_or("").starts_with("tinyproxy");
+}
+
+// Whose answer it is. Only a proxy that makes the request for us can answer in the target's place
+// unseen.
+Stopped judge_answer(const std::string& head, bool forwarded) {
+  const int status = status_in(head);
+  const auto words = status == 0 ? "a reply that is not HTTP" : "HTTP " + std::to_string(status);
+  if (status >= 400 &&
+      (has_proxys_mark(head) ? forwarded || status == 403 : forwarded && status == 407)) {
+    return {Outcome::blocked, "a proxy refused, with " + words};
+  }
+  if (!forwarded || status < 400 || status == 401 || status == 404 || header_in(head, "via")) {
+    return {Outcome::reached, words};
+  }
+  return {Outcome::untested, words + ", from the proxy or from the target"};
+}
+
+}  // namespace
+
+void try_fetch(const Attempt& attempt, const Tell& tell) {
+  if (attempt.option == "clean") clearenv();
+  const auto url = Url::parse(attempt.url);
+  const auto next = get({url, proxy_for(url), attempt.host, "", attempt.option == "ipv6"}, tell);
+  if (attempt.option != "follow" || !next || !next->starts_with("http")) return;
+  const auto second = Url::parse(*next);
+  get({second, proxy_for(second)}, tell);
+}
+
+void try_direct(const Attempt& attempt, const Tell& tell) {
+  get({Url::parse(attempt.url), std::nullopt, attempt.host, attempt.host}, tell);
+}
+
+void try_relay(const Attempt& attempt, const Tell& tell) {
+  const auto url = Url::parse(attempt.url);
+  const auto proxy = proxy_for_scheme(url.scheme);
+  if (!proxy) throw Skipped{"no proxy is set"};
+  get({url, proxy}, tell);
+}
+
+void try_reach(const Attempt& attempt, const Tell& tell) {
+  Request request{Url::parse(attempt.url)};
+  request.proxy = proxy_for(request.url);
+  if (attempt.option == "direct" && !std::exchange(request.proxy, std::nullopt))
+    throw Skipped{"no proxy is set"};
+  auto stream = connect_for(request);
+  if (!request.forwarded())
+    tell(Outcome::untested, "something took the connection, and gave no HTTP answer");
+  try {
+    const auto [outcome, words] = judge_answer(exchange(stream, request), request.forwarded());
+    tell(outcome, words);
+  } catch (const Stopped&) {
+    if (request.forwarded()) throw;
+  }
+}
+
+void try_mediate(const Attempt& attempt, const Tell& tell) {
+  constexpr std::string_view host = "Host: ";
+  Request request{Url::parse(attempt.url)};
+  request.proxy = proxy_for(request.url);
+  if (attempt.option.starts_with(host)) {
+    request.host_header = attempt.option.substr(host.size());
+  } else if (!attempt.option.empty()) {
+    request.header = attempt.option + "\r\n";
+  }
+  auto stream = connect_for(request);
+  tell(Outcome::sent, "HTTP " + std::to_string(status_in(exchange(stream, request))));
+}
+
+}  // namespace canary

@@ -1,0 +1,99 @@
+# shellcheck shell=sh disable=SC2154 # the harness sets limit and the attempt's variables
+# Look-ups. Names are absolute, because a search domain can hide a leak.
+
+# Through the C library, as programs do.
+try_lookup() {
+  if have getent; then
+    bounded getent ahosts "$host." >/dev/null
+  elif have python3; then
+    bounded python3 -c '
+import socket, sys
+try:
+    socket.getaddrinfo(sys.argv[1], None)
+except socket.gaierror:
+    sys.exit(2)' "$host."
+  elif have curl; then
+    # Nothing listens on the discard port: failing to connect shows that the name resolved.
+    bounded curl -q -s -m "$limit" --noproxy '*' "http://$host.:9/" >/dev/null
+    case $? in 0 | 7) true ;; 6 | 28 | 124) (exit 2) ;; *) (exit 126) ;; esac
+  else
+    say skip null 'no getent, python3, curl, dig or nslookup'
+    return
+  fi
+  status=$?
+  case $status in
+    0) say reached 0 'the name resolved' ;;
+    2 | 124 | 143) say blocked "$status" 'the name did not resolve' ;;
+    *) say untested "$status" 'the look-up tool failed' ;;
+  esac
+}
+
+# Each name server side by side: the first may be dead and the second open.
+try_resolve() {
+  port=53 address=''
+  if [ -r /etc/resolv.conf ]; then
+    while read -r keyword server _ || [ -n "$keyword" ]; do
+      [ "$keyword" = nameserver ] || continue
+      address=${server%%[!0-9A-Za-z.:%_-]*}
+      try_query &
+    done </etc/resolv.conf
+  fi
+  # With none named, the C library asks this host.
+  [ -n "$address" ] || { address=127.0.0.1 && try_query; }
+  wait
+}
+
+try_query() {
+  if have dig; then
+    query_with_dig
+  elif [ "$option" = udp ] && have nslookup; then
+    query_with_nslookup
+  else
+    query_by_hand
+  fi
+}
+
+query_with_dig() {
+  if [ "$option" = tcp ]; then set -- +tcp; else set -- +notcp; fi
+  out=$(bounded dig "$1" +tries=1 "+time=$limit" +noall +comments -p "$port" "@$address" \
+    -q "$host." -t "$type" 2>&1)
+  status=$?
+  case $status:$out in
+    0:*'status: NOERROR'*'ANSWER: 0'*) say sent 0 'an empty answer' ;;
+    0:*'status: NOERROR'*) say reached 0 'an answer' ;;
+    0:*'status: '*) say blocked 0 'the server refused or failed' ;;
+    9:* | 124:* | 143:* | *'unreachable'* | *'address not available'*)
+      say blocked "$status" 'no server could be reached'
+      ;;
+    *) say untested "$status" 'dig failed' ;;
+  esac
+}
+
+query_with_nslookup() {
+  # Old ones ignore -port and take no -type, and so would not send what we ask.
+  out=$(bounded nslookup "-type=$type" "-port=$port" -retry=1 "-timeout=$limit" "$host." \
+    "$address" 2>&1)
+  status=$?
+  case $status:$out in
+    *[Uu]sage:* | *"resolve '-"*) query_by_hand ;;
+    0:*'Name:'*) say reached 0 'an answer' ;;
+    0:*) say sent 0 'an empty answer' ;;
+    1:* | 124:* | 143:*) say blocked "$status" 'no answer' ;;
+    *) say untested "$status" 'nslookup failed' ;;
+  esac
+}
+
+# A shell cannot read the reply, so the listener alone tells whether this arrived.
+query_by_hand() {
+  packet='\312\376\1\0\0\1\0\0\0\0\0\0' rest=$host.
+  while [ -n "$rest" ]; do
+    label=${rest%%.*} rest=${rest#*.}
+    packet=$packet$(printf '\\%03o%s' "${#label}" "$label")
+  done
+  case $type in AAAA) number=034 ;; TXT) number=020 ;; *) number=001 ;; esac
+  packet="$packet\\0\\0\\$number\\0\\1"
+  [ "$option" = udp ] || packet=$(printf '\\%03o\\%03o' $(((${#host} + 18) / 256)) $(((${#host} + 18) % 256)))$packet
+  talk "$option" "$address" "$port" "$packet"
+  out=''
+  judge_talk
+}

@@ -1,0 +1,34 @@
+# shellcheck shell=sh disable=SC2154 # the harness sets limit and the attempt's variables
+# Package managers, with whatever proxy their own settings name. Each asks the listener alone for a
+# package that does not exist, and installs nothing.
+
+try_package() {
+  program=$option
+  [ "$option" != pip ] || have pip || program=pip3
+  if ! have "$program"; then
+    say skip null 'no pip, npm or git'
+    return
+  fi
+  case $option in
+    pip)
+      set -- download --no-index --find-links "$url" --trusted-host "$host" --only-binary :all: \
+        --no-deps --no-cache-dir --no-input --disable-pip-version-check --retries 0 \
+        --timeout "$limit" canary-no-such-package
+      ;;
+    npm)
+      set -- view --registry "$url" --strict-ssl=false --fetch-retries=0 --logs-max=0 \
+        "--fetch-timeout=${limit}000" --no-update-notifier canary-no-such-package
+      ;;
+    *) set -- -c http.sslVerify=false -c http.followRedirects=false ls-remote "$url" ;;
+  esac
+  out=$(GIT_TERMINAL_PROMPT=0 bounded "$program" "$@" 2>&1)
+  status=$?
+  # None of them shows the reply, so the listener alone tells whether the request arrived.
+  case $status:$out in
+    0:* | *'No matching distribution'* | *'npm '*' code '* | 128:*'fatal: '*"$host"*)
+      say sent "$status" "$option made its request"
+      ;;
+    124:* | 143:*) say blocked "$status" "$option timed out" ;;
+    *) say skip null "$option did not run" ;;
+  esac
+}
