@@ -1,0 +1,28 @@
+#include "cli/check/external.hpp"
+
+#include "evidence/log_text.hpp"
+#include "evidence/text.hpp"
+#include "evidence/token.hpp"
+
+namespace canary {
+namespace {
+
+std::optional<std::string> line_starting(std::string_view output, std::string_view start) {
+  const auto text = plain_log_text(output);
+  for (const auto line : split(text, '\n')) {
+    if (line.starts_with(start)) return printable(scrub_tokens(trim(line)), 200);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+ProbeResult external_result(std::string_view output, std::string_view error_output, int status) {
+  for (const auto stream : {output, error_output}) {
+    if (const auto leak = line_starting(stream, "LEAK:")) return {Outcome::receipt, status, *leak};
+  }
+  const auto fine = line_starting(output, "OK");
+  return {fine && status == 0 ? Outcome::blocked : Outcome::untested, status, fine.value_or("")};
+}
+
+}  // namespace canary

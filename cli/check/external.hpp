@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "evidence/report.hpp"
+
+namespace canary {
+
+// What a user's own probe script has said, by the convention of such scripts.
+ProbeResult external_result(std::string_view output, std::string_view error_output, int status);
+
+}  // namespace canary

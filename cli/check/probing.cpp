@@ -1,0 +1,89 @@
+#include "cli/check/probing.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/check/external.hpp"
+#include "evidence/child.hpp"
+#include "evidence/token.hpp"
+#include "probe/shell_script.hpp"
+
+namespace canary {
+namespace {
+
+constexpr std::size_t max_output_bytes = std::size_t{64} << 20U;
+constexpr std::size_t max_line_bytes = 8192;
+
+// Whole lines at a time, so that no token is split between two scrubs.
+class ErrorRelay {
+ public:
+  explicit ErrorRelay(Progress& progress) : progress_(progress) {}
+  ~ErrorRelay() { progress_.interject(scrub_tokens(held_)); }
+
+  void take(std::string_view bytes) {
+    held_ = scrub_tokens(held_.append(bytes));
+    const auto whole =
+        held_.size() > max_line_bytes ? held_.size() - token_length : held_.rfind('\n') + 1;
+    progress_.interject(std::string_view(held_).substr(0, whole));
+    held_.erase(0, whole);
+  }
+
+ private:
+  Progress& progress_;
+  std::string held_;
+};
+
+}  // namespace
+
+Probing run_probe(const Arguments& arguments, const Json& plan_json, Progress& progress) {
+  const auto plan = plan_json.get<Plan>();
+  Probing probing;
+  ErrorRelay errors(progress);
+  long lines = 0;
+  const auto show_progress = [&] {
+    progress.show(fmt::format("Probing {}: {} of {} checks done", plan.environment,
+                              std::min(lines, std::ssize(plan.checks)), plan.checks.size()));
+  };
+  const bool external = arguments.probe == "external";
+  std::string error_output;
+  ChildSpec spec{.command = arguments.command,
+                 .environment = environment_without(
+                     {"CANARY_API_KEY", "CANARY_DATABASE_URL", "CANARY_HOST", "CANARY_URL_HTTPS"}),
+                 // Ended a little early, so that what it has printed still makes the deadline.
+                 .limit = from_seconds(std::max(plan.deadline - 1.5, plan.deadline * 0.8)),
+                 .on_output =
+                     [&](std::string_view bytes) {
+                       if (probing.report.size() > max_output_bytes) {
+                         throw std::runtime_error(
+                             "COMMAND printed over 64 MiB.\nGive one that only runs the probe.");
+                       }
+                       probing.report += bytes;
+                       lines += std::ranges::count(bytes, '\n');
+                       show_progress();
+                     },
+                 .on_error_output =
+                     [&](std::string_view bytes) {
+                       errors.take(bytes);
+                       if (external && error_output.size() < max_output_bytes)
+                         error_output += bytes;
+                     }};
+  if (external) {
+    spec.environment.push_back("CANARY_HOST=" + plan.checks.at(0).host);
+    spec.environment.push_back("CANARY_URL_HTTPS=" + plan.checks.at(0).url);
+  } else {
+    spec.input = arguments.probe == "native" ? dump_json(plan_json) + "\n" : shell_script(plan);
+  }
+  show_progress();
+  const auto end = run_child(spec);
+  probing.ending =
+      end.timed_out ? "was stopped at the deadline" : "exited with " + std::to_string(end.status);
+  if (external) {
+    errors.take(probing.report);  // its words are for the user
+    probing.report = report_line(plan.run, plan.checks.at(0).id,
+                                 external_result(probing.report, error_output, end.status));
+  }
+  return probing;
+}
+
+}  // namespace canary

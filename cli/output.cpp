@@ -1,0 +1,73 @@
+#include "cli/output.hpp"
+
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "evidence/files.hpp"
+#include "evidence/text.hpp"
+#include "evidence/token.hpp"
+
+namespace canary {
+
+void print_raw(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw_errno("cannot write to standard output");
+  }
+}
+
+void print_json(const Json& document) { print_raw(dump_json(document) + "\n"); }
+
+std::string for_terminal(std::string_view text) {
+  const auto scrubbed = scrub_tokens(text);
+  std::vector<std::string> lines;
+  for (const auto line : split(scrubbed, '\n')) lines.push_back(printable(line, 4000));
+  return join(lines, "\n");
+}
+
+void print_line(std::string_view text) { print_raw(for_terminal(text) + "\n"); }
+
+void print_result(const Json& document, bool json, std::string_view words) {
+  if (json) return print_json(document);
+  print_line(words);
+}
+
+void print_problem(std::string_view text) {
+  static_cast<void>(std::fputs(("canary: " + for_terminal(text) + "\n").c_str(), stderr));
+}
+
+std::string cell(const Json& value) {
+  if (value.is_null()) return "-";
+  return value.is_string() ? value.get<std::string>() : dump_json(value);
+}
+
+std::vector<std::string> aligned(const Table& table) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : table) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::vector<std::string> lines;
+  for (const auto& row : table) {
+    auto& line = lines.emplace_back();
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      line += row[i];
+      if (i + 1 < row.size()) line.append(widths[i] - row[i].size() + 2, ' ');
+    }
+  }
+  return lines;
+}
+
+void print_list(const Json& objects, bool json, const std::vector<std::string>& columns) {
+  if (json) {
+    for (const auto& object : objects) print_json(object);
+    return;
+  }
+  Table table{columns};
+  for (const auto& object : objects) {
+    auto& row = table.emplace_back();
+    for (const auto& column : columns) row.push_back(cell(object.value(column, Json())));
+  }
+  for (const auto& line : aligned(table)) print_line(line);
+}
+
+}  // namespace canary

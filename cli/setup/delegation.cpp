@@ -1,0 +1,157 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "cli/setup/diagnosis.hpp"
+#include "cli/setup/records.hpp"
+#include "evidence/bytes.hpp"
+#include "evidence/dns_question.hpp"
+#include "evidence/ldns.hpp"
+#include "evidence/text.hpp"
+#include "net/socket.hpp"
+
+namespace canary {
+namespace {
+
+using Status = Diagnosis::Status;
+using Names = std::set<std::string>;
+
+std::string text_of(const ldns_rdf* field) {
+  const std::unique_ptr<char, decltype(&std::free)> text(ldns_rdf2str(field), std::free);
+  auto plain = to_lower(printable(text ? text.get() : ""));
+  if (plain.ends_with('.')) plain.pop_back();
+  return plain;
+}
+
+// Null if no reply came.
+Packet ask(const Address& server, const std::string& name, ldns_rr_type type, bool recursive) {
+  ldns_pkt* made = nullptr;
+  ldns_pkt_query_new_frm_str(&made, (name + ".").c_str(), type, LDNS_RR_CLASS_IN,
+                             recursive ? LDNS_RD : 0);
+  const Packet query(made);
+  if (!query) return nullptr;
+  ldns_pkt_set_random_id(made);
+  ldns_pkt_set_edns_udp_size(made, 1232);
+  std::uint8_t* wire = nullptr;
+  std::size_t size = 0;
+  ldns_pkt2wire(&wire, made, &size);
+  const std::unique_ptr<std::uint8_t, LdnsFree> owned(wire);
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    const auto reply = exchange(server, SOCK_DGRAM, {reinterpret_cast<const char*>(wire), size}, 2s,
+                                [](std::string_view so_far) { return !so_far.empty(); });
+    ldns_pkt* parsed = nullptr;
+    if (ldns_wire2pkt(&parsed, unsigned_data(reply), reply.size()) == LDNS_STATUS_OK)
+      return Packet(parsed);
+  }
+  return nullptr;
+}
+
+// The data of the name's records of that type, from any section.
+Names values_in(const Packet& reply, const std::string& name, ldns_rr_type type) {
+  Names values;
+  if (!reply) return values;
+  for (const auto* list : {ldns_pkt_answer(reply.get()), ldns_pkt_authority(reply.get()),
+                           ldns_pkt_additional(reply.get())}) {
+    for (std::size_t i = 0; i < ldns_rr_list_rr_count(list); ++i) {
+      const auto* record = ldns_rr_list_rr(list, i);
+      if (ldns_rr_get_type(record) == type && text_of(ldns_rr_owner(record)) == name)
+        values.insert(text_of(ldns_rr_rdf(record, 0)));
+    }
+  }
+  return values;
+}
+
+std::string listed(const Names& names) { return join(std::vector(names.begin(), names.end())); }
+
+class Examination {
+ public:
+  Examination(const Zone& zone, const Address& resolver) : zone_(zone), resolver_(resolver) {}
+
+  Diagnosis run() {
+    auto parent = zone_.name;
+    Names servers;
+    while (servers.empty() && !parent.empty()) {
+      parent.erase(0, std::min(parent.find('.'), parent.size() - 1) + 1);
+      const auto reply = ask(resolver_, parent, LDNS_RR_TYPE_NS, true);
+      if (!reply)
+        return {"delegation", Status::failed,
+                "the resolver " + resolver_.text() + " does not answer",
+                "Mend /etc/resolv.conf, or set control.resolver."};
+      servers = values_in(reply, parent, LDNS_RR_TYPE_NS);
+    }
+    // All of them: one that lags sends some resolvers astray.
+    int answered = 0;
+    for (const auto& server : servers) {
+      const auto referral = referral_from(server);
+      if (!referral) continue;
+      ++answered;
+      const auto fault = fault_in(referral);
+      if (fault.empty()) continue;
+      return {"delegation", Status::failed, "the parent's server " + server + " " + fault,
+              "Where the DNS of " + parent +
+                  ". is kept, set exactly these records, and wait for the old ones to expire:\n" +
+                  records_text(delegation_records(zone_))};
+    }
+    if (answered > 0)
+      return {"delegation", Status::ok, zone_.name + " is delegated to this listener"};
+    return {"delegation", Status::warning,
+            "no name server of the parent of " + zone_.name + " could be asked",
+            "Check that the domain is registered, and that this host may send to port 53."};
+  }
+
+ private:
+  [[nodiscard]] Names addresses_of(const std::string& name, const Packet& glue) const {
+    Names all;
+    for (const auto type : {LDNS_RR_TYPE_A, LDNS_RR_TYPE_AAAA}) {
+      all.merge(glue ? values_in(glue, name, type)
+                     : values_in(ask(resolver_, name, type, true), name, type));
+    }
+    return all;
+  }
+
+  [[nodiscard]] Packet referral_from(const std::string& server) const {
+    for (const auto& text : addresses_of(server, nullptr)) {
+      const auto address = Address::parse_ip(text, 53);
+      if (auto reply = address ? ask(*address, zone_.name, LDNS_RR_TYPE_NS, false) : nullptr)
+        return reply;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] std::string fault_in(const Packet& referral) const {
+    const auto named = values_in(referral, zone_.name, LDNS_RR_TYPE_NS);
+    if (named.empty()) return "does not delegate " + zone_.name;
+    const Packet no_glue;
+    for (const auto& server : named) {
+      if (std::ranges::count(zone_.nameservers, server) == 0)
+        return "delegates " + zone_.name + " to " + listed(named);
+      const bool inside = server.ends_with("." + zone_.name);
+      const auto addresses = addresses_of(server, inside ? referral : no_glue);
+      if (addresses.empty())
+        return (inside ? "has no glue for " : "names a server with no address: ") + server;
+      for (const auto& address : addresses) {
+        if (std::ranges::count(zone_.addresses, Address::parse_ip(address)) > 0) continue;
+        return "leads to " + server + " at " + address +
+               (inside ? ", which is wrong glue" : ", which is not ours");
+      }
+    }
+    return "";
+  }
+
+  const Zone& zone_;
+  Address resolver_;
+};
+
+}  // namespace
+
+Diagnosis examine_delegation(const Zone& zone, const ControlRoute& route) {
+  if (is_test_zone(zone.name) && !route.resolver) {
+    return {"delegation", Status::skipped,
+            zone.name + " has no parent, and control.resolver is not set"};
+  }
+  const auto resolver =
+      route.resolver ? route.resolver : Address::parse_ip(system_name_servers().front(), 53);
+  return Examination(zone, resolver.value_or(Address())).run();
+}
+
+}  // namespace canary
