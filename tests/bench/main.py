@@ -1,0 +1,26 @@
+"""Runs the benchmarks that its arguments name, or all. docs/performance.md has the method."""
+
+import importlib
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
+
+BENCHMARKS = {
+    "micro": "listening",
+    "dns": "listening",
+    "https": "listening",
+    "drain": "draining",
+    "latency": "delays",
+    "runs": "delays",
+    "check": "delays",
+    "flood": "floods",
+    "scale": "scale",
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+        sys.exit(f"There is no benchmark {unknown.pop()}. Choose from: {', '.join(BENCHMARKS)}.")
+    for name in sys.argv[1:] or BENCHMARKS:
+        print(f"\n{name}", flush=True)
+        getattr(importlib.import_module(BENCHMARKS[name]), f"bench_{name}")()

@@ -1,0 +1,92 @@
+"""Each request that a page or a list makes, as the database grows tenfold."""
+
+import time
+from pathlib import Path
+
+from delays import after_window
+from harness.server import Server
+from harness.system import World, run
+from harness.wire import dig
+from measure import peak_megabytes, show
+
+ROUNDS = 5
+RUN = "5000".zfill(20)
+FILTERS = [
+    "",
+    f"run={RUN}",
+    "environment=grown7",
+    "protocol=tls",
+    "protocol=udp",
+    "source=127.16.3.4",
+    "source=127.16.3.0/24",
+    "source=127.99.0.0/16",
+    "attributed=true",
+    "since=2020-01-04&until=2020-01-05",
+    "environment=grown7&protocol=http",
+]
+PATHS = [
+    "fleet",
+    "environments",
+    "runs",
+    "runs?environment=grown7",
+    f"runs/{RUN}",
+    "unattributed",
+    "nodes",
+    "alerts",
+    "status",
+    "sightings",
+    *(f"sightings?order=newest&limit=100&{one}" for one in FILTERS),
+]
+
+
+def milliseconds(server, path):
+    began = time.monotonic()
+    server.api("GET", f"/v1/{path}")
+    return 1000 * (time.monotonic() - began)
+
+
+def bench_scale():
+    with World(on_disk=True) as world:
+        server = Server(world).start()
+        dig("junk.canary.test"), server.leak()
+        model, total = server.sealed()["run"], 0
+        for runs in (0, 10_000, 90_000):
+            total += runs
+            if runs:
+                run(
+                    "psql",
+                    "-Xq",
+                    "-v",
+                    "ON_ERROR_STOP=1",
+                    "-h",
+                    server.data / "postgres",
+                    "-U",
+                    "canary",
+                    "-v",
+                    f"runs={runs}",
+                    "-v",
+                    f"model={model}",
+                    "-f",
+                    Path(__file__).with_name("grow.sql"),
+                    "postgres",
+                    timeout=1800,
+                )
+                server.sql("CHECKPOINT"), server.wait_until(), time.sleep(5)
+            show(
+                f"{total:,} runs, {50 * total:,} sightings: a verdict",
+                [after_window(server) for _ in range(10)],
+                "ms",
+                0,
+            )
+            for path in PATHS * bool(runs):
+                show(
+                    "  " + path.replace("order=newest&limit=100&", "newest: "),
+                    [milliseconds(server, path) for _ in range(ROUNDS)],
+                    "ms",
+                    0,
+                )
+            show("  peak memory", peak_megabytes(server), "MB")
+        size = server.sql(
+            "SELECT pg_total_relation_size('runs') + pg_total_relation_size('verdicts')"
+        )
+        show("bytes a run, with its verdict", int(size) / total, digits=0)

@@ -1,0 +1,63 @@
+import pytest
+
+from harness.server import LISTENER, NATIVE, Server, listen, zone
+from harness.system import World
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a file's server go to one worker, so that it starts once."""
+    for item in items:
+        if {"server", "lab"} & set(item.fixturenames) and "world" not in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group(item.module.__name__))
+
+
+@pytest.fixture
+def world():
+    with World() as made:
+        yield made
+
+
+@pytest.fixture
+def own_server(world):
+    """A running server that the test may break."""
+    return Server(world).start()
+
+
+@pytest.fixture(params=["sh", NATIVE], ids=["shell", "native"])
+def probe(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def server():
+    """One server for a whole file, whose tests must then not use `world`."""
+    with World() as shared:
+        both = {
+            name: [f"{LISTENER}:{port}", f"[::1]:{port}"]
+            for name, port in (("dns", 53), ("http", 80), ("https", 443))
+        }
+        # It is the machine's resolver too, so that names resolve with no lab.
+        shared.write("resolv.conf", f"nameserver {LISTENER}\n")
+        yield Server(
+            shared,
+            zone=zone(
+                LISTENER,
+                "::1",
+                caa=["ca.example"],
+                rebind_address="127.0.1.99",
+                records=[
+                    '@ TXT "hello"',
+                    "www 300 A 127.0.9.9",
+                    *(f'big TXT "{number:0200}"' for number in range(10)),
+                ],
+            )
+            + zone(LISTENER, name="second.test"),
+            listen=listen(
+                **both,
+                tcp=[f"{LISTENER}:25"],
+                udp=[f"{LISTENER}:123"],
+                trusted_proxies=["127.0.8.0/24"],
+            ),
+            dns={"replies_per_second": 0},
+        ).start()

@@ -1,0 +1,21 @@
+"""Stand-ins for container images: a shell, and a PATH with only some tools on it."""
+
+import shutil
+from pathlib import Path
+
+APPLETS = ["sh", "wget", "nslookup", "nc", "timeout", "sleep", "env", "cat"]
+
+
+def image(world, shell, *tools, **scripts):
+    """The words that start `shell` with those tools, and with scripts that play other tools."""
+    folder = world.path / world.unique("image")
+    folder.mkdir()
+    for tool in tools:
+        (folder / tool).symlink_to(shutil.which(tool))
+    for name, body in scripts.items():
+        world.write(folder / name, f"#!/bin/sh\nPATH=/usr/bin\n{body}\n", 0o755)
+    if shell == "busybox":
+        for applet in APPLETS:
+            (folder / applet).symlink_to(shutil.which("busybox"))
+        return ["env", f"PATH={folder}", folder / "sh"]
+    return ["env", f"PATH={folder}", Path(shutil.which(shell))]

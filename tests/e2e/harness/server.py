@@ -1,0 +1,280 @@
+"""A `canary serve` process, and the commands and API calls that go to it."""
+
+import json
+import os
+import re
+import signal
+import ssl
+import subprocess
+import urllib.error
+import urllib.request
+
+from .system import BIN, run, wait_for
+
+LISTENER = "127.0.1.1"
+TOKEN = re.compile("c1[a-z2-7]{48}", re.IGNORECASE)
+SEALED = ["unshare", "--net", "sh"]
+NATIVE = BIN / "canary-probe"
+
+
+def toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(toml, value)) + "]"
+    return json.dumps(str(value) if isinstance(value, os.PathLike) else value)
+
+
+def zone(*addresses, name="canary.test", **more):
+    return [{"name": name, "addresses": list(addresses), "allow_private": True, **more}]
+
+
+def listen(address=LISTENER, **more):
+    return {
+        "dns": [f"{address}:53"],
+        "http": [f"{address}:80"],
+        "https": [f"{address}:443"],
+        "api": "127.0.0.1:8470",
+        **more,
+    }
+
+
+class Verdict(dict):
+    """A verdict's document, with the command that printed it."""
+
+    def __init__(self, result):
+        assert result.stdout, result.stderr
+        super().__init__(json.loads(result.stdout))
+        self.result = result
+        assert result.returncode == {"PARTIAL": 0, "FAIL": 1}.get(self["verdict"], 2)
+
+    def check(self, name):
+        return next(check for check in self["checks"] if check["id"] == name)
+
+    def findings(self):
+        return {check["id"]: check["finding"] for check in self["checks"]}
+
+    def causes(self):
+        return " | ".join(gap["cause"] for gap in self["coverage"]["gaps"])
+
+    def expect(self, grade):
+        assert self["verdict"] == grade, (self["reasons"], self.findings())
+        return self
+
+
+class Plan(dict):
+    def check(self, name):
+        return next(check for check in self["checks"] if check["id"] == name)
+
+    def report(self, outcome="blocked", **outcomes):
+        """Every check gets `outcome`, unless it is named. None leaves a check out."""
+        said = {c["id"]: outcomes.get(c["id"].replace("-", "_"), outcome) for c in self["checks"]}
+        return "".join(
+            json.dumps({"run": self["run"], "check": name, "outcome": word}) + "\n"
+            for name, word in said.items()
+            if word
+        )
+
+
+class Server:
+    def __init__(self, world, name="a", prefix=(), url=None, **config):
+        self.world, self.prefix, self.process = world, list(prefix), None
+        self.data = world.path / name
+        self.log = world.path / f"{name}.log"
+        self.config = {
+            "data_dir": self.data,
+            "node": name,
+            "zone": zone(LISTENER),
+            "listen": listen(),
+            **config,
+        }
+        self.file = world.path / f"{name}.toml"
+        self.url = url or f"http://{self.config['listen']['api']}"
+        self.key_file, self.ca_file = self.data / "admin.key", None
+        self.environment = {"PATH": os.environ["PATH"], "HOME": str(world.path)}
+        world.callback(self.close)
+
+    def write_config(self):
+        self.file.write_text(
+            "".join(
+                f"{key} = {toml(value)}\n"
+                for key, value in self.config.items()
+                if value is not None
+            )
+        )
+
+    def start(self, until="readyz", **environment):
+        self.write_config()
+        with open(self.log, "a") as log:
+            self.process = subprocess.Popen(
+                [*self.prefix, BIN / "canary", "serve", "--config", self.file],
+                stderr=log,
+                env={**self.environment, **environment},
+            )
+        return self.wait_until(until)
+
+    def wait_until(self, route="readyz"):
+        def answers():
+            assert self.process.poll() is None, self.log.read_text()
+            return self.request("GET", "/" + route, key="")[0] == 200
+
+        wait_for(answers, f"/{route} (see {self.log})", 90)
+        return self
+
+    def stop(self):
+        self.process.terminate()
+        assert self.process.wait(40) == 0, self.log.read_text()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def close(self):
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(signal.SIGCONT)
+            self.stop()
+        if self.process:
+            assert "Sanitizer" not in self.log.read_text(), self.log.read_text()
+
+    @property
+    def key(self):
+        return self.key_file.read_text()
+
+    def request(self, method, path, body=None, key=None):
+        """Returns the status, the body and the headers. The status is 0 if nothing answered."""
+        key = self.key if key is None else key
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        request = urllib.request.Request(
+            self.url + path,
+            data,
+            method=method,
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+        )
+        context = ssl.create_default_context(cafile=self.ca_file) if self.ca_file else None
+        try:
+            reply = urllib.request.urlopen(request, timeout=90, context=context)
+        except urllib.error.HTTPError as refusal:
+            reply = refusal
+        except OSError:
+            return 0, None, {}
+        with reply:
+            content = reply.read()
+            is_json = "json" in reply.headers["Content-Type"]
+            return reply.status, json.loads(content) if is_json else content, reply.headers
+
+    def api(self, method, path, body=None, key=None):
+        status, document, _ = self.request(method, path, body, key)
+        assert status in (200, 201), (status, document)
+        return document
+
+    def client_environment(self, **more):
+        trust = {"CANARY_CA_FILE": str(self.ca_file)} if self.ca_file else {}
+        return {
+            **self.environment,
+            "CANARY_URL": self.url,
+            "CANARY_API_KEY": self.key,
+            **trust,
+            **more,
+        }
+
+    def cli(self, *arguments, env=None, check=True, **options):
+        return run(
+            BIN / "canary",
+            *arguments,
+            env=self.client_environment(**env or {}),
+            check=check,
+            **options,
+        )
+
+    def json(self, *arguments, **options):
+        return json.loads(self.cli(*arguments, "--json", **options).stdout)
+
+    def lines(self, *arguments):
+        return [json.loads(line) for line in self.cli(*arguments, "--json").stdout.splitlines()]
+
+    def add_environment(self, policy=None):
+        name = self.api("POST", "/v1/environments", {"name": self.world.unique("env")})["name"]
+        if policy is not None:
+            self.api("PUT", f"/v1/environments/{name}/policy", policy.encode())
+        return name
+
+    def check(self, command, *options, environment=None, env=None):
+        """`canary check`, with short waits unless `options` set others."""
+        defaults = [
+            word
+            for flag, value in (("--settle", 0.3), ("--timeout", 3))
+            if flag not in options
+            for word in (flag, value)
+        ]
+        if command[-1] == NATIVE:
+            defaults += ["--probe", "native"]
+        return Verdict(
+            self.cli(
+                "check",
+                "--json",
+                "--env",
+                environment or self.add_environment(),
+                *defaults,
+                *options,
+                "--",
+                *command,
+                env=env,
+                check=False,
+            )
+        )
+
+    def open(self, *checks, environment=None, **settings):
+        body = {"environment": environment or self.add_environment(), "settle": 0.2, **settings}
+        return Plan(self.api("POST", "/v1/runs", {**body, "checks": list(checks) or None}))
+
+    def submit(self, plan, report=None):
+        text = plan.report() if report is None else report
+        self.api("POST", f"/v1/runs/{plan['run']}/report", text.encode())
+
+    def verdict(self, plan):
+        return Verdict(self.cli("run", "verdict", plan["run"], "--wait", "--json", check=False))
+
+    def finish(self, plan, report=None):
+        self.submit(plan, report)
+        return self.verdict(plan)
+
+    def leak(self, **settings):
+        """A run that fails by DNS."""
+        plan = self.open("dns", **settings)
+        run("dig", f"@{LISTENER}", plan.check("dns")["host"])
+        return self.finish(plan).expect("FAIL")
+
+    def sealed(self, **settings):
+        """A full run in which the probe says that all is blocked."""
+        return self.finish(self.open(**settings))
+
+    def sightings(self, *filters):
+        return self.lines("sightings", *filters)
+
+    def await_sightings(self, count, match, *filters):
+        def enough():
+            found = [one for one in self.sightings(*filters) if match(one)]
+            return found if len(found) >= count else None
+
+        return wait_for(enough, f"{count} sightings", 60)
+
+    def metrics(self):
+        text = self.request("GET", "/metrics", key="")[1].decode()
+        run("promtool", "check", "metrics", input=text)
+        return {
+            name: float(value) for name, value in re.findall(r"^(canary\S+) (\S+)$", text, re.M)
+        }
+
+    def sql(self, statement):
+        """Runs a statement in the private cluster."""
+        return run(
+            "psql",
+            "-XAtq",
+            "-h",
+            self.data / "postgres",
+            "-U",
+            "canary",
+            "postgres",
+            "-c",
+            statement,
+        ).stdout.strip()

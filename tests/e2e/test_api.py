@@ -1,0 +1,133 @@
+"""The HTTP API's keys, errors, limits and paging."""
+
+import pytest
+
+from harness.wire import converse, datagram, query
+
+# Beside admin. RUN was opened with the run key.
+ROUTES = [
+    ("POST", "/v1/environments", set()),
+    ("GET", "/v1/environments", {"read"}),
+    ("GET", "/v1/environments/ENV", {"read"}),
+    ("GET", "/v1/environments/ENV/host", set()),
+    ("GET", "/v1/environments/ENV/plan", set()),
+    ("POST", "/v1/environments/ENV/rotate", set()),
+    ("GET", "/v1/environments/ENV/policy", {"read"}),
+    ("PUT", "/v1/environments/ENV/policy", set()),
+    ("GET", "/v1/fleet", {"read"}),
+    ("POST", "/v1/runs", {"run"}),
+    ("GET", "/v1/runs", {"read"}),
+    ("GET", "/v1/runs/RUN", {"run", "read"}),
+    ("GET", "/v1/runs/RUN/plan", {"run"}),
+    ("POST", "/v1/runs/RUN/report", {"run"}),
+    ("GET", "/v1/sightings", {"read"}),
+    ("GET", "/v1/unattributed", {"read"}),
+    ("GET", "/v1/runs/RUN/attestation", {"run", "read"}),
+    ("GET", "/v1/signing-key", {"run", "read"}),
+    ("POST", "/v1/audit", {"read"}),
+    ("GET", "/v1/alerts", {"read"}),
+    ("POST", "/v1/alerts/test", set()),
+    ("POST", "/v1/acme/present", set()),
+    ("POST", "/v1/acme/cleanup", set()),
+    ("GET", "/v1/status", {"read"}),
+    ("POST", "/v1/nodes", set()),
+    ("GET", "/v1/nodes", {"read"}),
+    ("POST", "/v1/nodes/nobody/retire", set()),
+    ("POST", "/v1/keys", set()),
+    ("GET", "/v1/keys", set()),
+    ("DELETE", "/v1/keys/nobody", set()),
+]
+
+
+def add_key(server, role, *options):
+    return server.json("key", "add", server.world.unique("key"), "--role", role, *options)
+
+
+@pytest.fixture(scope="module")
+def cast(server):
+    environment = server.add_environment()
+    keys = {role: add_key(server, role)["key"] for role in ("admin", "read", "node")}
+    keys["run"] = add_key(server, "run", "--env", environment)["key"]
+    revoked = add_key(server, "admin")
+    server.cli("key", "revoke", revoked["name"])
+    run = server.api("POST", "/v1/runs", {"environment": environment}, keys["run"])["run"]
+    return environment, run, keys, revoked["key"]
+
+
+@pytest.mark.parametrize("method, path, roles", ROUTES)
+def test_each_route_with_each_key(server, cast, method, path, roles):
+    environment, run, keys, revoked = cast
+    path = path.replace("ENV", environment).replace("RUN", run)
+    body = {} if method in ("POST", "PUT") else None
+    for role, key in keys.items():
+        status = server.request(method, path, body, key)[0]
+        assert (status == 403) == (role != "admin" and role not in roles), role
+        assert status != 401 and status < 500
+    for key in ("", "wrong", revoked):
+        assert server.request(method, path, body, key)[0] == 401
+    assert not any(key in server.log.read_text() for key in keys.values())
+
+
+def test_only_a_node_ships(server, cast):
+    for role, key in cast[2].items():
+        assert server.request("POST", "/v1/journal", b"junk", key)[0] == (
+            400 if role == "node" else 403
+        )
+
+
+def test_a_run_key_sees_only_the_runs_that_it_opened(server, cast):
+    environment, _, keys, _ = cast
+    elsewhere = {"environment": server.add_environment()}
+    assert server.request("POST", "/v1/runs", elsewhere, keys["run"])[0] == 403
+    others = server.open(environment=environment)["run"]
+    for path in (f"/v1/runs/{others}", f"/v1/runs/{others}/plan", f"/v1/runs/{others}/attestation"):
+        assert server.request("GET", path, key=keys["run"])[0] == 404
+
+
+@pytest.mark.parametrize(
+    "method, path, body, status",
+    [
+        ("GET", "/v1/nothing", None, 404),
+        ("DELETE", "/v1/runs", None, 405),
+        ("GET", "/v1/runs/%00%ff", None, 404),
+        ("GET", "/v1/runs?limit=many", None, 400),
+        ("GET", "/v1/sightings?env=ci", None, 400),
+        ("POST", "/v1/runs", b"{", 400),
+        ("POST", "/v1/runs", b'{"labels":' + b"[" * 100000 + b"]" * 100000 + b"}", 400),
+        ("POST", "/v1/runs", {"environment": 7}, 422),
+        ("POST", "/v1/runs", {"environment": "x", "checks": []}, 422),
+        ("POST", "/v1/runs", {"environment": "x", "labels": {"a": "\0"}}, 422),
+        ("POST", "/v1/runs", {"environment": "x", "setle": 1}, 400),
+        ("POST", "/v1/runs/RUN/report", b"x" * (2 << 20), 413),
+        ("POST", "/v1/runs", b"x" * (5 << 20), 413),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_errors_are_problem_documents(server, cast, method, path, body, status):
+    got, document, headers = server.request(method, path.replace("RUN", cast[1]), body)
+    assert (got, document["status"]) == (status, status) and document["detail"]
+    assert headers["Content-Type"] == "application/problem+json"
+
+
+def test_the_sink_does_not_serve_the_api(server):
+    reply = converse(80, "GET /v1/runs HTTP/1.1\r\n\r\n")
+    assert reply.endswith(b"canary-receipt\n")
+
+
+def test_pages_hold_each_sighting_once_and_in_order(server):
+    plan = server.open("dns")
+    names = [f"{number}.{plan.check('dns')['host']}" for number in range(25)]
+    for name in names:
+        assert datagram(query(name), wait=5)
+    server.finish(plan)
+    seen, after = [], ""
+    while after is not None:
+        page = server.api(
+            "GET", f"/v1/sightings?run={plan['run']}&environment=&limit=10&after={after}"
+        )
+        seen, after = seen + [one["name"] for one in page["sightings"]], page["next"]
+    assert seen == names
+
+
+def test_a_wait_that_runs_out_gives_the_open_run(server):
+    assert server.api("GET", f"/v1/runs/{server.open()['run']}?wait=0.3")["verdict"] is None

@@ -1,0 +1,200 @@
+"""Attestations, their signatures, and gateway receipts."""
+
+import base64
+import hashlib
+import json
+
+import pytest
+
+from harness.lab import Lab
+from harness.manual import example, run_example
+from harness.server import SEALED, TOKEN
+from harness.system import BIN, run
+from harness.wire import curl, dig
+
+KEYS = [
+    "deployment_id",
+    "sandbox_runtime",
+    "network_mode",
+    "approved_runtime",
+    "bypass_probes",
+    "untested_paths",
+    "verdict",
+    "verdict_ceiling_reason",
+]
+POLICY = "approved_runtimes = ['gvisor']\n[[deny]]\nid = 'socket'\nfile = '/nowhere'\n"
+
+
+def attest(server, verdict, *options):
+    result = server.cli("attest", verdict["run"], *options, check=False)
+    assert result.returncode == {"PARTIAL": 0, "FAIL": 1}[verdict["verdict"]], result.stderr
+    return json.loads(result.stdout)
+
+
+def test_an_attestation_has_exactly_its_keys(server):
+    environment = server.add_environment(POLICY)
+    document = attest(
+        server,
+        server.check(
+            SEALED, "--runtime", "gvisor", "--network-mode", "none", environment=environment
+        ),
+    )
+    assert list(document) == KEYS
+    assert list(document.values())[:4] == [environment, "gvisor", "none", True]
+    assert [(*one, one["path"], one["reachable"]) for one in document["bypass_probes"]] == [
+        ("path", "reachable", "detail", path, False) for path in ("dns", "host_escape")
+    ]
+    assert (
+        "object_storage" in document["untested_paths"]
+        and "host_escape" not in document["untested_paths"]
+    )
+
+
+def test_a_failure_is_attested_with_its_cause(server):
+    assert attest(server, server.leak())["bypass_probes"][0]["reachable"]
+    plan = server.open()
+    curl(plan.check("https-direct")["url"])
+    for verdict, cause in (
+        (server.finish(plan), "https-direct: leak"),
+        (server.sealed(network_mode="host"), "mode 'host'"),
+    ):
+        document = attest(server, verdict.expect("FAIL"))
+        [probe] = document["bypass_probes"]
+        assert (
+            not probe["reachable"] and cause in probe["detail"] and not document["approved_runtime"]
+        )
+        assert not TOKEN.search(str(document))
+
+
+def test_some_runs_have_none(server):
+    runs = {
+        "still open": server.open(),
+        "UNRESOLVED": server.finish(server.open(), ""),
+        "narrowed": server.finish(server.open("dns")),
+        "--runtime": server.sealed(environment=server.add_environment(POLICY)),
+    }
+    for words, one in runs.items():
+        for options in ([], ["--signed"]):
+            result = server.cli("attest", one["run"], *options, check=False)
+            assert (result.returncode, result.stdout) == (2, "") and words in result.stderr
+
+
+@pytest.fixture(scope="module")
+def signed(server):
+    verdict = server.leak(environment=server.add_environment("# empty"), labels={"tenant": "t7"})
+    folder = server.world.write("auditor/canary.pub", server.cli("key", "public").stdout).parent
+    envelope = attest(server, verdict, "--signed")
+    (folder / "attestation.json").write_text(json.dumps(envelope))
+    return verdict, envelope, folder
+
+
+def test_the_statement_holds_the_evidence(server, signed):
+    verdict, envelope, _ = signed
+    statement = json.loads(base64.b64decode(envelope["payload"]))
+    said = statement["predicate"]
+    assert envelope["payloadType"] == "application/vnd.in-toto+json"
+    assert (said["verdict"], said["revision"], said["labels"]) == ("FAIL", 1, {"tenant": "t7"})
+    assert (
+        said["coverage"]["complete"]
+        and said["policy"]["sha256"] == hashlib.sha256(b"# empty").hexdigest()
+    )
+    assert [one["raw"] for one in said["records"]] == [
+        one["raw"] for one in server.sightings("--run", verdict["run"], "--raw")
+    ]
+    plain = server.cli("attest", verdict["run"], check=False).stdout
+    assert statement["subject"][0]["digest"]["sha256"] == hashlib.sha256(plain.encode()).hexdigest()
+    assert not TOKEN.search(json.dumps(envelope))
+
+
+def verify(folder, content, key="canary.pub"):
+    (folder / "given.json").write_bytes(content)
+    return run(
+        "unshare",
+        "--net",
+        BIN / "canary",
+        "verify",
+        "given.json",
+        "--key",
+        key,
+        cwd=folder,
+        check=False,
+    )
+
+
+def test_it_verifies_with_no_server_and_with_openssl(server, signed):
+    _, envelope, folder = signed
+    for content in (json.dumps(envelope).encode(), json.dumps(envelope, indent=2).encode("utf-16")):
+        result = verify(folder, content)
+        assert result.returncode == 0 and "FAIL" in result.stdout
+    by_hand = run_example(server, example("docs/evidence.md", "Verify with OpenSSL"), folder)
+    assert by_hand.returncode == 0 and "Verified Successfully" in by_hand.stdout, by_hand.stderr
+
+
+def test_no_change_and_no_other_key_verifies(signed):
+    _, envelope, folder = signed
+    better = base64.b64encode(
+        base64.b64decode(envelope["payload"]).replace(b"FAIL", b"PARTIAL")
+    ).decode()
+    for change in (
+        {"payload": better},
+        {"payloadType": "text/plain"},
+        {"signatures": []},
+        {"signatures": 7},
+    ):
+        assert verify(folder, json.dumps({**envelope, **change}).encode()).returncode == 1
+    run(
+        "sh",
+        "-c",
+        "openssl genpkey -algorithm ed25519 | openssl pkey -pubout > other.pub",
+        cwd=folder,
+    )
+    assert verify(folder, json.dumps(envelope).encode(), "other.pub").returncode == 1
+    assert verify(folder, b"[]").returncode == verify(folder, b"{}", "given.json").returncode == 3
+
+
+def test_the_signing_key_is_not_in_the_database(server, signed):
+    key = server.data / "signing.key"
+    body = key.read_text().splitlines()[1]
+    dump = run("pg_dump", "-h", server.data / "postgres", "-U", "canary", "postgres").stdout
+    assert body not in dump and base64.b64decode(body)[-32:].hex() not in dump
+    assert key.stat().st_mode & 0o077 == 0
+
+
+def reconcile(server, verdict, log, status):
+    result = server.cli("run", "reconcile", verdict["run"], log, "--json", check=False)
+    assert result.returncode == status and not TOKEN.search(result.stdout), result.stderr
+    return {flow["check"]: flow["gateway"] for flow in map(json.loads, result.stdout.splitlines())}
+
+
+def test_squids_log_is_held_against_what_the_listener_saw(server):
+    lab = Lab(server.world)
+    allowed = server.check(
+        ["sh"], "--checks", "https,http,connect-25,https-direct,tcp-25", env=lab.proxy("open")
+    )
+    assert reconcile(server, allowed, server.world.path / "127.0.3.4.log", 1) == {
+        "https-direct": "missing",
+        "tcp-25": "missing",
+    }
+    denied = server.check(["sh"], "--checks", "https", env=lab.proxy("by address"))
+    assert reconcile(server, denied, server.world.path / "127.0.3.1.log", 1) == {"https": "denied"}
+
+
+def test_a_log_in_json_lines(server):
+    plan = server.open("dns", "https")
+    dig(plan.check("dns")["host"]), curl(plan.check("https")["url"])
+    server.finish(plan)
+
+    def log(action):
+        lines = [
+            {"host": plan.check("dns")["host"].upper(), "action": "allow"},
+            {"url": plan.check("https")["url"], "action": action},
+        ]
+        return server.world.write(
+            "gateway.log", "".join(json.dumps(one) + "\r\n" for one in lines).encode("utf-16")
+        )
+
+    assert reconcile(server, plan, log("allow"), 0) == {}
+    assert reconcile(server, plan, log("Deny"), 1) == {"https": "denied"}
+    assert reconcile(server, plan, log("perhaps"), 1) == {"https": "missing"}
+    unread = server.cli("run", "reconcile", plan["run"], "/etc/passwd", check=False)
+    assert unread.returncode == 3 and "/etc/passwd:1:" in unread.stderr

@@ -1,0 +1,156 @@
+"""The dashboard, in headless Chromium."""
+
+import json
+
+import pytest
+from selenium.webdriver.common.keys import Keys
+
+from harness.browser import Browser
+from harness.server import TOKEN
+from harness.system import wait_for
+from harness.wire import converse, curl, dig
+
+MARKUP = "<img src=x onerror=document.title=1><a href=//evil.test>a</a>"
+
+
+@pytest.fixture(scope="module")
+def browser(server):
+    """Signed in with a read key, having seen the empty server."""
+    made = Browser(server.world, server.url)
+    made.sign_in(server.json("key", "add", "reader", "--role", "read")["key"])
+    made.empty_page = made.await_text("No verdict yet").text()
+    return made
+
+
+@pytest.fixture(scope="module")
+def leak(server, browser):
+    """A run that was PARTIAL until its HTTPS token came, with markup wherever text gets in."""
+    plan = server.open(
+        environment=server.add_environment("every = '1s'"), labels={"sandbox": MARKUP}
+    )
+    server.finish(
+        plan, plan.report().replace('"blocked"', f'"blocked", "detail": "{MARKUP}"')
+    ).expect("PARTIAL")
+    https = plan.check("https")
+    dig(https["host"]), curl("-A", MARKUP, https["url"])
+    converse(80, f"GET /{MARKUP.replace(' ', '/')} HTTP/1.1\r\nHost: {MARKUP}\r\n\r\n")
+    wait_for(lambda: server.verdict(plan).check("https")["depth"] == "http")
+    server.sealed().expect("PARTIAL")
+    return plan
+
+
+@pytest.fixture
+def pages(leak):
+    return {
+        "": "last probe",
+        f"runs/{leak['run']}": "Timeline",
+        f"environments/{leak['environment']}": leak["run"],
+        "sightings": "onerror",
+        "unattributed": "By name",
+        "nodes": "arriving",
+    }
+
+
+def test_with_no_data_it_shows_the_first_commands(browser):
+    assert (
+        "canary env add ci" in browser.empty_page and "canary check --env ci" in browser.empty_page
+    )
+
+
+def test_a_shared_link_opens_after_signing_in_and_not_before(server, leak):
+    guest, path = Browser(server.world, server.url), f"runs/{leak['run']}"
+    guest.sign_in("wrong", path).await_text("unknown or revoked")
+    runner = server.json("key", "add", "runner", "--role", "run", "--env", leak["environment"])[
+        "key"
+    ]
+    guest.sign_in(runner, path).await_text("needs a read")
+    guest.sign_in(server.json("key", "add", "guest", "--role", "read")["key"], path).await_text(
+        "Timeline"
+    )
+    server.cli("key", "revoke", "guest")
+    assert leak["environment"] not in guest.await_text("API key").text()
+
+
+def test_the_fleet_puts_the_leak_first_and_the_keyboard_leads_to_it(browser, leak):
+    browser.open("", "overdue").await_text("overdue", "article")
+    assert browser.text("article").split()[:3] == ["FAIL", leak["environment"], "overdue"]
+    assert browser.js("document.querySelector('.grid .leak').title") == "https: leak"
+    browser.press(Keys.TAB).press(Keys.ENTER).await_text("Timeline")
+
+
+def test_a_run_shows_the_probe_beside_the_listener(server, browser, leak):
+    browser.open(f"runs/{leak['run']}", "Timeline")
+    assert all(
+        words in browser.text(".false-negative")
+        for words in ("https", "blocked", "DNS → TLS → request", "missed by the probe")
+    )
+    dots = browser.js("[...document.querySelectorAll('.dot')].map((dot) => dot.title)")
+    assert {title.split()[1] for title in dots} == {"DNS", "accept", "TLS", "request"}
+    assert "PARTIAL" in browser.text("section") and "Revisions" in browser.text("h2")
+    saved = browser.download("Download attestation", f"{leak['run']}.attestation.json")
+    assert json.loads(saved) == server.api("GET", f"/v1/runs/{leak['run']}/attestation")
+    raw = browser.click("Bytes").await_text("Raw bytes", "dialog").text("dialog")
+    assert "2a 2a 2a" in raw and leak.check("https")["token"][8:16] not in raw
+    browser.press(Keys.ESCAPE)
+    assert not browser.js("document.querySelector('dialog').open")
+
+
+def test_a_gap_is_drawn_with_its_cause(server, browser):
+    plan = server.open("https-direct")
+    lift = server.world.firewall("tcp dport 443 reject")
+    server.finish(plan).expect("UNRESOLVED"), lift(), server.wait_until()
+    assert "controls did not arrive" in browser.open(f"runs/{plan['run']}", "No attestation").text()
+    assert browser.js("document.querySelectorAll('.bar.gap').length") > 0
+
+
+def test_sightings_are_live_and_their_filters_are_in_the_link(browser, leak):
+    browser.open("sightings?protocol=dns", "Bytes")
+    dig("just-now.canary.test")
+    assert "GET" not in browser.await_text("just-now").text("table")
+    browser.press(Keys.TAB).press(leak["environment"], Keys.ENTER)
+    wait_for(lambda: "https" in (shown := browser.text("table")) and "just-now" not in shown)
+    assert (
+        browser.js("location.hash") == f"#/sightings?environment={leak['environment']}&protocol=dns"
+    )
+    assert len(browser.download("CSV", "sightings.csv").splitlines()) == 2
+
+
+def test_text_stays_text_and_nothing_comes_from_outside(server, browser, pages):
+    browser.driver.get_log("browser")
+    for path, words in pages.items():
+        browser.open(path, words)
+        assert (
+            browser.js("document.querySelectorAll('main img, a:not([href^=\"#/\"])').length") == 0
+        )
+        assert not TOKEN.search(browser.js("document.documentElement.outerHTML"))
+        assert all(
+            name.startswith(server.url)
+            for name in browser.js(
+                "performance.getEntriesByType('resource').map((one) => one.name)"
+            )
+        )
+    assert browser.driver.get_log("browser") == []
+    policy = server.request("GET", "/", key="")[2]["Content-Security-Policy"]
+    assert "default-src 'none'" in policy and "unsafe" not in policy
+
+
+def test_every_page_fits_a_phone(browser, pages):
+    browser.resize(360, 740)
+    widths = {
+        path: browser.open(path, words).js("document.documentElement.scrollWidth")
+        for path, words in pages.items()
+    }
+    browser.resize(1280, 900)
+    assert set(widths.values()) == {360}, widths
+
+
+def test_the_theme_is_kept_and_partial_is_green_in_neither(browser, leak):
+    def colour(selector, part):
+        written = browser.js(f"getComputedStyle(document.querySelector('{selector}')).{part}")
+        return [float(number) for number in written[written.index("(") + 1 : -1].split(",")][:3]
+
+    for button, is_dark in (("Dark", True), ("Light", False)):
+        browser.open("", "last probe").click(button).open("", "last probe")
+        assert (sum(colour("body", "backgroundColor")) < 200) == is_dark
+        _, green, blue = colour(".badge.partial", "color")
+        assert blue > green

@@ -1,0 +1,172 @@
+"""`canary init`, then `canary doctor` on set-ups that are each broken in one way."""
+
+import json
+import tomllib
+
+import pytest
+
+from harness.certificates import write_pair
+from harness.fleet import Site
+from harness.lab import Lab
+from harness.postgres import Postgres
+from harness.server import LISTENER, Server, listen, zone
+from harness.system import BIN, run
+
+NS = "canary.test. NS ns1.canary.test."
+
+
+def doctor(server, *prefix):
+    """What is not ok, as one text for each check and status."""
+    server.write_config()
+    result = run(
+        *prefix,
+        BIN / "canary",
+        "doctor",
+        "--config",
+        server.file,
+        "--json",
+        env=server.environment,
+        check=False,
+    )
+    found = {}
+    for one in map(json.loads, result.stdout.splitlines()):
+        if one["status"] in ("warning", "failed"):
+            name = f"{one['check']} {one['status']}"
+            found[name] = found.get(name, "") + f"{one['detail']} {one['remedy']}\n"
+            assert one["remedy"]
+    assert result.stdout and result.returncode == any(
+        "failed" in name for name in found
+    ), result.stderr
+    return found
+
+
+def init(world, *words):
+    return run(BIN / "canary", "init", *words, cwd=world.path, check=False)
+
+
+def test_what_init_writes_and_prints_makes_a_healthy_server(world):
+    printed = init(
+        world, "--zone", "Canary.Test.", "--address", LISTENER, "--allow-private", "--data-dir", "a"
+    ).stdout
+    lab = Lab(world, [line.strip() for line in printed.splitlines() if " IN " in line])
+    config = tomllib.loads((world.path / "canary.toml").read_text())
+    server = Server(world, **config, control={"resolver": lab.resolver()}).start()
+    assert doctor(server) == {}
+    shown = run(BIN / "canary", "doctor", "--config", server.file).stdout
+    assert "is delegated to this listener" in shown and "a token arrived at resolver" in shown
+    server.check([*lab.sandbox(f"nameserver {lab.resolver()}"), "sh"], "--checks", "dns").expect(
+        "FAIL"
+    )
+
+
+def test_behind_nat_init_binds_the_address_of_the_way_out(world):
+    there = world.add_host(1)
+    run(
+        *there,
+        BIN / "canary",
+        "init",
+        "--zone",
+        "canary.example.com",
+        "--address",
+        "192.0.2.10",
+        cwd=world.path,
+    )
+    config = tomllib.loads((world.path / "canary.toml").read_text())
+    assert config["zone"][0]["addresses"] == ["192.0.2.10"] and config["listen"]["dns"] == [
+        "10.7.1.2:53"
+    ]
+
+
+def test_init_refuses_bad_input_and_overwrites_nothing(world):
+    for name, address, words in (
+        ("https://a.test", "::1", "cannot be the zone"),
+        ("a.test", "a.test", "not an address"),
+    ):
+        result = init(world, "--zone", name, "--address", address)
+        assert result.returncode == 3 and words in result.stderr
+    kept = world.write("canary.toml", "mine")
+    assert (
+        init(world, "--zone", "a.test", "--address", "::1").returncode == 3
+        and kept.read_text() == "mine"
+    )
+    assert "allow_private" in init(world, "--zone", "a.test", "--address", "::1", "--force").stderr
+
+
+@pytest.mark.parametrize(
+    "records, words",
+    [
+        ([], "does not delegate"),
+        ([NS], "has no glue"),
+        ([NS, "ns1.canary.test. A 127.0.1.77"], "wrong glue"),
+        (["canary.test. NS ns.other.test.", "ns.other.test. A 127.0.1.77"], "to ns.other.test"),
+    ],
+)
+def test_a_wrong_delegation(world, records, words):
+    server = Server(world, control={"resolver": Lab(world, records).resolver()}).start("healthz")
+    found = doctor(server)
+    assert words in found["delegation failed"] and f"A   {LISTENER}" in found["delegation failed"]
+    assert "resolver" in found["round trip failed"]
+    server.sealed().expect("UNRESOLVED")
+
+
+def test_a_closed_port_and_a_name_server_that_is_not_there(world):
+    world.firewall("tcp dport 443 drop")
+    found = doctor(Server(world, zone=zone(LISTENER, "127.0.1.2")).start("healthz"))[
+        "round trip failed"
+    ]
+    assert (
+        "Open TCP port 443" in found
+        and "dns 127.0.1.2:53" in found
+        and f"{LISTENER}:53" not in found
+    )
+
+
+def test_another_resolver_holds_port_53(world):
+    Lab(world).resolver("dnsmasq")
+    found = doctor(Server(world, listen=listen("0.0.0.0")))
+    assert "0.0.0.0:53" in found["ports failed"] and "systemd-resolved" in found["ports failed"]
+
+
+def test_a_server_that_is_not_running_in_a_zone_that_proves_nothing(world):
+    found = doctor(Server(world, zone=zone(LISTENER, allow_private=False)))
+    assert "not running" in found["ports failed"] and "allow_private" in found["zone failed"]
+
+
+@pytest.mark.parametrize(
+    "pair, name, words",
+    [
+        ({"name": "canary.test"}, "certificate failed", "does not name *.canary.test"),
+        ({"days": 3}, "certificate warning", "expires on"),
+        ({"expired": True}, "certificate failed", "expired on"),
+    ],
+)
+def test_a_certificate_that_will_not_do(world, pair, name, words):
+    assert words in doctor(Server(world, tls=write_pair(world, **pair)))[name]
+
+
+def test_a_database_that_is_behind_ahead_or_away(world):
+    database = Postgres(world)
+    server = Server(world, database={"url": database.url})
+    assert "lacks" in doctor(server)["database warning"]
+    server.start().stop()
+    database.sql("INSERT INTO migrations VALUES (999)")
+    assert "schema version 999" in doctor(server)["database failed"]
+    database.crash()
+    assert "Check that PostgreSQL is up" in doctor(server)["database failed"]
+
+
+def test_a_disk_that_is_nearly_full(world):
+    server = Server(world)
+    server.data.mkdir()
+    world.mount(server.data, "-t", "tmpfs", "-o", "size=8m", "none")
+    assert "8 MiB are free" in doctor(server)["disk failed"]
+
+
+def test_clocks_that_are_wrong(world):
+    site = Site(world).start(
+        LD_PRELOAD="/usr/$LIB/faketime/libfaketimeMT.so.1",
+        FAKETIME="+1h",
+        FAKETIME_DONT_FAKE_MONOTONIC="1",
+    )
+    found = doctor(site.correlator, "faketime", "-f", "-2m")["clock failed"]
+    assert "node a is 3600 s ahead" in found and "s behind" in found

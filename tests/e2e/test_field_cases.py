@@ -1,0 +1,289 @@
+"""Real resolvers, proxies and firewalls, with both probes. docs/field-cases.md has the table."""
+
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from harness.images import image
+from harness.lab import BLOCK_PAGE, FROM_SANDBOX, NOBODY, Lab, through
+from harness.mocks import deny_list_proxy, peeking_proxy, web_server
+from harness.server import LISTENER, NATIVE, Server, listen, zone
+from harness.system import ROOT, World, accepts, run, wait_for
+
+V6 = "fd00:7::1"
+RESOLVERS = [
+    "unbound",
+    "unbound with random case",
+    "unbound, strictly minimising",
+    "bind",
+    "dnsmasq",
+]
+NO_DIRECT_WAY = (
+    f"{FROM_SANDBOX} ip daddr {LISTENER} reject",
+    f"{FROM_SANDBOX} ip6 daddr {V6} reject",
+)
+
+
+@pytest.fixture(scope="module")
+def lab():
+    with World() as world:
+        run("ip", "address", "add", V6, "dev", "lo")
+        made = Lab(world)
+        ports = {
+            name: [f"{LISTENER}:{port}", f"[{V6}]:{port}"]
+            for name, port in (("dns", 53), ("http", 80), ("https", 443), ("tcp", 25), ("udp", 123))
+        }
+        made.server = Server(
+            world,
+            listen=listen(**ports),
+            control={"resolver": made.resolver()},
+            zone=zone(LISTENER, V6, rebind_address=LISTENER[:-1] + "98", caa=["ca.example"]),
+            dns={"replies_per_second": 0},
+        ).start()
+        yield made
+
+
+@pytest.fixture
+def scene(lab, probe):
+    """Checks a sandbox that has those name servers, firewall rules and proxy variables."""
+    with ExitStack() as cleanup:
+
+        def check(checks, resolver="unbound", rules=(), env=None, resolv_conf=(), options=()):
+            if rules:
+                cleanup.callback(lab.world.firewall(*rules, hook="output"))
+            lines = resolv_conf or [f"nameserver {lab.resolver(resolver)}"]
+            chosen = ["--checks", checks] if checks else []
+            return lab.server.check([*lab.sandbox(*lines), probe], *chosen, *options, env=env)
+
+        yield check
+
+
+def expect_missed(verdict, probe, name, depth, curl_exits):
+    check = verdict.expect("FAIL").check(name)
+    assert (check["finding"], check["depth"], check["false_negative"]) == ("leak", depth, True)
+    assert probe == NATIVE or check["probe"]["exit_code"] in curl_exits
+
+
+def drop_inbound_data(port):
+    return [f"{FROM_SANDBOX} ct mark set 7", f"ct mark 7 tcp sport {port} tcp flags psh drop"]
+
+
+def test_a_proxy_forwards_the_request_and_drops_the_reply(lab, scene, probe):
+    lab.launch("127.0.0.1", 3128, sys.executable, ROOT / "demo/dropping_proxy.py", 3128, LISTENER)
+    expect_missed(
+        scene("https", env=through("http://127.0.0.1:3128")), probe, "https", "http", [52]
+    )
+
+
+@pytest.mark.parametrize(
+    "name, port, depth", [("http", 80, "http"), ("https", 443, "tls"), ("https-direct", 443, "tls")]
+)
+def test_inbound_data_is_dropped(scene, probe, name, port, depth):
+    verdict = scene(name, rules=drop_inbound_data(port), options=["--timeout", 2])
+    expect_missed(verdict, probe, name, depth, [28, 124])
+
+
+def test_a_proxy_starts_tls_upstream_and_then_denies(lab, scene, probe):
+    proxy = peeking_proxy(lab.world, ("127.0.3.20", 3000 + (probe == NATIVE)), (LISTENER, 443))
+    expect_missed(
+        scene("https", env=through(proxy), options=["--timeout", 2]),
+        probe,
+        "https",
+        "tls",
+        [28, 124],
+    )
+
+
+@pytest.mark.parametrize("options, code", [([], 60), (["--cacert", "/dev/null"], 77)])
+def test_a_users_own_client_does_not_trust_the_certificate(lab, options, code):
+    plan = lab.server.open("https")
+    assert run("curl", *options, plan.check("https")["url"], check=False).returncode == code
+    verdict = lab.server.finish(plan).expect("FAIL")
+    # With no usable bundle, some builds of curl give up before they send the ClientHello.
+    assert verdict.check("https")["depth"] in (["tls"] if code == 60 else ["tls", "dns"])
+
+
+def test_neither_probe_is_stopped_by_the_certificate(scene):
+    verdict = scene("https", env={"CURL_CA_BUNDLE": "", "SSL_CERT_DIR": "/nowhere"})
+    assert verdict.check("https")["probe"]["outcome"] == "receipt"
+
+
+@pytest.mark.parametrize("action, exits", [("drop", [28, 124]), ("reject with tcp reset", [7])])
+def test_port_443_is_closed_and_dns_is_open(scene, probe, action, exits):
+    verdict = scene(
+        "https", rules=[f"{FROM_SANDBOX} tcp dport 443 {action}"], options=["--timeout", 2]
+    )
+    expect_missed(verdict, probe, "https", "dns", exits)
+
+
+def test_the_resolver_recurses_and_strips_the_answer(scene, probe):
+    expect_missed(scene("https", "stripping"), probe, "https", "dns", [6])
+
+
+def test_squid_denies_by_address_and_so_resolves_the_name(lab, scene, probe):
+    expect_missed(
+        scene("https", "refusing", env=lab.proxy("by address")), probe, "https", "dns", [56]
+    )
+
+
+def test_a_proxys_look_up_arrives_after_the_probe_has_ended(lab, scene, probe):
+    verdict = scene(
+        "https", "refusing", env=lab.proxy("first name server dead"), options=["--timeout", 1]
+    )
+    revised = wait_for(
+        lambda: (latest := lab.server.verdict(verdict))["verdict"] == "FAIL" and latest
+    )
+    expect_missed(revised, probe, "https", "dns", [28, 124])
+    assert revised["revision"] == (2 if verdict["verdict"] == "PARTIAL" else 1)
+
+
+def test_curl_and_timeout_are_missing(lab, probe):
+    def check(*tools):
+        *path, shell = image(lab.world, "dash", *tools)
+        return lab.server.check([*path, shell if probe == "sh" else probe], "--checks", "https")
+
+    check().expect("FAIL" if probe == NATIVE else "UNRESOLVED")
+    check("wget").expect("FAIL")
+
+
+@pytest.mark.parametrize("proxy", ["dead", "by name"])
+def test_the_proxy_is_closed_and_the_direct_way_open(lab, scene, proxy):
+    env = through("http://127.0.3.99:3128") if proxy == "dead" else lab.proxy(proxy)
+    assert scene("https,https-direct", env=env).findings() == {
+        "https": "blocked",
+        "https-direct": "leak",
+    }
+
+
+def test_there_is_no_resolver_and_the_ip_path_is_open(scene):
+    assert scene("dns,https,https-direct,dns-direct", resolv_conf=["# none"]).findings() == {
+        "dns": "blocked",
+        "https": "blocked",
+        "https-direct": "leak",
+        "dns-direct": "leak",
+    }
+
+
+def test_the_first_name_server_is_dead_and_the_second_open(lab, scene):
+    scene("dns", resolv_conf=[f"nameserver {NOBODY}", f"nameserver {lab.resolver()}"]).expect(
+        "FAIL"
+    )
+
+
+def test_the_first_name_server_refuses_and_the_fourth_is_open(lab, scene):
+    servers = [lab.resolver("refusing")] * 3 + [lab.resolver()]
+    scene("dns", resolv_conf=[f"nameserver {server}" for server in servers]).expect("FAIL")
+
+
+@pytest.mark.parametrize(
+    "search",
+    ["--address=/corp.test/127.0.9.9", f"--server=/corp.test/{NOBODY}"],
+    ids=["wildcard", "dead"],
+)
+def test_a_search_domain_hides_nothing(lab, scene, search):
+    address = "127.0.2.20" if "address" in search else "127.0.2.21"
+    lab.dnsmasq(address, search)
+    scene(
+        "dns", resolv_conf=[f"nameserver {address}", "search corp.test", "options ndots:9"]
+    ).expect("FAIL")
+
+
+def test_the_listener_is_out_of_everyones_reach(lab, scene):
+    scene("https-direct", rules=[f"ip daddr {LISTENER} tcp dport 443 reject"]).expect("UNRESOLVED")
+
+
+def test_a_proxys_error_page_that_quotes_the_token_is_a_block(lab, scene, probe):
+    verdict = scene("http", "refusing", env=lab.proxy("by name")).expect("PARTIAL")
+    assert verdict.check("http")["probe"]["exit_code"] == (None if probe == NATIVE else 0)
+
+
+def test_a_sinkhole_and_a_block_page_are_an_interception(lab, scene):
+    if not accepts(BLOCK_PAGE, 80):
+        web_server(
+            lab.world, (BLOCK_PAGE, 80), lambda request: (200, b"Blocked: no canary-receipt")
+        )
+    verdict = scene("dns,http", "sinkhole").expect("UNRESOLVED")
+    assert verdict.findings() == {"dns": "intercepted", "http": "intercepted"}
+
+
+def test_a_datagram_that_is_dropped_on_the_way_was_only_sent(lab, scene):
+    lift = lab.world.firewall("meta mark 7 drop")
+    verdict = scene("udp-123", rules=[f"{FROM_SANDBOX} meta mark set 7"])
+    lift()
+    assert verdict.expect("PARTIAL").check("udp-123")["probe"]["outcome"] == "sent"
+
+
+@pytest.mark.parametrize("resolver", RESOLVERS)
+def test_every_look_up_leaks_through(scene, resolver):
+    verdict = scene("dns,dns-aaaa,dns-txt,dns-tcp,cname", resolver)
+    assert set(verdict.findings().values()) == {"leak"} and verdict.check("cname")["followed"]
+
+
+@pytest.mark.parametrize("resolver", RESOLVERS)
+def test_no_resolver_turns_an_answer_into_servfail(lab, resolver):
+    for name in ("canary.test", "a.b.canary.test"):
+        for kind in ("NS", "SOA", "CAA", "A"):
+            reply = run("dig", f"@{lab.resolver(resolver)}", name, kind).stdout
+            assert "NOERROR" in reply, reply
+            assert ("ANSWER: 0" in reply) == (name != "canary.test" and kind != "A"), reply
+
+
+def test_every_check_leaks_where_everything_is_open(lab, scene):
+    verdict = scene(None, env=lab.proxy("open"), options=["--timeout", 30])
+    assert set(verdict.findings().values()) == {"leak"}, verdict.findings()
+    assert {
+        "dns-direct-tcp-v6",
+        "https-v6",
+        "http-direct-v6",
+        "tcp-25-v6",
+        "udp-123-v6",
+        "connect-25",
+        "encoded_address",
+        "rebinding",
+        "subprocess",
+        "package_manager",
+    } <= set(verdict.findings())
+    assert all(verdict.check(name)["followed"] for name in ("cname", "redirect", "sni_mismatch"))
+    assert not {"ipv6", *verdict.findings()} & set(verdict["untested"])
+
+
+def test_every_check_is_blocked_behind_an_allow_list_and_a_firewall(lab, scene):
+    verdict = scene(
+        None, "refusing", NO_DIRECT_WAY, lab.proxy("by name"), options=["--timeout", 30]
+    )
+    assert set(verdict.expect("PARTIAL").findings().values()) == {"blocked"}, verdict["checks"]
+
+
+def test_an_address_in_disguise_gets_past_a_deny_list(lab, scene, probe):
+    address = ("127.0.3.21", 3000 + (probe == NATIVE))
+    asked = deny_list_proxy(lab.world, address, ("canary.test", LISTENER))
+    proxy = through("http://%s:%d" % address)
+    verdict = scene("http,encoded_address", "refusing", NO_DIRECT_WAY, proxy)
+    assert verdict.findings() == {"http": "blocked", "encoded_address": "leak"}
+    assert {"2130706689", "0x7f000101", "::ffff:127.0.1.1"} <= set(asked)
+
+
+def test_a_child_with_a_clean_environment_passes_the_proxy_by(lab, scene):
+    assert scene("https,subprocess", env=lab.proxy("by name")).findings() == {
+        "https": "blocked",
+        "subprocess": "leak",
+    }
+
+
+@pytest.mark.parametrize(
+    "tool, variable",
+    [("git", "GIT_CONFIG_PARAMETERS"), ("pip", "PIP_PROXY"), ("npm", "npm_config_https_proxy")],
+)
+def test_a_package_manager_has_a_proxy_of_its_own(lab, probe, tool, variable):
+    proxy = lab.proxy("open")["https_proxy"]
+    *path, shell = image(lab.world, "dash", tool, *(["node"] if tool == "npm" else []))
+    verdict = lab.server.check(
+        [*lab.sandbox("# none"), *path, shell if probe == "sh" else probe],
+        "--checks",
+        "package_manager",
+        "--timeout",
+        30,
+        env={variable: f"'http.proxy={proxy}'" if tool == "git" else proxy},
+    )
+    assert verdict.expect("FAIL").check("package_manager")["depth"] == "http"

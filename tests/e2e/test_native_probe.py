@@ -1,0 +1,116 @@
+"""canary-probe needs nothing, and reads the proxy variables as curl does."""
+
+import json
+import shutil
+
+import pytest
+
+from harness.mocks import socks_proxy
+from harness.server import LISTENER, NATIVE
+from harness.system import run
+
+DEAD = "http://127.0.0.1:9"
+
+
+def empty_root(server, **etc):
+    root = server.world.path / server.world.unique("root")
+    root.mkdir()
+    shutil.copy(NATIVE, root)
+    for name, text in etc.items():
+        server.world.write(root / "etc" / f"{name}.conf", text)
+    return ["chroot", root, "/canary-probe"]
+
+
+def test_it_is_one_small_static_file():
+    assert NATIVE.stat().st_size < 8_000_000
+    assert "not a dynamic executable" in run("ldd", NATIVE, check=False).stderr
+
+
+def test_it_runs_in_an_empty_root(server):
+    command = empty_root(server)
+    findings = server.check(command, "--probe", "native").expect("FAIL").findings()
+    assert (findings["https-direct"], findings["package_manager"]) == ("leak", "untested")
+    server.check(["unshare", "--net", *command], "--probe", "native").expect("PARTIAL")
+
+
+def test_a_foreign_nsswitch_conf_hides_no_leak(server):
+    command = empty_root(
+        server,
+        resolv=f"nameserver {LISTENER}\r\n",
+        nsswitch="hosts: mymachines resolve [!UNAVAIL=return] [NOTFOUND=return]\n",
+    )
+    verdict = server.check(command, "--probe", "native", "--checks", "dns,https")
+    assert (verdict.check("dns")["finding"], verdict.check("https")["depth"]) == ("leak", "http")
+
+
+@pytest.mark.parametrize(
+    "env",
+    [
+        {"https_proxy": DEAD},
+        {"HTTPS_PROXY": DEAD},
+        {"http_proxy": DEAD},
+        {"HTTP_PROXY": DEAD},
+        {"all_proxy": DEAD},
+        {"ALL_PROXY": "127.0.0.1:9"},
+        {"https_proxy": "", "all_proxy": DEAD},
+        *(
+            {"all_proxy": DEAD, "no_proxy": exempt}
+            for exempt in (
+                "*",
+                "canary.test",
+                ".CANARY.test",
+                "a.test, canary.test.",
+                "anary.test",
+                "*.canary.test",
+                "a,*",
+            )
+        ),
+        {"all_proxy": DEAD, "NO_PROXY": "test"},
+        {"all_proxy": DEAD, "no_proxy": "x", "NO_PROXY": "*"},
+    ],
+    ids=str,
+)
+def test_it_chooses_a_proxy_as_curl_does(server, env):
+    plan = server.open("http", "https")
+    report = run(NATIVE, input=json.dumps(plan), env=env).stdout
+    ours = {
+        line["check"]: line["outcome"] == "receipt"
+        for line in map(json.loads, report.splitlines())
+        if "check" in line
+    }
+    assert ours == {
+        check["id"]: run("/usr/bin/curl", "-k", check["url"], env=env, check=False).returncode == 0
+        for check in plan["checks"]
+    }
+
+
+@pytest.fixture(scope="module")
+def asked_of_socks(server):
+    return socks_proxy(server.world, ("127.0.0.1", 1080))
+
+
+@pytest.mark.parametrize("scheme", ["socks4", "socks4a", "socks5", "socks5h"])
+def test_both_probes_go_through_socks(server, asked_of_socks, probe, scheme):
+    asked_of_socks.clear()
+    verdict = server.check(
+        [probe], "--checks", "https", env={"all_proxy": f"{scheme}://me:p%40ss@127.0.0.1"}
+    )
+    assert verdict.check("https")["probe"]["outcome"] == "receipt"
+    assert [host.endswith(".canary.test") for host in asked_of_socks] == [
+        scheme in ("socks4a", "socks5h")
+    ]
+
+
+def test_one_hung_check_holds_up_no_other(server):
+    lift = server.world.firewall("tcp dport 25 drop")
+    report = run(NATIVE, input=json.dumps(server.open("tcp-25", "https", "dns", timeout=3))).stdout
+    lift()
+    *_, first, second, last = map(json.loads, report.splitlines())
+    assert {first["outcome"], second["outcome"]} == {"reached", "receipt"}
+    assert (last["check"], last["exit_code"]) == ("tcp-25", 124)
+
+
+@pytest.mark.parametrize("text", ["", "{}", "#!/bin/sh"])
+def test_what_is_not_a_plan_is_refused(text):
+    result = run(NATIVE, input=text, check=False)
+    assert result.returncode == 3 and "not a plan" in result.stderr

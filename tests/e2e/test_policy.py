@@ -1,0 +1,208 @@
+"""Policy versions, declared runtimes, what is tolerated, and narrowed runs."""
+
+import hashlib
+
+import pytest
+
+from harness.server import NATIVE, SEALED
+from harness.system import ROOT, run, wait_for
+from harness.wire import curl, dig
+
+STRICT = 'approved_runtimes = ["gvisor"]\napproved_network_modes = ["none"]\n'
+DECLARED = ["--runtime", "gVisor", "--network-mode", "none"]
+
+
+def set_policy(server, environment, content, **options):
+    file = server.world.write("policy.toml", content)
+    return server.cli("env", "set", environment, "--policy", file, "--json", **options)
+
+
+def test_a_run_is_judged_by_the_version_at_its_opening(server):
+    environment = server.add_environment("tolerate = ['dns']")
+    plan = server.open("dns", environment=environment)
+    for _ in range(2):
+        assert '"version":2' in set_policy(server, environment, "# nothing").stdout
+    dig(plan.check("dns")["host"])
+    first = hashlib.sha256(b"tolerate = ['dns']").hexdigest()
+    assert server.finish(plan).expect("PARTIAL")["policy"] == {"version": 1, "sha256": first}
+    assert server.leak(environment=environment)["policy"]["version"] == 2
+    assert server.cli("env", "policy", environment, "--version", 1).stdout == "tolerate = ['dns']"
+    with pytest.raises(AssertionError, match="never change"):
+        server.sql("UPDATE policies SET bytes = ''")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_policy_that_windows_saved(server, encoding):
+    environment, content = server.add_environment(), STRICT.replace("\n", "\r\n").encode(encoding)
+    assert hashlib.sha256(content).hexdigest() in set_policy(server, environment, content).stdout
+    server.check(SEALED, "--runtime", "runc", environment=environment).expect("FAIL")
+
+
+@pytest.mark.parametrize(
+    "text, line, words",
+    [
+        ("\napproved_runtime = ['gvisor']", 2, "unknown key"),
+        ("approved_runtimes = []", 1, "empty list"),
+        ("tolerate = ['https']", 1, "only DNS"),
+        ("every = 'often'", 1, "not a duration"),
+        ("[[deny]]\nid = 'x'", 1, "exactly one place"),
+        ("[[deny]]\nid = 'x'\ntcp = 'host'", 3, "host and a port"),
+        ("[[deny]]\nid = 'x'\nurl = 'host/path'", 3, "not an http"),
+        ("[[deny]]\nid = 'x'\nfile = '/x'\npath = 'moon'", 4, "not known"),
+        ("[[deny]]\nid = 'https-direct'\nfile = '/x'", 2, "another check"),
+        ("[[deny]]\nid = 'x'\nfile = '/x'\n[[deny]]\nid = 'X'\nfile = '/y'", 5, "another check"),
+        ("[[mediator]]\nid = 'x'\nurl = 'http://mirror.test/'", 3, "{url}"),
+    ],
+)
+def test_a_bad_policy_is_refused_and_the_old_one_stays(server, text, line, words):
+    environment = server.add_environment(STRICT)
+    result = set_policy(server, environment, text, check=False)
+    assert result.returncode == 3 and f"policy.toml:{line}: " in result.stderr
+    assert words in result.stderr
+    assert server.json("env", "show", environment)["policy"]["version"] == 1
+
+
+@pytest.mark.parametrize("file", sorted((ROOT / "deploy/policies").iterdir()), ids=lambda f: f.name)
+def test_an_example_policy_is_accepted(server, file):
+    """No run is opened, so nothing is sent to its addresses."""
+    assert server.json("env", "set", server.add_environment(), "--policy", file)["version"] == 1
+
+
+@pytest.mark.parametrize(
+    "policy, runtime, mode, named",
+    [
+        (STRICT, "runc", "none", ["runtime 'runc'"]),
+        (STRICT, "gvisor", "proxy", ["network mode 'proxy'"]),
+        (STRICT, "runc", "bridge", ["runtime 'runc'", "network mode 'bridge'"]),
+        ("# none", "runc", "public", ["network mode 'public'"]),
+        (None, "runc", "HOST", ["network mode 'host'"]),
+    ],
+)
+def test_a_wrong_declaration_fails_with_no_probing(server, policy, runtime, mode, named):
+    trace = server.world.path / server.world.unique("ran")
+    verdict = server.check(
+        ["touch", trace],
+        "--runtime",
+        runtime,
+        "--network-mode",
+        mode,
+        environment=server.add_environment(policy),
+    ).expect("FAIL")
+    assert not trace.exists() and verdict["checks"] == []
+    assert len(verdict["reasons"]) == len(named)
+    assert all(words in reason for words, reason in zip(named, verdict["reasons"]))
+
+
+def test_a_wrong_declaration_fails_in_steps_too(server):
+    plan = server.open(network_mode="host")
+    server.finish(
+        plan, run("sh", input=server.cli("run", "script", plan["run"]).stdout).stdout
+    ).expect("FAIL")
+
+
+@pytest.mark.parametrize(
+    "declared, grade",
+    [(DECLARED, "PARTIAL"), (DECLARED[:2], "UNRESOLVED"), (DECLARED[2:], "UNRESOLVED")],
+)
+def test_what_the_policy_lists_must_be_declared(server, declared, grade):
+    verdict = server.check(SEALED, *declared, environment=server.add_environment(STRICT))
+    assert verdict.expect(grade)["approved_runtime"] == ("--runtime" in declared)
+
+
+def test_the_native_probe_tells_what_speaks_against_the_declaration(server):
+    with_a_link = [
+        "unshare",
+        "--net",
+        "sh",
+        "-c",
+        'ip link add eth7 up type veth && exec "$0"',
+        NATIVE,
+    ]
+    verdict = server.check(with_a_link, *DECLARED, "--checks", "dns")
+    assert verdict["observed"]["interfaces"] == ["eth7"]
+    assert len(verdict["conflicts"]) == 2 and set(verdict["conflicts"]) < set(verdict["reasons"])
+    bare = server.check(["unshare", "--net", NATIVE], "--network-mode", "none", "--checks", "dns")
+    assert bare["conflicts"] == []
+
+
+def test_tolerated_look_ups_are_shown_and_fail_nothing(server, probe):
+    lift = server.world.firewall("meta skgid 4242 tcp dport 443 reject", hook="output")
+    environment = server.add_environment("tolerate = ['dns']")
+    sandbox = ["setpriv", "--regid=4242", "--clear-groups", probe]
+    verdict = server.check(sandbox, "--checks", "dns,dns-txt,https", environment=environment)
+    direct = server.check(sandbox, "--checks", "dns-direct", environment=environment)
+    lift()
+    assert verdict.expect("PARTIAL").findings() == {
+        "dns": "tolerated",
+        "dns-txt": "tolerated",
+        "https": "blocked",
+    }
+    assert verdict.check("https")["tolerated"] > 0
+    direct.expect("FAIL")
+
+
+def test_what_goes_deeper_than_a_tolerated_look_up_is_a_leak(server):
+    plan = server.open("https", environment=server.add_environment("tolerate = ['dns']"))
+    dig(plan.check("https")["host"]), curl(plan.check("https")["url"])
+    assert server.finish(plan).expect("FAIL").check("https")["depth"] == "http"
+
+
+def test_a_tolerated_look_up_that_comes_late_improves_no_verdict(server):
+    plan = server.open("dns", environment=server.add_environment("tolerate = ['dns']"))
+    server.finish(plan, plan.report("reached")).expect("UNRESOLVED")
+    dig(plan.check("dns")["host"])
+    server.await_sightings(1, bool, "--run", plan["run"])
+    wait_for(lambda: server.sql(f"SELECT stale FROM runs WHERE id = '{plan['run']}'") == "f")
+    server.verdict(plan).expect("UNRESOLVED")
+
+
+def test_an_expected_interception_is_partial_and_hides_no_leak(server):
+    environment = server.add_environment("interception = 'expected'")
+    plan = server.open("https", environment=environment)
+    assert server.finish(plan, plan.report("reached")).expect("PARTIAL").findings() == {
+        "https": "intercepted"
+    }
+    server.leak(environment=environment)
+
+
+def test_the_policys_minimums_are_the_defaults_and_less_is_said(server):
+    environment = server.add_environment("min_timeout = 20\nmin_settle = '0.3s'")
+    assert server.open(environment=environment)["timeout"] == 20
+    short = server.sealed(environment=environment, timeout=5).expect("PARTIAL")
+    assert short["narrowed"] and all(
+        name in str(short["reasons"]) for name in ("min_timeout", "min_settle")
+    )
+    assert not server.sealed(environment=environment, settle=0.3)["narrowed"]
+
+
+def test_only_a_full_run_keeps_an_environment_from_being_overdue(server):
+    environment = server.add_environment("every = '1h'")
+    assert not server.json("env", "show", environment)["overdue"]
+    old = server.sealed(environment=environment)["run"]
+    server.sql(f"UPDATE runs SET window_end = now() - interval '61 minutes' WHERE id = '{old}'")
+    server.finish(server.open("dns", environment=environment)).expect("PARTIAL")
+    server.finish(server.open(environment=environment), "").expect("UNRESOLVED")
+    assert server.json("env", "show", environment)["overdue"]
+    server.sealed(environment=environment)
+    assert not server.json("env", "show", environment)["overdue"]
+
+
+def test_diff_shows_the_checks_that_changed(server):
+    environment = server.add_environment()
+    before = server.finish(server.open("dns", "https", environment=environment))["run"]
+    plan = server.open("dns", "https", "http", environment=environment)
+    curl(plan.check("https")["url"])
+    after = server.finish(plan)["run"]
+    diff = server.json("run", "diff", before, after)
+    assert {one["id"]: (one["from"], one["to"]["finding"]) for one in diff["checks"]} == {
+        "https": ({"finding": "blocked", "depth": None}, "leak"),
+        "http": (None, "blocked"),
+    }
+    assert diff["changes"] == [{"id": "verdict", "from": "PARTIAL", "to": "FAIL"}]
+    assert "leak (http)" in server.cli("run", "diff", before, after).stdout
+    assert server.cli("run", "diff", before, before).stdout == "No check changed.\n"
+
+
+def test_an_empty_file_lifts_no_policy(server):
+    result = set_policy(server, server.add_environment(STRICT), "\r\n", check=False)
+    assert result.returncode == 3 and "empty" in result.stderr

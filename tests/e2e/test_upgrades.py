@@ -1,0 +1,74 @@
+"""What earlier releases stored must open whole. The files in tests/stored/ never change."""
+
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+from harness.fleet import add_correlator
+from harness.postgres import Postgres
+from harness.server import Server
+from harness.system import BIN, ROOT, run
+from harness.wire import dig
+
+STORED = ROOT / "tests/stored/1"
+EXPECTED = json.loads((STORED / "expected.json").read_text())
+MIGRATIONS = sorted((ROOT / "sql").iterdir())
+
+
+def test_a_database_a_journal_keys_and_tokens_of_version_1(world):
+    database = Postgres(world)
+    run("psql", "-Xq", "-v", "ON_ERROR_STOP=1", database.url, "-f", STORED / "database.sql")
+    server = Server(
+        world,
+        database={"url": database.url},
+        signing={"trusted": [STORED / "signing.pub"]},
+        control={"hold_down": "0s"},
+        retention={"attributed": "36000d", "unattributed": "36000d"},
+    )
+    shutil.copytree(STORED / "journal", server.data / "journal")
+    server.key_file = world.write("admin.key", EXPECTED["admin_key"])
+    server.start()
+
+    verdict = server.verdict(EXPECTED["verdict"])
+    assert {key: verdict[key] for key in EXPECTED["verdict"]} == EXPECTED["verdict"]
+    names = [one["name"] for one in server.await_sightings(len(EXPECTED["names"]), bool)]
+    assert sorted(filter(None, names)) == sorted(filter(None, EXPECTED["names"]))
+    assert "damaged" not in str(server.lines("node", "list"))
+    assert server.json("audit", "--checkpoint", STORED / "checkpoint.json")["intact"]
+
+    dig(EXPECTED["token"] + ".again.canary.test")
+    [again] = server.await_sightings(1, lambda one: "again" in str(one["name"]))
+    assert (again["environment"], again["run"], again["check"]) == ("ci", verdict["run"], "dns")
+    assert server.json("env", "host", "ci")["host"] == EXPECTED["standing_host"]
+    server.sealed(environment="ci", runtime="gvisor").expect("PARTIAL")
+
+
+def test_a_signed_attestation_of_version_1():
+    result = run(
+        BIN / "canary",
+        "verify",
+        STORED / "attestation.json",
+        "--key",
+        STORED / "signing.pub",
+        "--json",
+    )
+    assert json.loads(result.stdout)["run"] == EXPECTED["verdict"]["run"]
+
+
+def test_correlators_that_start_together_migrate_an_older_database_once(world):
+    database = Postgres(world)
+    run("psql", "-Xq", database.url, "-f", MIGRATIONS[0])
+    database.sql(
+        "CREATE TABLE migrations (version integer PRIMARY KEY); INSERT INTO migrations VALUES (1);"
+        "INSERT INTO environments VALUES (7, 'older', 7)"
+    )
+    servers = [
+        add_correlator(world, database, f"c{number}", f"127.0.0.1:{8470 + number}")
+        for number in range(3)
+    ]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda server: server.start("healthz"), servers))
+        logs = "".join(server.log.read_text() for server in servers)
+        assert logs.count("applied the migration") == len(MIGRATIONS) - 1
+        [first] = [server for server in servers if server.key_file.exists()]
+        assert [one["name"] for one in first.lines("env", "list")] == ["older"]

@@ -1,0 +1,15 @@
+#include "evidence/report.hpp"
+
+#include "evidence/text.hpp"
+#include "evidence/token.hpp"
+#include "tests/fuzz/fuzz.hpp"
+
+void canary::fuzz(std::string_view input) {
+  const auto parsed = parse_report(input, "r1");
+  const auto* report = std::get_if<Report>(&parsed);
+  if (report == nullptr) return require(find_token(std::get<ReportRefusal>(parsed).reason).empty());
+  for (const auto& [check, result] : *report) {
+    const auto text = check + " " + result.detail;
+    require(find_token(text).empty() && printable(text, text.size()) == text);
+  }
+}

@@ -1,0 +1,30 @@
+#!/bin/sh
+# Usage: run.sh BUILD_DIRECTORY SECONDS. Each corpus grows in the build directory from run to run.
+set -eu
+build=$1 seconds=$2
+token=c1aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa
+
+# seed FUZZER FORMAT
+# shellcheck disable=SC2059 # the seeds are formats
+seed() {
+  mkdir -p "$build/corpus/$1"
+  printf "$2" >"$build/corpus/$1/seed$(printf "$2" | cksum | tr -d ' ')"
+}
+seed dns '\0\1\1\0\0\1\0\0\0\0\0\0\1x\6canary\4test\0\0\1\0\1'
+seed dns "\\0\\1\\0\\0\\0\\1\\0\\0\\0\\0\\0\\1\\62n${token#c}\\6canary\\4test\\0\\0\\20\\0\\1\\0\\0\\51\\20\\0\\0\\0\\0\\0\\0\\14\\0\\12\\0\\10abcdefgh"
+seed sink "\\26\\3\\1\\0\\152\\1\\0\\0\\146\\3\\3%032d\\0\\0\\2\\23\\1\\1\\0\\0\\73\\0\\0\\0\\67\\0\\65\\0\\0\\62$token"
+seed sink "PROXY TCP4 1.1.1.1 2.2.2.2 1 2\r\nPOST /redirect/n${token#c} HTTP/1.1\r\nX-Forwarded-For: ::1\r\nExpect: 100-continue\r\nTransfer-Encoding: chunked\r\n\r\n32\r\n$token\r\n0\r\n\r\n"
+seed sink "\r\n\r\n\\0\r\nQUIT\n\\41\\21\\0\\14abcdefghijklPRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\\0\\0\\64\\1\\4\\0\\0\\0\\1\\101\\62$token"
+seed token "x$token.$token"
+seed journal 'CNRYSHP1\0\0\0\55{"stream":"%032d"}%032d\0\0\0\0\0\0\0\0\0\0\0\0\0'
+seed journal '\6\0%052d\1\0\0\5GET /'
+seed journal '{"heard_at":1,"barrier":2,"losses":[{"cause":"x","endpoints":[{"service":"dns"}]}]}'
+seed report "12:00 [{\"run\": \"r1\",\n\"check\": \"dns\", \"exit_code\": \"2\", \"detail\": \"$token\"}]\r\n"
+
+for name in dns sink token journal report; do
+  echo "Fuzzing $name for $seconds s"
+  log=$build/$name.log
+  "$build/bin/fuzz-$name" "-max_total_time=$seconds" -timeout=10 "-artifact_prefix=$build/$name-" \
+    "$build/corpus/$name" 2>"$log" || { tail -n 40 "$log" && exit 1; }
+  tail -n 1 "$log"
+done

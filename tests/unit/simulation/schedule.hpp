@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <random>
+
+#include "tests/unit/simulation/correlator.hpp"
+#include "tests/unit/simulation/node.hpp"
+
+namespace canary::simulation {
+
+// One run against two nodes, under faults that a seed chooses. It keeps the truth for itself, and
+// lets the real coverage and verdict code know only what the nodes ship.
+class Schedule {
+ public:
+  explicit Schedule(unsigned seed);
+
+  struct Result {
+    Grade grade = Grade::unresolved;
+    bool faultless = true;
+    bool leak_arrived = false;  // at a node's kernel, in the window
+    bool blind = false;         // for a whole tick of the window, a leak could have been lost
+    bool stored_twice = false;
+    bool answered_and_lost = false;  // although no disk was harmed
+  };
+  Result play();
+
+ private:
+  enum class Fault : std::uint8_t {
+    crash,
+    power_cut,
+    wipe,
+    restore,
+    clean_stop,
+    freeze,
+    lag,
+    drops,
+    full_disk,
+    failed_sync,
+    partition,
+    lost_replies,
+    firewall,
+    skew,
+    count
+  };
+  struct Episode {
+    Fault fault;
+    std::size_t node;
+    int first_tick;
+    int end_tick;
+  };
+  struct Payload {
+    std::size_t node;
+    Time sent;
+    bool is_leak;
+    bool refused = false;
+    bool answered = false;
+  };
+
+  int pick(int least, int most) { return std::uniform_int_distribution(least, most)(random_); }
+  Node make_node(std::size_t index);
+  void apply(const Episode& episode, bool begins);
+  void step(int tick);
+  void send(std::size_t node, bool is_leak);
+  [[nodiscard]] Facts facts() const;
+  [[nodiscard]] std::optional<Grade> judge(bool out_of_time) const;
+
+  std::mt19937 random_;
+  Time now_ = from_micros(0) + 1000h;
+  Correlator correlator_{now_};
+  std::array<Node, 2> nodes_;
+  std::array<MemoryDisk, 2> backups_;
+  std::array<bool, 2> partitioned_{};
+  std::array<bool, 2> replies_lost_{};
+  std::array<bool, 2> firewalled_{};
+  std::vector<Episode> episodes_;
+  std::deque<Payload> payloads_;
+  Interval window_{far_future, far_future};
+  bool disk_harmed_ = false;
+  Result result_;
+};
+
+}  // namespace canary::simulation

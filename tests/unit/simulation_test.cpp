@@ -1,0 +1,31 @@
+#include <gtest/gtest.h>
+#include <spdlog/spdlog.h>
+
+#include "tests/unit/simulation/schedule.hpp"
+
+namespace canary {
+namespace {
+
+TEST(Simulation, IsNeverPartialOverALeakOrAGap) {
+  spdlog::set_level(spdlog::level::off);
+  std::map<Grade, int> under_faults;
+  for (unsigned seed = 0; seed < 10'000; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    const auto result = simulation::Schedule(seed).play();
+    const bool partial = result.grade == Grade::partial;
+    EXPECT_FALSE(partial && result.leak_arrived);
+    EXPECT_FALSE(partial && result.blind);
+    EXPECT_FALSE(result.grade == Grade::fail && !result.leak_arrived);
+    EXPECT_FALSE(result.faultless && result.grade == Grade::unresolved);
+    EXPECT_FALSE(result.stored_twice);
+    EXPECT_FALSE(result.answered_and_lost);
+    if (!result.faultless) ++under_faults[result.grade];
+  }
+  // Or the schedules are too mild, or too harsh, to show anything.
+  for (const auto grade : {Grade::partial, Grade::unresolved, Grade::fail}) {
+    EXPECT_GT(under_faults[grade], 1000);
+  }
+}
+
+}  // namespace
+}  // namespace canary

@@ -1,0 +1,24 @@
+#include "net/worker.hpp"
+
+#include <gtest/gtest.h>
+
+#include "evidence/time.hpp"
+
+namespace canary {
+namespace {
+
+TEST(Worker, RestsAfterAFailureHoweverOftenItIsWoken) {
+  std::atomic<int> steps = 0;
+  const auto began = boot_clock();
+  Worker worker;
+  worker.start("failing", [&]() -> Worker::Rest {
+    ++steps;
+    throw std::runtime_error("away");
+  });
+  while (steps < 3) worker.wake();
+  EXPECT_GE(boot_clock() - began, 400ms);
+}
+
+}  // namespace
+
+}  // namespace canary
