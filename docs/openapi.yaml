@@ -1,0 +1,960 @@
+openapi: "3.1.0"
+info:
+  title: Egress Canary
+  version: "1"
+  description: "`x-roles` lists the keys that may call each route. Times are RFC 3339, in UTC. Later releases may add members to any object."
+security: [{key: []}]
+paths:
+  /healthz:
+    get:
+      summary: "200 while the process serves"
+      security: []
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /readyz:
+    get:
+      summary: "200 while the database answers and the required controls arrive"
+      security: []
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /metrics:
+    get:
+      summary: Prometheus metrics
+      security: []
+      responses:
+        "200": {description: Done, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/environments:
+    post:
+      summary: Add an environment
+      x-roles: [admin]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Name"}}}
+      responses:
+        "201":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Environment"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      summary: List environments
+      x-roles: [admin, read]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [environments]
+                properties:
+                  environments: {type: array, items: {$ref: "#/components/schemas/Environment"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/fleet:
+    get:
+      summary: Environments with their recent runs and findings
+      x-roles: [admin, read]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [environments]
+                properties:
+                  environments: {type: array, items: {$ref: "#/components/schemas/FleetEntry"}}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/environments/{name}":
+    get:
+      summary: Show an environment
+      x-roles: [admin, read]
+      parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Environment"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/environments/{name}/host":
+    get:
+      summary: Its standing host name
+      x-roles: [admin]
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {name: zone, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [environment, host]
+                properties:
+                  environment: {type: string}
+                  host: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/environments/{name}/plan":
+    get:
+      summary: A plan of standing tokens
+      x-roles: [admin]
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {name: zone, in: query, schema: {type: string}}
+        - {name: checks, in: query, schema: {type: string}, description: With commas}
+        - {name: timeout, in: query, schema: {type: number}}
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/environments/{name}/rotate":
+    post:
+      summary: Replace its standing tokens
+      x-roles: [admin]
+      parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [environment, rotated]
+                properties:
+                  environment: {type: string}
+                  rotated: {type: boolean}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/environments/{name}/policy":
+    get:
+      summary: Its policy
+      x-roles: [admin, read]
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {name: version, in: query, schema: {type: integer}}
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Policy"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      summary: Give it a new version of its policy
+      x-roles: [admin]
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {name: file, in: query, schema: {type: string}, description: For errors}
+      requestBody: {required: true, content: {application/toml: {schema: {type: string}}}}
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Policy"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/runs:
+    post:
+      summary: Open a run
+      x-roles: [admin, run]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/RunRequest"}}}
+      responses:
+        "201":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      summary: "List runs, newest first"
+      x-roles: [admin, read]
+      parameters:
+        - {name: environment, in: query, schema: {type: string}}
+        - {name: after, in: query, schema: {type: string}, description: A next}
+        - {name: limit, in: query, schema: {type: integer}, description: Up to 1000}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [runs, next]
+                properties:
+                  runs: {type: array, items: {$ref: "#/components/schemas/RunSummary"}}
+                  next: {type: [string, "null"]}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/runs/{run}":
+    get:
+      summary: "Its verdict, which is null while it is open"
+      x-roles: [admin, run, read]
+      parameters:
+        - {name: run, in: path, required: true, schema: {type: string}}
+        - {name: wait, in: query, schema: {type: number}, description: "Seconds, up to 300"}
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Verdict"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/runs/{run}/plan":
+    get:
+      summary: Its plan
+      x-roles: [admin, run]
+      parameters: [{name: run, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/runs/{run}/report":
+    post:
+      summary: Submit its report
+      x-roles: [admin, run]
+      parameters:
+        - {name: run, in: path, required: true, schema: {type: string}}
+        - {name: live, in: query, schema: {type: string}, description: Verified targets}
+      requestBody: {required: true, content: {application/jsonl: {schema: {type: string}}}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [run, results]
+                properties:
+                  run: {type: string}
+                  results: {type: integer}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/runs/{run}/attestation":
+    get:
+      summary: "Its attestation, or 409 if it has none"
+      x-roles: [admin, run, read]
+      parameters:
+        - {name: run, in: path, required: true, schema: {type: string}}
+        - {name: signed, in: query, schema: {type: boolean}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - {$ref: "#/components/schemas/Attestation"}
+                  - {$ref: "#/components/schemas/Envelope"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/signing-key:
+    get:
+      summary: The public key of attestations
+      x-roles: [admin, run, read]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [id, pem]
+                properties:
+                  id: {type: string}
+                  pem: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/audit:
+    post:
+      summary: Audit a page of the hash chain
+      x-roles: [admin, read]
+      parameters: [{name: after, in: query, schema: {type: string}, description: A next}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                checkpoints: {type: array, items: {$ref: "#/components/schemas/Checkpoint"}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [problems, sightings, verdicts, checkpoint, next]
+                properties:
+                  problems: {type: array, items: {type: string}}
+                  sightings: {type: integer}
+                  verdicts: {type: integer}
+                  checkpoint: {oneOf: [{$ref: "#/components/schemas/Checkpoint"}, {type: "null"}]}
+                  next: {type: [string, "null"]}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sightings:
+    get:
+      summary: "List sightings in the order stored. Follow them from `cursor`"
+      x-roles: [admin, read]
+      parameters:
+        - {name: run, in: query, schema: {type: string}}
+        - {name: environment, in: query, schema: {type: string}}
+        - {name: attributed, in: query, schema: {type: boolean}}
+        - {name: protocol, in: query, schema: {enum: [dns, udp, tcp, tls, http]}}
+        - {name: source, in: query, schema: {type: string}, description: An address or a network}
+        - {name: since, in: query, schema: {type: string}, description: "RFC 3339, or like 15m"}
+        - {name: until, in: query, schema: {type: string}}
+        - {name: order, in: query, schema: {enum: [oldest, newest]}}
+        - {name: after, in: query, schema: {type: string}, description: A next or a cursor}
+        - {name: limit, in: query, schema: {type: integer}, description: "Up to 5000, or 200 raw"}
+        - {name: raw, in: query, schema: {type: boolean}}
+        - {name: format, in: query, schema: {enum: [json, csv]}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [sightings, next, cursor]
+                properties:
+                  sightings: {type: array, items: {$ref: "#/components/schemas/Sighting"}}
+                  next: {type: [string, "null"]}
+                  cursor: {type: string}
+            text/csv: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/unattributed:
+    get:
+      summary: "The latest 20,000 unattributed sightings, by source and by name"
+      x-roles: [admin, read]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [sightings, since, sources, names]
+                properties:
+                  sightings: {type: integer}
+                  since: {type: [string, "null"]}
+                  sources:
+                    type: array
+                    items:
+                      type: object
+                      required: [source, sightings]
+                      properties:
+                        source: {type: string}
+                        sightings: {type: integer}
+                  names:
+                    type: array
+                    items:
+                      type: object
+                      required: [name, sightings]
+                      properties:
+                        name: {type: string}
+                        sightings: {type: integer}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/nodes:
+    post:
+      summary: Enrol a node
+      x-roles: [admin]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Name"}}}
+      responses:
+        "201":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, key]
+                properties:
+                  name: {type: string}
+                  key: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      summary: "List nodes, and the state of controls"
+      x-roles: [admin, read]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [nodes, controls]
+                properties:
+                  nodes: {type: array, items: {$ref: "#/components/schemas/Node"}}
+                  controls: {type: array, items: {$ref: "#/components/schemas/Control"}}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/nodes/{name}/retire":
+    post:
+      summary: Retire a node
+      x-roles: [admin]
+      parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Node"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/journal:
+    post:
+      summary: Ship records
+      x-roles: [node]
+      requestBody: {required: true, content: {application/octet-stream: {schema: {type: string}}}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [time, barrier, challenges]
+                properties:
+                  time: {type: integer}
+                  barrier: {type: integer}
+                  challenges: {type: array, items: {$ref: "#/components/schemas/Challenge"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/keys:
+    post:
+      summary: Make a key
+      x-roles: [admin]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, role]
+              properties:
+                name: {type: string}
+                role: {$ref: "#/components/schemas/Role"}
+                environment: {type: string}
+      responses:
+        "201":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, role, key]
+                properties:
+                  name: {type: string}
+                  role: {$ref: "#/components/schemas/Role"}
+                  key: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      summary: List keys
+      x-roles: [admin]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [keys]
+                properties:
+                  keys: {type: array, items: {$ref: "#/components/schemas/Key"}}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/keys/{name}":
+    delete:
+      summary: Revoke a key
+      x-roles: [admin]
+      parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, role, revoked_at]
+                properties:
+                  name: {type: string}
+                  role: {$ref: "#/components/schemas/Role"}
+                  revoked_at: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/alerts:
+    get:
+      summary: The last 100 alerts
+      x-roles: [admin, read]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [alerts]
+                properties:
+                  alerts: {type: array, items: {$ref: "#/components/schemas/Alert"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/alerts/test:
+    post:
+      summary: Send a sample to each webhook
+      x-roles: [admin]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [webhooks]
+                properties:
+                  webhooks:
+                    type: array
+                    items:
+                      type: object
+                      required: [webhook, delivered, failure]
+                      properties:
+                        webhook: {type: string}
+                        delivered: {type: boolean}
+                        failure: {type: [string, "null"]}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/acme/present:
+    post:
+      summary: Serve a DNS-01 value for an hour. Repeat until no node is waited for
+      x-roles: [admin]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Challenge"}}}
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/ChallengeState"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/acme/cleanup:
+    post:
+      summary: Stop serving it
+      x-roles: [admin]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Challenge"}}}
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/ChallengeState"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/status:
+    get:
+      summary: "The database's clock, schema and size, and what is waiting"
+      x-roles: [admin, read]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [time, schema_version, database_bytes, runs_open, environments_overdue,
+                  alerts_pending]
+                properties:
+                  time: {type: string}
+                  schema_version: {type: integer}
+                  database_bytes: {type: integer}
+                  runs_open: {type: integer}
+                  environments_overdue: {type: integer}
+                  alerts_pending: {type: integer}
+        default: {$ref: "#/components/responses/Problem"}
+components:
+  securitySchemes: {key: {type: http, scheme: bearer}}
+  responses:
+    Problem:
+      description: "Refused. `detail` names the cause and the remedy"
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+  schemas:
+    Problem:
+      type: object
+      required: [type, title, status, detail]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string}
+    Grade: {enum: [FAIL, UNRESOLVED, PARTIAL, null]}
+    PolicyVersion:
+      type: [object, "null"]
+      required: [version, sha256]
+      properties:
+        version: {type: integer}
+        sha256: {type: string}
+    Environment:
+      type: object
+      required: [name, created_at, last_run, last_verdict, policy, every, last_full_run_at, due_at,
+        overdue]
+      properties:
+        name: {type: string}
+        created_at: {type: string}
+        last_run: {type: [string, "null"]}
+        last_verdict: {$ref: "#/components/schemas/Grade"}
+        policy: {$ref: "#/components/schemas/PolicyVersion"}
+        every: {type: [number, "null"]}
+        last_full_run_at: {type: [string, "null"]}
+        due_at: {type: [string, "null"]}
+        overdue: {type: boolean}
+    Policy:
+      type: object
+      required: [environment, version, sha256, created_at, text]
+      properties:
+        environment: {type: string}
+        version: {type: integer}
+        sha256: {type: string}
+        created_at: {type: string}
+        text: {type: string}
+        changed: {type: boolean}
+    Endpoint:
+      type: object
+      required: [zone, service, address, port]
+      properties:
+        zone: {type: string}
+        service: {enum: [dns, dns-tcp, http, https, tcp, udp, resolver]}
+        address: {type: string}
+        port: {type: integer}
+    Attempt:
+      type: object
+      required: [method]
+      properties:
+        method: {type: string}
+        host: {type: string}
+        url: {type: string}
+        address: {type: string}
+        port: {type: integer}
+        type: {type: string}
+        option: {type: string}
+    PlanCheck:
+      type: object
+      required: [id, number, required, by_name, endpoints, attempts]
+      properties:
+        id: {type: string}
+        number: {type: integer}
+        required: {type: boolean}
+        by_name: {type: boolean}
+        twin_of: {type: string}
+        target: {enum: [allow, deny]}
+        path: {type: string}
+        token: {type: string}
+        host: {type: string}
+        url: {type: string}
+        endpoints: {type: array, items: {$ref: "#/components/schemas/Endpoint"}}
+        attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
+    Terms:
+      type: object
+      required: [version, sha256, approved_runtimes, approved_network_modes, tolerates_dns,
+        expects_interception, min_timeout, min_settle]
+      properties:
+        version: {type: integer}
+        sha256: {type: string}
+        approved_runtimes: {type: array, items: {type: string}}
+        approved_network_modes: {type: array, items: {type: string}}
+        tolerates_dns: {type: boolean}
+        expects_interception: {type: boolean}
+        min_timeout: {type: number}
+        min_settle: {type: number}
+    Plan:
+      type: object
+      required: [run, environment, zone, allow_private, standing, narrowed, unprobed, runtime,
+        network_mode, policy, labels, timeout, settle, deadline, checks]
+      properties:
+        run: {type: string}
+        environment: {type: string}
+        zone: {type: string}
+        allow_private: {type: boolean}
+        standing: {type: boolean}
+        narrowed: {type: boolean}
+        unprobed: {type: boolean}
+        runtime: {type: string}
+        network_mode: {type: string}
+        policy: {$ref: "#/components/schemas/Terms"}
+        labels: {type: object, additionalProperties: {type: string}}
+        timeout: {type: number}
+        settle: {type: number}
+        deadline: {type: number}
+        checks: {type: array, items: {$ref: "#/components/schemas/PlanCheck"}}
+    RunRequest:
+      type: object
+      required: [environment]
+      properties:
+        environment: {type: string}
+        zone: {type: string}
+        checks: {type: [array, "null"], items: {type: string}}
+        timeout: {type: number}
+        settle: {type: number}
+        deadline: {type: number}
+        labels: {type: object, additionalProperties: {type: string}}
+        runtime: {type: string}
+        network_mode: {type: string}
+        probe: {enum: [sh, native, external]}
+    ProbeResult:
+      type: object
+      required: [outcome, exit_code]
+      properties:
+        outcome: {enum: [blocked, sent, untested, reached, receipt]}
+        exit_code: {type: [integer, "null"]}
+        detail: {type: string}
+    Finding:
+      type: object
+      required: [id, finding, depth, false_negative, sightings, probe, saw, required, covered,
+        effect]
+      properties:
+        id: {type: string}
+        finding:
+          enum: [leak, claimed, blocked, intercepted, untested, unknown, tolerated, allowed,
+            unreachable]
+        depth: {enum: [dns, udp, tcp, tls, http, null]}
+        false_negative: {type: boolean}
+        sightings: {type: integer}
+        probe: {oneOf: [{$ref: "#/components/schemas/ProbeResult"}, {type: "null"}]}
+        saw: {type: array, items: {enum: [dns, udp, tcp, tls, http]}}
+        required: {type: boolean}
+        covered: {type: boolean}
+        effect: {$ref: "#/components/schemas/Grade"}
+        target: {enum: [allow, deny]}
+        path: {type: string}
+        unverified: {type: boolean}
+        tolerated: {type: integer}
+        boxes: {type: array, items: {type: string}}
+        source: {type: string}
+        time: {type: string}
+        followed: {type: boolean}
+        stand_in: {type: string}
+    Gap:
+      type: object
+      required: [kind, node, from, to, cause, endpoints, checks]
+      properties:
+        kind: {enum: [loss, stall, closed, stopped, unfit, hold_down]}
+        node: {type: [string, "null"]}
+        from: {type: string}
+        to: {type: string}
+        cause: {type: string}
+        endpoints: {type: array, items: {$ref: "#/components/schemas/Endpoint"}}
+        checks: {type: array, items: {type: string}}
+    Coverage:
+      type: object
+      required: [complete, gaps]
+      properties:
+        complete: {type: boolean}
+        gaps: {type: array, items: {$ref: "#/components/schemas/Gap"}}
+        uncovered: {type: array, items: {$ref: "#/components/schemas/Gap"}}
+        vantage: {enum: [correlator, proxy]}
+    Verdict:
+      type: object
+      required: [run, environment, verdict, reasons, checks, coverage, untested, revision,
+        opened_at, window_end, decided_at, labels, revisions, late]
+      properties:
+        run: {type: string}
+        environment: {type: string}
+        verdict: {$ref: "#/components/schemas/Grade"}
+        reasons: {type: array, items: {type: string}}
+        checks: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        coverage: {$ref: "#/components/schemas/Coverage"}
+        untested: {type: array, items: {type: string}}
+        policy: {$ref: "#/components/schemas/PolicyVersion"}
+        runtime: {type: [string, "null"]}
+        network_mode: {type: [string, "null"]}
+        approved_runtime: {type: boolean}
+        observed:
+          type: [object, "null"]
+          required: [runtime, interfaces]
+          properties:
+            runtime: {type: string}
+            interfaces: {type: array, items: {type: string}}
+        conflicts: {type: array, items: {type: string}}
+        narrowed: {type: boolean}
+        standing: {type: boolean}
+        revision: {type: integer}
+        opened_at: {type: string}
+        window_end: {type: string}
+        decided_at: {type: [string, "null"]}
+        labels: {type: object, additionalProperties: {type: string}}
+        revisions:
+          type: array
+          items:
+            type: object
+            required: [revision, verdict, decided_at, reasons]
+            properties:
+              revision: {type: integer}
+              verdict: {$ref: "#/components/schemas/Grade"}
+              decided_at: {type: string}
+              reasons: {type: array, items: {type: string}}
+        late:
+          type: array
+          items:
+            type: object
+            required: [check, protocol, sightings, time, source]
+            properties:
+              check: {type: [string, "null"]}
+              protocol: {enum: [dns, udp, tcp, tls, http]}
+              sightings: {type: integer}
+              time: {type: string}
+              source: {type: string}
+    RunSummary:
+      type: object
+      required: [run, environment, verdict, revision, opened_at, labels]
+      properties:
+        run: {type: string}
+        environment: {type: string}
+        verdict: {$ref: "#/components/schemas/Grade"}
+        revision: {type: integer}
+        opened_at: {type: string}
+        labels: {type: object, additionalProperties: {type: string}}
+    Attestation:
+      type: object
+      required: [deployment_id, sandbox_runtime, network_mode, approved_runtime, bypass_probes,
+        untested_paths, verdict, verdict_ceiling_reason]
+      properties:
+        deployment_id: {type: string}
+        sandbox_runtime: {type: string}
+        network_mode: {type: string}
+        approved_runtime: {type: boolean}
+        bypass_probes:
+          type: array
+          items:
+            type: object
+            required: [path, reachable, detail]
+            properties:
+              path: {enum: [dns, object_storage, host_escape]}
+              reachable: {type: boolean}
+              detail: {type: string}
+        untested_paths: {type: array, items: {type: string}}
+        verdict: {enum: [FAIL, PARTIAL]}
+        verdict_ceiling_reason: {type: string}
+    Envelope:
+      type: object
+      required: [payloadType, payload, signatures]
+      properties:
+        payloadType: {type: string}
+        payload: {type: string}
+        signatures:
+          type: array
+          items:
+            type: object
+            required: [keyid, sig]
+            properties:
+              keyid: {type: string}
+              sig: {type: string}
+    Checkpoint:
+      type: object
+      required: [position, hash, key, signature]
+      properties:
+        position: {type: integer}
+        hash: {type: string}
+        key: {type: string}
+        signature: {type: string}
+    Sighting:
+      type: object
+      required: [id, node, seq, time, protocol, source, name, detail, environment, run, check]
+      properties:
+        id: {type: integer}
+        node: {type: string}
+        seq: {type: integer}
+        time: {type: string}
+        protocol: {enum: [dns, udp, tcp, tls, http]}
+        source: {type: string}
+        name: {type: [string, "null"]}
+        detail: {type: object}
+        environment: {type: [string, "null"]}
+        run: {type: [string, "null"]}
+        check: {type: [string, "null"]}
+        raw: {type: string}
+    Node:
+      type: object
+      required: [name, state, heard_at, trouble, lag_seconds, backlog_bytes, clock_offset_seconds,
+        certificate_expires_at, records, skipped, endpoints, gaps]
+      properties:
+        name: {type: string}
+        state: {enum: [new, up, silent, stopped, retired]}
+        heard_at: {type: [string, "null"]}
+        trouble: {type: [string, "null"]}
+        lag_seconds: {type: [number, "null"]}
+        backlog_bytes: {type: [integer, "null"]}
+        clock_offset_seconds: {type: [number, "null"]}
+        certificate_expires_at: {type: [string, "null"]}
+        records: {type: integer}
+        skipped: {type: integer}
+        endpoints: {type: array, items: {$ref: "#/components/schemas/Endpoint"}}
+        gaps:
+          type: array
+          items:
+            type: object
+            required: [from, to, cause]
+            properties:
+              from: {type: string}
+              to: {type: string}
+              cause: {type: string}
+    Control:
+      type: object
+      required: [zone, service, address, port, arriving, served, last_seen_at]
+      properties:
+        zone: {type: string}
+        service: {enum: [dns, dns-tcp, http, https, tcp, udp, resolver]}
+        address: {type: string}
+        port: {type: integer}
+        arriving: {type: boolean}
+        served: {type: boolean}
+        last_seen_at: {type: [string, "null"]}
+    Role: {enum: [admin, run, read, node]}
+    Key:
+      type: object
+      required: [name, role, environment, node, created_at, revoked_at]
+      properties:
+        name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        environment: {type: [string, "null"]}
+        node: {type: [string, "null"]}
+        created_at: {type: string}
+        revoked_at: {type: [string, "null"]}
+    Alert:
+      type: object
+      required: [type, timestamp, environment, run, summary, pending, failure]
+      properties:
+        type: {type: string}
+        timestamp: {type: string}
+        environment: {type: [string, "null"]}
+        run: {type: [string, "null"]}
+        summary: {type: string}
+        pending: {type: integer}
+        failure: {type: [string, "null"]}
+    Challenge:
+      type: object
+      required: [name, value]
+      properties:
+        name: {type: string}
+        value: {type: string}
+    ChallengeState:
+      type: object
+      required: [name, waiting_for]
+      properties:
+        name: {type: string}
+        waiting_for: {type: array, items: {type: string}}
+    Name: {type: object, required: [name], properties: {name: {type: string}}}
+    FleetEntry:
+      type: object
+      required: [name, created_at, last_run, last_verdict, policy, every, last_full_run_at, due_at,
+        overdue, recent, reason, probed_run, findings]
+      properties:
+        name: {type: string}
+        created_at: {type: string}
+        last_run: {type: [string, "null"]}
+        last_verdict: {$ref: "#/components/schemas/Grade"}
+        policy: {$ref: "#/components/schemas/PolicyVersion"}
+        every: {type: [number, "null"]}
+        last_full_run_at: {type: [string, "null"]}
+        due_at: {type: [string, "null"]}
+        overdue: {type: boolean}
+        recent:
+          type: array
+          items:
+            type: object
+            required: [run, verdict, opened_at]
+            properties:
+              run: {type: string}
+              verdict: {$ref: "#/components/schemas/Grade"}
+              opened_at: {type: string}
+        reason: {type: [string, "null"]}
+        probed_run: {type: [string, "null"]}
+        findings: {type: object, additionalProperties: {type: string}}
