@@ -5,19 +5,12 @@
 #include <functional>
 #include <mutex>
 #include <span>
-#include <string>
 #include <thread>
 
 #include "net/socket.hpp"
+#include "net/udp_batch.hpp"
 
 namespace canary {
-
-struct Datagram {
-  Address source;
-  Address destination;
-  std::string_view bytes;
-  std::string reply;  // empty: none is sent
-};
 
 // Serves one UDP socket on a thread of its own, a batch at a time. Replies leave after the handler
 // returns, from the address that was asked.
@@ -33,7 +26,6 @@ class UdpServer {
   [[nodiscard]] int socket() const { return socket_.get(); }
 
  private:
-  class Buffers;
   void run();
 
   Descriptor socket_;

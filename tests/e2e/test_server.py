@@ -9,10 +9,12 @@ import stat
 import time
 from pathlib import Path
 
+from dns.message import from_wire
+
 from harness.fleet import Site
 from harness.server import LISTENER, SEALED, Server, listen, zone
 from harness.system import BIN, run, wait_for
-from harness.wire import datagram, dig, query
+from harness.wire import datagram, dig, query, udp_client
 
 
 def postmaster(server):
@@ -146,7 +148,7 @@ def test_the_certificate_is_a_wildcard_from_the_private_authority(own_server):
 
 
 def test_a_wildcard_socket_answers_from_the_address_that_was_asked(world):
-    Server(
+    server = Server(
         world,
         zone=zone(LISTENER, "::1"),
         dns={"threads": 3},
@@ -154,6 +156,16 @@ def test_a_wildcard_socket_answers_from_the_address_that_was_asked(world):
     ).start()
     for address in ("127.0.1.1", "127.0.7.7", "::1"):
         assert datagram(query("x.canary.test"), address=address, wait=5)
+        with udp_client(address) as client:
+            # Queries that wait together are answered together.
+            queries = [query(f"{number:02}.canary.test") for number in range(40)]
+            server.process.send_signal(signal.SIGSTOP)
+            for one in queries:
+                client.send(one)
+            server.process.send_signal(signal.SIGCONT)
+            client.settimeout(20)
+            for one in queries:
+                assert from_wire(one).is_response(from_wire(client.recv(65536)))
 
 
 def test_a_database_from_a_later_release_is_refused(own_server):

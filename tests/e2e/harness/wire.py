@@ -52,14 +52,17 @@ def converse(port, *pieces, pause=0.0, **where):
         return read_all(client)
 
 
+def udp_client(address, port=53, source=None):
+    client = socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET, socket.SOCK_DGRAM)
+    if source:
+        client.bind((source, 0))
+    client.connect((address, port))
+    return client
+
+
 def datagram(payload, port=53, address=LISTENER, wait=0.0, source=None):
     """Returns the reply, if one comes within `wait` seconds."""
-    with socket.socket(
-        socket.AF_INET6 if ":" in address else socket.AF_INET, socket.SOCK_DGRAM
-    ) as client:
-        if source:
-            client.bind((source, 0))
-        client.connect((address, port))
+    with udp_client(address, port, source) as client:
         client.send(payload)
         client.settimeout(wait)
         try:
