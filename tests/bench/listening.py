@@ -3,7 +3,7 @@
 import os
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import peers
@@ -70,11 +70,17 @@ def bench_dns():
         servers = {"canary": (LISTENER, ours.process)}
         for number, peer in enumerate((peers.nsd, peers.bind, peers.knot), 2):
             servers[peer.__name__] = f"127.0.1.{number}", peer(world, f"127.0.1.{number}")
-        costs, rates, answered = interleave(
-            servers, lambda address: dnsperf(queries, "-l", SECONDS, address=address)
-        )
-        show_ratio("CPU a query, against NSD", costs["canary"], costs["nsd"])
-        show_ratio("queries a second, against BIND", rates["canary"], rates["bind"])
+        answered = Counter()
+        # From many sockets in turn, as from resolvers, no two replies can leave together.
+        for sockets in (1, 16):
+            show("dnsperf's sockets", sockets, digits=0)
+            costs, rates, counts = interleave(
+                servers,
+                lambda address: dnsperf(queries, "-l", SECONDS, "-c", sockets, address=address),
+            )
+            show_ratio("CPU a query, against NSD", costs["canary"], costs["nsd"])
+            show_ratio("queries a second, against BIND", rates["canary"], rates["bind"])
+            answered.update(counts)
         ours.stop(), servers["knot"][1].terminate(), servers["knot"][1].wait()
         require_stored(journal_records(ours, DNS_RECORD), answered["canary"])
         show(
