@@ -66,9 +66,15 @@ spec:
         spec:
           serviceAccountName: canary-check
           restartPolicy: Never
+          securityContext:
+            runAsNonRoot: true
+            seccompProfile: {type: RuntimeDefault}
           containers:
             - name: check
               image: egress-canary-with-kubectl  # the image of deploy/docker/, with kubectl added
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities: {drop: [ALL]}
               envFrom:
                 - secretRef: {name: canary-check}
               command: [canary, check, --env, agents, --,
