@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from measure import (
     SERVER_CORE,
     cpu_seconds,
     dnsperf,
+    idle_seconds,
     journal_records,
     query_file,
     show,
@@ -22,7 +24,7 @@ from measure import (
     token_shaped,
 )
 
-ROUNDS, SECONDS = 15, 1
+ROUNDS, SECONDS = 30, 1
 X25519 = {**os.environ, "OPENSSL_CONF": str(Path(__file__).with_name("openssl.cnf"))}
 DNS_RECORD, HTTP_RECORD = 1, 6
 
@@ -45,16 +47,21 @@ def lone_listener(world, **config):
 def interleave(servers, load):
     """`load` takes an address, and returns what was answered in all and a second."""
     costs, rates, answered = defaultdict(list), defaultdict(list), defaultdict(int)
+    server_idle, load_idle = defaultdict(list), defaultdict(list)
     for _ in range(ROUNDS):
         for name, (address, process) in servers.items():
-            before = cpu_seconds(process.pid)
+            before, idle_before, start = cpu_seconds(process.pid), idle_seconds(), time.monotonic()
             count, rate = load(address)
+            for shares, was, now in zip((server_idle, load_idle), idle_before, idle_seconds()):
+                shares[name].append(100 * (now - was) / (time.monotonic() - start))
             costs[name].append((cpu_seconds(process.pid) - before) / count * 1e6)
             rates[name].append(rate)
             answered[name] += count
     for name in servers:
         show(f"{name}: CPU for each", costs[name], "µs")
         show(f"{name}: rate", rates[name], "a second", 0)
+        show(f"{name}: its core idles", server_idle[name], "%", 0)
+        show(f"{name}: the load's core idles", load_idle[name], "%", 0)
     return costs, rates, answered
 
 
@@ -80,6 +87,7 @@ def bench_dns():
             )
             show_ratio("CPU a query, against NSD", costs["canary"], costs["nsd"])
             show_ratio("queries a second, against BIND", rates["canary"], rates["bind"])
+            show_ratio("queries a second of CPU, against BIND", costs["bind"], costs["canary"])
             answered.update(counts)
         ours.stop(), servers["knot"][1].terminate(), servers["knot"][1].wait()
         require_stored(journal_records(ours, DNS_RECORD), answered["canary"])

@@ -38,6 +38,15 @@ def cpu_seconds(pid):
     return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children))
 
 
+def idle_seconds():
+    """Of the server's core and of the load's."""
+    rows = {row[0]: row for row in map(str.split, Path("/proc/stat").read_text().splitlines())}
+    return [
+        int(rows["cpu" + core[-1]][4]) / os.sysconf("SC_CLK_TCK")
+        for core in (SERVER_CORE, LOAD_CORE)
+    ]
+
+
 def peak_megabytes(server):
     return (
         int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1])
