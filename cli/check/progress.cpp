@@ -18,7 +18,8 @@ Progress::Progress()
   if (!on_terminal_) return;
   drawing_.start("progress", [this] {
     const std::lock_guard lock(mutex_);
-    std::cerr << wipe_line << status_ << " (" << (boot_clock() - started_) / 1s << " s)";
+    if (!status_.empty())
+      std::cerr << wipe_line << status_ << " (" << (boot_clock() - started_) / 1s << " s)";
     return 1s;
   });
 }
