@@ -21,10 +21,10 @@ seed journal '\6\0%052d\1\0\0\5GET /'
 seed journal '{"heard_at":1,"barrier":2,"losses":[{"cause":"x","endpoints":[{"service":"dns"}]}]}'
 seed report "12:00 [{\"run\": \"r1\",\n\"check\": \"dns\", \"exit_code\": \"2\", \"detail\": \"$token\"}]\r\n"
 
-for name in dns sink token journal report; do
-  echo "Fuzzing $name for $seconds s"
-  log=$build/$name.log
+echo "Fuzzing each parser for $seconds s"
+# shellcheck disable=SC2016 # for the inner shell
+printf '%s\n' dns sink token journal report | xargs -n 1 -P "$(nproc)" sh -c '
+  build=$0 seconds=$1 name=$2 log=$0/$2.log
   "$build/bin/fuzz-$name" "-max_total_time=$seconds" -timeout=10 "-artifact_prefix=$build/$name-" \
     "$build/corpus/$name" 2>"$log" || { tail -n 40 "$log" && exit 1; }
-  tail -n 1 "$log"
-done
+  echo "$name: $(tail -n 1 "$log")"' "$build" "$seconds"
