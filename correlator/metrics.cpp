@@ -47,14 +47,18 @@ Metrics correlator_metrics(Services& services) {
   all.add("false_negatives_total", "Leaks that the probe called blocked.",
           judged.false_negatives.load());
   all.add("controls_sent_total", "Controls that this process sent.", services.controls.sent());
+  all.add("api_refused_total", "Requests that the API had no room for.",
+          services.refused_requests.load());
   bool answers = true;
   try {
     auto transaction = services.store.begin();
     add_from_database(all, transaction);
   } catch (const DatabaseAway&) {
     answers = false;
+  } catch (const DatabaseRefusal&) {
+    answers = false;
   }
-  all.add("database_up", "Whether PostgreSQL answers.", answers);
+  all.add("database_up", "Whether PostgreSQL answers, and can be written to.", answers);
   return all;
 }
 

@@ -24,7 +24,7 @@ Services::Services(const CorrelatorSettings& given)
     : settings(given),
       fleet(settings.fleet),
       signing_key(settings.signing_key.value()),
-      store(settings.database_url),
+      store(settings.database_url, settings.database_connections),
       controls(store, fleet, settings.route),
       port_controls(store, settings.own_node),
       waits(store),
@@ -63,7 +63,7 @@ std::string Services::receive(const std::string& node, std::string_view shipment
                   "The body is not a shipment that this release can read.\n"
                   "Upgrade correlators before listeners.");
   }
-  const auto ingested = ingest(store, signing_key, node, *decoded);
+  const auto ingested = ingest(store, signing_key, node, *decoded, settings.retention.run_bytes);
   if (!ingested) {
     throw Refusal(403,
                   "The node '" + node + "' is retired.\nEnrol it again with `canary node add`.");

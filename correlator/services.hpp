@@ -30,6 +30,7 @@ class Services {
   Waits waits;
   Alerts alerts;
   Judge judge;
+  std::atomic<std::uint64_t> refused_requests = 0;  // by the API, for want of room
 
  private:
   void prepare();

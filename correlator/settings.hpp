@@ -13,6 +13,7 @@ namespace canary {
 
 struct CorrelatorSettings {
   std::string database_url;
+  unsigned database_connections = 16;
   std::filesystem::path data_directory;
   std::optional<std::string> own_node;  // if this process is a listener too
   FleetSettings fleet;

@@ -11,6 +11,7 @@ namespace {
 
 // A method and a space: enough to say that the sender meant HTTP.
 bool looks_like_http(std::string_view raw) {
+  raw.remove_prefix(empty_lines_in(raw));
   const auto end = raw.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ-");
   return end != 0 && end != std::string_view::npos && raw[end] == ' ';
 }

@@ -1,5 +1,7 @@
 #include "listener/ports.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 
 #include "listener/endpoints.hpp"
@@ -75,6 +77,8 @@ std::vector<Endpoint> Ports::endpoints() const {
 }
 
 void Ports::serve(Journal& journal, const Authority& authority) {
+  if (!has_syn_cookies())
+    spdlog::warn("net.ipv4.tcp_syncookies is off, so any scanner makes a gap; set it to 1");
   if (!rules_.empty()) tap_.emplace(journal, settings_.private_ports);
   for (auto& port : udp_ports_) {
     const auto& [service, address] = port.binding;
@@ -118,14 +122,19 @@ std::vector<Loss> Ports::sweep(bool drain) {
 
   // A listening socket also counts a reset or a repeated SYN as dropped, and any scanner sends
   // those. Only a full queue loses anything. The kernel counts that first, so look one sweep
-  // further back.
+  // further back; and it counts every program's, so ask whether this queue could have been full.
+  // Without SYN cookies a scan crowds out real connections, and nothing tells the two apart.
   const auto overflows = listen_overflows();
-  const bool was_full = !overflows || overflows != overflows_[1];
+  const bool any_was_full = !overflows || overflows != overflows_[1];
+  const bool has_cookies = has_syn_cookies();
+  const auto drops_count = [&](const TcpServer::Missed& port) {
+    return !has_cookies || (any_was_full && port.may_have_filled);
+  };
   overflows_ = {overflows, overflows_[0]};
   for (std::size_t i = 0; i < missed.size(); ++i)
-    note_losses(tcp_ports_[i], missed[i], was_full, losses);
+    note_losses(tcp_ports_[i], missed[i], drops_count(missed[i]), losses);
   for (std::size_t i = 0; i < missed_free.size(); ++i)
-    note_losses(free_ports_[i], missed_free[i], was_full, losses);
+    note_losses(free_ports_[i], missed_free[i], drops_count(missed_free[i]), losses);
   return losses;
 }
 

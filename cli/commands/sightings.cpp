@@ -67,7 +67,16 @@ struct Sightings {
       }
       print_raw(text);
     });
+    if (!of_run.empty()) tell_of_those_left_out(client);
     return 0;
+  }
+
+  void tell_of_those_left_out(Client& client) const {
+    const auto page = client.get("/v1/sightings?limit=1&run=" + url_escape(of_run));
+    if (const auto count = page.value("left_out", 0LL); count > 0) {
+      print_problem(fmt::format(
+          "{} more were counted and not kept, since the run is past retention.run_size.", count));
+    }
   }
 };
 

@@ -211,7 +211,9 @@ class ConfigReader {
     if (config_.is_listener) correlator.own_node = config_.node;
     correlator.fleet.zones = announce_zones(config_.listener.zones);
 
-    root_["database"].allow({"url"});
+    root_["database"].allow({"url", "connections"});
+    correlator.database_connections = static_cast<unsigned>(
+        root_["database"]["connections"].number(correlator.database_connections, 6, 1000));
     const auto url = root_["database"]["url"];
     if (url && !config_.is_correlator) {
       url.refuse("a listener faces the internet, and must hold no database credential",
@@ -232,11 +234,12 @@ class ConfigReader {
     correlator.hold_down = control["hold_down"].duration(correlator.hold_down);
 
     const auto table = root_["retention"];
-    table.allow({"unattributed", "unattributed_size", "attributed"});
-    auto& [unattributed, unattributed_bytes, attributed] = correlator.retention;
+    table.allow({"unattributed", "unattributed_size", "attributed", "run_size"});
+    auto& [unattributed, unattributed_bytes, attributed, run_bytes] = correlator.retention;
     unattributed = table["unattributed"].duration(unattributed, 1s);
     unattributed_bytes = table["unattributed_size"].size(unattributed_bytes, mib, no_limit);
     attributed = table["attributed"].duration(attributed, 1s);
+    run_bytes = table["run_size"].size(run_bytes, 64 * kib, no_limit);
   }
 
   void read_reporting() {

@@ -19,6 +19,10 @@ constexpr std::size_t spare_descriptors = 256;
 // A shipment has two batches of about a frame's greatest size.
 constexpr RequestLimits api_request_limits{16 << 10, 4 << 20};
 
+HttpResponse only_a_listener() {
+  return problem(404, "This node is only a listener. Ask a correlator.");
+}
+
 OpenFile lock_data_directory(const std::filesystem::path& directory) {
   try {
     std::filesystem::create_directories(directory);
@@ -85,9 +89,7 @@ Server::Server(Config config)
       affordable_connections(settings.connections.connections, settings.everything.empty() ? 1 : 2);
   if (config_.is_listener)
     settings.sink.identity.emplace(sink_identity(config_)).accept_any_client();
-  api_service_ = {[this](HttpRequest request, const Responder& respond) {
-                    handle(std::move(request), respond);
-                  },
+  api_service_ = {std::bind_front(&Server::admit, this), std::bind_front(&Server::handle, this),
                   problem, api_request_limits, std::nullopt};
   if (config_.api_tls) api_service_.tls = load_identity(*config_.api_tls);
 
@@ -157,8 +159,13 @@ Courier Server::courier() {
   };
 }
 
-void Server::handle(HttpRequest request, const Responder& respond) {
-  const auto is = [&](const char* name) { return request.path == std::vector<std::string>{name}; };
+std::optional<HttpResponse> Server::admit(HttpRequest& head, std::size_t body_bytes) {
+  if (api_) return api_->admit(head, body_bytes);
+  return body_bytes == 0 ? std::nullopt : std::optional(only_a_listener());
+}
+
+void Server::handle(std::shared_ptr<HttpRequest> request, const Responder& respond) {
+  const auto is = [&](const char* name) { return request->path == std::vector<std::string>{name}; };
   if (is("healthz")) return respond({.body = "{\"status\":\"serving\"}\n"});
   if (is("metrics")) {
     const auto own = listener_ ? listener_->metrics().text() : "";
@@ -169,8 +176,7 @@ void Server::handle(HttpRequest request, const Responder& respond) {
     });
   }
   if (api_) return api_->handle(std::move(request), respond);
-  if (!is("readyz"))
-    return respond(problem(404, "This node is only a listener. Ask a correlator."));
+  if (!is("readyz")) return respond(only_a_listener());
   respond(listener_ && listener_->connected()
               ? HttpResponse{.body = "{\"status\":\"ready\"}\n"}
               : problem(503, "The correlator is not taking this node's shipments."));

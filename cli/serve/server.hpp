@@ -26,7 +26,8 @@ class Server {
  private:
   void start_correlator();
   [[nodiscard]] Courier courier();
-  void handle(HttpRequest request, const Responder& respond);
+  std::optional<HttpResponse> admit(HttpRequest& head, std::size_t body_bytes);
+  void handle(std::shared_ptr<HttpRequest> request, const Responder& respond);
 
   Config config_;
   OpenFile lock_;

@@ -8,6 +8,7 @@
 #include "common/base/dns_question.hpp"
 #include "common/base/text.hpp"
 #include "common/model/fitness.hpp"
+#include "common/net/exchange.hpp"
 #include "common/net/ldns.hpp"
 #include "common/net/socket.hpp"
 

@@ -59,6 +59,15 @@ Diagnosis examine_clock(const std::string& whose, double offset) {
           "Turn on time synchronisation on both: timedatectl set-ntp true."};
 }
 
+Diagnosis examine_step(const Json& step) {
+  const double seconds = step.at("seconds");
+  return {
+      "clock", Status::warning,
+      fmt::format("the database's clock stepped {} by {:.1f} s at {}",
+                  seconds < 0 ? "back" : "forward", std::abs(seconds), cell(step.at("at"))),
+      "Runs that were open then are UNRESOLVED. Have its host steer the clock, and not set it."};
+}
+
 void examine_node(const Json& node, Diagnoses& all) {
   const auto name = "node " + cell(node.at("name"));
   const auto& state = node.at("state");
@@ -85,6 +94,8 @@ Diagnoses examine_fleet(Client& client) {
        "the correlator reaches it, at schema version " + cell(status.at("schema_version"))},
       examine_clock("this host",
                     to_seconds(wall_clock() - parse_time(cell(status.at("time"))).value()))};
+  for (const auto& step : status.value("clock_steps", Json::array()))
+    all.push_back(examine_step(step));
   const auto fleet = settled_nodes(client);
   for (const auto& node : fleet.at("nodes")) examine_node(node, all);
   for (const auto& control : fleet.at("controls")) {

@@ -84,7 +84,7 @@ Diagnosis examine_database(const Config& config) {
     if (url.empty())
       return {"database", Status::ok,
               "a private cluster, run by " + find_postgres(std::nullopt).string()};
-    const auto pending = Store(url).pending_migrations();
+    const auto pending = Store(url, 1).pending_migrations();
     if (pending == 0) return {"database", Status::ok, "it answers, and has every migration"};
     return {"database", Status::warning,
             fmt::format("it answers, and lacks {} migrations", pending),

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/url/parse.hpp>
 #include <mutex>
@@ -10,10 +11,12 @@
 namespace canary {
 namespace {
 
-std::optional<HttpRequest> to_request(RequestParts& parts) {
+constexpr std::size_t most_pipelined_bytes = 64 << 10;
+
+std::shared_ptr<HttpRequest> head_of(const RequestParts& parts) {
   const auto url = boost::urls::parse_origin_form(parts.target);
-  if (!url) return std::nullopt;
-  HttpRequest request{.method = parts.method, .body = std::move(parts.body)};
+  if (!url) return nullptr;
+  HttpRequest request{.method = parts.method == "HEAD" ? "GET" : parts.method};
   for (const auto& segment : url->segments()) request.path.push_back(segment);
   for (const auto& parameter : url->params()) {
     if (!parameter.key.empty()) request.query[parameter.key] = parameter.value;
@@ -22,7 +25,7 @@ std::optional<HttpRequest> to_request(RequestParts& parts) {
   if (boost::istarts_with(parts.authorization, scheme)) {
     request.bearer = parts.authorization.substr(scheme.size());
   }
-  return request;
+  return std::make_shared<HttpRequest>(std::move(request));
 }
 
 class HttpConversation : public Conversation {
@@ -40,13 +43,15 @@ class HttpConversation : public Conversation {
       turn.finished = true;
     }
     if (turn.waiting) collect(turn);
-    if (!turn.waiting && !turn.finished && !unread_.empty()) read(turn);
-    if (turn.waiting && unread_.size() > service_.limits.body_bytes) turn.finished = true;
+    while (!turn.waiting && !turn.finished && !unread_.empty() && read(turn)) {
+    }
+    if (turn.waiting && unread_.size() > most_pipelined_bytes) turn.finished = turn.hang_up = true;
+    if (turn.finished) abandon(turn);
   }
 
+  // A body is in the room that admitted it.
   [[nodiscard]] std::size_t held_bytes() const override {
-    return unread_.size() + (reader_ ? reader_->parts().body.size() : 0) +
-           (tls_ ? tls_->held_bytes() : 0);
+    return unread_.size() + header_bytes_ + (tls_ ? tls_->held_bytes() : 0);
   }
 
  private:
@@ -55,33 +60,65 @@ class HttpConversation : public Conversation {
     std::optional<HttpResponse> response;
   };
 
-  void read(Turn& turn) {
+  // Returns whether that was a whole request, or the refusal of one.
+  bool read(Turn& turn) {
     auto& reader = reader_ ? *reader_ : reader_.emplace(service_.limits);
-    unread_.erase(0, reader.read(unread_));
-    if (reader.wants_more()) {
-      if (std::exchange(reader.parts().expects_continue, false)) {
-        send(status_line(100) + "\r\n", turn);
-      }
-      return;
-    }
+    auto& parts = reader.parts();
+    const auto consumed = reader.read(unread_);
+    unread_.erase(0, consumed);
+    if (!request_) header_bytes_ += consumed;
+    if (reader.state() == RequestReader::State::in_header) return false;
     const bool complete = reader.state() == RequestReader::State::complete;
-    auto request = complete ? to_request(reader.parts()) : std::nullopt;
-    keep_alive_ = request && reader.parts().keep_alive;
-    without_body_ = reader.parts().method == "HEAD";
-    if (!request) {
-      const int status = reader.refusal();
-      return respond(service_.refuse(status, status == 400 ? "The request is not well-formed HTTP."
-                                                           : "The request is too large."),
-                     turn);
+    keep_alive_ = complete && parts.keep_alive;
+    without_body_ = parts.method == "HEAD";
+    if (const auto refusal = admit(reader)) {
+      respond(*refusal, turn);
+      return true;
     }
+    if (!complete) {
+      if (std::exchange(parts.expects_continue, false)) send(status_line(100) + "\r\n", turn);
+      return false;
+    }
+    request_->body = std::move(parts.body);
     reader_.reset();
     turn.waiting = true;
-    if (without_body_) request->method = "GET";
-    service_.handle(std::move(*request), [box = mailbox_, resume = resume_](HttpResponse response) {
+    service_.handle(request_, [box = mailbox_, resume = resume_](HttpResponse response) {
       const std::lock_guard lock(box->mutex);
       box->response = std::move(response);
       resume();
     });
+    return true;
+  }
+
+  // Returns the refusal, if there is one.
+  std::optional<HttpResponse> admit(RequestReader& reader) {
+    auto& parts = reader.parts();
+    const bool sound = reader.state() <= RequestReader::State::complete;
+    const auto needed = parts.chunked ? std::bit_ceil(parts.body.size()) : parts.body_bytes;
+    if (sound && request_ && needed <= admitted_bytes_) return std::nullopt;
+    if (sound && !request_) request_ = head_of(parts);
+    if (!sound || !request_) {
+      keep_alive_ = false;
+      const int status = reader.refusal();
+      return service_.refuse(status, status == 400 ? "The request is not well-formed HTTP."
+                                                   : "The request is too large.");
+    }
+    request_->room.reset();
+    auto refusal = service_.admit(*request_, admitted_bytes_ = needed);
+    if (!refusal) parts.body.reserve(needed);
+    return refusal;
+  }
+
+  void forget_request() {
+    reader_.reset();
+    request_.reset();
+    header_bytes_ = 0;
+  }
+
+  void abandon(Turn& turn) {
+    forget_request();
+    std::string().swap(unread_);
+    turn.waiting = false;
   }
 
   void collect(Turn& turn) {
@@ -99,6 +136,7 @@ class HttpConversation : public Conversation {
                      keep_alive_ ? "" : "Connection: close\r\n",
                      without_body_ ? std::string_view() : response.body),
          turn);
+    forget_request();
     turn.waiting = false;
     turn.progressed = true;
     turn.finished = !keep_alive_;
@@ -114,6 +152,9 @@ class HttpConversation : public Conversation {
   std::function<void()> resume_;
   std::optional<TlsSession> tls_;
   std::optional<RequestReader> reader_;
+  std::shared_ptr<HttpRequest> request_;  // from the end of its header until its answer
+  std::size_t header_bytes_ = 0;
+  std::size_t admitted_bytes_ = 0;
   std::string unread_;
   std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
   bool keep_alive_ = false;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ struct HttpRequest {
   std::map<std::string, std::string> query;
   std::string bearer;
   std::string body;
+  std::shared_ptr<void> room;  // whatever admitted it holds this much for its body
 };
 
 struct HttpResponse {
@@ -31,8 +33,11 @@ struct HttpResponse {
 using Responder = std::function<void(HttpResponse)>;
 
 struct HttpService {
-  // Runs on the server's thread, and so must not block.
-  std::function<void(HttpRequest, Responder)> handle;
+  // These two run on the server's thread, and so must not block. The first can refuse a request
+  // before its body is read, and is asked again as a body of unknown length grows.
+  std::function<std::optional<HttpResponse>(HttpRequest& head, std::size_t body_bytes)> admit;
+  // The connection keeps the request until it is answered, or the client has gone.
+  std::function<void(std::shared_ptr<HttpRequest>, Responder)> handle;
   // Words the refusal of a request that was never handled.
   std::function<HttpResponse(int status, const std::string& detail)> refuse;
   RequestLimits limits;

@@ -1,5 +1,6 @@
 #include "common/net/request_reader.hpp"
 
+#include <algorithm>
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
 #include <utility>  // Asio 1.81 uses std::exchange without including it
@@ -30,6 +31,7 @@ class RequestReader::Parser : public http::basic_parser<true> {
     if (beast::iequals(name, "x-forwarded-for")) parts.forwarded_for.append(",").append(value);
   }
   void on_header_impl(Error&) override {
+    parts.body_bytes = content_length().value_or(0);
     parts.chunked = chunked();
     parts.keep_alive = keep_alive();
   }
@@ -55,7 +57,7 @@ RequestReader::RequestReader(const RequestLimits& limits)
 RequestReader::~RequestReader() = default;
 
 std::size_t RequestReader::read(std::string_view bytes) {
-  std::size_t consumed = 0;
+  std::size_t consumed = parser_->got_some() ? 0 : empty_lines_in(bytes);
   while (wants_more() && consumed < bytes.size()) {
     beast::error_code error;
     const auto rest = bytes.substr(consumed);
@@ -88,6 +90,10 @@ int RequestReader::refusal() const {
 
 RequestParts& RequestReader::parts() { return parser_->parts; }
 const RequestParts& RequestReader::parts() const { return parser_->parts; }
+
+std::size_t empty_lines_in(std::string_view bytes) {
+  return std::min(bytes.find_first_not_of("\r\n"), bytes.size());
+}
 
 std::string status_reason(int status) {
   return http::obsolete_reason(http::int_to_status(static_cast<unsigned>(status)));

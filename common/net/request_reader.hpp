@@ -17,8 +17,9 @@ struct RequestParts {
   std::string target;
   std::string host;
   std::string authorization;
-  std::string forwarded_for;  // all X-Forwarded-For headers, joined by commas
-  std::string body;           // without chunk framing
+  std::string forwarded_for;   // all X-Forwarded-For headers, joined by commas
+  std::string body;            // without chunk framing
+  std::size_t body_bytes = 0;  // as announced
   bool chunked = false;
   bool expects_continue = false;
   bool keep_alive = false;
@@ -49,6 +50,9 @@ class RequestReader {
   State state_ = State::in_header;
   std::size_t consumed_bytes_ = 0;
 };
+
+// How many of the first bytes are empty lines, which may come before a request (RFC 9112, 2.2).
+std::size_t empty_lines_in(std::string_view bytes);
 
 // "Not Found"
 std::string status_reason(int status);

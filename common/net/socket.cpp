@@ -3,7 +3,6 @@
 #include <linux/sock_diag.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -13,7 +12,6 @@ namespace canary {
 namespace {
 
 constexpr int receive_buffer_bytes = 8 << 20;
-constexpr std::size_t max_exchange_bytes = 65536;
 
 bool set_option(const Descriptor& socket, int level, int option, int value = 1) {
   return setsockopt(socket.get(), level, option, &value, sizeof value) == 0;
@@ -37,13 +35,6 @@ Descriptor bind_socket(const Address& address, int type, int shared_by) {
     throw BindError(errno, address);
   }
   return bound;
-}
-
-bool wait_for(const Descriptor& socket, short event, std::chrono::steady_clock::time_point until) {
-  const auto left =
-      std::chrono::ceil<std::chrono::milliseconds>(until - std::chrono::steady_clock::now());
-  pollfd entry{socket.get(), event, 0};
-  return left.count() > 0 && poll(&entry, 1, static_cast<int>(left.count())) == 1;
 }
 
 }  // namespace
@@ -114,39 +105,27 @@ std::optional<std::uint32_t> dropped_by_kernel(int socket) {
 
 std::optional<std::uint64_t> listen_overflows() {
   std::ifstream file("/proc/thread-self/net/netstat");
-  std::optional<std::uint64_t> total;
   for (std::string names, values; std::getline(file, names) && std::getline(file, values);) {
     std::istringstream name_words(names);
     std::istringstream value_words(values);
     for (std::string name, value; name_words >> name && value_words >> value;) {
-      if (name == "ListenOverflows" || name == "TCPReqQFullDrop")
-        total = total.value_or(0) + std::stoull(value);
+      if (name == "ListenOverflows") return std::stoull(value);
     }
   }
-  return total;
+  return std::nullopt;
 }
 
-std::string exchange(const Address& peer, int type, std::string_view request,
-                     std::chrono::milliseconds limit,
-                     const std::function<bool(std::string_view)>& complete) {
-  const auto until = std::chrono::steady_clock::now() + limit;
-  const auto client = open_socket(peer, type);
-  sockaddr_storage storage{};
-  const auto size = peer.to_socket_address(storage);
-  const bool started = connect(client.get(), reinterpret_cast<sockaddr*>(&storage), size) == 0 ||
-                       errno == EINPROGRESS;
-  if (!started || !wait_for(client, POLLOUT, until) ||
-      send(client.get(), request.data(), request.size(), MSG_NOSIGNAL) < 0) {
-    return {};
-  }
-  std::string reply;
-  while (reply.size() < max_exchange_bytes && !complete(reply) && wait_for(client, POLLIN, until)) {
-    char block[4096];
-    const auto count = recv(client.get(), block, sizeof block, 0);
-    if (count <= 0) break;
-    reply.append(block, static_cast<std::size_t>(count));
-  }
-  return reply;
+bool has_syn_cookies() {
+  int setting = 0;
+  std::ifstream("/proc/sys/net/ipv4/tcp_syncookies") >> setting;
+  return setting != 0;
+}
+
+AcceptQueue accept_queue_of(int listener) {
+  tcp_info state{};
+  socklen_t size = sizeof state;
+  getsockopt(listener, IPPROTO_TCP, TCP_INFO, &state, &size);
+  return {state.tcpi_unacked, state.tcpi_sacked};  // so a listening socket uses these two
 }
 
 }  // namespace canary

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -58,10 +56,13 @@ std::optional<std::uint32_t> dropped_by_kernel(int socket);
 // Nothing if the kernel does not tell.
 std::optional<std::uint64_t> listen_overflows();
 
-// Sends `request` and reads until `complete` accepts what came, the peer closes, or time is up.
-// `type` is SOCK_STREAM or SOCK_DGRAM. Returns what was read: nothing, after any failure.
-std::string exchange(const Address& peer, int type, std::string_view request,
-                     std::chrono::milliseconds limit,
-                     const std::function<bool(std::string_view)>& complete);
+// Whether the kernel answers a SYN that it has no room to remember.
+bool has_syn_cookies();
+
+struct AcceptQueue {
+  std::uint32_t length = 0;
+  std::uint32_t room = 0;  // zero if the kernel does not tell
+};
+AcceptQueue accept_queue_of(int listener);
 
 }  // namespace canary

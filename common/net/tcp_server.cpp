@@ -26,11 +26,23 @@ using Watch = asio::posix::stream_descriptor;
 constexpr auto rounds_interval = 100ms;
 constexpr auto quiet_after = 400ms;
 constexpr auto time_to_speak = 1s;
+// A peer that has closed its side may still be reading, but more likely it has given up.
+constexpr auto gone_after = 1s;
 
 struct Port {
   Watch watch;
   ConversationMaker make_conversation;
   std::uint32_t turned_away = 0;
+  // Accepted since its queue was last empty. The queue has been no longer than that.
+  std::uint32_t streak = 0;
+  std::uint32_t longest_streak = 0;  // since the last sweep
+
+  TcpServer::Missed take_stock() {
+    const auto dropped = dropped_by_kernel(watch.native_handle());
+    const auto queue = accept_queue_of(watch.native_handle());
+    const auto longest = std::max(std::exchange(longest_streak, 0), streak + queue.length);
+    return {dropped, turned_away, longest >= queue.room};
+  }
 };
 
 struct Client;
@@ -81,9 +93,7 @@ class TcpServer::Loop {
     std::packaged_task<std::vector<Missed>()> task([&] {
       if (with_drain) drain();
       std::vector<Missed> missed;
-      for (auto& port : ports_) {
-        missed.push_back({dropped_by_kernel(port.watch.native_handle()), port.turned_away});
-      }
+      for (auto& port : ports_) missed.push_back(port.take_stock());
       return missed;
     });
     auto result = task.get_future();
@@ -127,8 +137,12 @@ class TcpServer::Loop {
       client->connection->flush();
       if (!writing && client->connection->read_block()) touch(*client);
       settle(*client);
-      while (held_bytes_ > limits_.held_bytes && evict(clients_, true)) {
-      }
+      make_room();
+    }
+  }
+
+  void make_room() {
+    while (held_bytes_ > limits_.held_bytes && evict(clients_, true)) {
     }
   }
 
@@ -137,7 +151,10 @@ class TcpServer::Loop {
       co_await rest();
       const auto now = Clock::now();
       for_each_client([&](Client& client, TcpConnection& connection) {
-        if (connection.waiting()) return;
+        if (connection.waiting()) {
+          if (connection.peer_closed() && now - connection.last_heard() > gone_after) close(client);
+          return;
+        }
         if (now - connection.last_progress() > limits_.deadline) return close(client);
         if (now - connection.last_heard() > quiet_after) connection.pause();
       });
@@ -160,9 +177,12 @@ class TcpServer::Loop {
       socklen_t size = sizeof source;
       Descriptor socket(accept4(port.watch.native_handle(), reinterpret_cast<sockaddr*>(&source),
                                 &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
+      if (socket || errno == ECONNABORTED)
+        port.longest_streak = std::max(port.longest_streak, ++port.streak);
       if (socket) {
         admit(port, std::move(socket), Address(source));
       } else if (errno == EAGAIN) {
+        port.streak = 0;
         break;
       } else if (errno != ECONNABORTED) {
         ++port.turned_away;
@@ -191,6 +211,7 @@ class TcpServer::Loop {
         resumed->connection->resume();
         settle(*resumed);
         if (resumed->connection) resumed->watch.cancel();  // it may have to wait to write now
+        make_room();
       });
     };
     client->connection.emplace(client->watch.native_handle(),

@@ -31,11 +31,12 @@ class TcpServer {
   // Drains, and ends every conversation.
   ~TcpServer();
 
-  // What a port may have missed, as counts that only grow.
+  // What a port may have missed, with counts that only grow.
   struct Missed {
     std::optional<std::uint32_t> dropped_by_kernel;
     // Not accepted, or ended for room before the peer had a second in which to speak.
     std::uint32_t turned_away = 0;
+    bool may_have_filled = true;  // its queue of new connections, since the last sweep
   };
 
   // One entry a port. With `drain`, it first makes every conversation hear all that arrived before

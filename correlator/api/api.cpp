@@ -2,137 +2,224 @@
 
 #include <spdlog/spdlog.h>
 
-#include <boost/asio/post.hpp>
-#include <boost/asio/thread_pool.hpp>
+#include <algorithm>
 
 #include "common/base/text.hpp"
 #include "correlator/api/assets.hpp"
-#include "correlator/api/call.hpp"
+#include "correlator/api/backlog.hpp"
 #include "correlator/api/problem.hpp"
+#include "correlator/api/routing.hpp"
 #include "correlator/metrics.hpp"
 
 namespace canary {
 namespace {
 
-Routes all_routes() {
-  Routes all;
-  for (const auto& routes :
-       {environment_routes(), run_routes(), control_routes(), sighting_routes(), node_routes(),
-        key_routes(), audit_routes(), challenge_routes(), operation_routes()}) {
-    all.insert(all.end(), routes.begin(), routes.end());
-  }
-  return all;
+constexpr std::size_t mib = 1 << 20;
+// Parsed, a body can take twenty times its size, so larger ones take turns.
+constexpr std::size_t most_ordinary_bytes = 256 << 10;
+constexpr std::size_t most_without_key = 512;
+// Between two queries for those with no key.
+constexpr auto least_spacing = 50ms;
+constexpr auto key_interval = 5s;
+
+bool has_path(const HttpRequest& request, std::initializer_list<std::string_view> path) {
+  return std::ranges::equal(request.path, path);
 }
 
-// The segment that "*" stands for, or an empty string; nothing if the path is another route's.
-std::optional<std::string> match(const Route& route, const std::vector<std::string>& path) {
-  const auto pattern = split(route.path.substr(1), '/');
-  if (pattern.size() != path.size()) return std::nullopt;
-  std::string subject;
-  for (std::size_t i = 0; i < path.size(); ++i) {
-    if (pattern[i] == "*" && !path[i].empty()) {
-      subject = path[i];
-    } else if (pattern[i] != path[i]) {
-      return std::nullopt;
-    }
-  }
-  return subject;
+bool needs_key(const HttpRequest& request) {
+  return !request.path.empty() && request.path[0] == "v1";
 }
 
-ApiKey authenticate(Store& store, const HttpRequest& request) {
-  if (request.bearer.empty()) {
-    throw Refusal(
-        401, "The request has no key.\nSet CANARY_API_KEY, or send Authorization: Bearer KEY.");
+Refusal unknown_key() {
+  return {
+      401,
+      "The key is unknown or revoked.\nThe first one is in admin.key in the server's data_dir."};
+}
+
+HttpResponse refuse(const Refusal& refusal) { return problem(refusal.status, refusal.what()); }
+
+// Nothing if `work` did not fail.
+std::optional<HttpResponse> failure_of(std::string_view what, const std::function<void()>& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Refusal& refusal) {
+    return refuse(refusal);
+  } catch (const DatabaseAway& away) {
+    return problem(503, std::string(away.what()) + "\nTry again when the database is back.");
+  } catch (const DatabaseRefusal& refusal) {
+    spdlog::error("{}: {}", what, refusal.what());
+    return problem(500, refusal.what());
+  } catch (const std::exception& error) {
+    spdlog::error("{}: {}", what, error.what());
+    return problem(500, "The server failed; its log has the cause.");
   }
-  auto transaction = store.begin();
-  const auto key = find_api_key(transaction, trim(request.bearer));
-  if (!key) {
-    throw Refusal(
-        401,
-        "The key is unknown or revoked.\nThe first one is in admin.key in the server's data_dir.");
-  }
-  return *key;
 }
 
 }  // namespace
 
 class Api::Dispatcher {
  public:
-  explicit Dispatcher(Services& services) : services_(services) {}
+  explicit Dispatcher(Services& services) : services_(services) {
+    // Together they leave connections for controls and verdicts.
+    const auto connections = services.settings.database_connections;
+    start(ordinary_.backlog, std::clamp(connections * 3 / 8, 1U, 6U));
+    start(shipments_.backlog, std::clamp(connections / 4, 1U, 4U));
+    start(bulky_.backlog, 1);
+    strangers_.backlog.start("keys", 1, [this] { return sort_out_strangers(); });
+    onlookers_.start("health", 1, [this] { return answer_onlookers(); });
+  }
 
-  void submit(const std::shared_ptr<HttpRequest>& request, const Responder& respond) {
-    // Shipments have threads of their own: people cannot hold up evidence, nor a backlog people.
-    auto& pool = request->path == std::vector<std::string>{"v1", "journal"} ? ingesting_ : serving_;
-    boost::asio::post(pool, [this, request, respond] { answer(request, respond); });
+  std::optional<HttpResponse> admit(HttpRequest& head, std::size_t body_bytes) {
+    if (needs_key(head) && head.bearer.empty()) {
+      return problem(
+          401, "The request has no key.\nSet CANARY_API_KEY, or send Authorization: Bearer KEY.");
+    }
+    auto& kind = kind_of(head, body_bytes);
+    head.room = kind.room.take(body_bytes);
+    if (head.room) return std::nullopt;
+    if (&kind == &strangers_) strangers_.backlog.wake();  // its key may be new
+    return too_busy();
+  }
+
+  void submit(const Job& job) {
+    const auto& request = *job.request;
+    const bool asks_if_ready = has_path(request, {"readyz"});
+    if (needs_key(request)) {
+      if (!kind_of(request, request.body.size()).backlog.push(job)) job.respond(too_busy());
+    } else if (!asks_if_ready && !has_path(request, {"metrics"})) {
+      job.respond(asset_for(request).value_or(refuse(no_route())));
+    } else if (!onlookers_.push(job)) {
+      // Or a crowd could make a load balancer take this correlator away from its nodes.
+      job.respond(asks_if_ready && boot_clock() < ready_at_.load() + 2s ? ready() : too_busy());
+    }
   }
 
   void stop() {
     services_.waits.stop();
-    for (auto* pool : {&serving_, &ingesting_}) {
-      pool->stop();
-      pool->join();
-    }
+    for (auto* kind : {&strangers_, &ordinary_, &bulky_, &shipments_}) kind->backlog.stop();
+    onlookers_.stop();
   }
 
  private:
-  void answer(const std::shared_ptr<HttpRequest>& request, const Responder& respond) {
-    try {
-      if (request->path == std::vector<std::string>{"readyz"}) {
-        services_.require_ready();
-        return respond(json_response({{"status", "ready"}}));
-      }
-      if (request->path == std::vector<std::string>{"metrics"}) {
-        return respond({200, metrics_content_type, correlator_metrics(services_).text()});
-      }
-      if (auto asset = asset_for(*request)) return respond(std::move(*asset));
-      if (request->path.empty() || request->path[0] != "v1") throw no_route();
-      Call call{services_, *request, authenticate(services_.store, *request)};
-      auto response = route_for(call).handle(call);
-      if (!call.wait_for_verdict) return respond(std::move(response));
-      request->query.erase("wait");
-      services_.waits.add(call.subject, *call.wait_for_verdict,
-                          [this, request, respond] { submit(request, respond); });
-    } catch (const Refusal& refusal) {
-      respond(problem(refusal.status, refusal.what()));
-    } catch (const DatabaseAway& away) {
-      respond(problem(503, std::string(away.what()) + "\nTry again when the database is back."));
-    } catch (const std::exception& error) {
-      spdlog::error("{} /{}: {}", request->method, printable(join(request->path, "/")),
-                    error.what());
-      respond(problem(500, "The server failed; its log has the cause."));
-    }
+  struct Kind {
+    Room room;
+    Backlog backlog;
+  };
+
+  static HttpResponse ready() { return {.body = "{\"status\":\"ready\"}\n"}; }
+
+  HttpResponse too_busy() {
+    ++services_.refused_requests;
+    auto response = problem(503, "The server has no room for this request just now.\nTry again.");
+    response.headers = "Retry-After: 1\r\n";
+    return response;
   }
 
-  static Refusal no_route() { return {404, "There is no such route; /openapi.yaml lists them."}; }
+  Kind& kind_of(const HttpRequest& request, std::size_t body_bytes) {
+    const auto role = needs_key(request) ? keys_.role_of(trim(request.bearer)) : std::nullopt;
+    if (!role) return strangers_;
+    if (role == Role::node && has_path(request, {"v1", "journal"})) return shipments_;
+    return body_bytes > most_ordinary_bytes ? bulky_ : ordinary_;
+  }
 
-  const Route& route_for(Call& call) const {
-    bool path_known = false;
-    for (const auto& route : routes_) {
-      auto subject = match(route, call.request.path);
-      path_known |= subject.has_value();
-      if (!subject || route.method != call.request.method) continue;
-      if (call.key.role != Role::admin && std::ranges::count(route.roles, call.key.role) == 0) {
-        throw Refusal(403, fmt::format("A {} key may not do this.\nUse an administrator's key.",
-                                       role_names.at(static_cast<std::size_t>(call.key.role))));
+  void start(Backlog& backlog, unsigned threads) {
+    backlog.start("API", threads, [this, &backlog]() -> Worker::Rest {
+      const auto jobs = backlog.take(1);
+      if (jobs.empty()) return 1h;
+      const auto& request = *jobs[0].request;
+      const auto what = request.method + " /" + printable(join(request.path, "/"));
+      if (auto failure = failure_of(what, [&] { answer(jobs[0]); })) jobs[0].respond(*failure);
+      return 0ms;
+    });
+  }
+
+  // The database has the last word on a key, so that a revocation holds at once.
+  ApiKey authenticate(const HttpRequest& request) {
+    auto transaction = services_.store.begin();
+    const auto key = find_api_key(transaction, trim(request.bearer));
+    if (!key) throw unknown_key();
+    return *key;
+  }
+
+  void answer(const Job& job) {
+    Call call{services_, *job.request, authenticate(*job.request)};
+    auto response = route_for(call).handle(call);
+    if (!call.wait_for_verdict) return job.respond(std::move(response));
+    job.request->query.erase("wait");
+    const std::weak_ptr waiting(job.request);
+    services_.waits.add(call.subject, *call.wait_for_verdict, waiting,
+                        [this, waiting, respond = job.respond] {
+                          if (auto request = waiting.lock()) submit({request, respond});
+                        });
+  }
+
+  Worker::Rest sort_out_strangers() {
+    const auto jobs = strangers_.backlog.take(most_without_key);
+    const auto failure = failure_of("keys", [&] {
+      auto transaction = services_.store.begin();
+      keys_.refresh(transaction);
+    });
+    bool any_unknown = jobs.empty();
+    for (const auto& job : jobs) {
+      if (keys_.role_of(trim(job.request->bearer))) {
+        submit(job);
+      } else {
+        any_unknown = true;
+        job.respond(failure.value_or(refuse(unknown_key())));
       }
-      call.subject = std::move(*subject);
-      return route;
     }
-    throw path_known ? Refusal(405, "This route does not take that method.") : no_route();
+    if (any_unknown) std::this_thread::sleep_for(least_spacing);
+    return key_interval;
+  }
+
+  // One answer serves all that were waiting when it was begun.
+  Worker::Rest answer_onlookers() {
+    std::optional<HttpResponse> readiness;
+    std::optional<HttpResponse> metrics;
+    for (const auto& job : onlookers_.take(most_without_key)) {
+      const bool asks_if_ready = has_path(*job.request, {"readyz"});
+      auto& response = asks_if_ready ? readiness : metrics;
+      if (!response) response = asks_if_ready ? find_readiness() : find_metrics();
+      job.respond(*response);
+    }
+    if (readiness || metrics) std::this_thread::sleep_for(least_spacing);
+    return 1h;
+  }
+
+  HttpResponse find_readiness() {
+    const auto failure = failure_of("/readyz", [&] { services_.require_ready(); });
+    ready_at_ = failure ? -1h : boot_clock();
+    return failure.value_or(ready());
+  }
+
+  HttpResponse find_metrics() {
+    HttpResponse metrics{200, metrics_content_type};
+    const auto failure =
+        failure_of("/metrics", [&] { metrics.body = correlator_metrics(services_).text(); });
+    return failure.value_or(metrics);
   }
 
   Services& services_;
-  const Routes routes_ = all_routes();
-  boost::asio::thread_pool serving_{6};
-  boost::asio::thread_pool ingesting_{4};
+  KnownKeys keys_;
+  std::atomic<Duration> ready_at_{-1h};
+  Kind ordinary_{Room(24 * mib), Backlog(2048)};
+  Kind bulky_{Room(16 * mib), Backlog(64)};
+  Kind shipments_{Room(32 * mib), Backlog(256)};
+  Kind strangers_{Room(8 * mib), Backlog(most_without_key)};  // their keys are not known to be good
+  Backlog onlookers_{most_without_key};                       // /readyz and /metrics
 };
 
 Api::Api(Services& services) : dispatcher_(std::make_unique<Dispatcher>(services)) {}
 
 Api::~Api() { stop(); }
 
-void Api::handle(HttpRequest request, const Responder& respond) {
-  dispatcher_->submit(std::make_shared<HttpRequest>(std::move(request)), respond);
+std::optional<HttpResponse> Api::admit(HttpRequest& head, std::size_t body_bytes) {
+  return dispatcher_->admit(head, body_bytes);
+}
+
+void Api::handle(std::shared_ptr<HttpRequest> request, Responder respond) {
+  dispatcher_->submit({std::move(request), std::move(respond)});
 }
 
 void Api::stop() { dispatcher_->stop(); }

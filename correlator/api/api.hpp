@@ -7,14 +7,16 @@
 
 namespace canary {
 
-// Authenticates requests and runs their handlers on threads of its own.
+// Decides which requests get memory and a thread. Each kind of client has its own of both, so that
+// none can hold up another, and what has no key costs the database a few queries a second in all.
 class Api {
  public:
   explicit Api(Services& services);
   ~Api();
 
-  // Returns at once.
-  void handle(HttpRequest request, const Responder& respond);
+  // These two are an HttpService's, and return at once.
+  std::optional<HttpResponse> admit(HttpRequest& head, std::size_t body_bytes);
+  void handle(std::shared_ptr<HttpRequest> request, Responder respond);
   // Waits for the handlers that are running. No request is answered after this.
   void stop();
 

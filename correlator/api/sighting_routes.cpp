@@ -78,8 +78,11 @@ HttpResponse list(Call& call) {
       "list_sightings", {first, last, run, environment, limit + 1, raw, newest, attributed,
                          choice(call, "protocol", std::span(depth_names).subspan(1)),
                          source_parameter(call), since, until});
-  const bool more = std::ssize(sightings) > limit;
-  if (more) sightings.erase(sightings.size() - 1);
+  const auto page_end = std::find_if(
+      sightings.begin(), sightings.begin() + std::min<long long>(std::ssize(sightings), limit),
+      [&](const Json& sighting) { return raw && sighting.at("raw").is_null(); });
+  const bool more = page_end != sightings.end();
+  sightings.erase(page_end, sightings.end());
   if (choice(call, "format", formats) == "csv") {
     return {.content_type = "text/csv", .body = std::string(csv_header) + csv_rows(sightings)};
   }
@@ -88,8 +91,9 @@ HttpResponse list(Call& call) {
   }
   const auto next = more ? Json(sightings.back().at("id").dump()) : Json();
   const Json end = std::to_string(newest ? horizon : std::max(horizon, after.value_or(0)));
-  return json_response(
-      {{"sightings", sightings}, {"next", next}, {"cursor", more && !newest ? next : end}});
+  Json page{{"sightings", sightings}, {"next", next}, {"cursor", more && !newest ? next : end}};
+  if (run) page["left_out"] = transaction.run("sightings_left_out", {*run});
+  return json_response(page);
 }
 
 HttpResponse unattributed(Call& call) {

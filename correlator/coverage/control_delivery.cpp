@@ -1,11 +1,14 @@
 #include "correlator/coverage/control_delivery.hpp"
 
+#include <algorithm>
+#include <future>
+#include <list>
+#include <thread>
+
 #include "common/base/bytes.hpp"
 #include "common/base/dns_question.hpp"
-#include "common/base/time.hpp"
-#include "common/evidence/announcement.hpp"
+#include "common/net/exchange.hpp"
 #include "common/net/http_client.hpp"
-#include "common/net/socket.hpp"
 
 namespace canary {
 namespace {
@@ -13,58 +16,114 @@ namespace {
 // Under a second, so that a repeated SYN cannot hide a port that was closed for the first.
 constexpr auto direct_limit = 900ms;
 constexpr auto relayed_limit = 1500ms;
+constexpr auto retry_after = 200ms;
 
-bool ask(const Address& server, const std::string& name, bool over_tcp, bool recursive) {
-  // A second try has the same name: the answer's TTL of zero keeps it out of caches.
-  const auto question = dns_question(name, "A", over_tcp);
-  const auto reply = exchange(server, over_tcp ? SOCK_STREAM : SOCK_DGRAM, question,
-                              recursive ? relayed_limit : direct_limit,
-                              [](std::string_view so_far) { return so_far.size() >= 14; });
-  const auto answer = read_dns_reply(reply.substr(over_tcp && reply.size() > 2 ? 2 : 0));
-  return answer && answer->rcode == 0 && (recursive ? answer->answers > 0 : answer->authoritative);
+bool has_receipt(std::string_view reply) { return reply.starts_with(receipt_word); }
+
+Address address_of(const Endpoint& endpoint, const ControlRoute& route) {
+  if (endpoint.service != Service::resolver)
+    return Address::parse_ip(endpoint.address, endpoint.port).value_or(Address());
+  if (route.resolver) return *route.resolver;
+  return Address::parse_ip(system_name_servers().front(), 53).value_or(Address());
 }
 
-bool fetch(const Endpoint& endpoint, const Address& address, const std::string& token,
-           const ControlRoute& route) {
+bool fetch(const Control& control, const ControlRoute& route) {
+  const auto address = address_of(control.endpoint, route).text();
   HttpCall call{.timeout = route.proxy.empty() ? direct_limit : relayed_limit,
                 .verify = false,
                 .proxy = route.proxy};
   // Never by name, so that only the port itself can make the token arrive.
-  if (endpoint.service == Service::https) {
-    call.url = "https://" + token + "." + endpoint.zone + "/control";
-    call.connect_to = address.text();
+  if (control.endpoint.service == Service::https) {
+    call.url = "https://" + control.token + "." + control.endpoint.zone + "/control";
+    call.connect_to = address;
   } else {
-    call.url = "http://" + address.text() + "/control/" + token;
+    call.url = "http://" + address + "/control/" + control.token;
   }
-  return HttpClient().call(call).body.starts_with(receipt_word);
+  return has_receipt(HttpClient().call(call).body);
+}
+
+bool fetch_twice(const Control& control, const ControlRoute& route) {
+  if (fetch(control, route)) return true;
+  std::this_thread::sleep_for(retry_after);
+  return fetch(control, route);
+}
+
+// A second try has the same name: the answer's TTL of zero keeps it out of caches.
+Exchange::Terms terms_for(const Control& control, const ControlRoute& route) {
+  const auto service = control.endpoint.service;
+  const auto address = address_of(control.endpoint, route);
+  if (service == Service::tcp)
+    return {address, SOCK_STREAM, control.token, direct_limit, has_receipt};
+  if (service == Service::udp)
+    return {address, SOCK_DGRAM, control.token, direct_limit, [](auto) { return true; }};
+  const bool over_tcp = service == Service::dns_tcp;
+  return {address, over_tcp ? SOCK_STREAM : SOCK_DGRAM,
+          dns_question(control.token + "." + control.endpoint.zone, "A", over_tcp),
+          service == Service::resolver ? relayed_limit : direct_limit,
+          [](std::string_view so_far) { return so_far.size() >= 14; }};
+}
+
+bool is_a_listeners_reply(Service service, std::string_view reply) {
+  if (service == Service::tcp || service == Service::udp) return has_receipt(reply);
+  const auto answer =
+      read_dns_reply(reply.substr(service == Service::dns_tcp && reply.size() > 2 ? 2 : 0));
+  return answer && answer->rcode == 0 &&
+         (service == Service::resolver ? answer->answers > 0 : answer->authoritative);
+}
+
+struct Delivery {
+  const Control& control;
+  std::optional<Exchange> exchange;  // nothing before a try
+  Duration next_try{};
+  int tries = 0;
+
+  [[nodiscard]] Duration due() const {
+    if (!exchange) return next_try;
+    return exchange->over() ? Duration{} : exchange->deadline();
+  }
+};
+
+// Returns whether it is finished.
+bool advance(Delivery& delivery, bool ready, const ControlRoute& route, const ControlDone& done) {
+  auto& exchange = delivery.exchange;
+  if (!exchange) {
+    if (boot_clock() >= delivery.next_try) exchange.emplace(terms_for(delivery.control, route));
+    return false;
+  }
+  exchange->advance(ready);
+  if (!exchange->over()) return false;
+  const bool answered = is_a_listeners_reply(delivery.control.endpoint.service, exchange->reply());
+  exchange.reset();
+  delivery.next_try = boot_clock() + retry_after;
+  if (!answered && ++delivery.tries < 2) return false;
+  done(delivery.control, answered);
+  return true;
 }
 
 }  // namespace
 
-bool deliver_control(const Endpoint& endpoint, const std::string& token,
-                     const ControlRoute& route) {
-  const auto name = token + "." + endpoint.zone;
-  const auto address = endpoint.service == Service::resolver && !route.resolver
-                           ? Address::parse_ip(system_name_servers().front(), 53)
-                       : endpoint.service == Service::resolver
-                           ? route.resolver
-                           : Address::parse_ip(endpoint.address, endpoint.port);
-  if (!address) return false;
-  const auto has_receipt = [](std::string_view reply) { return reply.starts_with(receipt_word); };
-  switch (endpoint.service) {
-    case Service::resolver: return ask(*address, name, false, true);
-    case Service::dns: return ask(*address, name, false, false);
-    case Service::dns_tcp: return ask(*address, name, true, false);
-    case Service::http:
-    case Service::https: return fetch(endpoint, *address, token, route);
-    case Service::tcp:
-      return has_receipt(exchange(*address, SOCK_STREAM, token, direct_limit, has_receipt));
-    case Service::udp:
-      exchange(*address, SOCK_DGRAM, token, direct_limit, [](std::string_view) { return true; });
-      break;
-    case Service::other: break;
+void deliver_controls(std::span<const Control> controls, const ControlRoute& route,
+                      const ControlDone& done) {
+  std::vector<std::future<void>> fetches;
+  std::list<Delivery> deliveries;
+  for (const auto& control : controls) {
+    if (control.endpoint.service == Service::http || control.endpoint.service == Service::https) {
+      fetches.push_back(
+          std::async(std::launch::async, [&] { done(control, fetch_twice(control, route)); }));
+    } else {
+      deliveries.push_back({control});
+    }
   }
-  return false;
+  while (!deliveries.empty()) {
+    std::vector<pollfd> awaited;
+    for (const auto& one : deliveries)
+      awaited.push_back(one.exchange ? one.exchange->awaited() : pollfd{-1, 0, 0});
+    const auto due = std::ranges::min_element(deliveries, {}, &Delivery::due)->due();
+    poll(awaited.data(), awaited.size(), milliseconds_until(due));
+    auto one = deliveries.begin();
+    for (const auto& entry : awaited)
+      one = advance(*one, entry.revents != 0, route, done) ? deliveries.erase(one) : std::next(one);
+  }
 }
 
 }  // namespace canary

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "common/base/address.hpp"
@@ -18,8 +20,18 @@ struct ControlRoute {
   }
 };
 
-// Sends the token to the endpoint, once, within two seconds. True if it was answered as a listener
-// would answer it. That is no proof of arrival: only a sighting is.
-bool deliver_control(const Endpoint& endpoint, const std::string& token, const ControlRoute& route);
+struct Control {
+  Endpoint endpoint;
+  std::string id;
+  std::string token;
+};
+
+// `answered`: as a listener would answer it. That is no proof of arrival: only a sighting is.
+using ControlDone = std::function<void(const Control&, bool answered)>;
+
+// Sends them side by side, with a second try for each that is not answered. `done` is called for
+// each, from any thread, within four seconds. Only HTTP and HTTPS take threads of their own.
+void deliver_controls(std::span<const Control> controls, const ControlRoute& route,
+                      const ControlDone& done);
 
 }  // namespace canary

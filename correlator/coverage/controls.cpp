@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 namespace canary {
 namespace {
 
-constexpr auto retry_after = 200ms;
-constexpr long most_in_flight = 8;  // to one endpoint
+constexpr int most_in_flight = 8;  // to one endpoint
 
 }  // namespace
 
@@ -26,8 +26,9 @@ void Controls::hurry() {
 }
 
 Worker::Rest Controls::step() {
-  const auto wait =
-      last_round_.load() + (hurried_ ? least_spacing : interval_.load()) - boot_clock();
+  const bool more_answers = store_answers();
+  auto wait = last_round_.load() + (hurried_ ? least_spacing : interval_.load()) - boot_clock();
+  if (more_answers) wait = std::min(wait, least_spacing);
   if (wait > Duration{}) return std::chrono::ceil<Worker::Rest>(wait);
   hurried_ = false;
   send_round({});
@@ -48,12 +49,10 @@ std::vector<Endpoint> Controls::targets(const Announcement& fleet) {
       if (is_ipv6(address) == v6 && std::ranges::count(all, endpoint) == 0) all.push_back(endpoint);
     }
   }
-  deliveries_.remove_if([](const Delivery& delivery) {
-    return delivery.done.wait_for(0s) == std::future_status::ready;
-  });
-  std::erase_if(all, [&](const Endpoint& endpoint) {
-    return std::ranges::count(deliveries_, endpoint, &Delivery::endpoint) >= most_in_flight;
-  });
+  std::map<std::string, int> counts;
+  const std::lock_guard lock(progress_mutex_);
+  for (const auto& [id, endpoint] : in_flight_) ++counts[endpoint];
+  std::erase_if(all, [&](const Endpoint& one) { return counts[one.text()] >= most_in_flight; });
   return all;
 }
 
@@ -65,42 +64,52 @@ void Controls::send_round(Duration age) {
   const auto begun = boot_clock();
   auto transaction = store_.begin();
   const auto endpoints = targets(load_fleet(transaction, fleet_));
+  auto key = store_.token_key();
   auto rows = Json::array();
-  std::vector<RunId> ids;
+  std::vector<Control> round;
   for (const auto& endpoint : endpoints) {
-    ids.push_back(RunId::fresh(wall_clock()));
-    rows.push_back(Json{{"id", ids.back().text()},
-                        {"endpoint", endpoint},
-                        {"through_proxy", route_.proxies(endpoint)}});
+    const auto id = RunId::fresh(wall_clock());
+    const auto service = static_cast<std::uint16_t>(endpoint.service);
+    round.push_back({endpoint, id.text(), key.encode({control_environment, id, service})});
+    rows.push_back(Json{
+        {"id", id.text()}, {"endpoint", endpoint}, {"through_proxy", route_.proxies(endpoint)}});
   }
   const bool any_run_open = transaction.run("add_controls", {dump_json(rows)});
   transaction.commit();  // before any is sent, so that ingest finds their rows
   interval_ = any_run_open ? 1s : 2s;
   last_round_ = begun;
-  sent_ += endpoints.size();
+  sent_ += round.size();
 
-  auto key = store_.token_key();
-  for (std::size_t i = 0; i < endpoints.size(); ++i) {
-    const auto service = static_cast<std::uint16_t>(endpoints[i].service);
-    deliveries_.push_back(
-        {endpoints[i],
-         std::async(std::launch::async, &Controls::deliver, this, endpoints[i], ids[i].text(),
-                    key.encode({control_environment, ids[i], service}))});
-  }
+  rounds_.remove_if([](auto& one) { return one.wait_for(0s) == std::future_status::ready; });
+  rounds_.push_back(std::async(std::launch::async, &Controls::deliver, this, std::move(round)));
 }
 
-void Controls::deliver(const Endpoint& endpoint, const std::string& id, const std::string& token) {
+void Controls::deliver(const std::vector<Control>& round) {
+  std::unique_lock lock(progress_mutex_);
+  for (const auto& control : round) in_flight_[control.id] = control.endpoint.text();
+  lock.unlock();
+  worker_.wake();
   try {
-    bool answered = deliver_control(endpoint, token, route_);
-    if (!answered) {
-      std::this_thread::sleep_for(retry_after);
-      answered = deliver_control(endpoint, token, route_);
-    }
-    store_.run("finish_control", {id, answered});
+    deliver_controls(round, route_, [this](const Control& control, bool answered) {
+      const std::lock_guard held(progress_mutex_);
+      in_flight_.erase(control.id);
+      answers_[control.id] = answered;
+    });
   } catch (const std::exception& error) {
-    // The row stays unfinished, which vouches for nothing.
-    spdlog::debug("control to {}: {}", endpoint.text(), error.what());
+    // Their rows stay unfinished, which vouches for nothing.
+    spdlog::warn("controls: {}", error.what());
   }
+  lock.lock();
+  for (const auto& control : round) in_flight_.erase(control.id);
+}
+
+bool Controls::store_answers() {
+  std::unique_lock lock(progress_mutex_);
+  const auto answers = std::exchange(answers_, {});
+  const bool more = !in_flight_.empty();
+  lock.unlock();
+  if (!answers.empty()) store_.run("finish_controls", {dump_json(answers)});
+  return more;
 }
 
 }  // namespace canary

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <future>
 #include <list>
+#include <map>
 #include <mutex>
 
 #include "common/base/worker.hpp"
@@ -18,6 +19,8 @@ class Controls {
  public:
   Controls(Store& store, const FleetSettings& fleet, ControlRoute route);
 
+  ~Controls() { worker_.stop(); }
+
   void start();
   // Asks for a round within a tenth of a second.
   void hurry();
@@ -29,14 +32,11 @@ class Controls {
   static constexpr Duration least_spacing = 100ms;
 
  private:
-  struct Delivery {
-    Endpoint endpoint;
-    std::future<void> done;
-  };
-
   Worker::Rest step();
   std::vector<Endpoint> targets(const Announcement& fleet);
-  void deliver(const Endpoint& endpoint, const std::string& id, const std::string& token);
+  void deliver(const std::vector<Control>& round);
+  // Returns whether any are still on their way.
+  bool store_answers();
 
   Store& store_;
   const FleetSettings& fleet_;
@@ -46,8 +46,11 @@ class Controls {
   std::atomic<Duration> interval_{1s};
   std::atomic<std::uint64_t> sent_ = 0;
   std::mutex mutex_;
-  std::list<Delivery> deliveries_;
+  std::mutex progress_mutex_;                     // for the next two
+  std::map<std::string, std::string> in_flight_;  // the endpoint of each, by its id
+  std::map<std::string, bool> answers_;           // that are not yet stored, by id
   Worker worker_;
+  std::list<std::future<void>> rounds_;
 };
 
 }  // namespace canary

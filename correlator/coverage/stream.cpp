@@ -14,14 +14,20 @@ namespace {
 
 constexpr auto longest_stall = 3s;
 constexpr auto outage_after = 60s;
+constexpr auto clocks_may_differ = 1s;
 
 }  // namespace
 
 CANARY_JSON_FIELDS(Stream, id, node, endpoints, running, up_from, heard_at, arrival_floor, barrier,
                    uptime, last_index, trouble, skipped)
 
-Ledger::Ledger(std::string node, std::vector<Stream> streams, Time last_heard, Time now)
-    : node_(std::move(node)), streams_(std::move(streams)), last_heard_(last_heard), now_(now) {}
+Ledger::Ledger(std::string node, std::vector<Stream> streams, Time last_heard, Time now,
+               std::int64_t era)
+    : node_(std::move(node)),
+      streams_(std::move(streams)),
+      last_heard_(std::min(last_heard, now)),
+      now_(now),
+      era_(era) {}
 
 Stream& Ledger::stream_named(const std::string& id, const Announcement& announcement) {
   const auto known = std::ranges::find(streams_, id, &Stream::id);
@@ -48,6 +54,7 @@ std::vector<Arrival> Ledger::enter(const Shipment& shipment) {
       }
     }
   }
+  for (auto& stream : streams_) hold_against_uptime(stream);
   const auto time = [](const Arrival& one) { return one.record.time; };
   if (!std::ranges::is_sorted(arrivals, {}, time)) std::ranges::stable_sort(arrivals, {}, time);
   return arrivals;
@@ -65,7 +72,7 @@ void Ledger::enter_batch(Stream& stream, const Batch& batch, std::vector<Arrival
     if (frame.record.kind == RecordKind::heartbeat) {
       enter_heartbeat(stream, frame.record.raw);
     } else {
-      arrivals.push_back({frame.record, stream.arrival_floor});
+      arrivals.push_back({frame.record, std::min(stream.arrival_floor, now_)});
     }
   }
 }
@@ -86,11 +93,27 @@ void Ledger::enter_heartbeat(Stream& stream, std::string_view bytes) {
                                             to_seconds(elapsed)));
     if (elapsed > outage_after) gap.kind = Gap::Kind::stall;
   }
+  // A time that it heard before the clock stepped says nothing of when it wrote.
+  if (heartbeat->barrier >= era_)
+    stream.heard_at = std::min(std::max(stream.heard_at, heartbeat->heard_at), now_);
+  // Until a stream has heard the time, its floor is a guess.
+  const bool was_dated = stream.uptime != Duration{} && heartbeat->heard_at != Time();
+  stream.arrival_floor = std::max(stream.arrival_floor + elapsed, stream.heard_at);
+  if (!was_dated) stream.arrival_floor = std::min(stream.arrival_floor, now_);
   stream.uptime = heartbeat->uptime;
-  stream.heard_at = std::max(stream.heard_at, std::min(heartbeat->heard_at, now_));
-  stream.arrival_floor = std::min(std::max(stream.arrival_floor + elapsed, stream.heard_at), now_);
   stream.barrier = heartbeat->barrier;
   stream.running = !heartbeat->stopping;
+}
+
+// A step back while no correlator was watching would hide how long they were away. The node's own
+// clock has run on.
+void Ledger::hold_against_uptime(Stream& stream) {
+  const auto hidden = stream.arrival_floor - now_;
+  if (hidden > clocks_may_differ) {
+    auto& gap = add_gap(stream, "the database's clock has fallen behind the node's");
+    gap.from -= hidden;
+  }
+  stream.arrival_floor = std::min(stream.arrival_floor, now_);
 }
 
 void Ledger::retire() { end_others({}, "the node was retired without a clean stop"); }
@@ -104,8 +127,8 @@ void Ledger::end_others(std::string_view survivor, const std::string& cause) {
 }
 
 Gap& Ledger::add_gap(const Stream& stream, std::string cause) {
-  return gaps_.emplace_back(
-      Gap{Gap::Kind::loss, node_, stream.heard_at, now_, std::move(cause), stream.endpoints});
+  return gaps_.emplace_back(Gap{Gap::Kind::loss, node_, std::min(stream.heard_at, now_), now_,
+                                std::move(cause), stream.endpoints});
 }
 
 }  // namespace canary

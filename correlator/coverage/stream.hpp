@@ -37,8 +37,9 @@ struct Arrival {
 class Ledger {
  public:
   // `streams`: those that are running or that the shipment names. `last_heard`: the node began no
-  // unknown stream before this.
-  Ledger(std::string node, std::vector<Stream> streams, Time last_heard, Time now);
+  // unknown stream before this. `era`: the barrier that was issued at the clock's last step.
+  Ledger(std::string node, std::vector<Stream> streams, Time last_heard, Time now,
+         std::int64_t era);
 
   // The records that were not yet stored, in the order of their arrival. They view `shipment`.
   std::vector<Arrival> enter(const Shipment& shipment);
@@ -54,6 +55,7 @@ class Ledger {
   Stream& stream_named(const std::string& id, const Announcement& announcement);
   void enter_batch(Stream& stream, const Batch& batch, std::vector<Arrival>& arrivals);
   void enter_heartbeat(Stream& stream, std::string_view bytes);
+  void hold_against_uptime(Stream& stream);
   void end_others(std::string_view survivor, const std::string& cause);
   Gap& add_gap(const Stream& stream, std::string cause);
 
@@ -61,6 +63,7 @@ class Ledger {
   std::vector<Stream> streams_;
   Time last_heard_;
   Time now_;
+  std::int64_t era_;
   std::vector<Gap> gaps_;
   bool node_started_ = false;
 };

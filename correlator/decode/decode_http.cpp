@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/base/text.hpp"
+#include "common/net/request_reader.hpp"
 #include "correlator/decode/decode.hpp"
 
 namespace canary {
@@ -32,8 +33,9 @@ std::string decode_http(const Record& record, Json& detail) {
     if (!value.empty()) detail[key] = printable(value, max_field_bytes);
   };
   const bool http2 = record.raw.starts_with("PRI * HTTP/2");
-  const auto headers = http2 ? record.unwrapped : record.raw;
-  const auto words = split(trim(record.raw.substr(0, record.raw.find('\n'))), ' ');
+  const auto request = record.raw.substr(empty_lines_in(record.raw));
+  const auto headers = http2 ? record.unwrapped : request;
+  const auto words = split(trim(request.substr(0, request.find('\n'))), ' ');
   const auto host = header_value(headers, http2 ? ":authority:" : "host:");
 
   show("method", http2 ? header_value(headers, ":method:") : words[0]);

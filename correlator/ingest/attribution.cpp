@@ -91,7 +91,7 @@ class Bookkeeper {
     if (standing && environment->second.at("standing") != token.run.random)
       return std::nullopt;  // rotated
 
-    Credit credit{environment->second.at("name"), token.run.text(), ""};
+    Credit credit{environment->second.at("name"), token.run.text(), "", token.check};
     const auto number = static_cast<std::uint16_t>(token.check & ~unsigned{second_hop});
     const auto run = runs_.find(credit.run);
     if (standing) credit.check = standing_.check_named(number);

@@ -14,7 +14,8 @@ namespace canary {
 struct Credit {
   std::string environment;
   std::string run;
-  std::string check;  // empty if the run is not in the database
+  std::string check;         // empty if the run is not in the database
+  std::uint16_t number = 0;  // in the token
 };
 
 struct Attributed {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/json_fields.hpp"
+#include "correlator/ingest/quota.hpp"
 #include "correlator/ingest/sighting_rows.hpp"
 
 namespace canary {
@@ -16,7 +17,7 @@ constexpr Time latest_time = std::chrono::sys_days(std::chrono::year(2200) / 1 /
 Ledger load_ledger(Transaction& transaction, const std::string& node, const Json& stream_ids) {
   const auto known = transaction.run("node_streams", {node, dump_json(stream_ids)});
   return {node, known.at("streams").get<std::vector<Stream>>(), known.at("last_heard").get<Time>(),
-          known.at("now").get<Time>()};
+          known.at("now").get<Time>(), known.at("era").get<std::int64_t>()};
 }
 
 void save_ledger(Transaction& transaction, const std::string& node, const Ledger& ledger) {
@@ -34,7 +35,7 @@ std::int64_t newest_barrier(const Ledger& ledger) {
 }  // namespace
 
 std::optional<Ingested> ingest(Store& store, const SigningKey& key, const std::string& node,
-                               const Shipment& shipment) {
+                               const Shipment& shipment, std::uint64_t run_quota_bytes) {
   auto transaction = store.begin();
   const auto row = transaction.run("lock_node", {node});
   if (row.is_null() || row.at("retired") == true) return std::nullopt;
@@ -47,10 +48,12 @@ std::optional<Ingested> ingest(Store& store, const SigningKey& key, const std::s
   for (auto& [record, not_before] : arrivals)
     record.time = std::clamp(record.time, {}, latest_time);
 
-  const auto attribution = attribute(transaction, store.token_key(), arrivals);
+  auto attribution = attribute(transaction, store.token_key(), arrivals);
+  const bool has_hits =
+      std::ranges::any_of(attribution.records, [](auto& one) { return !one.credits.empty(); });
+  apply_quota(transaction, attribution.records, run_quota_bytes);
   const auto last_seq = row.at("last_seq").get<std::int64_t>();
   auto links = copy_sightings(transaction, node, last_seq + 1, attribution.records);
-  const bool has_hits = !links.empty();
   save_ledger(transaction, node, ledger);
   seal(transaction, key, std::move(links));
   const auto reply = transaction.run(

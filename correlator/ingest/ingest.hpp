@@ -19,7 +19,7 @@ struct Ingested {
 // Stores a shipment's records and moves its cursors in one transaction, so each record lands once
 // however often it is sent. Nothing if the node is retired.
 std::optional<Ingested> ingest(Store& store, const SigningKey& key, const std::string& node,
-                               const Shipment& shipment);
+                               const Shipment& shipment, std::uint64_t run_quota_bytes);
 
 // False if there is no such node.
 bool retire_node(Transaction& transaction, const std::string& node);

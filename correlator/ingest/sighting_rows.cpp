@@ -20,6 +20,7 @@ struct Entry {
   std::int64_t seq;
   const Record* record;
   const Credit* credit;
+  bool holds_bytes = true;
   std::optional<Time> accepted;
 };
 
@@ -57,7 +58,7 @@ std::string copy_entries(Transaction& transaction, const std::string& node, Time
   std::string text;
   transaction.copy(target, [&](CopyRows& rows) {
     if (next == entries.end()) return false;
-    const auto& [id, seq, record, credit, accepted] = *next++;
+    const auto& [id, seq, record, credit, holds_bytes, accepted] = *next++;
     detail.clear();
     const auto name = decode_record_text(*record, detail);
     if (accepted) detail["accepted_at"] = format_time(*accepted);
@@ -73,7 +74,7 @@ std::string copy_entries(Transaction& transaction, const std::string& node, Time
     text.clear();
     put_detail(text, detail);
     rows.add(text);
-    rows.add(record->raw);
+    rows.add(holds_bytes ? record->raw : std::string_view());
     if (!attributed) return true;
     rows.add(credit->environment);
     rows.add(credit->run);
@@ -104,7 +105,7 @@ std::vector<Link> copy_sightings(Transaction& transaction, const std::string& no
     if (record->kind == RecordKind::accept) accepts[record->connection] = record->time;
     if (credits.empty()) unattributed.push_back({id++, seq, record, nullptr});
     for (const auto& credit : credits) {
-      attributed.push_back({id++, seq, record, &credit});
+      attributed.push_back({id++, seq, record, &credit, &credit == &credits.back()});
       if (auto accept = accepts.extract(record->connection))
         attributed.back().accepted = accept.mapped();
     }

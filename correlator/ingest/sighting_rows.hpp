@@ -9,8 +9,9 @@
 namespace canary {
 
 // Decodes the records and copies them into the sightings tables: one row for each credit, or one
-// for a record with none. They are in order of time, and are numbered from `first_seq`. Returns the
-// link that must seal the attributed ones, if there were any.
+// for a record with none. A record's bytes go into its last row alone. They are in order of time,
+// and are numbered from `first_seq`. Returns the link that must seal the attributed ones, if there
+// were any.
 std::vector<Link> copy_sightings(Transaction& transaction, const std::string& node,
                                  std::int64_t first_seq, std::span<const Attributed> records);
 

@@ -39,10 +39,18 @@ std::string control_token(TokenKey& key, const RunId& run, std::uint16_t number)
       {control_environment, run, static_cast<std::uint16_t>(number | outside_control)});
 }
 
+RunId next_run_id(Transaction& transaction) {
+  const auto last = transaction.run("last_run");
+  auto id = RunId::fresh(last.at("now").get<Time>());
+  const auto before = RunId::parse(last.at("id").get<std::string>()).value_or(RunId());
+  id.milliseconds = std::max(id.milliseconds, before.milliseconds + 1);
+  return id;
+}
+
 Plan open_run(Transaction& transaction, TokenKey key, const Announcement& fleet,
               const RunRequest& request, std::int64_t opened_by) {
   const auto environment = find_environment(transaction, request.plan.environment);
-  const auto run = RunId::fresh(transaction.run("now").get<Time>());
+  const auto run = next_run_id(transaction);
   std::uint16_t last_number = 0;
   const TokenSource tokens{[&](const std::string&) { return ++last_number; },
                            [&](std::uint16_t number) {

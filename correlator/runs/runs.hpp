@@ -18,6 +18,9 @@ const AnnouncedZone& choose_zone(const Announcement& fleet, const std::string& n
 Plan plan_for(RunRequest request, const Announcement& fleet, const Policy& policy,
               const TokenSource& tokens);
 
+// It sorts after every run's, even if the clock has been set back since.
+RunId next_run_id(Transaction& transaction);
+
 Plan open_run(Transaction& transaction, TokenKey key, const Announcement& fleet,
               const RunRequest& request, std::int64_t opened_by);
 

@@ -81,7 +81,7 @@ std::string StandingRuns::run_for(const std::string& environment, Time arrived) 
   Plan plan{.environment = environment, .standing = true, .deadline = 0, .checks = checks()};
   const auto row = transaction_.run("standing_run", {environment, arrived});
   if (row.is_null()) {
-    plan.run = RunId::fresh(transaction_.run("now").get<Time>()).text();
+    plan.run = next_run_id(transaction_).text();
     store_run(transaction_, plan, std::nullopt, arrived);
     open = {plan.run, arrived + standing_period};
   } else {

@@ -27,4 +27,22 @@ std::optional<ApiKey> find_api_key(Transaction& transaction, std::string_view se
   return key;
 }
 
+void KnownKeys::refresh(Transaction& transaction) {
+  const auto live = transaction.run("live_keys", {state_});
+  if (live.at("roles").is_null()) return;
+  std::map<std::string, Role> roles;
+  for (const auto& [hash, role] : live.at("roles").items())
+    roles[hash] = enum_named<Role>(role_names, role.get<std::string>()).value();
+  state_ = live.at("state");
+  const std::lock_guard lock(mutex_);
+  roles_.swap(roles);
+}
+
+std::optional<Role> KnownKeys::role_of(std::string_view secret) const {
+  const auto hash = to_hex(sha256(secret));
+  const std::lock_guard lock(mutex_);
+  const auto known = roles_.find(hash);
+  return known == roles_.end() ? std::nullopt : std::optional(known->second);
+}
+
 }  // namespace canary

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -24,5 +26,18 @@ std::optional<std::string> add_api_key(Transaction& transaction, const std::stri
 
 // Nothing if the secret is unknown or revoked.
 std::optional<ApiKey> find_api_key(Transaction& transaction, std::string_view secret);
+
+// The keys that were live at the last refresh, to be asked where there is no time for a query.
+// Thread-safe, with one caller of refresh() at a time.
+class KnownKeys {
+ public:
+  void refresh(Transaction& transaction);
+  [[nodiscard]] std::optional<Role> role_of(std::string_view secret) const;
+
+ private:
+  std::string state_;
+  mutable std::mutex mutex_;
+  std::map<std::string, Role> roles_;  // by hash
+};
 
 }  // namespace canary

@@ -2,6 +2,7 @@
 
 #include <libpq-fe.h>
 
+#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <pqxx/pqxx>
@@ -18,9 +19,15 @@ namespace {
 
 // A correlator that freezes must not keep its locks, and an acknowledged record must be on disk.
 constexpr const char* transaction_settings =
+    "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"
     "SET LOCAL idle_in_transaction_session_timeout = '8s'; SET LOCAL jit = off;"
     "SELECT set_config('synchronous_commit', 'local', true)"
-    " WHERE current_setting('synchronous_commit') = 'off'";
+    " WHERE current_setting('synchronous_commit') = 'off';"
+    "SELECT current_setting('transaction_read_only'), ";
+constexpr auto longest_wait_for_place = 5s;
+constexpr const char* read_only =
+    "PostgreSQL is away: the server is read-only, as a standby is, and database.url leads to no "
+    "primary";
 
 const std::string& query_named(std::string_view name) {
   static const auto queries = [] {
@@ -44,8 +51,8 @@ std::string first_line(std::string_view message) {
   return std::string(trim(message.substr(0, message.find('\n'))));
 }
 
-// libpq's defaults would wait for a silent server for a quarter of an hour. The URL overrides
-// these.
+// libpq's defaults would wait for a silent server for a quarter of an hour, and of several hosts
+// take a standby. The URL overrides these.
 std::string with_timeouts(const std::string& url) {
   std::string quoted;
   char* error = nullptr;
@@ -64,7 +71,7 @@ std::string with_timeouts(const std::string& url) {
     quoted += '\'';
   }
   return "connect_timeout=3 keepalives_idle=5 keepalives_interval=1 tcp_user_timeout=8000 "
-         "client_encoding=UTF8 fallback_application_name=canary" +
+         "target_session_attrs=read-write client_encoding=UTF8 fallback_application_name=canary" +
          quoted;
 }
 
@@ -110,6 +117,33 @@ void require_status(PGconn* connection, PGresult* owned, ExecStatusType expected
   throw pqxx::sql_error(PQerrorMessage(connection), "COPY", state != nullptr ? state : "");
 }
 
+// libpqxx 6 keeps the state of some errors to itself.
+std::string state_of(const pqxx::failure& error) {
+  if (dynamic_cast<const pqxx::insufficient_privilege*>(&error) != nullptr) return "42501";
+  const auto* refusal = dynamic_cast<const pqxx::sql_error*>(&error);
+  return refusal != nullptr ? refusal->sqlstate() : "";
+}
+
+bool is_of_class(const std::string& state, std::initializer_list<std::string_view> classes) {
+  return std::ranges::any_of(classes, [&](auto start) { return state.starts_with(start); });
+}
+
+// Throws, unless the state is one that may pass: of the connection, a server that has become a
+// standby, a deadlock, the server's resources, or a shutdown.
+void require_passing(const std::string& state, const std::string& cause) {
+  if (state == "42501") {
+    throw DatabaseRefusal("PostgreSQL: " + cause +
+                          ".\nMake the user of database.url the owner of the database and of "
+                          "all its tables.");
+  }
+  if (state == "22P05") {
+    throw DatabaseRefusal("PostgreSQL: " + cause +
+                          ".\nDump the database, and restore it into one with ENCODING 'UTF8'.");
+  }
+  if (!state.empty() && !is_of_class(state, {"08", "25006", "40", "53", "57"}))
+    throw std::runtime_error("PostgreSQL: " + cause);
+}
+
 }  // namespace
 
 struct Database::Connection {
@@ -121,13 +155,7 @@ struct Database::Connection {
     try {
       return action();
     } catch (const pqxx::failure& error) {
-      const auto* refusal = dynamic_cast<const pqxx::sql_error*>(&error);
-      const std::string state = refusal != nullptr ? refusal->sqlstate() : "";
-      // Classes 08, 53 and 57: the connection, the server's resources, a shutdown.
-      if (!state.empty() && !state.starts_with("08") && !state.starts_with("53") &&
-          !state.starts_with("57") && pqxx.is_open()) {
-        throw std::runtime_error("PostgreSQL: " + first_line(error.what()));
-      }
+      if (pqxx.is_open()) require_passing(state_of(error), first_line(error.what()));
       broken = true;
       throw DatabaseAway("PostgreSQL is away: " + first_line(error.what()));
     }
@@ -138,12 +166,32 @@ struct Database::Connection {
   bool broken = false;
 };
 
-Database::Database(const std::string& url) : url_(with_timeouts(url)) {}
+Database::Database(const std::string& url, unsigned connections)
+    : url_(with_timeouts(url)), free_places_(connections) {}
+
 Database::~Database() = default;
 
 bool Database::may_come_back() const {
   const auto state = PQping(url_.c_str());
-  return state == PQPING_NO_RESPONSE || state == PQPING_REJECT;
+  if (state == PQPING_NO_RESPONSE || state == PQPING_REJECT) return true;
+  // A standby may be promoted.
+  const std::unique_ptr<PGconn, decltype(&PQfinish)> standby(
+      PQconnectdb((url_ + " target_session_attrs=read-only").c_str()), PQfinish);
+  return PQstatus(standby.get()) == CONNECTION_OK;
+}
+
+Database::Place Database::take_place() {
+  std::unique_lock lock(mutex_);
+  if (!place_freed_.wait_for(lock, longest_wait_for_place, [&] { return free_places_ > 0; }))
+    throw DatabaseAway("PostgreSQL is away: all of database.connections are waiting for it");
+  --free_places_;
+  return Place(this);
+}
+
+void Database::Leave::operator()(Database* database) const {
+  const std::lock_guard lock(database->mutex_);
+  ++database->free_places_;
+  database->place_freed_.notify_one();
 }
 
 struct Transaction::Work {
@@ -151,41 +199,49 @@ struct Transaction::Work {
   pqxx::work pqxx;
 };
 
-Transaction::Transaction(Database& database) : database_(database) {
+Transaction::Transaction(Database& database, const char* opening)
+    : database_(database.take_place()) {
   for (;;) {
     {
-      const std::lock_guard lock(database_.mutex_);
-      if (database_.idle_.empty()) break;
-      connection_ = std::move(database_.idle_.back());
-      database_.idle_.pop_back();
+      const std::lock_guard lock(database.mutex_);
+      if (database.idle_.empty()) break;
+      connection_ = std::move(database.idle_.back());
+      database.idle_.pop_back();
     }
     try {
-      begin();
+      begin(opening);
       return;
     } catch (const DatabaseAway&) {
       work_.reset();  // it broke while it was idle
+      connection_.reset();
     }
   }
   try {
-    connection_ = std::make_unique<Database::Connection>(database_.url_);
+    connection_ = std::make_unique<Database::Connection>(database.url_);
   } catch (const pqxx::failure& error) {
     throw DatabaseAway("PostgreSQL is away: " + first_line(error.what()));
   }
-  begin();
+  begin(opening);
 }
 
-void Transaction::begin() {
-  connection_->guard([&] {
+void Transaction::begin(const char* opening) {
+  opening_.asked = boot_clock();
+  const auto rows = connection_->guard([&] {
     work_ = std::make_unique<Work>(connection_->pqxx);
-    work_->pqxx.exec(transaction_settings);
+    return work_->pqxx.exec(std::string(transaction_settings) + opening);
   });
+  opening_.answered = boot_clock();
+  if (std::string_view(rows[0][0].c_str()) == "on") throw DatabaseAway(read_only);
+  opening_.json = rows[0][1].c_str();
 }
+
+Transaction::Transaction(Transaction&& other) noexcept = default;
 
 Transaction::~Transaction() {
   work_.reset();
-  if (connection_->broken) return;
-  const std::lock_guard lock(database_.mutex_);
-  database_.idle_.push_back(std::move(connection_));
+  if (!connection_ || connection_->broken) return;
+  const std::lock_guard lock(database_->mutex_);
+  database_->idle_.push_back(std::move(connection_));
 }
 
 Json Transaction::run(std::string_view name, std::initializer_list<Parameter> parameters) {

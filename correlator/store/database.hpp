@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <condition_variable>
 #include <functional>
 #include <initializer_list>
 #include <memory>
@@ -19,6 +20,11 @@ namespace canary {
 
 // PostgreSQL cannot be reached just now. Whatever was under way may or may not be committed.
 struct DatabaseAway : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// PostgreSQL is there, and will not do this until someone mends its set-up. It has a remedy.
+struct DatabaseRefusal : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
@@ -44,8 +50,9 @@ class CopyRows;
 // A pool of connections. Thread-safe.
 class Database {
  public:
-  // Throws if the URL is malformed. Connects when a transaction needs it to.
-  explicit Database(const std::string& url);
+  // Throws if the URL is malformed. Connects when a transaction needs it to. With `connections`
+  // in use, the next waits a few seconds for one.
+  Database(const std::string& url, unsigned connections);
   ~Database();
 
   // Whether waiting can help: false if the server is up and refuses us.
@@ -55,19 +62,37 @@ class Database {
   friend class Transaction;
   struct Connection;
 
+  struct Leave {
+    void operator()(Database* database) const;
+  };
+  using Place = std::unique_ptr<Database, Leave>;
+
+  Place take_place();
+
   std::string url_;
   std::mutex mutex_;
+  std::condition_variable place_freed_;
+  unsigned free_places_;
   std::vector<std::unique_ptr<Connection>> idle_;
 };
 
 // The TCP ports that the URL names. None if it is malformed.
 PortSet ports_of_database(const std::string& url);
 
-// Read committed. Rolls back unless commit() is called.
+// Read committed, whatever the default. Rolls back unless commit() is called.
 class Transaction {
  public:
-  explicit Transaction(Database& database);
+  // `opening` is an SQL expression, which is evaluated in the round trip that sets it up.
+  explicit Transaction(Database& database, const char* opening = "'null'");
+  Transaction(Transaction&& other) noexcept;
   ~Transaction();
+
+  struct Opening {
+    std::string json;
+    Duration asked{};  // the boot clock before now(), and after it
+    Duration answered{};
+  };
+  [[nodiscard]] const Opening& opening() const { return opening_; }
 
   // Runs the query of that name in store/queries/. Its value, or null if it gave none.
   Json run(std::string_view name, std::initializer_list<Parameter> parameters = {});
@@ -80,9 +105,10 @@ class Transaction {
 
  private:
   struct Work;
-  void begin();
+  void begin(const char* opening);
 
-  Database& database_;
+  Database::Place database_;
+  Opening opening_;
   std::unique_ptr<Database::Connection> connection_;
   std::unique_ptr<Work> work_;
 };

@@ -16,8 +16,10 @@ void apply_retention(Store& store, const SigningKey& key, const Retention& reten
     transaction.commit();
   };
   std::int64_t at = 0;
+  Duration doubt{};
   alone([&](Transaction& transaction) {
-    const auto horizon = transaction.run("retention_horizon", {retention.attributed});
+    doubt = Duration(transaction.run("doubtful_time").get<std::int64_t>());
+    const auto horizon = transaction.run("retention_horizon", {retention.attributed + doubt});
     at = horizon.at("at");
     const bool due = horizon.at("due");
     transaction.run("delete_old_rows", {at, hold_down, due});
@@ -25,7 +27,7 @@ void apply_retention(Store& store, const SigningKey& key, const Retention& reten
   });
   alone([&](Transaction& transaction) {
     transaction.run("drop_old_sightings",
-                    {retention.unattributed, retention.unattributed_bytes, at});
+                    {retention.unattributed + doubt, retention.unattributed_bytes, at});
   });
 }
 

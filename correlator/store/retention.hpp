@@ -9,6 +9,7 @@ struct Retention {
   Duration unattributed = std::chrono::days(7);
   std::uint64_t unattributed_bytes = std::uint64_t{10} << 30U;
   Duration attributed = std::chrono::days(400);
+  std::uint64_t run_bytes = std::uint64_t{4} << 20U;  // the quota of each run
 };
 
 // Removes sightings past their time or size, and controls that no verdict can still need. Runs and

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "common/evidence/token_key.hpp"
+#include "correlator/store/clock_watch.hpp"
 #include "correlator/store/database.hpp"
 
 namespace canary {
@@ -13,7 +14,7 @@ namespace canary {
 // The database, once it has our schema and keys. Thread-safe.
 class Store {
  public:
-  explicit Store(const std::string& url) : database_(url) {}
+  Store(const std::string& url, unsigned connections) : database_(url, connections) {}
 
   // Migrates under a lock, and makes the keys that an empty database lacks: an administrator's
   // goes to `admin_key_file`. Enrols `own_node`. One caller at a time; does nothing the second
@@ -23,10 +24,12 @@ class Store {
   [[nodiscard]] bool prepared() const { return prepared_; }
   [[nodiscard]] bool may_come_back() const { return database_.may_come_back(); }
 
-  // Changes nothing. Throws if the database is a later release's.
+  // Changes nothing. Throws if the database is a later release's, or is not in UTF-8.
   std::size_t pending_migrations();
 
   // These throw DatabaseAway until prepare() has succeeded.
+  // In the transaction, now() is known not to have stepped since the last; clock_timestamp() is
+  // not. The caller holds no other transaction.
   Transaction begin();
   [[nodiscard]] TokenKey token_key() const;
   // One query in a transaction of its own.
@@ -34,8 +37,13 @@ class Store {
 
  private:
   void require_prepared() const;
+  bool accepts(const ClockReading& reading);
+  void settle_clock();
 
   Database database_;
+  std::mutex settling_;
+  std::mutex clock_mutex_;
+  ClockWatch clock_;
   std::string token_secret_;
   std::atomic<bool> prepared_ = false;
 };

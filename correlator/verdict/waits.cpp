@@ -9,15 +9,17 @@ Waits::Waits(Store& store) : store_(store) {
   worker_.start("waits", [this] { return step(); });
 }
 
-void Waits::add(const std::string& run, Duration limit, std::function<void()> done) {
+void Waits::add(const std::string& run, Duration limit, std::weak_ptr<void> client,
+                std::function<void()> done) {
   const std::lock_guard lock(mutex_);
   if (waits_.empty()) wake();
-  waits_.emplace(run, Wait{boot_clock() + limit, std::move(done)});
+  waits_.emplace(run, Wait{boot_clock() + limit, std::move(client), std::move(done)});
 }
 
 Worker::Rest Waits::step() {
   std::set<std::string> runs;
   std::unique_lock lock(mutex_);
+  std::erase_if(waits_, [](const auto& entry) { return entry.second.client.expired(); });
   for (const auto& [run, wait] : waits_) runs.insert(run);
   lock.unlock();
   if (runs.empty()) return 1h;

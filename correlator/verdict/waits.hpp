@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 
@@ -15,8 +16,10 @@ class Waits {
  public:
   explicit Waits(Store& store);
 
-  // Calls `done` once the run has a verdict, from any correlator, or after `limit`.
-  void add(const std::string& run, Duration limit, std::function<void()> done);
+  // Calls `done` once the run has a verdict, from any correlator, or after `limit`. The wait
+  // is forgotten when `client` goes, so there are no more waits than connections.
+  void add(const std::string& run, Duration limit, std::weak_ptr<void> client,
+           std::function<void()> done);
   void wake() { worker_.wake(); }
   // No call is made after this.
   void stop() { worker_.stop(); }
@@ -24,6 +27,7 @@ class Waits {
  private:
   struct Wait {
     Duration until;
+    std::weak_ptr<void> client;
     std::function<void()> done;
   };
   Worker::Rest step();

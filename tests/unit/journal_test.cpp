@@ -165,7 +165,7 @@ class DamagedJournal : public testing::Test {
     harm(disk.files.begin()->second.bytes);
     Journal journal(disk, roomy_quota);
     put(journal, encode_heartbeat({}), RecordKind::heartbeat);
-    Ledger ledger("a", {{.id = stream_}}, {}, from_micros(1));
+    Ledger ledger("a", {{.id = stream_}}, {}, from_micros(1), 0);
     std::size_t tokens = 0;
     for (const auto& batch : take_batches(journal, disk, Lane::urgent)) {
       tokens += ledger.enter({.stream = journal.stream(), .batches = {batch}}).size();

@@ -16,6 +16,7 @@ TEST(Simulation, IsNeverPartialOverALeakOrAGap) {
     const bool partial = result.grade == Grade::partial;
     EXPECT_FALSE(partial && result.leak_arrived);
     EXPECT_FALSE(partial && result.blind);
+    EXPECT_FALSE(partial && result.cut_short);
     EXPECT_FALSE(result.grade == Grade::fail && !result.leak_arrived);
     EXPECT_FALSE(partial && result.lacks_outside_control);
     EXPECT_FALSE(result.faultless && result.grade == Grade::unresolved &&

@@ -1,12 +1,15 @@
 -- name: add_controls
 WITH added AS (
     INSERT INTO controls (id, endpoint, through_proxy, sent_at)
-    SELECT id, endpoint, through_proxy, statement_timestamp()
+    SELECT id, endpoint, through_proxy, now()
     FROM json_to_recordset($1) AS control (id text, endpoint jsonb, through_proxy boolean))
 SELECT to_json(EXISTS (SELECT FROM runs WHERE verdict IS NULL));
 
--- name: finish_control
-UPDATE controls SET answered = $2 WHERE id = $1;
+-- name: finish_controls
+-- $1 says by id whether each was answered. One that ingest has locked is being seen, which says more.
+UPDATE controls SET answered = ($1::jsonb -> id)::boolean
+WHERE id IN (SELECT id FROM controls WHERE id = ANY (ARRAY(SELECT jsonb_object_keys($1))) AND NOT seen
+             FOR UPDATE SKIP LOCKED);
 
 -- name: coverage_facts
 -- All that bears on windows which opened at or after $1, from one snapshot. $2 is the hold-down.
@@ -31,12 +34,12 @@ series AS (
                WHEN answered THEN 'answered'
                -- A datagram gets no answer, so only time can tell that it was lost.
                WHEN NOT answered AND (endpoint ->> 'service' <> 'udp'
-                   OR sent_at < statement_timestamp() - interval '2 seconds') THEN 'failed'
-               WHEN sent_at < statement_timestamp() - interval '5 seconds' THEN 'abandoned'
+                   OR sent_at < now() - interval '2 seconds') THEN 'failed'
+               WHEN sent_at < now() - interval '5 seconds' THEN 'abandoned'
                ELSE 'under_way' END) ORDER BY sent_at) AS controls
     FROM controls WHERE sent_at >= (SELECT controls_since FROM bounds) GROUP BY endpoint)
 SELECT json_build_object(
-    'now', to_micros(statement_timestamp()),
+    'now', to_micros(now()),
     'streams', (SELECT coalesce(json_agg(state), '[]') FROM (
         SELECT state FROM streams WHERE running OR heard_at >= outages_since
         UNION ALL

@@ -19,7 +19,8 @@ SELECT json_build_object(
                      FROM environments
                      WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1)::bigint))),
     'runs', (SELECT coalesce(json_object_agg(id, json_build_object(
-                 'check_ids', check_ids, 'window_end', to_micros(window_end))), '{}')
+                 'check_ids', check_ids, 'window_end', to_micros(window_end) + (
+                     SELECT coalesce(sum(step), 0) FROM clock_steps WHERE era > barrier))), '{}')
              FROM runs WHERE id = ANY (ARRAY(SELECT json_array_elements_text($2)))));
 
 -- name: lock_environment
@@ -48,6 +49,20 @@ WITH added AS (
                              ELSE hits.box_sightings END
     RETURNING run, xmax = 0 OR boxes <> '{}' OR NOT isempty(ports) AS is_new)
 UPDATE runs SET stale = true, has_news = true WHERE id IN (SELECT run FROM added WHERE is_new);
+
+-- name: lock_usage
+-- In one order, so that two ingests cannot deadlock. A token with no run has a new quota each day.
+WITH locked AS (
+    INSERT INTO run_usage AS used
+    SELECT usage_key(run), 0, 0, '[]' FROM json_array_elements_text($1) run ORDER BY 1
+    ON CONFLICT (run) DO UPDATE SET bytes = used.bytes RETURNING *)
+SELECT json_object_agg(split_part(run, ' ', 1), locked) FROM locked;
+
+-- name: save_usage
+UPDATE run_usage
+SET bytes = (value ->> 'bytes')::bigint, left_out = (value ->> 'left_out')::bigint,
+    firsts = value -> 'firsts'
+FROM jsonb_each($1) WHERE run = usage_key(key);
 
 -- name: see_controls
 -- $1 has the source of each, by its id.

@@ -5,10 +5,10 @@ WITH ended AS (
     SELECT id FROM runs WHERE verdict IS NULL AND barrier IS NULL AND window_end <= now()
     FOR NO KEY UPDATE SKIP LOCKED),
 issued AS (
-    UPDATE barrier SET latest = greatest(latest + 1, to_micros(clock_timestamp()))
+    UPDATE barrier SET latest = greatest(latest + 1, to_micros(now()) + lead)
     WHERE EXISTS (SELECT FROM ended) RETURNING latest),
 marked AS (
-    UPDATE runs SET barrier = latest, barrier_at = clock_timestamp()
+    UPDATE runs SET barrier = latest, barrier_at = now()
     FROM issued WHERE id IN (SELECT id FROM ended))
 SELECT json_build_object(
     'ended', EXISTS (SELECT FROM ended),

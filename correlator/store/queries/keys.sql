@@ -2,6 +2,14 @@
 SELECT json_build_object('id', id, 'role', role, 'environment', environment, 'node', node)
 FROM api_keys WHERE hash = decode($1, 'hex') AND revoked_at IS NULL;
 
+-- name: live_keys
+-- The role of each by its hash, unless they are still those of the state $1.
+SELECT json_build_object('state', state, 'roles', CASE WHEN state <> $1 THEN (
+    SELECT coalesce(json_object_agg(encode(hash, 'hex'), role), '{}') FROM api_keys
+    WHERE revoked_at IS NULL) END)
+FROM (SELECT concat_ws(' ', count(*), sum(id), max(created_at)) AS state FROM api_keys
+      WHERE revoked_at IS NULL) live;
+
 -- name: add_key
 INSERT INTO api_keys (name, hash, role, environment, node)
 VALUES ($1, decode($2, 'hex'), $3, nullif($4, ''), nullif($5, ''))

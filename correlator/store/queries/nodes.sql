@@ -10,16 +10,19 @@ FROM nodes WHERE name = $1 FOR NO KEY UPDATE;
 -- name: node_streams
 -- Its own statement, so that it sees what the last holder of the node's lock wrote.
 SELECT json_build_object(
-    'now', to_micros(clock_timestamp()),
+    'now', to_micros(now()), 'era', (SELECT era FROM barrier),
     'last_heard', to_micros(greatest((SELECT created_at FROM nodes WHERE name = $1),
                                      (SELECT max(heard_at) FROM streams WHERE node = $1))),
     'streams', (SELECT coalesce(json_agg(state), '[]') FROM streams
                 WHERE node = $1 AND (running OR $2::jsonb ? id)));
 
 -- name: save_streams
+-- A gap lasts until each open run had opened, however the clock has been steered since.
 WITH new_gaps AS (
-    INSERT INTO gaps SELECT $1, from_micros((gap ->> 'to')::bigint), gap
-    FROM jsonb_array_elements($3) gap)
+    INSERT INTO gaps SELECT $1, from_micros(until), gap || jsonb_build_object('to', until)
+    FROM jsonb_array_elements($3) gap,
+         greatest((gap ->> 'to')::bigint,
+                  (SELECT to_micros(max(opened_at)) FROM runs WHERE verdict IS NULL)) until)
 INSERT INTO streams
 SELECT state ->> 'id', $1, (state ->> 'running')::boolean,
        from_micros((state ->> 'heard_at')::bigint), state
@@ -28,7 +31,7 @@ ON CONFLICT (node, id) DO UPDATE
 SET running = excluded.running, heard_at = excluded.heard_at, state = excluded.state;
 
 -- name: note_shipment
-UPDATE nodes SET announcement = $2, last_seq = $3, status = $4, shipped_at = clock_timestamp()
+UPDATE nodes SET announcement = $2, last_seq = $3, status = $4, shipped_at = now()
 WHERE name = $1
 RETURNING json_build_object(
     'time', to_micros(shipped_at), 'barrier', (SELECT latest FROM barrier),
@@ -83,4 +86,7 @@ SELECT json_build_object(
     'database_bytes', pg_database_size(current_database()),
     'runs_open', (SELECT count(*) FROM runs WHERE verdict IS NULL),
     'environments_overdue', (SELECT count(*) FROM schedules WHERE due_at < now()),
-    'alerts_pending', (SELECT count(*) FROM outbox));
+    'alerts_pending', (SELECT count(*) FROM outbox),
+    'clock_steps', ARRAY(
+        SELECT json_build_object('at', rfc3339(at), 'seconds', round(step / 1e6, 1))
+        FROM clock_steps WHERE at > now() - interval '1 day' ORDER BY era DESC LIMIT 10));

@@ -1,6 +1,10 @@
 -- name: lock_retention
 SELECT to_json(pg_try_advisory_xact_lock(7002));
 
+-- name: doubtful_time
+-- How far the clock has stepped forward in the last day. It may be put right, so that ages nothing.
+SELECT greatest(sum(step), 0) FROM clock_steps WHERE at > now() - interval '1 day';
+
 -- name: retention_horizon
 -- Attributed sightings that were stored before `at` have had their time.
 SELECT json_build_object('at', to_micros(at), 'due', EXISTS (
@@ -21,6 +25,7 @@ old_sightings AS (
     DELETE FROM attributed_sightings WHERE $3 AND id IN (
         SELECT id FROM (SELECT id, stored_at FROM attributed_sightings ORDER BY id LIMIT 10000) oldest
         WHERE stored_at < (SELECT attributed FROM bounds))),
+old_usage AS (DELETE FROM run_usage WHERE created_at < (SELECT attributed FROM bounds)),
 old_webhooks AS (DELETE FROM webhooks WHERE seen_at < now() - interval '7 days'),
 old_arrivals AS (DELETE FROM control_arrivals WHERE arrived_at < (SELECT controls FROM bounds)),
 old_shared AS (DELETE FROM shared_controls WHERE sent_at < (SELECT controls FROM bounds)),

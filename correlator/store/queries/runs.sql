@@ -2,7 +2,10 @@
 INSERT INTO runs (id, environment, opened_by, plan, check_ids, opened_at, window_end, is_full, labels)
 SELECT $1, $2, $3, $4, $5, opened, opened + $6::bigint * interval '1 microsecond', $8,
        $4::json -> 'labels'
-FROM coalesce(from_micros($7), clock_timestamp()) opened;
+FROM coalesce(from_micros($7), now()) opened;
+
+-- name: last_run
+SELECT json_build_object('now', to_micros(now()), 'id', coalesce(max(id), '')) FROM runs;
 
 -- name: find_run
 SELECT json_build_object('environment', environment, 'opened_by', opened_by) FROM runs WHERE id = $1;
@@ -15,8 +18,8 @@ SELECT check_ids FROM runs WHERE id = $1;
 
 -- name: take_report
 UPDATE runs
-SET report = $2, window_end = clock_timestamp() + (plan ->> 'settle')::float * interval '1 second'
-WHERE id = $1 AND report IS NULL AND barrier IS NULL AND clock_timestamp() < window_end
+SET report = $2, window_end = now() + (plan ->> 'settle')::float * interval '1 second'
+WHERE id = $1 AND report IS NULL AND barrier IS NULL AND now() < window_end
 RETURNING 1;
 
 -- name: stored_report
@@ -58,7 +61,7 @@ WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1))) AND verdict IS NOT N
 SELECT coalesce(json_agg(json_build_object(
     'check', check_id, 'node', node, 'seq', seq, 'time', rfc3339(time), 'protocol', protocol,
     'source', host(source), 'destination', detail ->> 'destination',
-    'raw', translate(encode(raw, 'base64'), E'\n', '')) ORDER BY id), '[]')
+    'raw', translate(encode(raw_of(id, raw, true), 'base64'), E'\n', '')) ORDER BY id), '[]')
 FROM (SELECT *, row_number() OVER (PARTITION BY check_id, protocol ORDER BY id) AS place
       FROM attributed_sightings WHERE run = $1 AND $2::jsonb ? check_id) numbered
 WHERE place <= 5;

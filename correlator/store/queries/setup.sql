@@ -24,5 +24,5 @@ FROM (SELECT secret FROM made UNION ALL SELECT secret FROM token_keys WHERE id =
 -- name: has_admin_key
 SELECT to_json(EXISTS (SELECT FROM api_keys WHERE role = 'admin' AND revoked_at IS NULL));
 
--- name: now
-SELECT to_micros(clock_timestamp());
+-- name: encoding
+SELECT to_json(current_setting('server_encoding'));

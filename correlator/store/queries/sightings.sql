@@ -8,13 +8,18 @@ WHERE latest >= from_micros($1) AND earliest <= from_micros($2);
 
 -- name: list_sightings
 -- It is planned with its values, so each filter that is null, and one of the orders, folds away.
+-- Past 4 MiB of records, the others come without their bytes.
 SELECT coalesce(json_agg(json_build_object(
     'id', id, 'node', node, 'seq', seq, 'time', rfc3339(time), 'protocol', protocol,
     'source', host(source), 'name', nullif(name, ''), 'detail', detail,
     'environment', environment, 'run', run, 'check', nullif(check_id, ''),
-    'raw', CASE WHEN $6 THEN translate(encode(raw, 'base64'), E'\n', '') END)
+    'raw', CASE WHEN $6 THEN CASE WHEN bytes_before < 4 << 20 THEN
+        translate(encode(raw_of(id, raw, attributed), 'base64'), E'\n', '') END END)
     ORDER BY CASE WHEN $7 THEN -id ELSE id END), '[]')
-FROM (SELECT * FROM sightings
+FROM (SELECT *, coalesce(sum(CASE WHEN $6 THEN octet_length(raw_of(id, raw, attributed)) END) OVER (
+    ORDER BY CASE WHEN $7 THEN -id ELSE id END
+    ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS bytes_before FROM (
+      SELECT * FROM sightings
       WHERE id BETWEEN $1 AND $2
         AND ($3::text IS NULL OR run = $3) AND ($4::text IS NULL OR environment = $4)
         AND ($8::boolean IS NULL OR attributed = $8) AND ($9::text IS NULL OR protocol = $9)
@@ -22,7 +27,10 @@ FROM (SELECT * FROM sightings
                                        ELSE source <<= $10 END)
         AND ($11::bigint IS NULL OR time >= from_micros($11))
         AND ($12::bigint IS NULL OR time <= from_micros($12))
-      ORDER BY CASE WHEN $7 THEN id END DESC, CASE WHEN NOT $7 THEN id END LIMIT $5) page;
+      ORDER BY CASE WHEN $7 THEN id END DESC, CASE WHEN NOT $7 THEN id END LIMIT $5) page) sized;
+
+-- name: sightings_left_out
+SELECT coalesce((SELECT left_out FROM run_usage WHERE run = $1), 0);
 
 -- name: unattributed_summary
 WITH latest AS MATERIALIZED (

@@ -17,6 +17,7 @@ SELECT json_build_object('checks', json_agg(standing_checks ORDER BY number)) FR
 SELECT json_build_object('id', id, 'opened_at', to_micros(opened_at)) FROM runs
 WHERE environment = $1 AND opened_by IS NULL
   AND opened_at > from_micros($2) - interval '10 minutes'
+  AND opened_at < now() + interval '1 minute'
 ORDER BY opened_at LIMIT 1;
 
 -- name: widen_standing_run

@@ -8,7 +8,9 @@ namespace {
 constexpr Duration tick_length = 250ms;
 constexpr int opening_tick = 12;
 constexpr int closing_tick = 28;
-constexpr int last_verdict_tick = closing_tick + 40;
+constexpr int most_ticks_waited = 40;
+constexpr Duration window_length = (closing_tick - opening_tick) * tick_length;
+constexpr Duration steps[] = {-1h, -10s, -2s, -300ms, 300ms, 2s, 10s, 1h};
 
 Endpoint endpoint_of(std::size_t node) {
   return {"z.example", Service::udp, "192.0.2." + std::to_string(node + 1), 123};
@@ -24,9 +26,11 @@ Schedule::Schedule(unsigned seed) : random_(seed), nodes_{make_node(0), make_nod
     const int first = pick(1, closing_tick + 6);
     episodes_.push_back({static_cast<Fault>(pick(0, static_cast<int>(Fault::count) - 1)),
                          static_cast<std::size_t>(pick(0, 1)), first,
-                         first + (pick(0, 3) == 0 ? pick(8, 60) : pick(1, 8))});
+                         first + (pick(0, 3) == 0 ? pick(8, 60) : pick(1, 8)), steps[pick(0, 7)]});
   }
-  result_.faultless = episodes_.empty();
+  result_.faultless = std::ranges::all_of(episodes_, [](const Episode& episode) {
+    return episode.fault == Fault::clock_step && episode.end_tick < opening_tick;
+  });
   launcher_ = static_cast<Sender>(std::min(pick(0, 5), 3));
   for (const auto port : swept.ports()) {
     if (pick(0, 3) == 0) closed_by_provider_.add(port);
@@ -80,14 +84,28 @@ void Schedule::apply(const Episode& episode, bool begins) {
     case Fault::lost_replies: replies_lost_.at(episode.node) = begins; break;
     case Fault::firewall: firewalled_.at(episode.node) = begins; break;
     case Fault::skew: node.skew = begins ? 1h : -1h; break;
+    case Fault::clock_step: correlator_.clock_error += begins ? episode.step : -episode.step; break;
+    case Fault::failover: fail_over(episode, begins); break;
     default: break;
   }
+}
+
+// The standby lacks the latest commits, and half the time has a clock of its own. The correlator
+// may be started anew meanwhile.
+void Schedule::fail_over(const Episode& episode, bool begins) {
+  correlator_.away = begins;
+  if (!begins) return;
+  correlator_.tables = standby_;
+  disk_harmed_ = true;
+  if (episode.node == 0) correlator_.clock_error += episode.step;
+  if (pick(0, 1) == 0) correlator_.restart();
 }
 
 void Schedule::send(std::size_t node, bool is_leak, std::uint16_t port) {
   const auto number = payloads_.size();
   auto& payload = payloads_.emplace_back(Payload{node, now_, is_leak});
   payload.port = port;
+  if (!is_leak && port == 0) correlator_.tables.controls.emplace(number, correlator_.now());
   // The firewall that comes and goes is at the regular port. The provider's stands still.
   const bool goes_round = !is_leak && launcher_ == Sender::same_host;
   payload.refused =
@@ -115,43 +133,47 @@ void Schedule::step(int tick) {
       apply(episode, tick == episode.first_tick);
   }
   if (tick == 4) backups_ = {nodes_[0].disk, nodes_[1].disk};
-  if (tick == closing_tick) ++correlator_.barrier;
+  if (!correlator_.away) correlator_.end_window();
   now_ += 1ms;
   for (std::size_t node = 0; node < nodes_.size(); ++node) {
-    if (tick % 4 == 0) send(node, false);
+    if (tick % 4 == 0 && !correlator_.away) send(node, false);
     if (tick >= opening_tick && tick < closing_tick && pick(0, 79) == 0) send(node, true);
   }
   sweep(tick);
-  if (tick == opening_tick) window_ = {now_, now_ + (closing_tick - opening_tick) * tick_length};
+  if (tick == opening_tick) window_ = {now_, now_ + window_length};
+  if (tick == opening_tick && !correlator_.away) correlator_.open_run(window_length);
   now_ += 1ms;
   for (auto& node : nodes_) node.tick(tick % 2 == 0);
+  if (tick % 5 == 0 && !correlator_.away) standby_ = correlator_.tables;
 
   // A stop is harmless while the other node listens. A firewall shows only if a control meets it.
   const bool inside = tick >= opening_tick && tick < closing_tick;
   const auto closed = [&](std::size_t node) {
     return firewalled_.at(node) && nodes_.at(node).up();
   };
-  result_.blind |=
-      inside && ((!nodes_[0].up() && !nodes_[1].up()) || (tick % 4 == 0 && closed(0) && closed(1)));
+  result_.blind |= inside && ((!nodes_[0].up() && !nodes_[1].up()) ||
+                              (tick % 4 == 0 && !correlator_.away && closed(0) && closed(1)));
 }
 
-Facts Schedule::facts() const {
+Facts Schedule::facts() {
   auto facts = correlator_.facts();
   facts.series = {{.endpoint = endpoint_of(0), .sources = {""}},
                   {.endpoint = endpoint_of(1), .sources = {""}}};
-  for (std::size_t number = 0; number < payloads_.size(); ++number) {
+  for (const auto& [number, sent_at] : correlator_.tables.controls) {
     const auto& payload = payloads_[number];
-    if (payload.is_leak || payload.port != 0) continue;
-    const auto state = correlator_.stored.contains(number)           ? ControlState::seen
+    const auto state = correlator_.tables.stored.contains(number)    ? ControlState::seen
                        : payload.answered                            ? ControlState::answered
                        : payload.refused || now_ > payload.sent + 2s ? ControlState::failed
                                                                      : ControlState::under_way;
-    facts.series[payload.node].controls.emplace_back(payload.sent, state);
+    facts.series[payload.node].controls.emplace_back(sent_at, state);
   }
   return facts;
 }
 
-std::optional<Verdict> Schedule::judge(bool out_of_time) const {
+std::optional<Verdict> Schedule::judge() {
+  const auto& window = correlator_.tables.window;
+  if (correlator_.away || !window || window->barrier == 0) return std::nullopt;
+  const bool out_of_time = ++ticks_waited_ > most_ticks_waited;
   const Plan plan{.zone = "z.example",
                   .policy = {.require_outside_control = outside_control_required_},
                   .checks = {{.id = "way",
@@ -162,11 +184,12 @@ std::optional<Verdict> Schedule::judge(bool out_of_time) const {
                               .number = 2,
                               .endpoints = {every_port},
                               .attempts = {{.method = Method::udp_sweep, .ports = swept}}}}};
-  auto coverage = assess_coverage(plan, {window_, correlator_.barrier}, facts(), 15min);
+  const auto known = facts();
+  auto coverage = assess_coverage(plan, *window, known, 15min);
   if (coverage.unsettled && !out_of_time) return std::nullopt;
   std::vector<Hit> hits;
   std::vector<ControlArrival> arrivals;
-  for (const auto& [number, count] : correlator_.stored) {
+  for (const auto& [number, count] : correlator_.tables.stored) {
     const auto& payload = payloads_[number];
     const PortSet port(payload.port, payload.port);
     if (payload.is_leak) {
@@ -203,20 +226,24 @@ Schedule::Result Schedule::play() {
   int tick = 0;
   while (!verdict) {
     step(++tick);
-    if (tick >= closing_tick) verdict = judge(tick == last_verdict_tick);
+    if (tick >= opening_tick && !correlator_.tables.window) return result_;  // the run is lost
+    verdict = judge();
   }
   result_.grade = verdict->grade;
+  result_.cut_short = tick < closing_tick;
   hold_ports_against_truth(*verdict);
   auto result = result_;
 
   // Mend everything, and let the nodes catch up.
-  for (const auto& episode : episodes_) apply(episode, false);
+  for (const auto& episode : episodes_) {
+    if (episode.fault != Fault::clock_step) apply(episode, false);
+  }
   for (auto& node : nodes_) {
     node.tick(true);
     node.stop();
   }
   for (std::size_t number = 0; number < payloads_.size(); ++number) {
-    const int copies = correlator_.stored[number];
+    const int copies = correlator_.tables.stored[number];
     result.stored_twice |= copies > 1;
     result.answered_and_lost |= payloads_[number].answered && copies == 0 && !disk_harmed_;
   }

@@ -16,7 +16,8 @@ class Schedule {
 
   struct Result {
     Grade grade = Grade::unresolved;
-    bool faultless = true;
+    bool faultless = true;      // but for steps of the clock before the run
+    bool cut_short = false;     // the verdict came before the window had had its time
     bool leak_arrived = false;  // at a node's kernel, in the window
     bool blind = false;         // for a whole tick of the window, a leak could have been lost
     bool stored_twice = false;
@@ -44,6 +45,8 @@ class Schedule {
     lost_replies,
     firewall,
     skew,
+    clock_step,
+    failover,
     count
   };
   struct Episode {
@@ -51,6 +54,7 @@ class Schedule {
     std::size_t node;
     int first_tick;
     int end_tick;
+    Duration step;  // of the database's clock
   };
   enum class Sender : std::uint8_t { none, same_host, walled_in, outside };
   struct Payload {
@@ -65,11 +69,12 @@ class Schedule {
   int pick(int least, int most) { return std::uniform_int_distribution(least, most)(random_); }
   Node make_node(std::size_t index);
   void apply(const Episode& episode, bool begins);
+  void fail_over(const Episode& episode, bool begins);
   void step(int tick);
   void send(std::size_t node, bool is_leak, std::uint16_t port = 0);
   void sweep(int tick);
-  [[nodiscard]] Facts facts() const;
-  [[nodiscard]] std::optional<Verdict> judge(bool out_of_time) const;
+  Facts facts();
+  std::optional<Verdict> judge();
   void hold_ports_against_truth(const Verdict& verdict);
 
   std::mt19937 random_;
@@ -77,6 +82,8 @@ class Schedule {
   Correlator correlator_{now_};
   std::array<Node, 2> nodes_;
   std::array<MemoryDisk, 2> backups_;
+  Tables standby_;
+  int ticks_waited_ = 0;  // since the barrier
   std::array<bool, 2> partitioned_{};
   std::array<bool, 2> replies_lost_{};
   std::array<bool, 2> firewalled_{};

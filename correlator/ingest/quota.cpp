@@ -1,0 +1,52 @@
+#include "correlator/ingest/quota.hpp"
+
+#include <map>
+
+#include "common/base/json_fields.hpp"
+#include "common/model/verdict.hpp"
+
+namespace canary {
+
+CANARY_JSON_FIELDS(Usage, bytes, left_out, firsts)
+
+namespace {
+
+// About what a row and its index entries take, beside the record's bytes.
+constexpr std::uint64_t row_bytes = 512;
+
+}  // namespace
+
+bool Usage::admit(const std::string& token_and_depth, std::uint64_t size, std::uint64_t quota) {
+  const bool kept = firsts.insert(token_and_depth).second || bytes + size <= quota;
+  if (kept) bytes += size;
+  left_out += kept ? 0 : 1;
+  return kept;
+}
+
+void apply_quota(Transaction& transaction, std::vector<Attributed>& records, std::uint64_t quota) {
+  std::set<std::string> runs;
+  for (const auto& record : records) {
+    for (const auto& credit : record.credits) runs.insert(credit.run);
+  }
+  if (runs.empty()) return;
+  auto usage = transaction.run("lock_usage", {dump_json(runs)}).get<std::map<std::string, Usage>>();
+
+  for (auto& one : records) {
+    if (one.credits.empty()) continue;
+    const auto& record = *one.record;
+    const auto depth = " " + std::string(name_in(depth_names, depth_of(record.kind)));
+    std::set<const Usage*> charged;  // for the record's bytes
+    std::erase_if(one.credits, [&](const Credit& credit) {
+      auto& used = usage.at(credit.run);
+      const auto size = row_bytes + (charged.contains(&used) ? 0 : record.raw.size());
+      if (!used.admit(std::to_string(credit.number) + depth, size, quota)) return true;
+      charged.insert(&used);
+      return false;
+    });
+    if (one.credits.empty()) one.record = nullptr;
+  }
+  std::erase_if(records, [](const Attributed& one) { return one.record == nullptr; });
+  transaction.run("save_usage", {dump_json(usage)});
+}
+
+}  // namespace canary

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+
+#include "correlator/ingest/attribution.hpp"
+
+namespace canary {
+
+// What one run's sightings take.
+struct Usage {
+  std::uint64_t bytes = 0;
+  std::uint64_t left_out = 0;
+  std::set<std::string> firsts;  // each token and depth of which a sighting is kept
+
+  // Whether to keep one more. The first of a token at each depth is kept whatever it takes.
+  bool admit(const std::string& token_and_depth, std::uint64_t size, std::uint64_t quota);
+};
+
+// Takes out each credit that is past its run's quota, and each record that loses all of its own.
+// Their hits are booked already.
+void apply_quota(Transaction& transaction, std::vector<Attributed>& records, std::uint64_t quota);
+
+}  // namespace canary

@@ -1,0 +1,113 @@
+#include <gtest/gtest.h>
+
+#include "correlator/api/backlog.hpp"
+#include "correlator/ingest/quota.hpp"
+#include "correlator/store/clock_watch.hpp"
+
+namespace canary {
+namespace {
+
+constexpr Time start = from_micros(0) + 1000h;
+
+// Asked at `asked` and answered `delay` later. The database read its clock half way.
+ClockReading reading(Duration asked, Duration error, Duration delay = 1ms, std::int64_t era = 7) {
+  return {start + asked + delay / 2 + error, era, asked, asked + delay};
+}
+
+TEST(ClockWatch, TellsAStepFromSteeringAndFromASlowAnswer) {
+  const struct {
+    std::string_view name;
+    ClockReading next;
+    std::optional<Duration> step;
+  } cases[] = {
+      {"steady", reading(1s, 0s), {}},
+      {"steered", reading(1s, 80ms), {}},
+      {"drifted in an hour's outage", reading(1h, -2s), {}},
+      {"a slow answer", reading(1s, 4s, 10s), {}},
+      {"back", reading(1s, -10s), -10s},
+      {"back by little", reading(1s, -200ms), -200ms},
+      {"forward", reading(1s, 1h), 1h},
+      {"forward during a slow answer", reading(1s, 1h, 10s), 1h},
+  };
+  for (const auto& row : cases) {
+    ClockWatch watch;
+    watch.adopt(reading(0s, 0s));
+    const bool accepted = watch.accepts(row.next);
+    EXPECT_EQ(accepted ? std::nullopt : watch.step_to_note(row.next, start), row.step) << row.name;
+  }
+}
+
+TEST(ClockWatch, IsNoLessStrictAfterASlowAnswer) {
+  ClockWatch watch;
+  watch.adopt(reading(0s, 0s));
+  ASSERT_TRUE(watch.accepts(reading(1s, 0s, 20s)));
+  EXPECT_FALSE(watch.accepts(reading(22s, 2s)));
+}
+
+TEST(ClockWatch, FollowsAClockThatIsSteeredForLong) {
+  ClockWatch watch;
+  watch.adopt(reading(0s, 0s));
+  for (auto time = 250ms; time < 10min; time += 250ms)
+    ASSERT_TRUE(watch.accepts(reading(time, time / 12)));
+}
+
+TEST(ClockWatch, GoesByTheStoredTimesInAnEraThatItHasNotWatched) {
+  const struct {
+    std::string_view name;
+    std::int64_t era;
+    Duration latest_stamp;
+    std::optional<Duration> step;
+  } cases[] = {
+      {"another correlator has noted the step", 8, -1s, {}},
+      {"and the clock has gone back since", 8, 30s, -30s},
+      {"a failover has lost the note", 6, -1s, 0s},
+  };
+  for (const auto& row : cases) {
+    ClockWatch watch;
+    watch.adopt(reading(0s, 0s));
+    const auto next = reading(1s, 1h, 0s, row.era);
+    EXPECT_FALSE(watch.accepts(next)) << row.name;
+    EXPECT_EQ(watch.step_to_note(next, next.time + row.latest_stamp), row.step) << row.name;
+  }
+}
+
+TEST(Usage, KeepsTheFirstAtEachDepthAndCountsWhatIsPastTheQuota) {
+  const struct {
+    const char* token_and_depth;
+    std::uint64_t size;
+    bool kept;
+  } arrivals[] = {{"1 dns", 400, true},  {"1 dns", 600, true},   {"1 dns", 1, false},
+                  {"1 http", 900, true}, {"1 http", 900, false}, {"2 dns", 50, true}};
+  Usage usage;
+  for (const auto& one : arrivals)
+    EXPECT_EQ(usage.admit(one.token_and_depth, one.size, 1000), one.kept) << one.token_and_depth;
+  EXPECT_EQ(usage.bytes, 1950);
+  EXPECT_EQ(usage.left_out, 2);
+}
+
+TEST(Room, IsFreeAgainWhenItsHolderGoes) {
+  Room room(10);
+  auto held = room.take(6);
+  EXPECT_TRUE(held);
+  EXPECT_FALSE(room.take(5));
+  held.reset();
+  EXPECT_TRUE(room.take(10));
+}
+
+TEST(Backlog, NeverBeginsTheRequestOfAClientThatHasGoneNorKeepsItsPlace) {
+  Backlog backlog(2);
+  Job gone{std::make_shared<HttpRequest>()};
+  const Job first{std::make_shared<HttpRequest>()};
+  const Job second{std::make_shared<HttpRequest>()};
+  ASSERT_TRUE(backlog.push(gone) && backlog.push(first));
+  EXPECT_FALSE(backlog.push(second));
+  gone = {};
+  EXPECT_TRUE(backlog.push(second));
+  const auto jobs = backlog.take(5);
+  ASSERT_EQ(jobs.size(), 2);
+  EXPECT_EQ(jobs[0].request, first.request);
+  EXPECT_EQ(jobs[1].request, second.request);
+}
+
+}  // namespace
+}  // namespace canary
