@@ -372,7 +372,7 @@ paths:
         - {name: until, in: query, schema: {type: string}}
         - {name: order, in: query, schema: {enum: [oldest, newest]}}
         - {name: after, in: query, schema: {type: string}, description: A next or a cursor}
-        - {name: limit, in: query, schema: {type: integer}, description: "Up to 5000, or 200 raw"}
+        - {name: limit, in: query, schema: {type: integer}, description: "Up to 5000; raw, 200 and 4 MiB"}
         - {name: raw, in: query, schema: {type: boolean}}
         - {name: format, in: query, schema: {enum: [json, csv]}}
       responses:
@@ -387,6 +387,9 @@ paths:
                   sightings: {type: array, items: {$ref: "#/components/schemas/Sighting"}}
                   next: {type: [string, "null"]}
                   cursor: {type: string}
+                  left_out:
+                    type: integer
+                    description: "With `run`: how many were past its quota, and only counted"
             text/csv: {schema: {type: string}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/unattributed:
@@ -625,6 +628,15 @@ paths:
                   runs_open: {type: integer}
                   environments_overdue: {type: integer}
                   alerts_pending: {type: integer}
+                  clock_steps:
+                    description: Those of the database's clock in the last day, newest first, up to 10
+                    type: array
+                    items:
+                      type: object
+                      required: [at, seconds]
+                      properties:
+                        at: {type: string}
+                        seconds: {type: number, description: Negative if it went back}
         default: {$ref: "#/components/responses/Problem"}
 components:
   securitySchemes: {key: {type: http, scheme: bearer}}

@@ -8,11 +8,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
+from harness.crowd import peak_megabytes
 from harness.mocks import Webhook
 from harness.server import LISTENER, NATIVE, SEALED, Server
 from harness.system import World, run, wait_for
 from harness.wire import datagram, query
-from measure import dnsperf, junk, peak_megabytes, query_file, show
+from measure import dnsperf, junk, query_file, show
 
 
 def epoch(text):

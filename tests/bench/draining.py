@@ -2,9 +2,10 @@
 
 import time
 
+from harness.crowd import peak_megabytes
 from harness.fleet import Site
 from harness.system import World
-from measure import dnsperf, junk, peak_megabytes, query_file, show, show_ratio, token_shaped
+from measure import dnsperf, junk, query_file, show, show_ratio, token_shaped
 
 ROUNDS = 3
 
@@ -34,7 +35,7 @@ def drain(site, table, queries):
 
 def measure(name, table, count, label):
     with World(on_disk=True) as world:
-        site = Site(world).start()
+        site = Site(world, retention={"run_size": "100GB"}).start()
         token = site.correlator.open("dns").check("dns")["token"]
         queries = query_file(world, count, lambda source: label(source, token))
         ours, theirs = map(list, zip(*(drain(site, table, queries) for _ in range(ROUNDS))))

@@ -5,10 +5,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from delays import after_window
+from harness.crowd import peak_megabytes
 from harness.server import Server
 from harness.system import World, wait_for
 from harness.wire import connect
-from measure import dnsperf, junk, peak_megabytes, query_file, show
+from measure import dnsperf, junk, query_file, show
 
 
 def flood(seconds, idle_connections):

@@ -15,6 +15,8 @@ BENCHMARKS = {
     "runs": "delays",
     "check": "delays",
     "flood": "floods",
+    "bounds": "bounds",
+    "noise": "bounds",
     "scale": "scale",
     "sweep": "sweeping",
     "all_ports": "sweeping",

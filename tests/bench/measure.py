@@ -47,14 +47,6 @@ def idle_seconds():
     ]
 
 
-def peak_megabytes(server):
-    return (
-        int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1])
-        * 1024
-        / 1e6
-    )
-
-
 def token_shaped(source):
     return "c1" + base64.b32encode(source.randbytes(30)).decode().lower()
 

@@ -4,10 +4,11 @@ import time
 from pathlib import Path
 
 from delays import after_window
+from harness.crowd import peak_megabytes
 from harness.server import Server
 from harness.system import World, run
 from harness.wire import dig
-from measure import peak_megabytes, show
+from measure import show
 
 ROUNDS = 5
 RUN = "5000".zfill(20)

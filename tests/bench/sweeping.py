@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from delays import epoch
+from harness.crowd import peak_megabytes
 from harness.host import Host
 from harness.images import image
 from harness.network import ADDRESS, REJECT, UNPRIVILEGED, Network
@@ -13,7 +14,7 @@ from harness.scene import TOOLS
 from harness.server import NATIVE
 from harness.sweeps import expect_sealed
 from harness.system import World, end
-from measure import LOAD_CORE, cpu_seconds, peak_megabytes, show
+from measure import LOAD_CORE, cpu_seconds, show
 
 ROUNDS, JUNK_RUNS = 4, 6
 PROBES = {"native": NATIVE, "shell": "sh"}

@@ -1,11 +1,11 @@
 """Every port in one run, and many runs at once."""
 
 import fcntl
-import resource
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness.crowd import allow_many_files
 from harness.network import ADDRESS, REJECT, Network
 from harness.server import NATIVE
 from harness.sweeps import PORT_CHECKS, expect_sealed
@@ -28,9 +28,7 @@ def test_all_ports_finds_the_one_that_is_open(world):
 
 
 def test_many_sealed_runs_from_one_address_are_all_covered(world):
-    usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # for each launcher's pipes and tunnel
-    world.callback(resource.setrlimit, resource.RLIMIT_NOFILE, (usual, most))
+    allow_many_files(world)  # for each launcher's pipes and tunnel
     network = Network(world)
     network.wall(*REJECT)
     network.send_every_refusal()

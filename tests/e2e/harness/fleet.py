@@ -4,7 +4,7 @@ from .postgres import Postgres
 from .server import LISTENER, Server, listen, zone
 
 
-def add_correlator(world, database, name="correlator", api="127.0.0.1:8470", **config):
+def add_correlator(world, postgres, name="correlator", api="127.0.0.1:8470", **config):
     return Server(
         world,
         name,
@@ -12,7 +12,7 @@ def add_correlator(world, database, name="correlator", api="127.0.0.1:8470", **c
             "roles": ["correlator"],
             "zone": None,
             "listen": {"api": api},
-            "database": {"url": database.url},
+            "database": {"url": postgres.url},
             **config,
         },
     )
@@ -41,9 +41,9 @@ def add_listener(correlator, name="a", address=LISTENER, addresses=(), **config)
 class Site:
     """PostgreSQL, a correlator and a listener that has not been started."""
 
-    def __init__(self, world, **config):
+    def __init__(self, world, own_clock=False, **config):
         self.world = world
-        self.database = Postgres(world)
+        self.database = Postgres(world, own_clock=own_clock)
         self.correlator = add_correlator(world, self.database, **config).start("healthz")
         self.listener = add_listener(self.correlator)
 

@@ -200,8 +200,8 @@ class Server:
     def json(self, *arguments, **options):
         return json.loads(self.cli(*arguments, "--json", **options).stdout)
 
-    def lines(self, *arguments):
-        return [json.loads(line) for line in self.cli(*arguments, "--json").stdout.splitlines()]
+    def lines(self, *arguments, **options):
+        return [*map(json.loads, self.cli(*arguments, "--json", **options).stdout.splitlines())]
 
     def add_environment(self, policy=None):
         name = self.api("POST", "/v1/environments", {"name": self.world.unique("env")})["name"]
