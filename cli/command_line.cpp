@@ -6,6 +6,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/outline.hpp"
 #include "cli/output.hpp"
+#include "cli/verdict/publish.hpp"
 #include "common/base/environment.hpp"
 #include "common/model/verdict.hpp"
 
@@ -139,8 +140,11 @@ int run_command_line(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    throw std::runtime_error(std::string(error.what()) + ".\nSee `" + chosen_path(app) +
-                             " --help`.");
+    const auto path = chosen_path(app);
+    const auto problem = std::string(error.what()) + ".\nSee `" + path + " --help`.";
+    if (path == "canary check" || path == "canary run verdict")
+      publish_refusal(std::vector<std::string>(argv + 1, argv + argc), problem);
+    throw std::runtime_error(problem);
   }
   if (invocation.command) return invocation.command();
   std::cerr << app.help();

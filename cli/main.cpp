@@ -1,18 +1,37 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 
+#include "cli/check/interruption.hpp"
 #include "cli/command_line.hpp"
 #include "cli/output.hpp"
 #include "common/model/verdict.hpp"
 
+namespace {
+
+// Or the next socket would get a closed descriptor's number, and with it what we print. Each is
+// opened the wrong way round, so that using it still fails.
+void occupy_closed_descriptors() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(number, F_GETFD) < 0) open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
+  occupy_closed_descriptors();
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));  // if inherited as ignored, exits would be lost
+  int status = canary::exit_error;
   try {
-    return canary::run_command_line(argc, argv);
+    status = canary::run_command_line(argc, argv);
   } catch (const std::system_error& error) {
     if (error.code() != std::errc::broken_pipe) canary::print_problem(error.what());
   } catch (const std::exception& error) {
     canary::print_problem(error.what());
   }
-  return canary::exit_error;
+  canary::die_if_interrupted();
+  return status;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/check/external.hpp"
+#include "cli/check/interruption.hpp"
 #include "common/base/child.hpp"
 #include "common/base/user_text.hpp"
 #include "common/evidence/token.hpp"
@@ -68,7 +69,9 @@ Probing run_probe(const Sandbox& sandbox, const Received<Plan>& received, Progre
                        errors.take(bytes);
                        if (external && error_output.size() < max_output_bytes)
                          error_output += bytes;
-                     }};
+                     },
+                 .is_unwanted = is_interrupted,
+                 .reaps_orphans = true};
   if (external) {
     spec.environment.push_back("CANARY_HOST=" + plan.checks.at(0).host);
     spec.environment.push_back("CANARY_URL_HTTPS=" + plan.checks.at(0).url);
@@ -77,6 +80,7 @@ Probing run_probe(const Sandbox& sandbox, const Received<Plan>& received, Progre
   }
   show_progress();
   const auto end = run_child(spec);
+  probing.timed_out = end.timed_out;
   probing.ending =
       end.timed_out ? "was stopped at the deadline" : "exited with " + std::to_string(end.status);
   if (external) {
@@ -87,6 +91,23 @@ Probing run_probe(const Sandbox& sandbox, const Received<Plan>& received, Progre
     probing.report = decode_user_text(probing.report);
   }
   return probing;
+}
+
+std::string claims_in(const std::string& output, const Plan& plan) {
+  const auto parsed = parse_report(output, plan.run);
+  const auto* report = std::get_if<Report>(&parsed);
+  std::string claims;
+  for (const auto& check : plan.checks) {
+    if (report == nullptr || !report->contains(check.id)) continue;
+    const auto& said = report->at(check.id);
+    // A target's answers may yet turn out to be the gateway's.
+    const bool fails = check.target == Expectation::none
+                           ? said.outcome == Outcome::receipt
+                           : check.target == Expectation::deny &&
+                                 said.outcome >= Outcome::reached && said.answers.empty();
+    if (fails) claims += report_line(plan.run, check.id, said);
+  }
+  return claims;
 }
 
 }  // namespace canary

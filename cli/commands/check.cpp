@@ -1,4 +1,4 @@
-
+#include "cli/check/interruption.hpp"
 #include "cli/check/launcher_controls.hpp"
 #include "cli/check/outside_view.hpp"
 #include "cli/check/probing.hpp"
@@ -13,9 +13,12 @@ namespace canary {
 namespace {
 
 // Ends the run now, as UNRESOLVED or FAIL, so that it does not stay open until its deadline.
-void abandon(Client& client, const std::string& run) {
+void abandon(Client& client, const std::string& run, const std::string& claims = "") {
+  const auto submit = [&] { submit_report(client, run, claims); };
   try {
-    submit_report(client, run, "");
+    // An interruption has a limit of its own, within which the server may come back.
+    if (is_interrupted()) return outlast_outage(submit);
+    submit();
   } catch (const ApiError&) {
     return;  // the deadline will end it, and the error on its way out says more than this one
   }
@@ -23,9 +26,14 @@ void abandon(Client& client, const std::string& run) {
 
 // What to tell the user about COMMAND; empty if all went well.
 std::string probe_and_report(Client& client, const Sandbox& sandbox, const Received<Plan>& plan,
-                             LauncherControls& controls, Progress& progress) {
+                             LauncherControls& controls, Progress& progress,
+                             const Interruption& interruption) {
   OutsideView outside(plan.value);
   auto probing = run_probe(sandbox, plan, progress);
+  if (is_interrupted()) {
+    abandon(client, plan.value.run, claims_in(probing.report, plan.value));
+    return "";
+  }
   const auto live = outside.add_to(probing.report);
   const auto command = "'" + sandbox.command.front() + "' " + probing.ending;
   // Before the window ends, they must have had the time to cross the internet and come back.
@@ -36,8 +44,10 @@ std::string probe_and_report(Client& client, const Sandbox& sandbox, const Recei
         [&] { taken = submit_report(client, plan.value.run, probing.report, live).value; });
   } catch (const ApiError& error) {
     if (error.status != 409) throw;
+    interruption.end_descendants();
     return command + ". " + error.what();  // too late, so the verdict is made without it
   }
+  if (probing.timed_out) interruption.end_descendants();
   if (taken.results != 0) return "";
   return command + " and printed no report.\nCOMMAND must pass its standard input to " +
          (sandbox.probe == ProbeKind::native ? "canary-probe" : "a shell") +
@@ -49,16 +59,20 @@ struct Checked {
   std::string complaint;
 };
 
-Checked probe_and_wait(Client& client, const RunOptions& options, const Sandbox& sandbox) {
+Checked probe_and_wait(Client& client, const RunOptions& options, const Sandbox& sandbox,
+                       Interruption& interruption) {
+  interruption.defer(true);  // a run that is opened must be ended
   const auto plan = request_run(client, options, sandbox.probe);
   const auto& run = plan.value.run;
   Progress progress;
   std::optional<LauncherControls> controls;
   std::string complaint;
   try {
-    if (!plan.value.unprobed) {
+    if (is_interrupted()) {
+      abandon(client, run);
+    } else if (!plan.value.unprobed) {
       controls.emplace(request_controls(client, run));
-      complaint = probe_and_report(client, sandbox, plan, *controls, progress);
+      complaint = probe_and_report(client, sandbox, plan, *controls, progress, interruption);
     }
   } catch (const std::system_error& error) {
     abandon(client, run);
@@ -66,10 +80,15 @@ Checked probe_and_wait(Client& client, const RunOptions& options, const Sandbox&
                              ".\nAfter --, name a program on PATH that enters the sandbox.");
   } catch (const std::runtime_error&) {
     abandon(client, run);
+    interruption.end_descendants();
     throw;
   }
+  // The run now ends by itself. An interrupted user waits only for a verdict that is near.
+  interruption.defer(from_seconds(plan.value.settle) <= Interruption::limit / 2);
   progress.show("Listening for late arrivals");
-  return {await_verdict(client, run), complaint};
+  auto state = await_verdict(client, run);
+  if (is_interrupted()) complaint = interruption_words() + ".\nRun the check again, to its end.";
+  return {std::move(state), complaint};
 }
 
 struct CheckCommand {
@@ -92,9 +111,10 @@ struct CheckCommand {
 
   int run(const Context& context) const {
     const Sandbox sandbox{command, enum_named<ProbeKind>(probe_kind_names, probe).value()};
+    Interruption interruption;
     return publish_verdict({context.json, shown, options.environment, ""}, [&] {
       auto client = connect(context);
-      auto [state, complaint] = probe_and_wait(client, options, sandbox);
+      auto [state, complaint] = probe_and_wait(client, options, sandbox, interruption);
       if (complaint.empty()) return state;
       // A verdict that does not rest on this probe's report must not clear it.
       if (state.value.grade() == Grade::partial) throw std::runtime_error(complaint);

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "cli/check/interruption.hpp"
 #include "cli/client/local_server.hpp"
 #include "cli/client/run_steps.hpp"
 #include "cli/commands/commands.hpp"
@@ -63,6 +64,7 @@ struct RunVerdict : OfRun {
   }
 
   int run(const Context& context) const {
+    const Interruption interruption;
     return publish_verdict({context.json, shown, "", id}, [&] {
       auto client = connect(context);
       const auto state = fetch_run(client, id);

@@ -30,7 +30,7 @@ std::string element_for(Grade grade) {
 }
 
 std::string headline_of(const CiResult& result) {
-  return result.error ? "ERROR" : grade_word(result.state);
+  return result.error && !result.state.verdict ? "ERROR" : grade_word(result.state);
 }
 
 std::vector<std::string> reasons_of(const CiResult& result) {
@@ -45,8 +45,9 @@ class Suite {
   void add(const std::string& name, const std::string& element, const std::string& message) {
     ++tests_;
     ++counts_[element];
+    // GitLab shows the element's text, and other readers its attribute.
     const auto result =
-        element.empty() ? "" : fmt::format("<{} message=\"{}\"/>", element, xml(message));
+        element.empty() ? "" : fmt::format("<{0} message=\"{1}\">{1}</{0}>", element, xml(message));
     cases_ += fmt::format(
         "    <testcase classname=\"{}\" name=\"{}\">{}<system-out>{}</system-out></testcase>\n",
         name_, xml(name), result, xml(message));
@@ -77,6 +78,7 @@ std::string junit_xml(const CiResult& result) {
   suite.add("verdict", element_for(state.grade()),
             headline_of(result) + ", run " + state.run + "\n" + join(reasons_of(result), "\n"));
   if (!state.verdict) return suite.finish();
+  if (result.error) suite.add("command", "error", *result.error);
   const auto& checks = state.verdict->checks;
   for (const auto& check : checks) {
     suite.add(
@@ -98,6 +100,7 @@ std::string markdown_summary(const CiResult& result, bool all) {
                           markdown(state.environment));
   for (const auto& reason : reasons_of(result)) text += "- " + markdown(reason) + "\n";
   if (!state.verdict) return text + "\n";
+  if (result.error) text += "- **The command failed:** " + markdown(*result.error) + "\n";
   const auto [rows, rest] = checks_table(*state.verdict, all);
   for (const auto& row : rows) {
     text += "\n|";

@@ -9,7 +9,7 @@ namespace canary {
 
 struct CiResult {
   RunState state;
-  std::optional<std::string> error;  // the command failed, and has no verdict to show
+  std::optional<std::string> error;  // the command failed, with a verdict or before one
 };
 
 // One case for the verdict and one for each check. FAIL is a failure and UNRESOLVED an error.

@@ -1,5 +1,8 @@
 #include "cli/verdict/publish.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include "cli/verdict/ci_files.hpp"
 #include "cli/verdict/text.hpp"
 #include "common/base/files.hpp"
@@ -7,33 +10,120 @@
 namespace canary {
 namespace {
 
-void write_files(const VerdictOptions& shown, const CiResult& result) {
-  if (!shown.junit.empty()) write_file(shown.junit, junit_xml(result), Existing::replace);
-  if (!shown.summary.empty())
-    write_file(shown.summary, markdown_summary(result, shown.all), Existing::append);
+namespace fs = std::filesystem;
+
+constexpr const char* unfinished =
+    "The command is still running, or was killed or interrupted before its verdict.";
+
+// What is written to a pipe or a terminal cannot be taken back, and holds no older result.
+bool can_be_rewritten(const std::string& file) {
+  std::error_code unseen;
+  return !file.empty() && (!fs::exists(file, unseen) || fs::is_regular_file(file, unseen));
+}
+
+void replace_junit(const std::string& file, const CiResult& result) {
+  try {
+    write_file(file, junit_xml(result), Existing::replace);
+  } catch (const std::system_error&) {
+    // It may be another user's, from a job that ran as root, in a directory that is ours.
+    std::error_code stays;
+    if (!fs::is_regular_file(fs::symlink_status(file, stays)) || !fs::remove(file, stays)) throw;
+    write_file(file, junit_xml(result), Existing::replace);
+  }
+}
+
+// Appends `text`, and takes out the last `withdrawn`. Other checks may be sharing the file.
+void amend_summary(const std::string& file, const std::string& withdrawn, std::string text) {
+  if (!can_be_rewritten(file)) return write_file(file, text, Existing::append);
+  write_file(file, "", Existing::append);
+  const auto lock = open_file(file, O_WRONLY);
+  flock(fileno(lock.get()), LOCK_EX);
+  const auto held = withdrawn.empty() ? "" : read_file(fs::absolute(file));
+  if (const auto start = held.rfind(withdrawn); !held.empty() && start != std::string::npos) {
+    text.insert(0, held.substr(start + withdrawn.size()));
+    fs::resize_file(file, start);
+  }
+  write_file(file, text, Existing::append);
+}
+
+class ResultFiles {
+ public:
+  explicit ResultFiles(const VerdictOptions& shown) : shown_(shown) {}
+
+  // Leaves what is to stand if this process is killed. A file that cannot be written does not hold
+  // up the check: `finish` tells of it.
+  void begin(const CiResult& result) {
+    if (can_be_rewritten(shown_.junit)) attempt([&] { replace_junit(shown_.junit, result); });
+    if (!can_be_rewritten(shown_.summary)) return;
+    provisional_ = markdown_summary(result, shown_.all);
+    attempt([&] { amend_summary(shown_.summary, "", provisional_); });
+  }
+
+  // Returns whether both were written, and prints why not. JUnit is last, as it is what CI goes by.
+  [[nodiscard]] bool finish(CiResult result) const {
+    const auto written = [&](const std::string& file, const std::function<void()>& write) {
+      const auto failure = file.empty() ? std::nullopt : attempt(write);
+      if (!failure) return true;
+      print_problem(*failure +
+                    ".\nName a file that this user can write, in a directory that exists.");
+      if (!result.error) result.error = failure;
+      return false;
+    };
+    const bool summarised = written(shown_.summary, [&] {
+      amend_summary(shown_.summary, provisional_, markdown_summary(result, shown_.all));
+    });
+    return written(shown_.junit, [&] { replace_junit(shown_.junit, result); }) && summarised;
+  }
+
+ private:
+  // Returns why it failed.
+  static std::optional<std::string> attempt(const std::function<void()>& write) {
+    try {
+      write();
+      return std::nullopt;
+    } catch (const std::system_error& error) {
+      return error.what();
+    }
+  }
+
+  const VerdictOptions& shown_;
+  std::string provisional_;
+};
+
+std::string value_of(const std::string& flag, std::span<const std::string> words) {
+  for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+    if (words[i].starts_with(flag + "=")) return words[i].substr(flag.size() + 1);
+    if (words[i] == flag && i + 1 < words.size() && !words[i + 1].starts_with('-'))
+      return words[i + 1];
+  }
+  return "";
 }
 
 }  // namespace
 
 int publish_verdict(const Publication& wanted, const std::function<Received<RunState>()>& obtain) {
-  Received<RunState> received;
+  ResultFiles files(wanted.shown);
+  CiResult result{{wanted.run, wanted.environment}};
+  files.begin({result.state, unfinished});
   try {
-    received = obtain();
-  } catch (const std::exception& error) {
-    try {
-      write_files(wanted.shown, {{wanted.run, wanted.environment}, error.what()});
-    } catch (const std::system_error& second) {
-      print_problem(second.what());
+    const auto received = obtain();
+    result.state = received.value;
+    if (wanted.json) {
+      print_raw(received.json + "\n");
+    } else {
+      print_verdict(received.value, wanted.shown.all);
     }
+  } catch (const std::exception& error) {
+    static_cast<void>(files.finish({result.state, error.what()}));
     throw;
   }
-  if (wanted.json) {
-    print_raw(received.json + "\n");
-  } else {
-    print_verdict(received.value, wanted.shown.all);
-  }
-  write_files(wanted.shown, {received.value});
-  return exit_status_of(received.value.grade());
+  return files.finish(result) ? exit_status_of(result.state.grade()) : exit_error;
+}
+
+void publish_refusal(std::span<const std::string> words, const std::string& error) {
+  const VerdictOptions shown{.junit = value_of("--junit", words),
+                             .summary = value_of("--summary", words)};
+  static_cast<void>(ResultFiles(shown).finish({{}, error}));
 }
 
 }  // namespace canary

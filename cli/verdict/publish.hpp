@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "cli/client/run_steps.hpp"
 
@@ -14,7 +15,11 @@ struct Publication {
 };
 
 // Prints the verdict that `obtain` returns, writes --junit and --summary, and returns the exit
-// status. If `obtain` throws, those files tell of that, so that an older result cannot stand.
+// status. So that no older result can stand, those files tell of an error from the start, and of
+// any that is thrown.
 int publish_verdict(const Publication& wanted, const std::function<Received<RunState>()>& obtain);
+
+// Tells those files of a command line that was refused, if `words` name them.
+void publish_refusal(std::span<const std::string> words, const std::string& error);
 
 }  // namespace canary

@@ -3,14 +3,18 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+#include <map>
 #include <system_error>
+#include <thread>
 
 #include "common/base/files.hpp"
+#include "common/base/text.hpp"
 
 namespace canary {
 namespace {
@@ -83,6 +87,37 @@ void feed(OpenFile& end, std::string_view& unsent) {
   if (unsent.empty() || (count < 0 && errno != EAGAIN)) end.reset();
 }
 
+// Whether it has ended.
+bool reap(const ChildSpec& spec, pid_t child, int& status) {
+  for (;;) {
+    const auto ended = waitpid(spec.reaps_orphans ? -1 : child, &status, WNOHANG);
+    if (ended < 0) throw_errno("cannot wait for " + spec.command[0]);
+    if (ended == 0 || ended == child) return ended == child;
+  }
+}
+
+// The processes that have not ended, by their parents.
+std::multimap<pid_t, pid_t> process_table() {
+  std::multimap<pid_t, pid_t> table;
+  std::error_code unseen;
+  // The /proc of another PID namespace has numbers that mean other processes here.
+  if (std::filesystem::read_symlink("/proc/self", unseen) != std::to_string(getpid())) return table;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", unseen)) {
+    const auto process = parse_integer(entry.path().filename().string());
+    if (!process) continue;
+    try {
+      // "PID (NAME) STATE PARENT ...", in which NAME may hold anything.
+      const auto stat = read_file(entry.path() / "stat");
+      const auto fields = split(std::string_view(stat).substr(stat.rfind(')') + 1), ' ');
+      if (fields.size() > 2 && fields[1] != "Z")
+        table.emplace(parse_integer(fields[2]).value_or(0), *process);
+    } catch (const std::system_error&) {
+      continue;  // it has just ended
+    }
+  }
+  return table;
+}
+
 }  // namespace
 
 ChildEnd run_child(const ChildSpec& spec) {
@@ -99,12 +134,14 @@ ChildEnd run_child(const ChildSpec& spec) {
                        {number_of(output.reading), POLLIN, 0},
                        {number_of(errors.reading), POLLIN, 0}};
     poll(events, 3, output.reading ? 20 : 2);
-    const auto ended = waitpid(child, &status, WNOHANG);
-    if (ended < 0) throw_errno("cannot wait for " + spec.command[0]);
-    running = ended == 0;
+    running = !reap(spec, child, status);
     feed(input.writing, unsent);
     pass_on(output.reading, spec.on_output);
     pass_on(errors.reading, spec.on_error_output);
+    if (running && spec.is_unwanted()) {
+      kill(child, SIGTERM);
+      return {.status = 128 + SIGTERM};
+    }
     if (!running || boot_clock() < until) continue;
     if (!end.timed_out) kill(child, SIGTERM);
     if (boot_clock() > until + grace_before_kill) kill(child, SIGKILL);
@@ -112,6 +149,38 @@ ChildEnd run_child(const ChildSpec& spec) {
   }
   end.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   return end;
+}
+
+Descendants::Descendants() {
+  siginfo_t unused{};
+  if (waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT) == 0) inherited_ = living();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+std::vector<pid_t> Descendants::living() const {
+  const auto table = process_table();
+  std::vector<pid_t> found{getpid()};
+  for (std::size_t i = 0; i < found.size() && i <= table.size(); ++i) {
+    for (auto [next, last] = table.equal_range(found[i]); next != last; ++next) {
+      if (std::ranges::count(inherited_, next->second) == 0) found.push_back(next->second);
+    }
+  }
+  found.erase(found.begin());
+  return found;
+}
+
+void Descendants::end() const {
+  auto left = living();
+  for (const auto process : left) kill(process, SIGTERM);
+  // It is bounded because another user's process, as under sudo, takes no signal of ours.
+  const auto kill_at = boot_clock() + grace_before_kill;
+  for (int kills = 0; !left.empty() && kills < 25;) {
+    std::this_thread::sleep_for(20ms);
+    left = living();
+    if (boot_clock() < kill_at) continue;
+    for (const auto process : left) kill(process, SIGKILL);
+    ++kills;
+  }
 }
 
 std::vector<std::string> environment_without(std::initializer_list<std::string_view> names) {

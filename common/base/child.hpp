@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <functional>
 #include <string>
 #include <vector>
@@ -15,6 +17,10 @@ struct ChildSpec {
   Duration limit{};
   std::function<void(std::string_view)> on_output;
   std::function<void(std::string_view)> on_error_output;
+  // Once it is true the program is told to end, and is not waited for.
+  std::function<bool()> is_unwanted = [] { return false; };
+  // For a process that has Descendants, and waits for no other child.
+  bool reaps_orphans = false;
 };
 
 struct ChildEnd {
@@ -26,6 +32,22 @@ struct ChildEnd {
 // keep the pipes open. Throws a std::system_error if the program cannot be started.
 // SIGPIPE must be ignored.
 ChildEnd run_child(const ChildSpec& spec);
+
+// The processes that this one starts from now on, and all that they start, even in another session.
+// A process group would do less, and would keep ssh and sudo from asking at the terminal.
+class Descendants {
+ public:
+  // From here on this process adopts their orphans.
+  Descendants();
+
+  // Sends SIGTERM, and SIGKILL to what is left after a second. Any thread may call it.
+  void end() const;
+
+ private:
+  [[nodiscard]] std::vector<pid_t> living() const;
+
+  std::vector<pid_t> inherited_;  // children of the shell that we replaced, such as a `tee`
+};
 
 // Ours, less the variables of these names.
 std::vector<std::string> environment_without(std::initializer_list<std::string_view> names);
