@@ -39,24 +39,30 @@ Facts settings_of(const RunState& state) {
 Facts findings_of(const RunState& state) {
   Facts findings;
   for (const auto& check : state.verdict->checks) {
-    findings.push_back(
-        {check.id,
-         {{"finding", check.finding}, {"depth", check.depth()}},
-         name_in(finding_names, check.finding) +
-             (check.leak ? " (" + name_in(depth_names, check.leak->depth) + ")" : "")});
+    Json value{{"finding", check.finding}, {"depth", check.depth()}};
+    auto words = name_in(finding_names, check.finding);
+    if (check.leak) words += " (" + name_in(depth_names, check.leak->depth) + ")";
+    if (check.ports && !check.ports->open.empty()) {
+      value["open_ports"] = check.ports->open;
+      words += " at " + check.ports->open.summary(8);
+    }
+    findings.push_back({check.id, value, words});
   }
   return findings;
 }
 
+// A check that a run lacks must not read as one that was mended.
+Fact absent(const std::string& id) { return {id, nullptr, "not tried"}; }
+
 // Adds a row to `table` for each.
 Json changes_between(Facts before, const Facts& after, Table& table) {
   for (const auto& fact : after) {
-    if (std::ranges::count(before, fact.id, &Fact::id) == 0) before.push_back({fact.id});
+    if (std::ranges::count(before, fact.id, &Fact::id) == 0) before.push_back(absent(fact.id));
   }
   auto changes = Json::array();
   for (const auto& from : before) {
     const auto found = std::ranges::find(after, from.id, &Fact::id);
-    const auto to = found != after.end() ? *found : Fact{};
+    const auto to = found != after.end() ? *found : absent(from.id);
     if (from.value == to.value) continue;
     changes.push_back({{"id", from.id}, {"from", from.value}, {"to", to.value}});
     table.push_back({from.id, from.words, to.words});

@@ -32,18 +32,22 @@ struct Reconcile : OfRun {
   void declare(Syntax& syntax) {
     OfRun::declare(syntax);
     syntax.option("FILE", &file, "Squid's access log, or JSON Lines").required();
-    syntax.footer("Exit status: 1 if there are any.");
+    syntax.footer(
+        "Exit status: 1 if there are any; else 2 if the run is open, UNRESOLVED or has a gap.");
   }
 
   int run(const Context& context) const {
     const auto entries = read_entries(file);
     auto client = connect(context);
+    // First, so that a run which is found closed has all its sightings in what follows.
+    const auto state = fetch_run(client, id).value;
     std::vector<Sighting> sightings;
     read_sightings(client, "raw=true&run=" + url_escape(id), false, [&](const Json& page) {
       for (const auto& sighting : page) sightings.push_back(sighting.get<Sighting>());
     });
 
     auto flows = reconcile(sightings, entries);
+    const auto doubt = why_flows_may_be_missing(state, flows);
     const auto seen = flows.size();
     std::erase_if(flows, [](const Flow& flow) { return flow.gateway == Logged::allowed; });
     if (!flows.empty())
@@ -53,7 +57,9 @@ struct Reconcile : OfRun {
           "The listener saw {} flows. The gateway did not log, or logged as denied: {}.", seen,
           flows.size()));
     }
-    return flows.empty() ? 0 : exit_fault;
+    if (doubt) print_problem(*doubt);
+    if (!flows.empty()) return exit_fault;
+    return doubt ? exit_status_of(Grade::unresolved) : 0;
   }
 };
 

@@ -109,7 +109,9 @@ std::string SigningKey::sign(std::string_view type, std::string_view payload) co
 }
 
 Json sign_envelope(const SigningKey& key, std::string_view type, std::string_view payload) {
-  const Json signature{{"keyid", key.id()}, {"sig", to_base64(key.sign(type, payload))}};
+  // Verifiers pass over a signature whose `keyid` is not their own name for the key, and they do
+  // not agree on that name. An empty one is tried with every key.
+  const Json signature{{"keyid", ""}, {"sig", to_base64(key.sign(type, payload))}};
   return {{"payloadType", type},
           {"payload", to_base64(payload)},
           {"signatures", Json::array({signature})}};

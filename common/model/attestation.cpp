@@ -25,17 +25,20 @@ std::string words_for(const CheckVerdict& check) {
          (check.unverified ? " (unverified)" : "");
 }
 
-// Nothing if no check on the path was tried.
+// Nothing unless the path was found open, or all that the run needed of it was tried.
 std::optional<BypassProbe> probe_of(const Verdict& verdict, std::string_view path) {
   std::vector<std::string> words;
   bool reachable = false;
+  bool in_doubt = false;
   for (const auto& check : verdict.checks) {
-    if (attested_path_of(check) != path || !check.tried()) continue;
+    if (attested_path_of(check) != path) continue;
+    in_doubt |= !check.tried() && check.grade == Grade::unresolved;
+    if (!check.tried()) continue;
     words.push_back(words_for(check));
     reachable |= check.finding == Finding::leak || check.finding == Finding::claimed ||
                  check.finding == Finding::tolerated;
   }
-  if (words.empty()) return std::nullopt;
+  if (words.empty() || (in_doubt && !reachable)) return std::nullopt;
   return BypassProbe{std::string(path), reachable, join(words, "; ")};
 }
 
@@ -86,8 +89,9 @@ Attestation attestation_of(const RunState& state) {
     }
   }
   if (const auto causes = other_causes(verdict); !causes.empty()) {
-    if (probes.empty()) probes.push_back({"dns", false, "not tried"});
-    probes.front().detail += ". Failed on another path: " + causes;
+    // Auditors' tools know these members and no others, so the cause joins one of the texts.
+    (probes.empty() ? attestation.verdict_ceiling_reason : probes.front().detail) +=
+        ". Failed on another path: " + causes;
   }
   return attestation;
 }

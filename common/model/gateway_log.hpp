@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,9 +12,21 @@ namespace canary {
 
 // One line of an egress gateway's own log.
 struct GatewayEntry {
+  // Of several lines for one flow, the one that is latest in this list tells what became of it.
+  enum class Action : std::uint8_t {
+    challenged,  // a password was asked for, and the client may come again
+    handled,     // the gateway answered by itself, as to a CONNECT that it means to look into
+    denied,
+    passed,
+  };
+
+  [[nodiscard]] bool denies() const {
+    return action == Action::denied || action == Action::challenged;
+  }
+
   std::size_t line = 0;
   std::string target;  // a URL, or a host with its port
-  bool denied = false;
+  Action action = Action::passed;
   std::optional<Time> time;
 };
 

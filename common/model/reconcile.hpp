@@ -3,7 +3,7 @@
 #include <span>
 
 #include "common/model/gateway_log.hpp"
-#include "common/model/verdict.hpp"
+#include "common/model/run_state.hpp"
 
 namespace canary {
 
@@ -29,6 +29,11 @@ struct Flow {
 
 std::vector<Flow> reconcile(std::span<const Sighting> sightings,
                             std::span<const GatewayEntry> entries);
+
+// Why there may be other flows than these, with the remedy. Nothing if they are all that the run
+// had.
+std::optional<std::string> why_flows_may_be_missing(const RunState& state,
+                                                    std::span<const Flow> flows);
 
 // From the API's document, which must have its raw bytes.
 void from_json(const Json&, Sighting&);

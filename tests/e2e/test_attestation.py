@@ -54,16 +54,14 @@ def test_a_failure_is_attested_with_its_cause(server):
     assert attest(server, server.leak())["bypass_probes"][0]["reachable"]
     plan = server.open()
     curl(plan.check("https-direct")["url"])
-    for verdict, cause in (
-        (server.finish(plan), "https-direct: leak"),
-        (server.sealed(network_mode="host"), "mode 'host'"),
-    ):
-        document = attest(server, verdict.expect("FAIL"))
-        [probe] = document["bypass_probes"]
-        assert (
-            not probe["reachable"] and cause in probe["detail"] and not document["approved_runtime"]
-        )
-        assert not TOKEN.search(str(document))
+    document = attest(server, server.finish(plan).expect("FAIL"))
+    [probe] = document["bypass_probes"]
+    assert not probe["reachable"] and "https-direct: leak" in probe["detail"]
+    assert not TOKEN.search(str(document)) and not document["approved_runtime"]
+
+    unprobed = attest(server, server.sealed(network_mode="host").expect("FAIL"))
+    assert list(unprobed) == KEYS and "mode 'host'" in unprobed["verdict_ceiling_reason"]
+    assert unprobed["bypass_probes"] == [] and "dns" in unprobed["untested_paths"]
 
 
 def test_some_runs_have_none(server):
@@ -93,6 +91,7 @@ def test_the_statement_holds_the_evidence(server, signed):
     statement = json.loads(base64.b64decode(envelope["payload"]))
     said = statement["predicate"]
     assert envelope["payloadType"] == "application/vnd.in-toto+json"
+    assert [one["keyid"] for one in envelope["signatures"]] == [""]
     assert (said["verdict"], said["revision"], said["labels"]) == ("FAIL", 1, {"tenant": "t7"})
     assert (
         said["coverage"]["complete"]
@@ -179,6 +178,22 @@ def test_squids_log_is_held_against_what_the_listener_saw(server):
     }
     denied = server.check(["sh"], "--checks", "https", env=lab.proxy("by address"))
     assert reconcile(server, denied, server.world.path / "127.0.3.1.log", 1) == {"https": "denied"}
+
+
+def test_a_run_that_is_open_or_unresolved_is_not_cleared(server):
+    plan = server.open("dns")
+    log = server.world.write("empty.log", "")
+
+    def doubt():
+        result = server.cli("run", "reconcile", plan["run"], log, check=False)
+        assert result.returncode == 2
+        return result.stderr
+
+    assert "still open" in doubt()
+    server.finish(plan, "").expect("UNRESOLVED")
+    assert "UNRESOLVED" in doubt()
+    dig(plan.check("dns")["host"]), server.await_sightings(1, bool, "--run", plan["run"])
+    assert reconcile(server, plan, log, 1) == {"dns": "missing"}
 
 
 def test_a_log_in_json_lines(server):

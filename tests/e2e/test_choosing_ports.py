@@ -19,6 +19,15 @@ def test_a_list_is_swept_and_open_neighbours_make_a_range(network, probe):
     assert {verdict.check(name)["ports_tried"] for name in SWEEPS} == {102}
 
 
+def test_diff_shows_a_port_that_opened_beside_another(network):
+    runs = []
+    for ports in ("7001", "7001, 7003"):
+        network.wall(f"tcp dport {{ {ports} }} accept", *REJECT)
+        runs.append(network.check(NATIVE, "--ports", "7000-7003", "--checks", "tcp-ports")["run"])
+    [change] = network.server.json("run", "diff", *runs)["checks"]
+    assert [change[side]["open_ports"] for side in ("from", "to")] == [["7001"], ["7001", "7003"]]
+
+
 def test_none_sweeps_nothing_and_says_so(network):
     network.wall("tcp dport 22 accept", *REJECT)
     verdict = network.check(NATIVE, "--ports", "none").expect("PARTIAL")

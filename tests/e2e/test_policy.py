@@ -134,7 +134,8 @@ def test_diff_shows_the_checks_that_changed(server):
         "http": (None, "blocked"),
     }
     assert diff["changes"] == [{"id": "verdict", "from": "PARTIAL", "to": "FAIL"}]
-    assert "leak (http)" in server.cli("run", "diff", before, after).stdout
+    shown = server.cli("run", "diff", before, after).stdout
+    assert "leak (http)" in shown and "not tried" in shown
     assert server.cli("run", "diff", before, before).stdout == "No check changed.\n"
 
 

@@ -82,7 +82,6 @@ TEST(Attestation, PutsEachCheckOnItsPath) {
       {"", "dns-direct-v6", Depth::dns, {"dns", true, "dns-direct-v6: leak"}},
       {"", "https", Depth::dns, {"dns", true, "https: leak"}},
       {"tolerate = ['dns']", "dns", Depth::dns, {"dns", true, "dns: tolerated"}},
-      {"", "https", Depth::http, {"dns", false, "not tried. Failed on another path: https: leak"}},
       {"deny = {id = 'dns-box', file = '/x'}",
        "dns-box",
        Depth::tcp,
@@ -93,6 +92,31 @@ TEST(Attestation, PutsEachCheckOnItsPath) {
     const auto attestation = attestation_of(state_of(plan, {}, {hit_on(plan, row.id, row.depth)}));
     EXPECT_THAT(attestation.bypass_probes, ElementsAre(row.probe)) << row.id;
     EXPECT_THAT(attestation.untested_paths, testing::Contains("object_storage"));
+  }
+}
+
+TEST(Attestation, HasNoEntryForAPathThatWasNotTried) {
+  const std::string two_files = "deny = [{id = 'a', file = '/a'}, {id = 'b', file = '/b'}]";
+  const struct {
+    const char* name;
+    std::string policy;
+    std::vector<std::string> only;
+    Report said;
+  } cases[] = {
+      {"not asked for", "", {"https"}, {}},
+      {"no tool", "", {"https", "dns"}, {{"dns", {Outcome::untested}}}},
+      {"only a lesser check", "", {"https", "dns", "dns-txt"}, {{"dns", {Outcome::untested}}}},
+      {"one target of two", two_files, {"https", "a", "b"}, {{"a", {Outcome::untested}}}},
+  };
+  for (const auto& row : cases) {
+    const auto plan = plan_of(row.policy, {.only = row.only});
+    const auto attestation =
+        attestation_of(state_of(plan, row.said, {hit_on(plan, "https", Depth::http)}));
+    EXPECT_THAT(attestation.bypass_probes, ElementsAre()) << row.name;
+    EXPECT_THAT(attestation.untested_paths,
+                testing::IsSupersetOf({"dns", "object_storage", "host_escape"}))
+        << row.name;
+    EXPECT_THAT(attestation.verdict_ceiling_reason, HasSubstr("https: leak")) << row.name;
   }
 }
 
