@@ -16,6 +16,16 @@ using Status = Diagnosis::Status;
 
 constexpr std::array<std::string_view, 4> status_names = {"ok", "skipped", "warning", "failed"};
 
+Diagnosis name_configuration(const Config& config) {
+  if (!config.file.empty()) return {"config", Status::ok, "read from " + config.file.string()};
+  return {
+      "config", Status::warning,
+      "none was found, so what follows is about the defaults: " + config.listener.zones.at(0).name +
+          " on loopback",
+      "Name yours with --config, run this as a user who may read /etc/canary/canary.toml, or\n"
+      "write one with `canary init`. For a server elsewhere, set CANARY_URL and CANARY_API_KEY."};
+}
+
 Diagnoses ask_correlator(const Context& context, const std::optional<Config>& config) {
   if (config && !config->is_correlator && context.access.url.empty()) {
     return {{"round trip", Status::skipped, "this node is only a listener",
@@ -40,6 +50,7 @@ struct Doctor {
     auto all = config ? examine_host(*config)
                       : Diagnoses{{"delegation", Status::skipped, "no configuration was found here",
                                    "Run this on the server too."}};
+    if (config) all.insert(all.begin(), name_configuration(*config));
     for (auto& one : ask_correlator(context, config)) all.push_back(std::move(one));
 
     for (const auto& [check, status, detail, remedy] : all) {

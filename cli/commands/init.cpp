@@ -27,6 +27,20 @@ Address address_to_bind(const Address& address) {
       Address::parse_ip(address.is_v4() ? "0.0.0.0" : "::").value());
 }
 
+void write_configuration(const fs::path& file, const std::string& text) {
+  try {
+    std::error_code failure;
+    const auto directory = fs::absolute(file).parent_path();
+    if (fs::create_directories(directory, failure); failure)
+      throw std::system_error(failure, "cannot make the directory " + directory.string());
+    write_file(file, text, Existing::replace);
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(
+        std::string(error.what()) +
+        ".\nRun this as a user who may write there, or name another file with --config.");
+  }
+}
+
 struct Init {
   std::string given_zone;
   std::vector<std::string> given_addresses;
@@ -83,7 +97,7 @@ struct Init {
 
   int run(const Context& context) const {
     const fs::path file = context.config.empty() ? "canary.toml" : context.config;
-    if (fs::exists(file) && !force) {
+    if (std::error_code unseen; fs::exists(file, unseen) && !force) {
       throw std::runtime_error(
           file.string() +
           " exists already.\nName another with --config, or replace it with --force.");
@@ -97,7 +111,7 @@ struct Init {
                                "' cannot be the zone.\nGive a name under a domain that you own, "
                                "like canary.example.com.");
     }
-    write_file(file, text, Existing::replace);
+    write_configuration(file, text);
 
     const auto records = delegation_records(zone);
     print_result(

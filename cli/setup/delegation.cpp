@@ -25,7 +25,26 @@ std::string text_of(const ldns_rdf* field) {
   return plain;
 }
 
-// Null if no reply came.
+Packet parsed(std::string_view message) {
+  ldns_pkt* packet = nullptr;
+  return Packet(ldns_wire2pkt(&packet, unsigned_data(message), message.size()) == LDNS_STATUS_OK
+                    ? packet
+                    : nullptr);
+}
+
+Packet ask_over_tcp(const Address& server, std::string_view query) {
+  std::string framed;
+  put_number(framed, query.size(), 2);
+  const auto reply =
+      exchange(server, SOCK_STREAM, framed.append(query), 4s, [](std::string_view so_far) {
+        ByteReader reader(so_far);
+        reader.sized(2);
+        return reader.ok();
+      });
+  return parsed(ByteReader(reply).sized(2));
+}
+
+// Null if no reply came. One that is truncated stands only if TCP brings none.
 Packet ask(const Address& server, const std::string& name, ldns_rr_type type, bool recursive) {
   ldns_pkt* made = nullptr;
   ldns_pkt_query_new_frm_str(&made, (name + ".").c_str(), type, LDNS_RR_CLASS_IN,
@@ -38,14 +57,27 @@ Packet ask(const Address& server, const std::string& name, ldns_rr_type type, bo
   std::size_t size = 0;
   ldns_pkt2wire(&wire, made, &size);
   const std::unique_ptr<std::uint8_t, LdnsFree> owned(wire);
+  const std::string_view message(reinterpret_cast<const char*>(wire), size);
   for (int attempt = 0; attempt < 2; ++attempt) {
-    const auto reply = exchange(server, SOCK_DGRAM, {reinterpret_cast<const char*>(wire), size}, 2s,
-                                [](std::string_view so_far) { return !so_far.empty(); });
-    ldns_pkt* parsed = nullptr;
-    if (ldns_wire2pkt(&parsed, unsigned_data(reply), reply.size()) == LDNS_STATUS_OK)
-      return Packet(parsed);
+    auto reply = exchange(server, SOCK_DGRAM, message, 2s,
+                          [](std::string_view so_far) { return !so_far.empty(); });
+    if (reply.size() >= LDNS_HEADER_SIZE && LDNS_TC_WIRE(unsigned_data(reply)) != 0) {
+      if (auto whole = ask_over_tcp(server, message)) return whole;
+      // It may be cut within a record, so only its flags are kept.
+      reply = reply.substr(0, 4) + std::string(LDNS_HEADER_SIZE - 4, '\0');
+    }
+    if (auto packet = parsed(reply)) return packet;
   }
   return nullptr;
+}
+
+// Why a reply tells nothing of the name; empty if it does.
+std::string failure_in(const Packet& reply) {
+  if (ldns_pkt_tc(reply.get())) return "truncates its answer, and gives none over TCP";
+  const auto code = ldns_pkt_get_rcode(reply.get());
+  if (code == LDNS_RCODE_NOERROR || code == LDNS_RCODE_NXDOMAIN) return "";
+  const auto* known = ldns_lookup_by_id(ldns_rcodes, code);
+  return std::string("answers ") + (known != nullptr ? known->name : "with an error");
 }
 
 // The data of the name's records of that type, from any section.
@@ -79,13 +111,31 @@ class Examination {
         return {"delegation", Status::failed,
                 "the resolver " + resolver_.text() + " does not answer",
                 "Mend /etc/resolv.conf, or set control.resolver."};
+      // Going on to the next zone up would blame one that was never meant to delegate ours.
+      if (const auto failure = failure_in(reply); !failure.empty()) {
+        return {"delegation", Status::failed,
+                "asked for the name servers of " + parent + "., the resolver " + resolver_.text() +
+                    " " + failure,
+                "Check that domain's name servers and DNSSEC, or set control.resolver to another "
+                "resolver."};
+      }
       servers = values_in(reply, parent, LDNS_RR_TYPE_NS);
     }
-    // All of them: one that lags sends some resolvers astray.
+    return ask_each(servers, parent);
+  }
+
+ private:
+  // All of them: one that lags sends some resolvers astray.
+  [[nodiscard]] Diagnosis ask_each(const Names& servers, const std::string& parent) const {
     int answered = 0;
+    std::vector<std::string> failures;
     for (const auto& server : servers) {
       const auto referral = referral_from(server);
       if (!referral) continue;
+      if (const auto failure = failure_of_parent(referral); !failure.empty()) {
+        failures.push_back("the parent's server " + server + " " + failure);
+        continue;
+      }
       ++answered;
       const auto fault = fault_in(referral);
       if (fault.empty()) continue;
@@ -94,14 +144,28 @@ class Examination {
                   ". is kept, set exactly these records, and wait for the old ones to expire:\n" +
                   records_text(delegation_records(zone_))};
     }
-    if (answered > 0)
-      return {"delegation", Status::ok, zone_.name + " is delegated to this listener"};
+    const auto delegated = zone_.name + " is delegated to this listener";
+    if (!failures.empty()) {
+      return {"delegation", Status::warning,
+              (answered > 0 ? delegated + ", but " : "the delegation could not be read: ") +
+                  join(failures, "; "),
+              "Tell whoever runs the DNS of " + parent +
+                  "., unless a firewall here answers or stops queries to port 53."};
+    }
+    if (answered > 0) return {"delegation", Status::ok, delegated};
     return {"delegation", Status::warning,
             "no name server of the parent of " + zone_.name + " could be asked",
             "Check that the domain is registered, and that this host may send to port 53."};
   }
 
- private:
+  // Only an authority can say that there is no delegation.
+  [[nodiscard]] std::string failure_of_parent(const Packet& reply) const {
+    if (auto failure = failure_in(reply); !failure.empty()) return failure;
+    const bool tells =
+        ldns_pkt_aa(reply.get()) || !values_in(reply, zone_.name, LDNS_RR_TYPE_NS).empty();
+    return tells ? "" : "answers without authority";
+  }
+
   [[nodiscard]] Names addresses_of(const std::string& name, const Packet& glue) const {
     Names all;
     for (const auto type : {LDNS_RR_TYPE_A, LDNS_RR_TYPE_AAAA}) {
@@ -111,13 +175,17 @@ class Examination {
     return all;
   }
 
+  // A failure stands only if no other address of the server does better.
   [[nodiscard]] Packet referral_from(const std::string& server) const {
+    Packet last;
     for (const auto& text : addresses_of(server, nullptr)) {
       const auto address = Address::parse_ip(text, 53);
-      if (auto reply = address ? ask(*address, zone_.name, LDNS_RR_TYPE_NS, false) : nullptr)
-        return reply;
+      auto reply = address ? ask(*address, zone_.name, LDNS_RR_TYPE_NS, false) : nullptr;
+      if (!reply) continue;
+      last = std::move(reply);
+      if (failure_of_parent(last).empty()) break;
     }
-    return nullptr;
+    return last;
   }
 
   [[nodiscard]] std::string fault_in(const Packet& referral) const {
@@ -130,7 +198,9 @@ class Examination {
       const bool inside = server.ends_with("." + zone_.name);
       const auto addresses = addresses_of(server, inside ? referral : no_glue);
       if (addresses.empty())
-        return (inside ? "has no glue for " : "names a server with no address: ") + server;
+        return (inside ? "has no glue for "
+                       : "names a server whose address the resolver does not find: ") +
+               server;
       for (const auto& address : addresses) {
         if (std::ranges::count(zone_.addresses, Address::parse_ip(address)) > 0) continue;
         return "leads to " + server + " at " + address +

@@ -104,10 +104,18 @@ def test_lego_gets_a_wildcard_and_renews_it(world, authority):
     assert dig("+short", "TXT", "_acme-challenge.canary.test") == ""
 
 
+def test_the_manual_gives_lego_5_the_same_flags_after_its_command():
+    four, five = (
+        example("docs/hosting.md", "A public certificate", position=one).replace("\\", "").split()
+        for one in (0, 1)
+    )
+    assert five == [*four[:2], "run", *four[2:-1]]
+
+
 def test_certbots_hooks_get_one_for_the_zone_and_its_wildcard(world, authority):
     server = Server(world).start()
     script = (
-        example("docs/hosting.md", "A public certificate", position=1)
+        example("docs/hosting.md", "A public certificate", position=2)
         .replace("canary.example.com", "canary.test")
         .strip()
     )

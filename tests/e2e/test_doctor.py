@@ -1,16 +1,23 @@
 """`canary init`, then `canary doctor` on set-ups that are each broken in one way."""
 
 import json
+import socketserver
 import tomllib
 
+import dns.flags
+import dns.message
+import dns.rcode
+import dns.rrset
 import pytest
 
 from harness.certificates import write_pair
 from harness.fleet import Site
 from harness.lab import Lab
 from harness.postgres import Postgres
+from harness.relay import keep_serving, serve
 from harness.server import LISTENER, Server, listen, zone
 from harness.system import BIN, run
+from harness.wire import framed
 
 NS = "canary.test. NS ns1.canary.test."
 
@@ -90,6 +97,87 @@ def test_init_refuses_bad_input_and_overwrites_nothing(world):
         and kept.read_text() == "mine"
     )
     assert "allow_private" in init(world, "--zone", "a.test", "--address", "::1", "--force").stderr
+
+
+def test_init_makes_the_files_directory_or_says_what_to_do(world):
+    words = "--zone", "a.test", "--address", "::1", "--config"
+    assert init(world, *words, "etc/canary/canary.toml").returncode == 0
+    assert "a.test" in (world.path / "etc/canary/canary.toml").read_text()
+    refused = init(world, *words, "etc/canary/canary.toml/other.toml")
+    cause, remedy = refused.stderr.splitlines()
+    assert refused.returncode == 3 and "cannot make" in cause and "--config" in remedy
+
+
+def test_doctor_says_which_configuration_it_examines(world):
+    def first_line():
+        environment = {"PATH": "/usr/bin", "XDG_STATE_HOME": str(world.path)}
+        printed = run(BIN / "canary", "doctor", cwd=world.path, env=environment, check=False)
+        return printed.stdout.splitlines()[0]
+
+    assert "the defaults: canary.test" in first_line()
+    init(world, "--zone", "a.test", "--address", "::1", "--data-dir", "a")
+    assert "canary.toml" in first_line()
+
+
+def name_server(world, address, respond):
+    """`respond` takes an empty reply, which it fills in, and whether it goes over TCP."""
+
+    def answer(query, over_tcp):
+        reply = dns.message.make_response(dns.message.from_wire(query))
+        respond(reply, over_tcp)
+        return reply.to_wire()
+
+    class Datagrams(socketserver.DatagramRequestHandler):
+        def handle(self):
+            self.wfile.write(answer(self.packet, False))
+
+    class Stream(socketserver.StreamRequestHandler):
+        def handle(self):
+            query = self.rfile.read(int.from_bytes(self.rfile.read(2), "big"))
+            self.wfile.write(framed(answer(query, True)))
+
+    keep_serving(world, socketserver.UDPServer((address, 53), Datagrams))
+    serve(world, (address, 53), Stream)
+
+
+def test_a_parent_that_does_not_tell_is_not_said_to_have_no_delegation(world):
+    places, manners = {"a.test.": "127.0.4.1", "b.test.": "127.0.4.2"}, {}
+
+    def record(name, kind, *values):
+        return dns.rrset.from_text(name, 60, "IN", kind, *values)
+
+    def respond_as(who):
+        def respond(reply, over_tcp):
+            manner, name = manners.get(who, ""), reply.question[0].name.to_text()
+            if manner.isupper():
+                reply.set_rcode(dns.rcode.from_text(manner))
+            elif manner == "truncated" or (manner == "long" and not over_tcp):
+                reply.flags |= dns.flags.TC
+            elif name in places:
+                reply.answer.append(record(name, "A", places[name]))
+            elif name == "test.":
+                reply.answer.append(record(name, "NS", *places))
+            elif manner != "lame":
+                reply.authority.append(record(name, "NS", "ns1.canary.test."))
+                reply.additional.append(record("ns1.canary.test.", "A", LISTENER))
+
+        return respond
+
+    for who, address in (*zip("ab", places.values()), ("resolver", "127.0.2.1")):
+        name_server(world, address, respond_as(who))
+    server = Server(world, control={"resolver": "127.0.2.1"})
+    for given, status, words in (
+        ({"a": "long", "b": "long", "resolver": "long"}, None, ""),
+        ({"a": "REFUSED"}, "warning", "is delegated to this listener, but"),
+        ({"a": "REFUSED", "b": "SERVFAIL"}, "warning", "b.test answers SERVFAIL"),
+        ({"a": "truncated", "b": "truncated"}, "warning", "truncates its answer"),
+        ({"a": "lame", "b": "lame"}, "warning", "without authority"),
+        ({"resolver": "SERVFAIL"}, "failed", "the resolver 127.0.2.1:53 answers SERVFAIL"),
+    ):
+        manners.clear(), manners.update(given)
+        found = {name: text for name, text in doctor(server).items() if "delegation" in name}
+        assert list(found) == ([f"delegation {status}"] if status else []), (given, found)
+        assert words in str(found) and "does not delegate" not in str(found)
 
 
 @pytest.mark.parametrize(
