@@ -22,8 +22,15 @@ struct AlertTest {
 
 struct AlertList {
   static int run(const Context& context) {
-    print_list(connect(context).get("/v1/alerts").at("alerts"), context.json,
-               {"timestamp", "type", "pending", "summary"});
+    const auto alerts = connect(context).get("/v1/alerts").at("alerts");
+    print_list(alerts, context.json, {"timestamp", "type", "pending", "summary"});
+    const auto held = std::find_if(alerts.begin(), alerts.end(), [](const Json& alert) {
+      return !alert.value("failure", Json()).is_null();
+    });
+    if (held != alerts.end() && !context.json) {
+      print_problem("alerts are waiting for a webhook: " + cell(held->at("failure")) +
+                    ".\n`canary alert test` shows which, and sends them on once it works.");
+    }
     return 0;
   }
 };

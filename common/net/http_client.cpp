@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace canary {
@@ -104,6 +105,9 @@ HttpReply HttpClient::call(const HttpCall& call) {
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
   if (result == CURLE_OK || (call.until == HttpCall::Until::status && status != 0)) {
     reply.status = call.until == HttpCall::Until::connected ? 200 : static_cast<int>(status);
+    curl_off_t wait = 0;
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &wait);
+    reply.retry_after = std::chrono::seconds(std::max<curl_off_t>(wait, 0));
   } else {
     reply.error = error[0] != '\0' ? error : curl_easy_strerror(result);
   }

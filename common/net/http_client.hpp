@@ -32,6 +32,7 @@ struct HttpReply {
   int status = 0;  // zero: no reply came, and `error` says why
   std::string body;
   std::string error;
+  std::chrono::seconds retry_after{};  // from either form of that header; zero if it asks no wait
 };
 
 // Blocking calls over a connection that is kept between them. For one thread at a time.

@@ -104,17 +104,23 @@ Worker::Rest Alerts::watch() {
 }
 
 Worker::Rest Alerts::deliver(const Webhook& webhook) {
-  const auto alert = store_.run("claim_delivery", {webhook.id(), delivery_limit_seconds + 5});
+  const auto alert = store_.run(
+      "claim_delivery", {webhook.id(), delivery_limit_seconds + 5, Duration(webhook.spacing())});
   if (alert.is_null()) return 1s;
-  const auto failure = post_alert(webhook, alert, settings_.dashboard_url, delivery_limit_seconds);
+  const auto delivery = post_alert(webhook, alert, settings_.dashboard_url, delivery_limit_seconds);
+  const auto pause = pause_after(webhook, delivery, alert.at("failures"));
   const std::int64_t number = alert.at("number");
-  if (failure.empty()) {
-    store_.run("finish_delivery", {webhook.id(), number});
+  auto transaction = store_.begin();
+  transaction.run("pause_webhook", {webhook.id(), Duration(pause), delivery.failure});
+  if (delivery.failure.empty()) {
+    transaction.run("finish_delivery", {webhook.id(), number});
   } else {
-    spdlog::warn("webhook {}: {}; the alert will be sent again", webhook.name(), failure);
-    store_.run("postpone_delivery", {webhook.id(), number, failure});
+    spdlog::warn("webhook {}: {}; the alert will be sent again{}", webhook.name(), delivery.failure,
+                 pause > 1s ? fmt::format(", and nothing for {} s", pause.count()) : "");
+    transaction.run("postpone_delivery", {webhook.id(), number, delivery.failure});
   }
-  return 0ms;
+  transaction.commit();
+  return std::min(pause, 1s);
 }
 
 }  // namespace canary

@@ -1,5 +1,6 @@
 #include "correlator/alerts/webhook.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "common/base/bytes.hpp"
@@ -16,6 +17,11 @@ namespace {
 
 // Within what Slack takes in one block.
 constexpr std::size_t max_summary_bytes = 700;
+
+constexpr int gone = 410;
+constexpr int overloaded[] = {429, 502, 503, 504};
+// Whatever a webhook says, it is tried this often: no mistake of its own may silence it for good.
+constexpr std::chrono::seconds longest_pause = 1h;
 
 std::string slack_escaped(std::string_view text) {
   std::string out;
@@ -68,8 +74,8 @@ std::string Webhook::name() const {
   return bracketed(origin.host) + ":" + std::to_string(origin.port);
 }
 
-std::string post_alert(const Webhook& webhook, const Json& alert, const std::string& dashboard,
-                       int limit_seconds) {
+Delivery post_alert(const Webhook& webhook, const Json& alert, const std::string& dashboard,
+                    int limit_seconds) {
   const auto body = body_for(webhook, alert, dashboard);
   const std::string id = alert.at("id");
   const auto now = std::to_string(wall_clock().time_since_epoch() / 1s);
@@ -85,9 +91,21 @@ std::string post_alert(const Webhook& webhook, const Json& alert, const std::str
                            to_base64(hmac_sha256(webhook.secret, id + "." + now + "." + body)));
   }
   const auto reply = HttpClient().call(call);
-  if (reply.status / 100 == 2) return "";
-  return reply.status == 0 ? printable(reply.error)
-                           : "it answered HTTP " + std::to_string(reply.status);
+  Delivery delivery{reply.status, reply.retry_after};
+  if (reply.status / 100 == 2) return delivery;
+  delivery.failure = reply.status == 0 ? printable(reply.error)
+                                       : "it answered HTTP " + std::to_string(reply.status);
+  if (reply.status == gone) delivery.failure += ", so it is gone";
+  return delivery;
+}
+
+std::chrono::seconds pause_after(const Webhook& webhook, const Delivery& delivery, int failures) {
+  if (delivery.status / 100 == 2) return webhook.spacing();
+  if (delivery.status == gone) return longest_pause;
+  if (delivery.retry_after > 0s) return std::min(delivery.retry_after, longest_pause);
+  // Any other failure may be that one alert's, which must not hold up the rest.
+  if (std::ranges::count(overloaded, delivery.status) == 0) return webhook.spacing();
+  return std::min(std::chrono::seconds(1 << std::min(failures, 6)), 60s);
 }
 
 }  // namespace canary

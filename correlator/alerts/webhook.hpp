@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 
 #include "common/base/json.hpp"
@@ -15,11 +16,24 @@ struct Webhook {
   [[nodiscard]] std::string id() const;
   // Its host and port, for people. The rest of a URL may be a credential.
   [[nodiscard]] std::string name() const;
+  // The least time between two posts. Slack takes one a second.
+  [[nodiscard]] std::chrono::seconds spacing() const { return std::chrono::seconds(slack ? 1 : 0); }
 };
 
-// Posts an alert, which has an id, a type, a timestamp and data. Returns why that failed; empty if
-// it did not. `dashboard` is the URL that links start with.
-std::string post_alert(const Webhook& webhook, const Json& alert, const std::string& dashboard,
-                       int limit_seconds);
+// What came of one post.
+struct Delivery {
+  int status = 0;  // zero: no reply
+  std::chrono::seconds retry_after{};
+  std::string failure;  // empty if the alert was taken
+};
+
+// Posts an alert, which has an id, a type, a timestamp and data. `dashboard` is the URL that links
+// start with.
+Delivery post_alert(const Webhook& webhook, const Json& alert, const std::string& dashboard,
+                    int limit_seconds);
+
+// How long the webhook is to get no post at all after that one, when it has failed `failures` times
+// in a row before it.
+std::chrono::seconds pause_after(const Webhook& webhook, const Delivery& delivery, int failures);
 
 }  // namespace canary

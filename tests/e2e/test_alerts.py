@@ -4,6 +4,8 @@ import base64
 import hmac
 import json
 import socket
+import time
+from email.utils import formatdate
 
 import pytest
 
@@ -118,6 +120,43 @@ def test_slack_gets_plain_text_while_another_webhook_hangs(world, hook):
     assert [block["text"]["type"] for block in message["blocks"]] == ["plain_text", "mrkdwn"]
     assert not message["unfurl_links"]
     hanging.close()
+
+
+def leak_in_runs(server, count):
+    for _ in range(count):
+        datagram(query(server.open("dns").check("dns")["host"]), wait=5)
+    wait_for(lambda: len(server.lines("alert", "list")) == count)
+
+
+def test_a_webhook_that_is_busy_or_gone_is_left_alone_and_loses_nothing(world):
+    hooks = [Webhook(world, status) for status in (429, 503, 410)]
+    hooks[0].headers = [("Retry-After", "600")]
+    hooks[1].headers = [("Retry-After", formatdate(time.time() + 900, usegmt=True))]
+    server = Server(world, webhook=[{"url": hook.url} for hook in hooks]).start()
+    leak_in_runs(server, 3)
+    paused = "SELECT count(*) FROM webhooks WHERE paused_until > now() + interval '5 minutes'"
+    wait_for(lambda: server.sql(paused) == "3")
+    server.stop(), server.start().sealed()
+    assert [len(hook.tried) for hook in hooks] == [1, 1, 1]
+    assert all(one["pending"] == 3 and one["failure"] for one in server.lines("alert", "list"))
+    assert "HTTP 410" in server.cli("alert", "list").stderr
+
+    for hook in hooks:
+        hook.status = 200
+    server.cli("alert", "test"), settle(server)
+    assert [hook.types() for hook in hooks] == [["test", "leak", "leak", "leak"]] * 3
+
+
+def test_slack_gets_one_a_second_and_a_wait_ends_by_itself(world):
+    hook = Webhook(world, 429)
+    hook.headers = [("Retry-After", "2")]
+    server = Server(world, webhook=[{"url": hook.url, "format": "slack"}]).start()
+    leak_in_runs(server, 3), wait_for(lambda: hook.tried)
+    hook.status = 200
+    settle(server)
+    times = [post[2] for post in hook.tried[-1:] + hook.taken]
+    first, *rest = [later - earlier for earlier, later in zip(times, times[1:])]
+    assert first > 1.9 and len(rest) == 2 and min(rest) > 0.9
 
 
 def test_a_sample_tells_what_each_webhook_made_of_it(server, hook):

@@ -28,7 +28,7 @@ SELECT id FROM raised;
 SELECT NULL FROM pg_advisory_xact_lock(7005);
 
 -- name: note_webhook
-INSERT INTO webhooks VALUES ($1, now())
+INSERT INTO webhooks (id, seen_at) VALUES ($1, now())
 ON CONFLICT (id) DO UPDATE SET seen_at = now() WHERE webhooks.seen_at < now() - interval '1 minute';
 
 -- name: change_conditions
@@ -59,14 +59,41 @@ SELECT coalesce(json_agg(json_build_object('kind', kind, 'subject', subject, 'be
 FROM keyed WHERE key IN (TABLE began UNION ALL TABLE ended);
 
 -- name: claim_delivery
--- For $2 seconds, after which another correlator may take it for lost.
-UPDATE outbox SET attempts = attempts + 1, failure = NULL, next_at = now() + $2::integer * interval '1 second'
-FROM alerts
-WHERE id = alert AND (webhook, alert) = (
-    SELECT webhook, alert FROM outbox WHERE webhook = $1 AND next_at <= now()
-    ORDER BY attempts, alert LIMIT 1 FOR UPDATE SKIP LOCKED)
-RETURNING json_build_object('number', id, 'id', 'msg_' || replace(message_id::text, '-', ''),
-                            'type', type, 'timestamp', rfc3339(raised_at), 'data', data);
+-- For $2 seconds, after which another correlator may take it for lost. No correlator claims the
+-- next within $3. A pause of over an hour was set by a clock that has since been put back.
+WITH ready AS (
+    SELECT id, failures FROM webhooks
+    WHERE id = $1 AND (paused_until <= now() OR paused_until > now() + interval '61 minutes')
+      AND EXISTS (SELECT FROM outbox WHERE webhook = $1 AND next_at <= now())
+    FOR NO KEY UPDATE),
+claimed AS (
+    UPDATE outbox
+    SET attempts = attempts + 1, failure = NULL, next_at = now() + $2::integer * interval '1 second'
+    WHERE (webhook, alert) = (
+        SELECT webhook, alert FROM outbox WHERE webhook = (SELECT id FROM ready) AND next_at <= now()
+        ORDER BY attempts, alert LIMIT 1 FOR UPDATE SKIP LOCKED)
+    RETURNING webhook, alert),
+spaced AS (
+    UPDATE webhooks SET paused_until = now() + $3::bigint * interval '1 microsecond'
+    WHERE id = (SELECT webhook FROM claimed))
+SELECT json_build_object('number', alerts.id, 'id', 'msg_' || replace(message_id::text, '-', ''),
+                         'type', type, 'timestamp', rfc3339(raised_at), 'data', data,
+                         'failures', failures)
+FROM ready, claimed JOIN alerts ON alerts.id = alert;
+
+-- name: pause_webhook
+-- After a post, which failed for the reason $3 unless that is empty.
+UPDATE webhooks
+SET paused_until = greatest(paused_until, now() + $2::bigint * interval '1 microsecond'),
+    failure = nullif($3, ''), failures = CASE WHEN $3 = '' THEN 0 ELSE least(failures + 1, 100) END
+WHERE id = $1;
+
+-- name: resume_webhook
+-- It has taken a sample, and gets the second after it that Slack wants.
+WITH resumed AS (
+    UPDATE webhooks SET paused_until = now() + interval '1 second', failure = NULL, failures = 0
+    WHERE id = $1 AND failures > 0 RETURNING id)
+UPDATE outbox SET next_at = now() WHERE webhook = (SELECT id FROM resumed) AND failure IS NOT NULL;
 
 -- name: finish_delivery
 -- The webhook works, so what has failed need wait no longer.
@@ -86,5 +113,6 @@ SELECT coalesce(json_agg(json_build_object(
     'type', type, 'timestamp', rfc3339(raised_at), 'environment', data -> 'environment',
     'run', data -> 'run', 'summary', data -> 'summary',
     'pending', (SELECT count(*) FROM outbox WHERE alert = id),
-    'failure', (SELECT min(failure) FROM outbox WHERE alert = id)) ORDER BY id DESC), '[]')
+    'failure', (SELECT min(coalesce(outbox.failure, webhooks.failure))
+                FROM outbox JOIN webhooks ON webhooks.id = webhook WHERE alert = latest.id)) ORDER BY id DESC), '[]')
 FROM (SELECT * FROM alerts ORDER BY id DESC LIMIT 100) latest;

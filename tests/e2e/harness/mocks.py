@@ -132,13 +132,14 @@ class Webhook:
 
     def __init__(self, world, status=200):
         self.status, self.tried, self.taken = status, [], []
+        self.headers = []
         self.url = web_server(world, ("127.0.0.1", 0), self.respond) + "/secret-path"
 
     def respond(self, request):
         body = request.rfile.read(int(request.headers["Content-Length"]))
         status = self.status
         (self.taken if status == 200 else self.tried).append((request.headers, body, time.time()))
-        return status, b""
+        return status, b"", *self.headers
 
     def alerts(self):
         return [json.loads(body) for _, body, _ in self.taken]
