@@ -15,6 +15,14 @@ HttpResponse list_alerts(Call& call) {
   return json_response({{"alerts", call.services.store.run("list_alerts")}});
 }
 
+void resume(Store& store, const Webhook& webhook) {
+  try {
+    store.run("resume_webhook", {webhook.id()});
+  } catch (const DatabaseAway&) {
+    return;  // its pause ends by itself, and the caller should still hear of the sample
+  }
+}
+
 // Past the outbox, so that the caller hears what each webhook made of it.
 HttpResponse test_alert(Call& call) {
   constexpr int limit_seconds = 5;
@@ -30,14 +38,15 @@ HttpResponse test_alert(Call& call) {
                     {{"environment", nullptr},
                      {"run", nullptr},
                      {"summary", "A test from Egress Canary. Nothing has leaked."}}}};
-  std::vector<std::future<std::string>> posts;
+  std::vector<std::future<Delivery>> posts;
   for (const auto& webhook : settings.webhooks) {
     posts.push_back(std::async(std::launch::async, post_alert, webhook, alert,
                                settings.dashboard_url, limit_seconds));
   }
   auto results = Json::array();
   for (std::size_t i = 0; i < posts.size(); ++i) {
-    const auto failure = posts[i].get();
+    const auto failure = posts[i].get().failure;
+    if (failure.empty()) resume(call.services.store, settings.webhooks[i]);
     results.push_back({{"webhook", settings.webhooks[i].name()},
                        {"delivered", failure.empty()},
                        {"failure", failure.empty() ? Json() : Json(failure)}});
