@@ -135,10 +135,11 @@ ChildEnd run_child(const ChildSpec& spec) {
                        {number_of(errors.reading), POLLIN, 0}};
     poll(events, 3, output.reading ? 20 : 2);
     running = !reap(spec, child, status);
+    const bool unwanted = running && spec.is_unwanted();  // first, so that no output is lost
     feed(input.writing, unsent);
     pass_on(output.reading, spec.on_output);
     pass_on(errors.reading, spec.on_error_output);
-    if (running && spec.is_unwanted()) {
+    if (unwanted) {
       kill(child, SIGTERM);
       return {.status = 128 + SIGTERM};
     }
