@@ -15,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TIDY = [
-    "clang-tidy-16",
+    "clang-tidy-22",
     "--quiet",
     f"--header-filter=^{ROOT}/",
     "--extra-arg=-Wno-unknown-warning-option",

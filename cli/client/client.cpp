@@ -16,15 +16,23 @@ std::string ca_file_from_environment() {
 
 std::string Client::send(const std::string& method, const std::string& path, std::string_view body,
                          const std::string& content_type, Duration limit) {
-  auto reply = http_.call({.method = method,
-                           .url = access_.url + path,
-                           .bearer = access_.key,
-                           .content_type = content_type,
-                           .body = body,
-                           .timeout = std::chrono::ceil<std::chrono::milliseconds>(limit),
-                           .ca_file = access_.ca_file,
-                           .verify_name = !access_.is_local,
-                           .proxy = access_.proxy});
+  const auto until = boot_clock() + limit;
+  const HttpCall call{.method = method,
+                      .url = access_.url + path,
+                      .bearer = access_.key,
+                      .content_type = content_type,
+                      .body = body,
+                      .timeout = std::chrono::ceil<std::chrono::milliseconds>(limit),
+                      .ca_file = access_.ca_file,
+                      .verify_name = !access_.is_local,
+                      .proxy = access_.proxy};
+  auto reply = http_.call(call);
+  // A server that had no room has begun nothing, so any request can be sent again.
+  while (reply.status == 503 && reply.retry_after > 0s &&
+         boot_clock() + reply.retry_after < until) {
+    std::this_thread::sleep_for(reply.retry_after);
+    reply = http_.call(call);
+  }
   if (reply.status / 100 == 2) return std::move(reply.body);
   if (reply.status == 0) {
     throw ApiError(0, "cannot reach the server at " + access_.url + ": " + reply.error + ".\n" +

@@ -60,10 +60,10 @@ FROM keyed WHERE key IN (TABLE began UNION ALL TABLE ended);
 
 -- name: claim_delivery
 -- For $2 seconds, after which another correlator may take it for lost. No correlator claims the
--- next within $3. A pause of over an hour was set by a clock that has since been put back.
+-- next within $3.
 WITH ready AS (
     SELECT id, failures FROM webhooks
-    WHERE id = $1 AND (paused_until <= now() OR paused_until > now() + interval '61 minutes')
+    WHERE id = $1 AND paused_until <= now()
       AND EXISTS (SELECT FROM outbox WHERE webhook = $1 AND next_at <= now())
     FOR NO KEY UPDATE),
 claimed AS (

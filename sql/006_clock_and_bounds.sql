@@ -1,3 +1,9 @@
+-- A webhook's pace is kept here, so that it holds for every correlator and across restarts.
+ALTER TABLE webhooks
+    ADD COLUMN paused_until timestamptz NOT NULL DEFAULT '-infinity',
+    ADD COLUMN failures integer NOT NULL DEFAULT 0,  -- of its latest posts, in a row
+    ADD COLUMN failure text;                         -- of the last one
+
 -- An era is the time between two steps of the database's clock. It is named by the barrier that
 -- began it, so a heartbeat's barrier tells in which era it heard the time. Barriers are `lead`
 -- ahead of the clock, which keeps them growing evenly across a step.
@@ -54,6 +60,7 @@ BEGIN
     UPDATE gaps SET until = moved(until, present, size), gap = moved(gap, '{from, to}', present, size)
     WHERE until <> moved(until, present, size);
     UPDATE nodes SET created_at = moved(created_at, present, size);
+    UPDATE webhooks SET seen_at = seen_at + span, paused_until = paused_until + span;
     UPDATE outbox SET next_at = next_at + span;
     UPDATE challenges SET expires_at = expires_at + span;
     UPDATE clock_steps SET at = moved(at, present, size);
