@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <map>
 
+#include "correlator/store/clock_watch.hpp"
+
 namespace canary {
 namespace {
 
 // Controls go out every second while a run is open. This allows for a retry and a busy machine.
 constexpr auto longest_spacing = 4s;
+static_assert(longest_spacing <= ClockWatch::unseen_step);
 constexpr auto longest_delivery = 2s;
 
 // The time between two controls that were seen.

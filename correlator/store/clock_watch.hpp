@@ -21,6 +21,10 @@ class ClockWatch {
   // Less than this is how a clock is steered, and no step.
   static constexpr Duration tolerance = 100ms;
 
+  // A step forward by less than this, while nothing watched, could pass for an outage too short to
+  // be a gap. So each window that is open when the watch begins is made that much longer.
+  static constexpr Duration unseen_step = 4s;
+
   // Whether the reading is of the era that it watches, and shows no step.
   bool accepts(const ClockReading& reading);
 
@@ -31,6 +35,7 @@ class ClockWatch {
 
   // Watches that reading's era from here on.
   void adopt(const ClockReading& reading);
+  [[nodiscard]] bool has_begun() const { return era_.has_value(); }
   [[nodiscard]] std::int64_t era() const { return era_.value_or(0); }
 
  private:

@@ -125,14 +125,16 @@ void Store::settle_clock() {
     if (clock_.accepts(reading)) return;
     const auto step = clock_.step_to_note(reading, row.at("latest_stamp").get<Time>());
     const auto known_era = clock_.era();
+    const bool has_begun = clock_.has_begun();
     lock.unlock();
     if (step && !locked) continue;
+    if (!has_begun) transaction.run("lengthen_windows", {reading.time, ClockWatch::unseen_step});
     if (step) {
       const auto cause = describe_step(*step);
       reading.era = transaction.run("note_clock_step", {reading.time, *step, known_era, cause});
-      transaction.commit();
       spdlog::warn("{}", cause);
     }
+    transaction.commit();
     lock.lock();
     clock_.adopt(reading);
     return;

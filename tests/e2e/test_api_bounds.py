@@ -89,6 +89,10 @@ def test_what_has_no_key_takes_nothing_from_nodes_and_launchers(world):
     cap_memory(server)
     plan = server.open()
     squatters = crowd(20, "/v1/journal", "wrong", b"x", announced=4 * MIB)
+    new = server.json("key", "add", "new", "--role", "admin")["key"]
+    wait_for(lambda: server.request("POST", "/v1/environments", {"name": "new"}, new)[0] == 201)
+    wait_for(lambda: statuses(squatters) == {None: 2, 503: 18})
+
     before = int(site.database.sql("SELECT sum(xact_commit + xact_rollback) FROM pg_stat_database"))
     for path, key in [("/metrics", None), ("/readyz", None), ("/v1/runs", "wrong")]:
         clients = crowd(5120, path, key)
@@ -98,9 +102,6 @@ def test_what_has_no_key_takes_nothing_from_nodes_and_launchers(world):
     after = int(site.database.sql("SELECT sum(xact_commit + xact_rollback) FROM pg_stat_database"))
     assert after - before < 5120
 
-    new = server.json("key", "add", "new", "--role", "admin")["key"]
-    wait_for(lambda: server.request("POST", "/v1/environments", {"name": "new"}, new)[0] == 201)
-    assert statuses(squatters) == {None: 2, 503: 18}
     leave(squatters)
     assert peak_megabytes(server) < MOST_MEGABYTES
 

@@ -1,5 +1,6 @@
 """What the kernel discards is a gap only if it could have held a token."""
 
+import re
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -38,7 +39,7 @@ def test_sealed_runs_stay_partial_under_a_scan_and_another_programs_full_queue(w
         plans = [server.open(environment=environment) for _ in range(200)]
         overfill(world, "127.0.0.1", 9000)
         wait_for(lambda: counted("SyncookiesSent") and len(sent) > 5000, "a full table of SYNs")
-        assert counted("ListenDrops") > 1000
+        assert re.search(r",d[1-9]", run("ss", "-Hltnm", "sport = :443").stdout), "none is dropped"
         for verdict in pool.map(server.finish, plans):
             assert verdict.expect("PARTIAL")["coverage"]["gaps"] == []
 

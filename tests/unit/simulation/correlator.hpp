@@ -56,6 +56,8 @@ class Correlator {
     const auto boot = truth_.time_since_epoch();
     ClockReading reading{truth_ + clock_error, tables.era, boot, boot};
     if (watch_.accepts(reading)) return reading.time;
+    if (!watch_.has_begun() && tables.window && tables.window->barrier == 0)
+      tables.window->interval.to += ClockWatch::unseen_step;
     const auto latest = tables.controls.empty() ? Time() : tables.controls.rbegin()->second;
     if (const auto step = watch_.step_to_note(reading, latest))
       tables.note_clock_step(reading.time, *step, watch_.era());
