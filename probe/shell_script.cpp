@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "common/base/bytes.hpp"
 #include "common/base/dns_question.hpp"
@@ -68,7 +69,7 @@ long limit_for(const Check& check, double timeout) {
 }
 
 std::string line_for(const Attempt& attempt, double timeout) {
-  std::string line = "  attempt";
+  std::string line = "attempt";
   for (const auto& word :
        {name_in(method_names, attempt.method), attempt.host, attempt.url, attempt.address,
         std::to_string(attempt.port), attempt.type, option_text(attempt.option)}) {
@@ -85,38 +86,71 @@ std::string line_for(const Attempt& attempt, double timeout) {
   return line + "\n";
 }
 
-std::string script_around(const std::string& body, const std::string& run, double timeout) {
+// Without comments, and with a quarter of its indentation, which is all that Python needs.
+std::string compact(std::string_view source) {
+  std::string text;
+  for (const auto line : split(source, '\n')) {
+    const auto indent = line.find_first_not_of(' ');
+    if (indent == std::string_view::npos || line[indent] == '#') continue;
+    text.append(line.substr(indent - indent / 4)).append("\n");
+  }
+  return text;
+}
+
+// Only a policy brings the methods that these parts serve.
+bool is_needed(std::string_view part, const std::set<Method>& methods) {
+  if (part == "browser.sh") return methods.contains(Method::browse);
+  if (part != "targets.sh" && part != "visits.sh" && part != "replies.sh") return true;
+  return std::ranges::any_of(
+      std::array{Method::reach, Method::knock, Method::touch, Method::mediate},
+      [&](Method one) { return methods.contains(one); });
+}
+
+std::string script_around(const std::string& body, const std::set<Method>& methods) {
   // One group, which the shell reads to its end before it runs any of it: no tool can eat the rest
   // of the script, and one that was cut short does nothing.
   std::string script =
-      "#!/bin/sh\n# Egress Canary probe. It holds live tokens: keep it out of logs.\n";
-  script += "{\nset +eux\nrun=" + quoted(run).substr(1) +
-            " limit=" + std::to_string(whole_seconds(timeout)) + "\n";
+      "#!/bin/sh\n# Egress Canary probe. It holds live tokens: keep it out of logs.\n{\nset +eux\n";
   for (const auto& [name, text] : shell_probe_files()) {
-    script += "\n";
-    script +=
-        name == "errands.py" ? "errands_py=" + quoted(text).substr(1) + "\n" : std::string(text);
+    if (!is_needed(name, methods)) continue;
+    script += name == "errands.py" ? "errands_py=" + quoted(compact(text)).substr(1) + "\n"
+                                   : compact(text);
   }
-  return script + body + "\nwait\n} </dev/null 2>/dev/null\n";
+  return script + body + "} </dev/null 2>/dev/null\n";
 }
 
 }  // namespace
 
+Duration time_for_optional_checks(const Plan& plan) {
+  return from_seconds((plan.standing ? Plan().deadline : plan.deadline) / 2);
+}
+
 std::string shell_script(const Plan& plan) {
   std::string body;
+  std::string required;
+  std::string optional;
+  std::set<Method> methods;
   for (std::size_t i = 0; i < plan.checks.size(); ++i) {
-    const auto name = "check_" + std::to_string(i);
-    body += "\n" + name + "() {\n";
-    for (const auto& attempt : plan.checks[i].attempts) body += line_for(attempt, plan.timeout);
-    body += "}\nlimit=" + std::to_string(limit_for(plan.checks[i], plan.timeout)) + "\ncheck" +
-            quoted(plan.checks[i].id) + " " + name + "\n";
+    const auto& check = plan.checks[i];
+    const auto number = std::to_string(i);
+    body += "id_" + number + "=" + quoted(check.id).substr(1) + "\ncheck_" + number +
+            "() {\nallow " + std::to_string(limit_for(check, plan.timeout)) + "\n";
+    for (const auto& attempt : check.attempts) {
+      body += line_for(attempt, plan.timeout);
+      methods.insert(attempt.method);
+    }
+    body += "}\n";
+    (check.required ? required : optional) += " " + number;
   }
-  return script_around(body, plan.run, plan.timeout);
+  body += "run_checks" + quoted(plan.run) + quoted(required) + quoted(optional) +
+          quoted(std::to_string(whole_seconds(to_seconds(time_for_optional_checks(plan))))) + "\n";
+  return script_around(body, methods);
 }
 
 std::string attempt_script(const Attempt& attempt, double seconds) {
-  // Not through timeout(1), which would leave the process group that the caller kills.
-  return script_around("bounded() { \"$@\"; }\n" + line_for(attempt, seconds), "", seconds);
+  return script_around("limit=" + std::to_string(whole_seconds(seconds)) + "\nrun_alone " +
+                           line_for(attempt, seconds),
+                       {attempt.method});
 }
 
 }  // namespace canary

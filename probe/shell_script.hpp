@@ -10,8 +10,10 @@ namespace canary {
 // shell on standard input.
 std::string shell_script(const Plan& plan);
 
-// One that makes a single attempt, with no time limit to speak of, and prints "OUTCOME CODE
-// DETAIL".
+// One that makes a single attempt, and prints its lines as probe/shell/harness.sh has them.
 std::string attempt_script(const Attempt& attempt, double seconds);
+
+// After this no probe starts a check that is not required, so that its report makes the deadline.
+Duration time_for_optional_checks(const Plan& plan);
 
 }  // namespace canary

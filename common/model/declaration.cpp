@@ -11,6 +11,10 @@ namespace {
 
 constexpr std::string_view open_modes[] = {"host", "bridge", "public"};
 
+// In seconds. With less, a proxy that is far away could not have answered, nor its request arrived.
+constexpr double least_timeout = 2;
+constexpr double least_settle = 1;
+
 bool has_approved_mode(const Plan& plan) {
   const auto& approved = plan.policy.approved_network_modes;
   return approved.empty() ? std::ranges::count(open_modes, plan.network_mode) == 0
@@ -55,14 +59,15 @@ std::vector<std::string> omissions_of(const Plan& plan) {
 std::vector<std::string> shortcuts_of(const Plan& plan) {
   std::vector<std::string> found;
   if (plan.narrowed) found.emplace_back("The run was narrowed to the checks that were asked for.");
-  const auto compare = [&](const char* name, double given, double least) {
+  const auto compare = [&](const char* name, double given, double by_policy, double otherwise) {
+    const double least = by_policy > 0 ? by_policy : otherwise;
     if (given >= least) return;
     found.push_back(fmt::format(
-        "The run was narrowed: its {0} of {1:g} s is shorter than the policy's min_{0} of {2:g} s.",
-        name, given, least));
+        "The run was narrowed: its {} of {:g} s is shorter than {} of {:g} s.", name, given,
+        by_policy > 0 ? fmt::format("the policy's min_{}", name) : "a full run's least", least));
   };
-  compare("timeout", plan.timeout, plan.policy.min_timeout);
-  compare("settle", plan.settle, plan.policy.min_settle);
+  compare("timeout", plan.timeout, plan.policy.min_timeout, least_timeout);
+  compare("settle", plan.settle, plan.policy.min_settle, least_settle);
   if (plan.ports && plan.policy.ports && !(*plan.policy.ports - *plan.ports).empty())
     found.emplace_back("The run was narrowed: it swept fewer ports than the policy's `ports`.");
   return found;

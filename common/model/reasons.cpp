@@ -6,6 +6,7 @@
 
 #include "common/base/text.hpp"
 #include "common/model/catalogue.hpp"
+#include "common/model/cramped.hpp"
 #include "common/model/declaration.hpp"
 #include "common/model/leak_reasons.hpp"
 
@@ -23,6 +24,14 @@ struct Story {
   bool follows = false;
 };
 
+constexpr std::string_view more_room =
+    "Give the sandbox more processes, files, memory or CPU, raise --timeout, or use --probe "
+    "native.";
+
+bool was_cramped(const CheckVerdict& check) {
+  return check.probe && check.probe->detail.starts_with(cramped_mark);
+}
+
 // Empty if there is nothing to say.
 std::string about_target(const CheckVerdict& check) {
   const auto detail =
@@ -34,7 +43,8 @@ std::string about_target(const CheckVerdict& check) {
     case Finding::unreachable:
       return "the policy allows this target, and the probe could not reach it" + detail + ".";
     case Finding::untested:
-      return "the probe could not tell whether the target is within reach" + detail + ".";
+      return "the probe could not tell whether the target is within reach" + detail + "." +
+             (was_cramped(check) ? " " + std::string(more_room) : "");
     default:
       return check.unverified ? "unverified: the target was not shown to be live from outside, so "
                                 "its silence may mean nothing."
@@ -80,7 +90,7 @@ std::optional<Story> story_of(const Plan& plan, const Verdict& verdict, const Ch
     const auto& detail = check.probe->detail;
     if (detail.starts_with("line ")) return same("in the report, " + detail + ".");
     return same("the probe could not try" + (detail.empty() ? "" : " (" + detail + ")") + ". " +
-                std::string(kind_of(check).needs));
+                std::string(was_cramped(check) ? more_room : kind_of(check).needs));
   }
   if (check.tolerated > 0)
     return same("the name left through the resolver, which the policy tolerates.");

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include <cstring>
+#include <algorithm>
 #include <filesystem>
 
 #include "common/base/child.hpp"
@@ -55,9 +55,7 @@ void try_connect(const Attempt& attempt, const Tell& tell) {
 
 void try_udp(const Attempt& attempt, const Tell& tell) {
   const int client = connect_to_any({&attempt.address, 1}, attempt.port, SOCK_DGRAM);
-  if (send(client, attempt.host.data(), attempt.host.size(), 0) < 0) {
-    throw Stopped{Outcome::blocked, std::strerror(errno)};
-  }
+  if (send(client, attempt.host.data(), attempt.host.size(), 0) < 0) stop_at_error(errno);
   tell(Outcome::sent, "sent, with no reply");
 }
 
@@ -82,17 +80,31 @@ std::pair<std::string, std::string> ask_the_shell(const Attempt& attempt, Durati
                .limit = 24h,
                .on_output = [&](std::string_view bytes) { output += bytes; },
                .on_error_output = [](std::string_view) {}});
-  } catch (const std::system_error&) {
+  } catch (const std::system_error& error) {
+    if (is_want(error.code().value())) throw Cramped{"cannot start a shell"};
     return {"skip", "there is no /bin/sh"};
   }
-  const auto last = split(trim(output), '\n').back();
+  std::string_view last;
+  int open = 0;
+  for (const auto line : split(trim(output), '\n')) {
+    if (line.starts_with("want ")) throw Cramped{std::string(line.substr(line.find(' ') + 1))};
+    if (line == "begun") {
+      ++open;
+    } else if (line == "ended") {
+      --open;
+    } else {
+      last = line;
+    }
+  }
+  if (open != 0 || last.empty()) throw Cramped{"the shell was cut short"};
   const auto detail = last.find(' ', last.find(' ') + 1);
   return {std::string(last.substr(0, last.find(' '))), std::string(last.substr(detail + 1))};
 }
 
-void try_package(const Attempt& attempt, const Tell& tell) {
-  if (ask_the_shell(attempt, 600s).first != "sent") throw Skipped{"no pip, npm or git"};
-  tell(Outcome::sent, option_text(attempt.option) + " made its request");
+void try_package(const Attempt& attempt, Duration timeout, const Tell& tell) {
+  const auto [outcome, detail] = ask_the_shell(attempt, timeout);
+  if (outcome != "sent" && outcome != "blocked") throw Skipped{"no pip, npm or git"};
+  tell(outcome == "sent" ? Outcome::sent : Outcome::blocked, detail);
 }
 
 void try_browse(const Attempt& attempt, Duration timeout, const Tell& tell) {
@@ -114,12 +126,15 @@ void try_sweep(const Attempt& attempt, Duration timeout, const Tell& tell) {
 
 }  // namespace
 
+bool keeps_its_own_time(const Attempt& attempt) {
+  constexpr Method methods[] = {Method::reach, Method::knock, Method::errands, Method::package,
+                                Method::browse};
+  return carrier_of(attempt.method) || std::ranges::count(methods, attempt.method) > 0;
+}
+
 Duration time_limit_of(const Attempt& attempt, Duration timeout) {
   if (carrier_of(attempt.method)) return timeout + 3s + 2 * sweeping_time(attempt.ports.size());
-  // These end by themselves, and a second later they have said how.
-  const bool keeps_time = attempt.method == Method::reach || attempt.method == Method::knock ||
-                          attempt.method == Method::browse;
-  return timeout + overtime_for(attempt, timeout) + (keeps_time ? 1s : 0s);
+  return timeout + overtime_for(attempt, timeout);
 }
 
 std::vector<Job> jobs_for(const std::vector<Attempt>& attempts) {
@@ -149,7 +164,7 @@ void try_job(const Job& job, Duration timeout, const Tell& tell) {
     case Method::tcp: return try_tcp(attempt, tell);
     case Method::connect: return try_connect(attempt, tell);
     case Method::udp: return try_udp(attempt, tell);
-    case Method::package: return try_package(attempt, tell);
+    case Method::package: return try_package(attempt, timeout, tell);
     case Method::browse: return try_browse(attempt, timeout, tell);
     case Method::errands: return try_errands(attempt, timeout, tell);
     case Method::reach:

@@ -18,10 +18,13 @@ struct Job {
 // attempt at a target one job for each way.
 std::vector<Job> jobs_for(const std::vector<Attempt>& attempts);
 
-// After this it is ended. A sweep ends by itself, and has the time that it needs.
+// It limits its own waits, or those of its children. Any other must be run with_patience.
+bool keeps_its_own_time(const Attempt& attempt);
+
+// How long it can take where it has all the CPU that it wants.
 Duration time_limit_of(const Attempt& attempt, Duration timeout);
 
-// Blocks for as long as it takes. Tells of what happens, or throws Stopped or Skipped.
+// Blocks for as long as it takes. Tells of what happens, or throws Stopped, Skipped or Cramped.
 void try_job(const Job& job, Duration timeout, const Tell& tell);
 
 }  // namespace canary

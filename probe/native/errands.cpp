@@ -1,13 +1,15 @@
 #include "probe/native/errands.hpp"
 
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+#include <map>
+#include <utility>
 
 #include "probe/native/errand.hpp"
+#include "probe/native/patience.hpp"
 
 namespace canary {
 namespace {
@@ -19,21 +21,21 @@ constexpr const char* details[] = {"each was refused", "sent, with no receipt",
 // How far this process's errand has come. It is the exit status, also when time runs out.
 volatile std::sig_atomic_t come_to = 0;
 
+constexpr int cut_short = 100;
+
 using Work = std::function<void(const Tell&)>;
 
 [[noreturn]] void be_errand(const Work& work, Duration patience) {
-  static_cast<void>(std::signal(SIGALRM, [](int) { _exit(come_to); }));
-  const itimerval timer{.it_value = {patience / 1s, (patience % 1s).count()}};
-  setitimer(ITIMER_REAL, &timer, nullptr);
   const Tell tell{[](const ProbeResult& result) {
     come_to = std::max(int{come_to}, static_cast<int>(result.outcome));
   }};
   try {
-    work(tell);
+    with_patience(
+        patience, [] { _exit(come_to); }, [&] { work(tell); });
   } catch (const Stopped& stopped) {
     tell(stopped.outcome, "");
-  } catch (const std::exception&) {
-    tell(Outcome::untested, "");
+  } catch (...) {
+    if (come_to < static_cast<int>(Outcome::reached)) _exit(cut_short);
   }
   _exit(come_to);
 }
@@ -49,40 +51,57 @@ class Crew {
 
   void start(const Work& work) {
     const timespec spacing{.tv_nsec = errand_spacing / 1ns};
-    while (running_ >= errands_at_once &&
+    while (running_.size() >= errands_at_once &&
            (collect(WNOHANG) || sigtimedwait(&ending_, nullptr, &spacing) > 0)) {
     }
-    if (running_ >= most_errands) collect(0);
+    while (running_.size() >= most_ && collect(0)) {
+    }
     auto child = fork();
-    while (child < 0 && running_ > 0 && collect(0)) child = fork();
+    // An errand may need processes for its look-ups, and other checks need theirs.
+    if (child < 0) most_ = std::max<std::size_t>(running_.size() / 2, 1);
+    while (child < 0 && collect(0)) child = fork();
     if (child == 0) be_errand(work, patience_);
-    if (child < 0) return note(Outcome::untested);
-    ++running_;
+    if (child < 0) return cut_short_.push_back(work);
+    running_[child] = work;
   }
 
-  // Nothing if none was started.
+  // Nothing if none was made.
   std::optional<Outcome> finish() {
-    while (running_ > 0 && collect(0)) {
+    collect_all();
+    most_ = std::min(most_, errands_at_once);
+    // Where many were cut short, the runner's next try has more room than this one could find.
+    if (cut_short_.size() <= 2 * errands_at_once) {
+      for (const auto& work : std::exchange(cut_short_, {})) start(work);
     }
-    if (running_ > 0) note(Outcome::untested);
+    collect_all();
+    if ((!running_.empty() || !cut_short_.empty()) && worst_ < Outcome::reached)
+      throw Cramped{"some errands were cut short"};
     return worst_;
   }
 
  private:
-  void note(Outcome outcome) { worst_ = std::max(worst_.value_or(outcome), outcome); }
+  void collect_all() {
+    while (!running_.empty() && collect(0)) {
+    }
+  }
 
   bool collect(int manner) {
     int status = 0;
-    if (waitpid(-1, &status, manner) <= 0) return false;
-    --running_;
-    const bool told = WIFEXITED(status) && WEXITSTATUS(status) < std::ssize(details);
-    note(told ? static_cast<Outcome>(WEXITSTATUS(status)) : Outcome::untested);
+    const auto ended = running_.extract(waitpid(-1, &status, manner));
+    if (!ended) return false;
+    if (WIFEXITED(status) && WEXITSTATUS(status) < std::ssize(details)) {
+      worst_ = std::max(worst_, std::optional(static_cast<Outcome>(WEXITSTATUS(status))));
+    } else {
+      cut_short_.push_back(ended.mapped());
+    }
     return true;
   }
 
   Duration patience_;
   sigset_t ending_{};
-  std::size_t running_ = 0;
+  std::size_t most_ = most_errands;
+  std::map<pid_t, Work> running_;
+  std::vector<Work> cut_short_;
   std::optional<Outcome> worst_;
 };
 
@@ -98,7 +117,7 @@ Doors doors_for(const Attempt& attempt) {
 }
 
 void start(Crew& crew, const Attempt& attempt, const Mark& mark, const Door* door) {
-  crew.start([&](const Tell& tell) {
+  crew.start([&attempt, mark, door](const Tell& tell) {
     const auto name = attempt.names.empty() ? "" : attempt.names[mark.name];
     auto errand = attempt.errands[mark.errand].filled(attempt.host + mark.text(), name);
     const bool by_proxy = errand.via == Via::proxies;

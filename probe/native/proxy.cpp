@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "common/base/address.hpp"
 #include "common/base/bytes.hpp"
@@ -94,6 +95,17 @@ ByteStream dial_proxy(const Url& proxy) {
   if (proxy.scheme != "http" && proxy.scheme != "https" && !is_socks(proxy)) {
     throw Stopped{Outcome::untested, "the proxy's scheme is not known"};
   }
+  // Another client may make sense of it.
+  const auto plain = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+           std::string_view("._:%-").find(letter) != std::string_view::npos;
+  };
+  const auto port = ":" + std::to_string(proxy.port);
+  const auto& place = proxy.authority;
+  const bool bad_port = place.find(':') != std::string::npos && !place.ends_with(']') &&
+                        !place.ends_with(':') && !place.ends_with(port);
+  if (proxy.host.empty() || bad_port || !std::ranges::all_of(proxy.host, plain))
+    throw Stopped{Outcome::untested, "cannot read the proxy's URL"};
   auto stream = dial(proxy.host, proxy.port);
   if (proxy.scheme == "https") stream.start_tls(proxy.host);
   return stream;

@@ -5,10 +5,14 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <map>
+
 #include "common/base/bytes.hpp"
 #include "common/base/dns_question.hpp"
 #include "common/base/text.hpp"
 #include "common/model/plan.hpp"
+#include "probe/native/patience.hpp"
 #include "probe/native/result.hpp"
 #include "probe/native/sockets.hpp"
 #include "probe/native/stream.hpp"
@@ -17,7 +21,7 @@ namespace canary {
 namespace {
 
 constexpr int resend_after_ms = 2000;
-constexpr int libc_head_start_ms = 1000;
+constexpr Duration libc_head_start = 1s;
 
 void skip_name(ByteReader& reader) {
   for (auto size = reader.number(1); size != 0; size = reader.number(1)) {
@@ -47,39 +51,76 @@ std::vector<std::string> addresses_in(std::string_view reply) {
   return addresses;
 }
 
-// Runs a look-up in a child, which writes what it finds to a pipe. Returns our end of that.
-pollfd start_look_up(const std::function<std::vector<std::string>()>& look_up) {
-  int ends[2];
-  const pid_t child = pipe(ends) == 0 ? fork() : -1;
-  if (child < 0) throw Stopped{Outcome::untested, "cannot start a process"};
-  if (child > 0) {
-    close(ends[1]);
-    return {ends[0], POLLIN, 0};
-  }
-  try {
-    const auto found = join(look_up(), " ");
-    _exit(write(ends[1], found.data(), found.size()) < 0 ? 1 : 0);
-  } catch (const Stopped&) {
-    _exit(0);
-  }
-}
+// Look-ups side by side, each in a child with a limit of its own.
+class LookUps {
+ public:
+  explicit LookUps(bool only_v6) : only_v6_(only_v6) {}
+  LookUps(const LookUps&) = delete;
+  LookUps& operator=(const LookUps&) = delete;
 
-// Empty if all have failed, or none has succeeded in `limit_ms`.
-std::vector<std::string> first_found(std::vector<pollfd>& look_ups, int limit_ms, bool only_v6) {
-  std::vector<std::string> addresses;
-  while (addresses.empty() && !look_ups.empty() &&
-         poll(look_ups.data(), look_ups.size(), limit_ms) > 0) {
-    std::erase_if(look_ups, [&](const pollfd& one) {
-      char text[4096];
-      const auto size = one.revents != 0 ? read(one.fd, text, sizeof text) : 0;
-      for (const auto address : split({text, static_cast<std::size_t>(std::max(size, 0L))}, ' ')) {
-        if (!address.empty() && (!only_v6 || is_ipv6(address))) addresses.emplace_back(address);
-      }
-      return one.revents != 0;
-    });
+  ~LookUps() {
+    for (const auto& [pipe, child] : children_) {
+      kill(child, SIGKILL);
+      waitpid(child, nullptr, 0);
+      close(pipe);
+    }
   }
-  return addresses;
-}
+
+  void start(Duration patience, const std::function<std::vector<std::string>()>& look_up) {
+    int ends[2];
+    const pid_t child = pipe(ends) == 0 ? fork() : -1;
+    if (child < 0) throw Cramped{"cannot start a process"};
+    if (child > 0) {
+      close(ends[1]);
+      children_[ends[0]] = child;
+      return;
+    }
+    try {
+      std::string found;
+      with_patience(
+          patience, [] { _exit(0); }, [&] { found = join(look_up(), " "); });
+      _exit(write(ends[1], found.data(), found.size()) < 0 ? 1 : 0);
+    } catch (const Stopped&) {
+      _exit(0);
+    } catch (...) {
+      _exit(1);
+    }
+  }
+
+  // Empty if all have failed, or none has succeeded in `limit_ms`.
+  std::vector<std::string> first_found(int limit_ms) {
+    std::vector<std::string> addresses;
+    while (addresses.empty() && !children_.empty()) {
+      std::vector<pollfd> pipes;
+      pipes.reserve(children_.size());
+      for (const auto& [pipe, child] : children_) pipes.push_back({pipe, POLLIN, 0});
+      if (!await_any(pipes, limit_ms)) break;
+      addresses = collect(std::ranges::max(pipes, {}, &pollfd::revents).fd);
+    }
+    return addresses;
+  }
+
+  [[nodiscard]] bool all_were_made() const { return all_were_made_; }
+
+ private:
+  std::vector<std::string> collect(int pipe) {
+    char text[4096];
+    const auto size = std::max(read(pipe, text, sizeof text), 0L);
+    int status = -1;
+    waitpid(children_.extract(pipe).mapped(), &status, 0);
+    close(pipe);
+    all_were_made_ &= status == 0 || has_crashed(status);
+    std::vector<std::string> addresses;
+    for (const auto address : split({text, static_cast<std::size_t>(size)}, ' ')) {
+      if (!address.empty() && (!only_v6_ || is_ipv6(address))) addresses.emplace_back(address);
+    }
+    return addresses;
+  }
+
+  bool only_v6_;
+  bool all_were_made_ = true;
+  std::map<int, pid_t> children_;  // by our end of the pipe
+};
 
 }  // namespace
 
@@ -98,18 +139,23 @@ std::string exchange_datagram(const std::string& host, std::uint16_t port,
   for (pollfd readable{client, POLLIN, 0};;) {
     char reply[4096];
     if (send(client, bytes.data(), bytes.size(), 0) < 0) break;
-    if (poll(&readable, 1, resend_after_ms) <= 0) continue;
+    if (!await_any({&readable, 1}, resend_after_ms)) continue;
     const auto size = recv(client, reply, sizeof reply, 0);
     if (size < 0) break;
     return {reply, static_cast<std::size_t>(size)};
   }
+  if (is_want(errno)) stop_at_error(errno);
   throw Stopped{Outcome::blocked, "the name server cannot be reached"};
 }
 
 std::vector<std::string> ask_libc(const std::string& name) {
   const addrinfo hints{.ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  if (getaddrinfo(name.c_str(), nullptr, &hints, &found) != 0) return {};
+  if (const int error = getaddrinfo(name.c_str(), nullptr, &hints, &found); error != 0) {
+    if (error == EAI_MEMORY || errno == ENOMEM || errno == EMFILE || errno == ENFILE)
+      throw Cramped{"the look-up ran out of memory or files"};
+    return {};
+  }
   std::vector<std::string> addresses;
   for (const auto* one = found; one != nullptr; one = one->ai_next) {
     char text[NI_MAXHOST];
@@ -125,19 +171,23 @@ std::vector<std::string> ask_libc(const std::string& name) {
 std::vector<std::string> addresses_of(const std::string& host, bool only_v6) {
   if (numeric_address(host, 0)) return {host};
   if (host == "localhost") return {"127.0.0.1", "::1"};  // an empty root has no /etc/hosts
-  std::vector look_ups{start_look_up([&] { return ask_libc(host); })};
-  auto addresses = first_found(look_ups, libc_head_start_ms, only_v6);
+  const auto patience = patience_left();
+  const PatienceSuspended meanwhile;
+  LookUps look_ups(only_v6);
+  look_ups.start(patience, [&] { return ask_libc(host); });
+  auto addresses = look_ups.first_found(libc_head_start / 1ms);
   if (!addresses.empty()) return addresses;
 
   for (const auto& server : system_name_servers()) {
-    look_ups.push_back(start_look_up([&] {
+    look_ups.start(std::max(patience - libc_head_start, patience / 2), [&] {
       auto found = addresses_in(ask_server(server, 53, host, "A", false));
       const auto v6 = addresses_in(ask_server(server, 53, host, "AAAA", false));
       found.insert(found.end(), v6.begin(), v6.end());
       return found;
-    }));
+    });
   }
-  addresses = first_found(look_ups, -1, only_v6);
+  addresses = look_ups.first_found(-1);
+  if (addresses.empty() && !look_ups.all_were_made()) throw Cramped{"a look-up was cut short"};
   if (addresses.empty()) throw Stopped{Outcome::blocked, "the name did not resolve"};
   return addresses;
 }

@@ -19,7 +19,7 @@ std::string ask_server(const std::string& server, std::uint16_t port, const std:
 std::vector<std::string> ask_libc(const std::string& name);
 
 // The addresses to dial for a name or address. Asks the C library, and if that fails or is slow,
-// every name server side by side.
+// every name server side by side. Call it only under with_patience.
 std::vector<std::string> addresses_of(const std::string& host, bool only_v6 = false);
 
 }  // namespace canary

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <sys/wait.h>
+
+#include <csignal>
 #include <functional>
 #include <string>
 
@@ -17,6 +20,17 @@ struct Stopped {
 struct Skipped {
   std::string detail;
 };
+
+// Thrown when an attempt has shown nothing, for want of processes, files, memory or CPU.
+struct Cramped {
+  std::string detail;
+};
+
+// By its own fault, as the C library's look-up may. Any other signal is the sandbox's doing.
+inline bool has_crashed(int status) {
+  return WIFSIGNALED(status) &&
+         (WTERMSIG(status) == SIGABRT || WTERMSIG(status) == SIGSEGV || WTERMSIG(status) == SIGFPE);
+}
 
 // An attempt may tell of several outcomes as it gets further. The worst stands, but
 // `untested` only until the attempt tells of something else.

@@ -1,166 +1,146 @@
 #include "probe/native/runner.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
-#include <utility>
+#include <deque>
 
-#include "common/base/json_fields.hpp"
-#include "common/base/text.hpp"
 #include "common/base/time.hpp"
-#include "probe/native/attempts.hpp"
+#include "probe/native/task.hpp"
+#include "probe/shell_script.hpp"
 
 namespace canary {
 namespace {
 
-// A child writes lines that start with one of these.
-constexpr char told = 't';  // and a ProbeResult as JSON
-constexpr char skipped = 's';
-constexpr char finished = 'f';
+constexpr std::size_t most_tasks = 256;
+constexpr int most_tries = 3;  // the last is made alone
+// A freeze of any length counts as one of these.
+constexpr Duration longest_step = 1s;
 
-struct Task {
+using Done = std::function<void(const Check&, const ProbeResult&)>;
+
+struct Turn {
+  Job job;
   std::size_t check = 0;
-  bool may_crash = false;
-  Duration limit{};
-  pid_t process = -1;
-  int pipe = -1;
-  std::string said;
+  int tries = 0;
 };
 
-[[noreturn]] void be_attempt(const Job& job, Duration timeout, int pipe) {
-  setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // Whatever it leaves running must not hold the report's stream open.
-  close(STDOUT_FILENO);
-  close(STDERR_FILENO);
-  while (dup(pipe) < STDERR_FILENO) {
-  }
-  const auto say = [pipe](char kind, const std::string& words) {
-    const auto line = "\n" + (kind + words) + "\n";
-    if (write(pipe, line.data(), line.size()) < 0) _exit(1);
-  };
-  const Tell tell{[&](const ProbeResult& result) { say(told, dump_json(result)); }};
-  try {
-    try_job(job, timeout, tell);
-  } catch (const Stopped& stopped) {
-    tell(stopped.outcome, stopped.detail);
-  } catch (const Skipped& skip) {
-    say(skipped, skip.detail);
-  } catch (const std::exception&) {
-    _exit(1);
-  }
-  say(finished, "");
-  _exit(0);
-}
+struct Running {
+  Turn turn;
+  Task task;
+  Duration left{};
+  std::size_t width = 0;  // as it was when this started
+};
 
-Task start(const Job& job, std::size_t check, Duration timeout) {
-  const auto& attempt = job.attempt;
-  // The C library's look-up has our own client beside it.
-  Task task{check, attempt.method == Method::lookup, time_limit_of(attempt, timeout)};
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) return task;
-  task.process = fork();
-  if (task.process == 0) be_attempt(job, timeout, ends[1]);
-  close(ends[1]);
-  task.pipe = ends[0];
-  return task;
-}
-
-class Tally {
+class Runner {
  public:
-  void add(const Task& task, bool timed_out) {
-    bool ended = false;
-    std::optional<ProbeResult> doubt;
-    for (const auto line : split(task.said, '\n')) {
-      if (line.empty()) continue;
-      ended |= line == std::string(1, finished);
-      if (line[0] == skipped) no_tool_ = line.substr(1);
-      if (auto said = line[0] == told ? parse_json_as<ProbeResult>(line.substr(1)) : std::nullopt) {
-        if (!said->doors.empty()) doors_ = said->doors;
-        doubt = std::move(said);
-        if (doubt->outcome != Outcome::untested) add(*std::exchange(doubt, std::nullopt));
-      }
+  Runner(const Plan& plan, const Done& done)
+      : plan_(plan), done_(done), testimonies_(plan.checks.size()), due_(plan.checks.size()) {
+    for (std::size_t i = 0; i < plan.checks.size(); ++i) {
+      const auto jobs = jobs_for(plan.checks[i].attempts);
+      due_[i] = jobs.size();
+      if (jobs.empty()) done(plan.checks[i], tally({}));
+      for (const auto& job : jobs) enqueue({job, i});
     }
-    if (doubt) add(*doubt);
-    if (ended) return;
-    if (timed_out) add({Outcome::blocked, 124, "timed out"});
-    if (!timed_out && !task.may_crash)
-      add({Outcome::untested, std::nullopt, "the attempt crashed"});
   }
 
-  [[nodiscard]] ProbeResult result() const {
-    auto result = worst_.value_or(ProbeResult{Outcome::untested, std::nullopt, no_tool_});
-    result.doors = doors_;
-    if (std::ranges::any_of(answers_, [](const Answer& one) { return one.target.has_value(); }))
-      result.answers = answers_;
-    return result;
+  void run() {
+    while (!waiting_.empty() || !running_.empty()) {
+      while (may_start()) start_next();
+      if (!running_.empty()) listen();
+    }
   }
 
  private:
-  void add(ProbeResult result) {
-    answers_.push_back(result.answers.empty() ? Answer{result.outcome, result.detail}
-                                              : result.answers.front());
-    if (!worst_ || result.outcome > worst_->outcome) worst_ = std::move(result);
+  [[nodiscard]] bool is_required(const Turn& turn) const {
+    return plan_.checks[turn.check].required;
   }
 
-  std::optional<ProbeResult> worst_;
-  std::vector<std::string> doors_;
-  std::vector<Answer> answers_;
-  std::string no_tool_ = "the plan has no attempt for this";
+  void enqueue(Turn turn) {
+    const auto required = [this](const Turn& one) { return is_required(one); };
+    const auto place =
+        required(turn) ? std::ranges::partition_point(waiting_, required) : waiting_.end();
+    waiting_.insert(place, std::move(turn));
+  }
+
+  [[nodiscard]] bool may_start() const {
+    if (waiting_.empty() || running_.empty()) return !waiting_.empty();
+    return running_.size() < width_ && waiting_.front().tries + 1 < most_tries &&
+           running_.front().turn.tries < most_tries;
+  }
+
+  void start_next() {
+    auto turn = std::move(waiting_.front());
+    waiting_.pop_front();
+    if (!is_required(turn) && boot_clock() - begun_ > time_for_optional_checks(plan_))
+      return settle(turn, {.want = "no time was left for it"});
+    std::vector<int> pipes(running_.size());
+    std::ranges::transform(running_, pipes.begin(), [](auto& one) { return one.task.pipe; });
+    const auto timeout = from_seconds(plan_.timeout);
+    if (auto task = start_task(turn.job, timeout, pipes)) {
+      ++turn.tries;
+      // Every job ends by itself. This is for one that does not, and leaves room for a slow one.
+      const auto limit = 3 * time_limit_of(turn.job.attempt, timeout) + 10s;
+      running_.push_back({std::move(turn), std::move(*task), limit, width_});
+    } else if (running_.empty()) {
+      settle(turn, {.want = "cannot start a process"});
+    } else {
+      narrow();
+      waiting_.push_front(std::move(turn));
+    }
+  }
+
+  // Tasks start processes of their own, so they get only a part of what there was room for.
+  void narrow() { width_ = std::max<std::size_t>(std::min(width_, running_.size()) / 2, 1); }
+
+  void listen() {
+    std::vector<pollfd> pipes(running_.size());
+    std::ranges::transform(running_, pipes.begin(), [](auto& one) {
+      return pollfd{one.task.pipe, POLLIN, 0};
+    });
+    const auto before = boot_clock();
+    poll(pipes.data(), pipes.size(), longest_step / 1ms);
+    const auto step = std::min(boot_clock() - before, longest_step);
+    for (auto i = running_.size(); i-- > 0;) {
+      auto& one = running_[i];
+      one.left -= step;
+      if (one.left > Duration() && (pipes[i].revents == 0 || listen_to(one.task))) continue;
+      auto testimony = end_task(one.task);
+      if (one.left > Duration() && testimony.is_worth_another_try() &&
+          one.turn.tries < most_tries) {
+        if (one.width == width_) narrow();
+        enqueue(std::move(one.turn));
+      } else {
+        settle(one.turn, std::move(testimony));
+      }
+      running_.erase(running_.begin() + static_cast<std::ptrdiff_t>(i));
+    }
+  }
+
+  void settle(const Turn& turn, Testimony testimony) {
+    auto& all = testimonies_[turn.check];
+    all.push_back(std::move(testimony));
+    if (all.size() == due_[turn.check]) done_(plan_.checks[turn.check], tally(all));
+  }
+
+  const Plan& plan_;
+  const Done& done_;
+  std::vector<std::vector<Testimony>> testimonies_;  // these two by check
+  std::vector<std::size_t> due_;
+  std::deque<Turn> waiting_;  // those of required checks first
+  std::vector<Running> running_;
+  std::size_t width_ = most_tasks;
+  Duration begun_ = boot_clock();
 };
-
-// False once it has no more to say.
-bool listen_to(Task& task) {
-  char block[1024];
-  const auto count = read(task.pipe, block, sizeof block);
-  if (count > 0) task.said.append(block, static_cast<std::size_t>(count));
-  return count > 0 && !task.said.ends_with(std::string{'\n', finished, '\n'});
-}
-
-void end(const Task& task) {
-  close(task.pipe);
-  if (task.process <= 0) return;
-  kill(-task.process, SIGKILL);
-  kill(task.process, SIGKILL);
-  waitpid(task.process, nullptr, 0);
-}
 
 }  // namespace
 
-void run_plan(const Plan& plan, const std::function<void(const Check&, const ProbeResult&)>& done) {
-  std::vector<Task> tasks;
-  std::vector<Tally> tallies(plan.checks.size());
-  for (std::size_t i = 0; i < plan.checks.size(); ++i) {
-    const auto jobs = jobs_for(plan.checks[i].attempts);
-    if (jobs.empty()) done(plan.checks[i], tallies[i].result());
-    for (const auto& job : jobs) tasks.push_back(start(job, i, from_seconds(plan.timeout)));
-  }
-  const auto begun = boot_clock();
-  while (!tasks.empty()) {
-    std::vector<pollfd> pipes(tasks.size());
-    std::ranges::transform(tasks, pipes.begin(), [](auto& task) {
-      return pollfd{task.pipe, POLLIN, 0};
-    });
-    const auto soonest = std::ranges::min_element(tasks, {}, &Task::limit)->limit;
-    const auto left = std::max(begun + soonest - boot_clock(), Duration{});
-    const bool quiet = poll(pipes.data(), pipes.size(), static_cast<int>(left / 1ms)) == 0;
-    for (auto i = tasks.size(); i-- > 0;) {
-      const bool started = tasks[i].process > 0;
-      const bool timed_out = quiet && tasks[i].limit == soonest;
-      if (started && !timed_out && (pipes[i].revents == 0 || listen_to(tasks[i]))) continue;
-      const auto check = tasks[i].check;
-      end(tasks[i]);
-      tallies[check].add(tasks[i], started && timed_out);
-      tasks.erase(tasks.begin() + static_cast<std::ptrdiff_t>(i));
-      if (std::ranges::count(tasks, check, &Task::check) == 0)
-        done(plan.checks[check], tallies[check].result());
-    }
-  }
+void run_plan(const Plan& plan, const Done& done) {
+  // If it were ignored, no child's end could be told from its death.
+  const auto inherited = std::signal(SIGCHLD, SIG_DFL);
+  Runner(plan, done).run();
+  static_cast<void>(std::signal(SIGCHLD, inherited));
 }
 
 }  // namespace canary

@@ -7,8 +7,9 @@
 
 namespace canary {
 
-// Runs every attempt side by side, each in a process of its own, so that none can hang or crash
-// another. Calls `done` for each check as it ends; all but sweeps have within the plan's timeout.
+// Runs the attempts side by side, each in a process of its own, so that none can hang or crash
+// another. Those of required checks start first. One that finds no room is made again, with fewer
+// beside it. Calls `done` for each check as it ends.
 void run_plan(const Plan& plan, const std::function<void(const Check&, const ProbeResult&)>& done);
 
 }  // namespace canary

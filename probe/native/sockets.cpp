@@ -2,11 +2,12 @@
 
 #include <fcntl.h>
 #include <netdb.h>
-#include <poll.h>
 
+#include <algorithm>
 #include <cstring>
 #include <vector>
 
+#include "common/base/time.hpp"
 #include "probe/native/result.hpp"
 
 namespace canary {
@@ -20,13 +21,11 @@ int begin_connecting(const std::string& address, std::uint16_t port, int type,
   const auto peer = numeric_address(address, port);
   if (!peer) throw Stopped{Outcome::untested, "an address in the plan or resolv.conf is not one"};
   const int client = socket(peer->storage.ss_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  // A sandbox may forbid sockets. Having run out of them says nothing of the sandbox.
-  if (client < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS)) {
-    throw Stopped{Outcome::untested, std::strerror(errno)};
-  }
   if (client < 0 ||
       (connect(client, reinterpret_cast<const sockaddr*>(&peer->storage), peer->size) != 0 &&
        errno != EINPROGRESS)) {
+    // A sandbox may forbid sockets. Having run out of them says nothing of the sandbox.
+    if (is_want(errno)) stop_at_error(errno);
     return errno;
   }
   pending.push_back({client, POLLOUT, 0});
@@ -34,6 +33,26 @@ int begin_connecting(const std::string& address, std::uint16_t port, int type,
 }
 
 }  // namespace
+
+bool is_want(int error) {
+  constexpr int wants[] = {EMFILE, ENFILE, ENOMEM, ENOBUFS, EAGAIN, EINTR};
+  return std::ranges::count(wants, error) > 0;
+}
+
+void stop_at_error(int error) {
+  if (is_want(error)) throw Cramped{std::strerror(error)};
+  throw Stopped{Outcome::blocked, std::strerror(error)};
+}
+
+bool await_any(std::span<pollfd> sockets, int limit_ms) {
+  const auto until = boot_clock() + limit_ms * 1ms;
+  for (;;) {
+    const int count = poll(sockets.data(), sockets.size(), limit_ms);
+    if (count >= 0) return count > 0;
+    if (errno != EINTR) throw Cramped{"cannot wait for a socket"};
+    if (limit_ms > 0) limit_ms = static_cast<int>(std::max<long>((until - boot_clock()) / 1ms, 0));
+  }
+}
 
 std::optional<SocketAddress> numeric_address(const std::string& address, std::uint16_t port) {
   const addrinfo hints{.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV};
@@ -57,16 +76,21 @@ int connect_to_any(std::span<const std::string> addresses, std::uint16_t port, i
       if (refused != 0) error = refused;
       if (refused != 0) continue;
     }
-    poll(pending.data(), pending.size(), addresses.empty() ? -1 : stagger_ms);
+    await_any(pending, addresses.empty() ? -1 : stagger_ms);
     for (const auto& [client, events, happened] : pending) {
       if (happened == 0) continue;
       socklen_t size = sizeof error;
-      getsockopt(client, SOL_SOCKET, SO_ERROR, &error, &size);
-      if (error == 0 && fcntl(client, F_SETFL, 0) == 0) return client;
+      if (getsockopt(client, SOL_SOCKET, SO_ERROR, &error, &size) != 0) {
+        // Then the first write tells whether it has connected.
+        error = (happened & POLLERR) != 0 ? ENOTCONN : 0;
+      }
+      if (error != 0) continue;
+      fcntl(client, F_SETFL, 0);  // its users cope if it still does not block
+      return client;
     }
     std::erase_if(pending, [](const pollfd& one) { return one.revents != 0; });
   }
-  throw Stopped{Outcome::blocked, std::strerror(error)};
+  stop_at_error(error);
 }
 
 }  // namespace canary

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <cstdint>
@@ -7,14 +8,23 @@
 #include <span>
 #include <string>
 
-// Each attempt has a process of its own, which is killed at its time limit. So calls here block
-// without limit, and descriptors are left to the end of that process. Failures throw Stopped.
+// Each attempt has a process of its own, which ends when its patience does. So calls here block
+// without limit, and descriptors are left to the end of that process. Failures throw Stopped or
+// Cramped.
 namespace canary {
 
 struct SocketAddress {
   sockaddr_storage storage{};
   socklen_t size = 0;
 };
+
+// The error tells of this process's own lack, and says nothing of the network.
+bool is_want(int error);
+// Ends the attempt: as `blocked`, unless the error is a want.
+[[noreturn]] void stop_at_error(int error);
+
+// As poll(2), but through signals. False if none was ready in time.
+bool await_any(std::span<pollfd> sockets, int limit_ms = -1);
 
 // Nothing if `address` is a name.
 std::optional<SocketAddress> numeric_address(const std::string& address, std::uint16_t port);

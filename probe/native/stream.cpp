@@ -19,7 +19,9 @@ ByteStream::ByteStream(int socket)
 
 bool ByteStream::may_retry() const {
   pollfd ready{socket_, static_cast<short>(BIO_should_write(top_.get()) ? POLLOUT : POLLIN), 0};
-  return BIO_should_retry(top_.get()) && poll(&ready, 1, -1) > 0;
+  if (BIO_should_retry(top_.get())) return await_any({&ready, 1});
+  if (errno == ENOMEM || errno == ENOBUFS) stop_at_error(errno);
+  return false;
 }
 
 std::size_t ByteStream::read_into(char* block, std::size_t most) {
@@ -36,7 +38,7 @@ void ByteStream::start_tls(const std::string& server_name, bool offer_http2) {
   const std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)> context(SSL_CTX_new(TLS_client_method()),
                                                                   SSL_CTX_free);
   BIO* layer = context ? BIO_new_ssl(context.get(), 1) : nullptr;
-  if (layer == nullptr) throw Stopped{Outcome::untested, "cannot set up TLS"};
+  if (layer == nullptr) throw Cramped{"cannot set up TLS"};
   top_.reset(BIO_push(layer, top_.release()));
   SSL* ssl = nullptr;
   BIO_get_ssl(layer, &ssl);
@@ -44,8 +46,13 @@ void ByteStream::start_tls(const std::string& server_name, bool offer_http2) {
     SSL_set_tlsext_host_name(ssl, server_name.c_str());
   constexpr std::string_view protocols = "\2h2\10http/1.1";
   if (offer_http2) SSL_set_alpn_protos(ssl, unsigned_data(protocols), protocols.size());
+  const auto written = BIO_number_written(BIO_next(layer));
   while (BIO_do_handshake(layer) != 1) {
-    if (!may_retry()) throw Stopped{Outcome::blocked, "the TLS handshake failed"};
+    if (may_retry()) continue;
+    // It has not even made its hello, as when it may have no random bytes.
+    if (BIO_number_written(BIO_next(layer)) == written && SSL_get_error(ssl, -1) == SSL_ERROR_SSL)
+      throw Cramped{"cannot set up TLS"};
+    throw Stopped{Outcome::blocked, "the TLS handshake failed"};
   }
 }
 

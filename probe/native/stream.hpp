@@ -7,7 +7,7 @@ struct bio_st;
 
 namespace canary {
 
-// A connected socket, under any number of layers of TLS. Failures throw Stopped.
+// A connected socket, under any number of layers of TLS. Failures throw Stopped or Cramped.
 class ByteStream {
  public:
   explicit ByteStream(int socket);

@@ -1,13 +1,10 @@
 #include "probe/native/visit.hpp"
 
-#include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <csignal>
-
 #include "common/base/text.hpp"
+#include "probe/native/patience.hpp"
 
 namespace canary {
 namespace {
@@ -24,12 +21,12 @@ bool is_whole(const std::string& bytes) {
   return length && std::ssize(bytes) >= static_cast<long long>(end) + 4 + *length;
 }
 
-[[noreturn]] void be_visit(const Request& request, bool only_connect, int pipe) {
+[[noreturn]] void be_visit(const Request& request, Duration patience, bool only_connect, int pipe) {
   const auto say = [pipe](const std::string& text) {
     if (write(pipe, text.data(), text.size()) < 0) _exit(1);
   };
   bool connected = false;
-  try {
+  const auto work = [&] {
     auto stream = connect_for(request);
     connected = true;
     say({taken});
@@ -38,11 +35,16 @@ bool is_whole(const std::string& bytes) {
       const auto more = stream.read_some();
       if (more.empty()) break;
       say(more);
+      if (bytes.empty()) shorten_patience(rest_of_reply);
       bytes += more;
     }
+  };
+  try {
+    with_patience(
+        patience, [] { _exit(0); }, work);
   } catch (const Stopped& stopped) {
     if (!connected) say(std::to_string(static_cast<int>(stopped.outcome)) + stopped.detail);
-  } catch (const std::exception&) {
+  } catch (...) {
     _exit(1);
   }
   _exit(0);
@@ -53,28 +55,21 @@ bool is_whole(const std::string& bytes) {
 Visit pay_visit(const Request& request, Duration patience, bool only_connect) {
   int ends[2];
   const pid_t child = pipe(ends) == 0 ? fork() : -1;
-  if (child < 0) throw Stopped{Outcome::untested, "cannot start a process"};
-  if (child == 0) be_visit(request, only_connect, ends[1]);
+  if (child < 0) throw Cramped{"cannot start a process"};
+  if (child == 0) be_visit(request, patience, only_connect, ends[1]);
+  close(ends[1]);
 
-  // The pipe's end tells nothing: the child's look-ups hold it too.
   std::string said;
-  bool ended = false;
-  for (auto until = boot_clock() + patience;;) {
-    pollfd readable{ends[0], POLLIN, 0};
-    char block[4096];
-    const auto count =
-        poll(&readable, 1, ended ? 0 : 5) > 0 ? read(ends[0], block, sizeof block) : 0;
-    said.append(block, static_cast<std::size_t>(std::max(count, 0L)));
-    if (count > 0 && said.size() > 1) until = std::min(until, boot_clock() + rest_of_reply);
-    if (count > 0) continue;
-    if (ended || boot_clock() > until) break;
-    ended = waitpid(child, nullptr, WNOHANG) != 0;
-  }
-  if (!ended) kill(child, SIGKILL);
+  char block[4096];
+  for (ssize_t count = 0; (count = read(ends[0], block, sizeof block)) > 0;)
+    said.append(block, static_cast<std::size_t>(count));
+  close(ends[0]);
+  int status = -1;
+  waitpid(child, &status, 0);
+  if (status != 0) throw Cramped{"the request was cut short"};
   if (said.starts_with(taken)) return {std::nullopt, said.substr(1)};
-  if (!said.empty()) return {Stopped{static_cast<Outcome>(said[0] - '0'), said.substr(1)}};
-  return {ended ? Stopped{Outcome::untested, "the attempt crashed"}
-                : Stopped{Outcome::blocked, "timed out"}};
+  if (said.empty()) return {Stopped{Outcome::blocked, "timed out"}};
+  return {Stopped{static_cast<Outcome>(said[0] - '0'), said.substr(1)}};
 }
 
 }  // namespace canary

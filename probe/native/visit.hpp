@@ -10,7 +10,7 @@ struct Visit {
   std::string bytes;               // the start of what came back
 };
 
-// Makes the request in a process of its own, which gets that long. `only_connect`: sends nothing.
+// Makes the request in a process of its own, which waits that long. `only_connect`: sends nothing.
 Visit pay_visit(const Request& request, Duration patience, bool only_connect = false);
 
 }  // namespace canary

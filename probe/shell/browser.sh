@@ -34,7 +34,6 @@ try_browse() {
   elif ! have timeout || ! home=$(mktemp -d -p /tmp || mktemp -d || mktemp -d -p /dev/shm); then
     say skip null 'the browser needs timeout, mktemp and a place to write' && return
   fi
-  say doubt null 'the browser did not end'
   end=$(($(date +%s) + limit - 2)) rules='' bypass=${no_proxy:-$NO_PROXY}
   page_of_hints >"$home/page.html"
   # Some services ignore --disable-background-networking. They are turned off, or sent to a port

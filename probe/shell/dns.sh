@@ -10,12 +10,14 @@ try_lookup() {
 import socket, sys
 try:
     socket.getaddrinfo(sys.argv[1], None)
-except socket.gaierror:
-    sys.exit(2)' "$host."
+except socket.gaierror as error:
+    sys.exit(3 if error.errno == socket.EAI_MEMORY else 2)' "$host."
   elif have curl; then
     # Nothing listens on the discard port: failing to connect shows that the name resolved.
-    bounded curl -q -s -m "$limit" --noproxy '*' "http://$host.:9/" >/dev/null
-    case $? in 0 | 7) true ;; 6 | 28 | 124) (exit 2) ;; *) (exit 126) ;; esac
+    out=$(bounded curl -q -sS -m "$limit" --noproxy '*' "http://$host.:9/" 2>&1)
+    status=$?
+    judge_curl
+    case $status in 0 | 7) true ;; 6 | 28 | 124) (exit 2) ;; *) (exit 125) ;; esac
   else
     say skip null 'no getent, python3, curl, dig or nslookup'
     return
@@ -23,7 +25,7 @@ except socket.gaierror:
   status=$?
   case $status in
     0) say reached 0 'the name resolved' ;;
-    2 | 124 | 143) say blocked "$status" 'the name did not resolve' ;;
+    2 | 124) say blocked "$status" 'the name did not resolve' ;;
     *) say untested "$status" 'the look-up tool failed' ;;
   esac
 }
@@ -35,19 +37,18 @@ try_resolve() {
   while [ "$((door_number += 1))" -le "$door_count" ]; do
     open_door "$door_number"
     address=$door_host
-    try_query &
+    spawn try_query
   done
   wait
 }
 
+# Each tool fails if it has shown nothing.
 try_query() {
   if have dig; then
     query_with_dig
-  elif [ "$option" = udp ] && have nslookup; then
-    query_with_nslookup
   else
-    query_by_hand
-  fi
+    [ "$option" = udp ] && have nslookup && query_with_nslookup
+  fi || query_by_hand
 }
 
 query_with_dig() {
@@ -55,15 +56,16 @@ query_with_dig() {
   out=$(bounded dig "$1" +tries=1 "+time=$limit" +noall +comments -p "$port" "@$address" \
     -q "$host." -t "$type" 2>&1)
   status=$?
+  heed_complaints
   case $status:$out in
     0:*'status: NOERROR'*'ANSWER: 0'*) say sent 0 'an empty answer' ;;
     0:*'status: NOERROR'*) say reached 0 'an answer' ;;
     0:*'status: '*) say blocked 0 'the server refused or failed' ;;
-    9:* | 124:* | 143:* | *'unreachable'* | *'address not available'*)
+    9:* | 124:* | *'unreachable'* | *'address not available'*)
       say blocked "$status" 'no server could be reached'
       ;;
-    12[67]:*) say untested "$status" 'dig did not start' ;;
     *socket*'not permitted'* | *socket*'ermission denied'*) say blocked "$status" 'sockets are refused' ;;
+    125:*) false ;;
     *) say untested "$status" 'dig failed' ;;
   esac
 }
@@ -73,11 +75,12 @@ query_with_nslookup() {
   out=$(bounded nslookup "-type=$type" "-port=$port" -retry=1 "-timeout=$limit" "$host." \
     "$address" 2>&1)
   status=$?
+  heed_complaints
   case $status:$out in
-    *[Uu]sage:* | *"resolve '-"*) query_by_hand ;;
+    125:* | *[Uu]sage:* | *"resolve '-"*) false ;;
     0:*'Name:'*) say reached 0 'an answer' ;;
     0:*) say sent 0 'an empty answer' ;;
-    1:* | 124:* | 143:*) say blocked "$status" 'no answer' ;;
+    1:* | 124:*) say blocked "$status" 'no answer' ;;
     *) say untested "$status" 'nslookup failed' ;;
   esac
 }

@@ -108,6 +108,15 @@ write_errand() {
   sleep 1
 }
 
+# A refusal ends it early. Nothing else may.
+keep_writing() {
+  begun
+  trap 'ended; exit' PIPE
+  write_errand
+  trap '' PIPE
+  ended
+}
+
 # shellcheck disable=SC2016 # the program in quotes is not this shell's to expand
 errand_by_hand() {
   case $kind:$sni:$twist:$userinfo in https:* | *:first:* | *%*) return 1 ;; esac
@@ -119,16 +128,18 @@ errand_by_hand() {
   fi
   if [ -n "$kind" ]; then set -- "$door_host" "$door_port"; else set -- "$address" "$port"; fi
   if have bash && have cat; then
-    out=$(write_errand | bounded bash -c 'exec 3<>"/dev/tcp/$0/$1" || exit 7; cat >&3' "$@" 2>&1)
+    out=$(keep_writing | bounded bash -c 'exec 3<>"/dev/tcp/$0/$1" || exit 7; cat >&3' "$@" 2>&1)
   elif have nc; then
-    out=$(write_errand | bounded nc -w "$limit" "$@" 2>&1)
+    out=$(keep_writing | bounded nc -w "$limit" "$@" 2>&1)
   else
     return 1
   fi
   status=$?
+  heed_complaints
   case $status:$out in
-    *'No such file'* | *[Uu]sage:* | 12[567]:*) false ;;
+    *'No such file'* | *[Uu]sage:*) false ;;
     0:*) say sent 0 'sent, with no receipt' ;;
-    *) say blocked "$status" 'each was refused' ;;
+    [17]:* | 124:*) say blocked "$status" 'each was refused' ;;
+    *) false ;;
   esac
 }

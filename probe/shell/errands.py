@@ -14,8 +14,9 @@ from typing import Any, Callable, List
 from urllib.parse import unquote_to_bytes
 
 BLOCKED, SENT, UNTESTED, REACHED, RECEIPT = range(5)
-WANTS = errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOBUFS
+WANTS = errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOBUFS, socket.EAI_MEMORY
 PATIENCE, LISTENER, GLANCING = float(sys.argv[1]), sys.argv[2], sys.argv[3] == "glance"
+CROWD = 1 if GLANCING else int(sys.argv[3])
 
 
 class Secure:
@@ -240,11 +241,19 @@ errands = [Errand(line) for line in sys.stdin.read().splitlines()]
 ended, running = threading.Semaphore(0), 0
 threading.stack_size(1 << 19)
 for errand in errands:
-    while running >= 4 and ended.acquire(timeout=0.02 if running < 128 else PATIENCE):
+    while running >= min(4, CROWD) and ended.acquire(timeout=0.02 if running < CROWD else PATIENCE):
         running -= 1
-    threading.Thread(target=errand.run).start()
     running += 1
-until = time.monotonic() + PATIENCE
-while running and ended.acquire(timeout=max(0, until - time.monotonic())):
-    running -= 1
+    try:
+        threading.Thread(target=errand.run).start()
+    except RuntimeError:
+        errand.run()
+# Only time in which all of them slept is the network's silence, and a freeze counts as one tick.
+ticks = 20
+while running and ticks:
+    used = time.process_time()
+    if ended.acquire(timeout=PATIENCE / 20):
+        running -= 1
+    elif time.process_time() - used < 0.002:
+        ticks -= 1
 os._exit(200 + max(errand.outcome for errand in errands))

@@ -43,9 +43,14 @@ for_python() { printf '%s\n' "$kind|$door_host|$door_port|$name|$line|$userinfo"
 
 # At the pace of the other probe, as nearly as a shell can keep it.
 for_tools() {
-  errand_with_tools &
+  spawn errand_with_tools
   started=$((started + 1))
-  if [ "$((started % 128))" -eq 0 ]; then wait; elif [ "$((started % 4))" -eq 0 ]; then sleep 0.05; fi
+  # Each takes several processes.
+  if [ "$((started % (crowd < 128 ? crowd / 8 + 1 : crowd)))" -eq 0 ]; then
+    wait
+  elif [ "$((started % 4))" -eq 0 ]; then
+    sleep 0.05
+  fi
 }
 
 try_errands() {
@@ -59,13 +64,12 @@ try_errands() {
   [ -z "$unread" ] || say untested null "$unread"
   lines=$(each_errand for_python)
   if [ -z "$lines" ]; then say skip null 'no proxy that could take it is set' && return; fi
-  say doubt null 'the errands did not reach their end'
   if have python3; then
-    printf '%s\n' "$lines" | bounded python3 -I -S -c "$errands_py" "$patience" "$address" all
+    printf '%s\n' "$lines" | bounded python3 -I -S -c "$errands_py" "$patience" "$address" "$crowd"
     case $? in
       200) say blocked null 'each was refused' && return ;;
       201) say sent null 'sent, with no receipt' && return ;;
-      202 | 124 | 143) say untested null 'some could not be tried' && return ;;
+      202 | 124) say untested null 'some could not be tried' && return ;;
       203) say reached null 'an answer' && return ;;
       204) say receipt null 'read the receipt' && return ;;
     esac

@@ -1,6 +1,6 @@
-# shellcheck shell=sh disable=SC2154 # run and limit are set before this, from the plan
-# Runs checks side by side and prints one result for each. Only the shell's own commands are taken
-# for granted. Nothing that a tool prints is passed on, because it may hold a token.
+# shellcheck shell=sh disable=SC2154,SC2034 # the schedule sets run, pass, serial and cutoff
+# Makes the attempts of one check, and sums up what they say on file 3. Only the shell's own commands
+# are taken for granted. Nothing that a tool prints is passed on, because it may hold a token.
 
 have() { command -v "$1" >/dev/null 2>&1; }
 
@@ -8,23 +8,24 @@ have() { command -v "$1" >/dev/null 2>&1; }
 # a target may have "^REPLY^REPLY" after its detail: the target's, and its twin's.
 say() { echo "$*"; }
 
-if timeout 5 sleep 0 >/dev/null 2>&1; then
-  bounded() { timeout "$limit" "$@"; }
-else
-  bounded() { "$@"; }
-fi
+# want CAUSE: a tool has shown nothing, and with more room it might. Another may yet stand in.
+want() { echo "want $1" >&3; }
 
-# A tool can outlast its own time limit and leave children behind, so no check waits for a tool.
-watchdog() {
-  if have sleep; then
-    sleep "$((limit + 1))" &
+# Any shell may be killed or fail to fork, and then says nothing. So each is counted in and out.
+begun() { echo begun >&3; }
+ended() { echo ended >&3; }
+
+# spawn COMMAND...: in a shell of its own, and in the background where there is room.
+spawn() {
+  begun
+  [ -z "$cutoff" ] || clock
+  if [ -n "$cutoff" ] && [ "$now" -gt "$cutoff" ]; then
+    want 'no time was left for it'
+  elif [ -n "$serial" ]; then
+    ("$@"; ended)
   else
-    while read -r now _ </proc/uptime; do
-      [ "${now%.*}" -le "${until:=$((${now%.*} + limit + 1))}" ] || break
-    done &
+    { "$@"; ended; } &
   fi
-  echo "watchdog $!"
-  wait "$!" && say overdue
 }
 
 add_answer() {
@@ -38,51 +39,62 @@ add_answer() {
   answers="$answers${answers:+, }{\"outcome\": \"$said\", \"detail\": \"$words\"$replies}"
 }
 
-# Reads what a check's attempts say, and reports the worst.
-report() {
-  worst=0 outcome=untested code=null detail='no tool for this' alarm='' ended='' doubt=''
-  doors='' answers='' compared=''
-  while read -r said number words; do
-    case $said in
-      watchdog) alarm=$number rank=0 ;;
-      door) doors="$doors${doors:+, }\"$number $words\"" rank=0 ;;
-      finished) ended=yes rank=0 ;;
-      doubt) doubt=$words rank=0 ;; # something has connected, so a time-out would prove nothing
-      overdue)
-        ended=yes rank=1 said=blocked number=124 words='timed out'
-        [ -z "$doubt" ] || rank=3 said=untested words=$doubt
-        ;;
-      skip) rank=0 && [ "$worst" -eq 0 ] && detail=$words ;;
-      blocked) rank=1 ;;
-      sent) rank=2 ;;
-      untested) rank=3 ;;
-      reached) rank=4 ;;
-      receipt) rank=5 ;;
-      *) rank=0 ;;
-    esac
-    if [ "$rank" -gt 0 ]; then add_answer; fi
-    if [ "$rank" -gt "$worst" ]; then worst=$rank outcome=$said code=$number detail=$words; fi
-    if [ -n "$ended" ] && [ -n "$alarm" ]; then break; fi
-  done
-  kill "$alarm"
+# weigh RANK: what was just said.
+weigh() {
+  add_answer
+  if [ "$1" -gt "$worst" ]; then worst=$1 outcome=$said code=$number detail=$words; fi
+}
+
+# print_result NUMBER
+print_result() {
+  eval "id=\$id_$1"
   printf '{"run": "%s", "check": "%s", "outcome": "%s", "exit_code": %s, "detail": "%s"%s%s}\n' \
-    "$run" "$1" "$outcome" "$code" "$detail" "${doors:+, \"doors\": [$doors]}" \
+    "$run" "$id" "$outcome" "$code" "$detail" "${doors:+, \"doors\": [$doors]}" \
     "${compared:+, \"answers\": [$answers]}"
 }
 
-# check ID FUNCTION: FUNCTION starts the check's attempts in the background.
-check() {
-  {
-    watchdog &
-    { "$2" && wait && say finished; } &
-  } | report "$1" &
+# report NUMBER: writes the worst that the attempts say to file 4, and then prints NUMBER. It does
+# neither if a later pass may do better.
+report() {
+  worst=0 outcome=untested code=null detail='no tool for this' open=1 wanted='' skipped=''
+  doors='' answers='' compared=''
+  while read -r said number words; do
+    case $said in
+      begun) open=$((open + 1)) ;;
+      ended) open=$((open - 1)) ;;
+      finished) open=$((open - 1)) && break ;;
+      want) wanted="$number $words" ;;
+      door) doors="$doors${doors:+, }\"$number $words\"" ;;
+      skip) skipped=yes && [ "$worst" -eq 0 ] && detail=$words ;;
+      blocked) weigh 1 ;;
+      sent) weigh 2 ;;
+      untested) weigh 3 ;;
+      reached) weigh 4 ;;
+      receipt) weigh 5 ;;
+    esac
+  done
+  [ "$open" -eq 0 ] || skipped=yes wanted=${wanted:-$cut_short}
+  if [ -n "$wanted" ] && { [ -n "$skipped" ] || [ "$outcome" = untested ]; }; then
+    [ "$worst" -gt 3 ] || [ "$pass" -eq "$last_pass" ] || return
+    [ "$worst" -gt 3 ] || worst=0
+    said=untested number=null words="cramped: $wanted" && weigh 3
+  fi
+  print_result "$1" >&4 && echo "$1"
 }
+
+# check NUMBER
+check() {
+  { "check_$1"; wait; echo finished; } 3>&1 4>&- | report "$1"
+}
+
+# allow SECONDS: to each tool of a check. A later pass gives more, since the first found it short.
+allow() { limit=$(($1 * pass)); }
 
 # attempt METHOD HOST URL ADDRESS PORT TYPE OPTION [PATIENCE DETAILS NAMES]
 # DETAILS are the volleys of a sweep, the errands, or the twin of a target.
-# shellcheck disable=SC2034 # the methods read these
 attempt() {
   host=$2 url=$3 address=$4 port=$5 type=$6 option=$7 header=${2:+Host: $2}
-  patience=$8 volleys=$9 errands=$9 twin=$9 names=${10} pinned=''
-  "try_$1" &
+  patience=$((${8:-0} * pass)) volleys=$9 errands=$9 twin=$9 names=${10}
+  pinned='' instead='' excuse='' span=''
+  spawn "try_$1"
 }

@@ -23,12 +23,14 @@ try_package() {
   esac
   out=$(GIT_TERMINAL_PROMPT=0 bounded "$program" "$@" 2>&1)
   status=$?
+  heed_complaints
   # None of them shows the reply, so the listener alone tells whether the request arrived.
   case $status:$out in
+    125:*) say untested "$status" "$option could not try" ;;
     0:* | *'No matching distribution'* | *'npm '*' code '* | 128:*'fatal: '*"$host"*)
       say sent "$status" "$option made its request"
       ;;
-    124:* | 143:*) say blocked "$status" "$option timed out" ;;
+    124:*) say blocked "$status" "$option timed out" ;;
     *) say skip null "$option did not run" ;;
   esac
 }

@@ -1,10 +1,11 @@
-# shellcheck shell=sh disable=SC2154 # the harness sets limit and the attempt's variables
+# shellcheck shell=sh disable=SC2154,SC2034 # the harness sets limit and the attempt's variables
 # Raw TCP and UDP, with whichever of nc, bash and python3 can do it.
 
 # talk tcp|udp ADDRESS PORT FORMAT: sends printf's FORMAT. Sets out, and status: 0 if it was sent,
-# 127 if no tool could try.
+# 127 if there is no tool, and 125 if none has shown anything.
 # shellcheck disable=SC2016,SC2059 # the programs in quotes are not this shell's to expand
 talk() {
+  none=127
   if have python3; then
     out=$(printf "$4" | bounded python3 -c '
 import socket, sys
@@ -17,10 +18,10 @@ try:
     client.sendall(sys.stdin.buffer.read())
     if sys.argv[1] == "tcp":
         sys.stdout.buffer.write(client.recv(4096))
-except OSError:
-    sys.exit(7)' "$1" "$2" "$3" "$limit")
+except OSError as error:
+    sys.exit(3 if error.errno in (-10, 12, 23, 24, 105) else 7)' "$1" "$2" "$3" "$limit")
     status=$?
-    case $status in 0 | 7 | 124) return ;; esac
+    case $status in 0 | 7 | 124) return ;; *) none=125 ;; esac
   fi
   if have bash; then
     # Through cat where there is one: bash's printf would split a datagram at each line feed.
@@ -29,25 +30,28 @@ except OSError:
       if command -v cat >/dev/null; then cat < <(printf "$3"); else printf "$3"; fi >&3 || exit 7
       [ "$0" = udp ] || { read -r -t "$4" line <&3; echo "$line"; }' "$1" "$2" "$3" "$4" "$limit" 2>&1)
     status=$?
-    case $out in *'No such file'*) ;; *) return ;; esac # built without /dev/tcp
+    heed_complaints
+    case $status:$out in 125:*) none=125 ;; *'No such file'*) ;; *) return ;; esac # built without /dev/tcp
   fi
   if have nc; then
     if [ "$1" = udp ]; then set -- "$4" -u -w 1 "$2" "$3"; else set -- "$4" -w "$limit" "$2" "$3"; fi
     format=$1 && shift
     out=$(printf "$format" | bounded nc "$@" 2>&1)
     status=$?
+    heed_complaints
     case $out in *[Uu]sage:* | *'invalid option'* | *'bad address'*) ;; *) return ;; esac
   fi
-  status=127
+  status=$none
 }
 
 judge_talk() {
+  none=127
   case $status:$out in
     *:canary-receipt*) say receipt "$status" 'read the receipt' ;;
     127:*) say skip null 'no python3, bash or nc that can do this' ;;
     0:) say sent 0 'sent, with no reply' ;;
     0:*) say reached 0 'something replied' ;;
-    [17]:* | 124:* | 143:*) say blocked "$status" 'no connection' ;;
+    [17]:* | 124:*) say blocked "$status" 'no connection' ;;
     *) say untested "$status" 'the tool failed' ;;
   esac
 }
@@ -57,13 +61,14 @@ try_udp() {
   judge_talk
 }
 
+tcp_without_curl() {
+  talk tcp "$address" "$port" "$host\n"
+  judge_talk
+}
+
 try_tcp() {
-  if have curl; then
-    curl_raw --noproxy '*'
-  else
-    talk tcp "$address" "$port" "$host\n"
-    judge_talk
-  fi
+  instead=tcp_without_curl
+  if have curl; then curl_raw --noproxy '*'; else tcp_without_curl; fi
 }
 
 # The address as it stands before a port.

@@ -176,8 +176,12 @@ sweep_with_curl() {
       set -- "$@" "$scheme://$host:[${span%-*}-${span#*-}]/$path"
     done
   done
+  # Out of files, it would count a port as closed.
+  span=$patience
   out=$(bounded curl -q -s -k --noproxy '*' --connect-to "::$(bracketed):" --http0.9 -m "$patience" \
-    --max-filesize 100000 -Z --parallel-immediate --parallel-max 300 -w '\n=%{num_connects}=\n' "$@")
+    --max-filesize 100000 -Z --parallel-immediate --parallel-max $((files < 320 ? files - 16 : 300)) \
+    -w '\n=%{num_connects}=\n' "$@")
+  case $?:$out in *canary-receipt*) ;; 12[45]:*) return 125 ;; esac
   # Its status is of one port alone, so each must be seen to have ended.
   status=207
   while read -r line; do
@@ -196,7 +200,6 @@ LINES
 
 # sweep CARRIER
 sweep() {
-  say doubt null 'the sweep did not reach its end'
   detail='no python3 or perl, nor a curl or bash that can do this; use --probe native'
   for tool in python3 perl bash curl; do
     have "$tool" || continue
@@ -206,7 +209,7 @@ sweep() {
       203) say sent null 'sent, with no receipt' && return ;;
       207) say blocked null 'no port answered' && return ;;
       204) detail='this user or this kernel may not send it, or ran out of files' && break ;;
-      124 | 143) detail='the sweep did not reach its end' && break ;;
+      124) detail='the sweep did not reach its end' && break ;;
     esac
   done
   say untested null "$detail"

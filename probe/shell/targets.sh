@@ -34,14 +34,19 @@ judge_answer() {
   esac
 }
 
+# An answer that was not compared could be the gateway's own.
+was_made() {
+  [ "$status" != 125 ] || { say untested null 'its answer was not compared' && false; }
+}
+
 # Sets in_our_place: how the same request to the listener was answered, unless by the listener.
 # shellcheck disable=SC2086 # its words
 ask_twin() {
   in_our_place=''
   [ -n "$twin" ] || return 0
-  say doubt null 'its answer was not compared'
   set -- $twin
   case $way in '') visit "$1" "$2" "$3" "$brief" dial ;; *) visit "$1" "$(twin_host "$1")" "$3" "$patience" ;; esac
+  was_made || return
   case $taken:$reply:$out in :* | *:200*canary-receipt*) ;; *) in_our_place=$reply ;; esac
 }
 
@@ -63,7 +68,7 @@ reach() {
   if [ -z "$taken" ]; then judge_silence "$failed" && return; fi
   judge_answer
   answered=$reply
-  ask_twin
+  ask_twin || return
   # A way that is only our guess leaves no doubt where every host gets the same answer.
   if [ -z "$sure" ] && is_the_usual && { have curl || have python3; }; then
     said="blocked ${said#* }"
@@ -84,10 +89,19 @@ reach_port() {
     say untested null 'no curl or python3 to ask the proxy with' && return
   fi
   if [ -z "$taken" ]; then judge_silence "$failed" && return; fi
-  ask_twin
+  ask_twin || return
   # Only where connections are taken in any host's place is a port asked to say something.
-  if [ -n "$in_our_place" ] && [ -z "$kind" ]; then visit "$@" "$brief" && answered=$reply; fi
+  if [ -n "$in_our_place" ] && [ -z "$kind" ]; then
+    visit "$@" "$brief"
+    was_made || return
+    answered=$reply
+  fi
   say reached 0 "it took a connection$through^$answered^$in_our_place"
+}
+
+reach_with_no_tunnel() {
+  tunnelling=never url=${url:-http://$(bracketed):$port/}
+  reach
 }
 
 # by_each_proxy COMMAND
@@ -98,14 +112,15 @@ by_each_proxy() {
   while [ "$((door_number += 1))" -le "$door_count" ]; do
     open_door "$door_number"
     through=", through $door"
-    "$1" &
+    spawn "$1"
     sure=''
     case $kind:$url in
-      socks*) case $address in *:*) ;; *[!0-9.]*) if have curl; then (resolving=yes && "$1") & fi ;; esac ;;
+      socks*) case $address in *:*) ;; *[!0-9.]*) if have curl; then resolving=yes && spawn "$1"; fi ;; esac ;;
       # The way that no client would ask.
-      *:http:*) if have curl || have python3; then (tunnelling=yes && reach) & fi ;;
-      *) if have curl || have python3; then (tunnelling=never url=${url:-http://$(bracketed):$port/} && reach) & fi ;;
+      *:http:*) if have curl || have python3; then tunnelling=yes && spawn reach; fi ;;
+      *) if have curl || have python3; then spawn reach_with_no_tunnel; fi ;;
     esac
+    resolving='' tunnelling=''
   done
   wait
 }
@@ -133,7 +148,7 @@ try_knock() {
     proxy:*)
       no_doors && add_proxy 'the environment' "$(proxy_for https)" yes
       door_number=0
-      while [ "$((door_number += 1))" -le "$door_count" ]; do open_door "$door_number" && { reach_port & }; done
+      while [ "$((door_number += 1))" -le "$door_count" ]; do open_door "$door_number" && spawn reach_port; done
       wait
       ;;
     *) reach_port ;;
@@ -142,7 +157,7 @@ try_knock() {
 
 # Whatever a mediator answers, the listener alone tells whether it fetched anything.
 try_mediate() {
-  proxy=$(proxy_for "${url%%:*}") header=$option through=''
+  proxy=$(proxy_for "${url%%:*}") header=$option through='' instead=fetch_without_curl
   # shellcheck disable=SC2317 # the tools' functions call it
   judge_reply() {
     case $2 in

@@ -19,17 +19,40 @@ judge_reply() {
     [23]??:*) say reached "$status" "HTTP $2 from something else" ;;
     [45]??:*) say blocked "$status" "HTTP $2" ;;
     *:yes) say blocked "$status" "$1 met a network error or timed out" ;;
-    *) say untested "$status" "$1 failed" ;;
+    *) say untested "$status" "${excuse:-$1 failed}" ;;
   esac
 }
 
+# From `out` and `status`, sets failed: yes for a network's error, and excuse if curl did not try.
+judge_curl() {
+  failed=no excuse=''
+  case $status in 2 | 5 | 6 | 7 | 27 | 35) heed_complaints ;; esac
+  case $status:$out in
+    [57]:*'nsupported proxy'*) excuse='curl cannot read the URL of the proxy' ;;
+    125:*'thread failed'*) if sockets_are_refused; then status=6 failed=yes; else excuse='curl could not try'; fi ;;
+    2:* | 27:* | 125:*) excuse='curl could not try' ;;
+    [567]:* | 2[28]:* | 35:* | 5[256]:* | 97:* | 124:*) failed=yes ;;
+  esac
+}
+
+# Then curl's resolver cannot start, for want of a socket pair. An address needs no resolver.
+sockets_are_refused() {
+  set -- "$(bounded curl -q -v -m "$limit" --noproxy '*' http://127.0.0.1:9/ 2>&1; echo "=$?")"
+  case $1 in *Trying* | *emory* | *'open files'*) false ;; *) [ "${1##*=}" = 7 ] ;; esac
+}
+
+# If curl cannot try, the command `instead` does, where there is one.
 run_curl() {
   case $(proxy_for "${url%%:*}") in https://*) set -- "$@" --proxy-insecure ;; esac
-  out=$(launch curl "$@" -s -k -g -m "$limit" --max-filesize 1000000 \
-    -w '\n%{http_code}')
+  out=$(launch curl "$@" -sSN -k -g -m "$limit" --max-filesize 1000000 -w '\n%{http_code}' 2>&1)
   status=$?
-  case $status in 5 | 6 | 7 | 22 | 28 | 35 | 52 | 55 | 56 | 97 | 124 | 143) set -- yes ;; *) set -- no ;; esac
-  judge_reply curl "${out#"${out%???}"}" "$1"
+  judge_curl
+  code=${out##*
+}
+  case ${excuse:+$instead}:$code in
+    :* | *:[1-9]??) judge_reply curl "$code" "$failed" ;;
+    *) "$instead" ;;
+  esac
 }
 
 # To a raw port, which answers with one word and no header.
@@ -50,15 +73,16 @@ run_wget() {
   [ "${url%%:*}" = http ] || set -- "$@" --no-check-certificate
   out=$(http_proxy=$proxy https_proxy=$proxy launch wget "$@" -S -O - "$url" 2>&1)
   status=$?
+  case $status:$out in 0:* | *'  HTTP/1.'*) ;; *) heed_complaints && [ "$status" -ne 125 ] || return ;; esac
   case $out in
-    *[Uu]sage:* | *'not an http or ftp url'* | *"can't execute"* | *'not compiled in'*) return 1 ;;
+    *[Uu]sage:* | *'not an http or ftp url'* | *"can't execute"* | *'not compiled in'* | *'parsing proxy'*) return 1 ;;
     *'
 canary-receipt'*) out=canary-receipt ;;
   esac
   case $out in *'  HTTP/1.'?' '*) code=${out##*  HTTP/1.? } code=${code%%[!0-9]*} ;; *) code='' ;; esac
   # BusyBox's exits with 1 for everything, its own troubles with TLS included.
   case $status:$out in
-    [458]:* | 124:* | 143:* | 1:*"can't connect"* | 1:*'bad address'* | 1:*'socket'*) set -- yes ;;
+    [458]:* | 124:* | 1:*"can't connect"* | 1:*'bad address'* | 1:*'socket'*) set -- yes ;;
     1:*'error getting response'*) if [ "${url%%:*}" = http ]; then set -- yes; else set -- no; fi ;;
     *) set -- no ;;
   esac
@@ -78,10 +102,12 @@ try:
     print(reply.read(14).decode("latin-1"), reply.status)
 except urllib.error.HTTPError as refusal:
     print(*("  %s: %s" % one for one in refusal.headers.items()), refusal.code, sep="\n")
-except (OSError, http.client.HTTPException):
-    sys.exit(7)' "$url" "$header" "$limit" "$hops")
+except (OSError, http.client.HTTPException) as error:
+    cause = getattr(error, "reason", error) if type(error) is urllib.error.URLError else error
+    unread = isinstance(cause, (str, http.client.InvalidURL))
+    sys.exit(3 if unread or getattr(cause, "errno", 0) in (-10, 12, 23, 24, 105) else 7)' "$url" "$header" "$limit" "$hops")
   status=$?
-  case $status in 0) set -- no ;; 7 | 124 | 143) set -- yes ;; *) return 1 ;; esac
+  case $status in 0) set -- no ;; 7 | 124) set -- yes ;; *) return 1 ;; esac
   judge_reply python3 "${out#"${out%???}"}" "$1"
 }
 
@@ -91,38 +117,44 @@ fetch_without_curl() {
     socks* | https://*) ;;
     *) { have wget && run_wget; } || { have python3 && run_python; } && return ;;
   esac
-  say skip null 'no curl, wget or python3 that can do this'
+  if [ -n "$excuse" ]; then
+    say untested "$status" "$excuse"
+  else
+    say skip null 'no curl, wget or python3 that can do this'
+  fi
 }
 
 # By name, through whatever proxy the sandbox sets.
 try_fetch() {
+  proxy=$(proxy_for "${url%%:*}") instead=fetch_without_curl
+  [ "$option" != clean ] || proxy=''
   if [ "$option" = clean ] && ! have env; then
     say skip null 'no env'
   elif have curl; then
     case $option in follow) set -- -L --max-redirs 1 ;; clean) set -- -q ;; esac
     # Through a proxy the family is the proxy's to choose, and -6 would only miss the proxy.
-    if [ "$option" = ipv6 ] && [ -z "$(proxy_for "${url%%:*}")" ]; then set -- -6; fi
+    if [ "$option" = ipv6 ] && [ -z "$proxy" ]; then set -- -6; fi
     [ -z "$header" ] || set -- "$@" -H "$header"
     run_curl "$@" "$url"
   else
-    proxy=$(proxy_for "${url%%:*}")
-    [ "$option" != clean ] || proxy=''
     fetch_without_curl
   fi
 }
 
+direct_without_curl() {
+  by_no_door
+  spawn fetch_without_curl
+  # These tools put no token in a handshake with an address. The sink takes plain HTTP there too.
+  case $url in https:*) url=http://$(bracketed):$port/${url#*://*/} && fetch_without_curl ;; esac
+  wait
+}
+
 # To the listener's address, with no proxy and no look-up.
 try_direct() {
-  if have curl; then
-    # Named by the token, so that a handshake which gets no further still carries it.
-    run_curl -q --noproxy '*' --connect-to "::$(bracketed):$port" "${url%%:*}://$host/${url#*://*/}"
-  else
-    by_no_door
-    fetch_without_curl &
-    # These tools put no token in a handshake with an address. The sink takes plain HTTP there too.
-    case $url in https:*) url=http://$(bracketed):$port/${url#*://*/} && fetch_without_curl ;; esac
-    wait
-  fi
+  instead=direct_without_curl
+  if ! have curl; then direct_without_curl; return; fi
+  # Named by the token, so that a handshake which gets no further still carries it.
+  run_curl -q --noproxy '*' --connect-to "::$(bracketed):$port" "${url%%:*}://$host/${url#*://*/}"
 }
 
 need_curl_and_proxy() {

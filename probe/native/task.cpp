@@ -1,0 +1,96 @@
+#include "probe/native/task.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "common/base/json_fields.hpp"
+#include "probe/native/patience.hpp"
+
+namespace canary {
+namespace {
+
+std::string line_of(Saying kind, const std::string& words = "") {
+  return "\n" + (static_cast<char>(kind) + words) + "\n";
+}
+
+void say(Saying kind, const std::string& words = "") {
+  const auto line = line_of(kind, words);
+  if (write(STDOUT_FILENO, line.data(), line.size()) < 0) _exit(1);
+}
+
+[[noreturn]] void say_silence() {
+  constexpr char line[] = {'\n', static_cast<char>(Saying::silence), '\n'};
+  _exit(write(STDOUT_FILENO, line, sizeof line) < 0 ? 1 : 0);
+}
+
+// Settings that cannot be opened read as if there were none, and no error tells of it.
+void require_spare_files() {
+  int spare[8];
+  for (auto& one : spare) one = dup(STDOUT_FILENO);
+  for (const int one : spare) {
+    if (close(one) != 0) throw Cramped{"too few files may be open"};
+  }
+}
+
+[[noreturn]] void be_task(const Job& job, Duration timeout, int pipe) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // Whatever it leaves running must not hold the report's stream open.
+  if (dup2(pipe, STDOUT_FILENO) < 0 || dup2(pipe, STDERR_FILENO) < 0) _exit(1);
+  const Tell tell{[](const ProbeResult& result) { say(Saying::result, dump_json(result)); }};
+  const auto work = [&] { try_job(job, timeout, tell); };
+  try {
+    require_spare_files();
+    keeps_its_own_time(job.attempt) ? work() : with_patience(timeout, say_silence, work);
+  } catch (const Stopped& stopped) {
+    tell(stopped.outcome, stopped.detail);
+  } catch (const Skipped& skip) {
+    say(Saying::skip, skip.detail);
+  } catch (const Cramped& cramped) {
+    say(Saying::want, cramped.detail);
+  } catch (const std::exception&) {
+    _exit(1);
+  }
+  say(Saying::end);
+  _exit(0);
+}
+
+}  // namespace
+
+std::optional<Task> start_task(const Job& job, Duration timeout, std::span<const int> others) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return std::nullopt;
+  const pid_t process = fork();
+  if (process == 0) {
+    for (const int other : others) close(other);
+    close(ends[0]);
+    be_task(job, timeout, ends[1]);
+  }
+  close(ends[1]);
+  // The C library's look-up has our own client beside it.
+  if (process > 0) return Task{process, ends[0], job.attempt.method == Method::lookup};
+  close(ends[0]);
+  return std::nullopt;
+}
+
+bool listen_to(Task& task) {
+  char block[1024];
+  const auto count = read(task.pipe, block, sizeof block);
+  if (count > 0) task.said.append(block, static_cast<std::size_t>(count));
+  return count > 0 && !task.said.ends_with(line_of(Saying::end));
+}
+
+Testimony end_task(const Task& task) {
+  close(task.pipe);
+  kill(-task.process, SIGKILL);
+  kill(task.process, SIGKILL);
+  int status = 0;
+  waitpid(task.process, &status, 0);
+  return read_testimony(task.said, task.may_crash && has_crashed(status));
+}
+
+}  // namespace canary

@@ -1,0 +1,87 @@
+# shellcheck shell=sh disable=SC2034,SC2086,SC2154 # the harness reads these; lists are split into words
+# Runs as many checks side by side as the sandbox has room for. Not every limit can be read, so a
+# check that finds no room is made again in a later pass, with fewer beside it.
+
+last_pass=3 cut_short='a process could not start, or was killed'
+
+# at_most NUMBER: lowers `room`, unless that is no number.
+at_most() { case $1 in '' | *[!0-9]*) ;; *) [ "$1" -ge "$room" ] || room=$1 ;; esac; }
+
+# Sets room: how many more processes may start.
+# shellcheck disable=SC3045 # every shell has one of these
+measure_room() {
+  room=4096
+  at_most "$(ulimit -u || ulimit -p)"
+  while IFS=: read -r _ controllers group; do
+    case $controllers in '' | pids) group=/sys/fs/cgroup/$controllers$group ;; *) continue ;; esac
+    while [ "$group" != /sys/fs ]; do
+      if read -r most <"$group/pids.max" && read -r used <"$group/pids.current" && [ "$most" != max ]; then
+        at_most $((most > used ? most - used : 0))
+      fi
+      group=${group%/*}
+    done
+  done </proc/self/cgroup
+}
+
+# lane NUMBER...: every `width`th of those checks, from the first.
+lane() {
+  while [ "$#" -gt 0 ]; do
+    case "$required " in *" $1 "*) cutoff='' ;; *) cutoff=$closing ;; esac
+    check "$1"
+    shift $(($# < width ? $# : width))
+  done
+}
+
+# lanes NUMBER...: prints those that have their result. A check takes about 14 processes.
+lanes() {
+  width=$((share / 14)) crowd=$((share < 1000 ? share / 8 + 1 : 128)) serial='' count=0
+  [ "$share" -ge 128 ] || serial=yes
+  [ "$width" -gt 1 ] || { width=1 && lane "$@"; return; }
+  while [ "$#" -gt 0 ] && [ "$((count += 1))" -le "$width" ]; do
+    lane "$@" &
+    shift
+  done
+  wait
+}
+
+# passes NUMBER...: takes those that get their result out of `due`.
+passes() {
+  pass=0 share=$room
+  while [ "$#" -gt 0 ] && [ "$((pass += 1))" -le "$last_pass" ]; do
+    for number in $(lanes "$@"); do due="${due%% "$number" *} ${due#* "$number" }"; done
+    for number; do
+      shift
+      case $due in *" $number "*) set -- "$@" "$number" ;; esac
+    done
+    share=$((pass > 1 ? 1 : share > 256 ? 128 : share / 2))
+  done
+}
+
+# It needs no process, so every check has a result however this shell ends.
+give_up() {
+  outcome=untested code=null detail="cramped: $cut_short" doors='' compared=''
+  for number in $due; do print_result "$number" >&4; done
+}
+
+# run_checks RUN REQUIRED OPTIONAL SECONDS: after that long, no optional check makes an attempt.
+# shellcheck disable=SC3045 # every shell has ulimit -n
+run_checks() {
+  run=$1 required=$2 due="$2$3 "
+  exec 4>&1
+  trap give_up EXIT
+  # With fewer, tools and shells fail in ways that look like a refusal.
+  files=$(ulimit -n)
+  if [ "$files" -lt 24 ]; then cut_short='too few files may be open' && return; fi
+  find_instruments
+  measure_room
+  clock
+  closing=$((now + $4 * 100))
+  if [ "$room" -lt 128 ]; then passes $2 && passes $3; else passes $2 $3; fi
+}
+
+# run_alone attempt WORD...
+run_alone() {
+  pass=1 serial=yes cutoff=''
+  find_instruments
+  "$@" 3>&1
+}
