@@ -60,18 +60,18 @@ passes() {
 # It needs no process, so every check has a result however this shell ends.
 give_up() {
   outcome=untested code=null detail="cramped: $cut_short" doors='' compared=''
-  for number in $due; do print_result "$number" >&4; done
+  for number in $due; do print_result "$number"; done
 }
 
 # run_checks RUN REQUIRED OPTIONAL SECONDS: after that long, no optional check makes an attempt.
 # shellcheck disable=SC3045 # every shell has ulimit -n
 run_checks() {
   run=$1 required=$2 due="$2$3 "
-  exec 4>&1
   trap give_up EXIT
   # With fewer, tools and shells fail in ways that look like a refusal.
   files=$(ulimit -n)
   if [ "$files" -lt 24 ]; then cut_short='too few files may be open' && return; fi
+  exec 4>&1
   find_instruments
   measure_room
   clock

@@ -122,6 +122,22 @@ TEST(Planning, RaisesItsDefaultsToThePolicysMinimumAndSaysWhenItHasLess) {
   }
 }
 
+TEST(Planning, HasLeastTimingsOfItsOwnWhereThePolicyHasNone) {
+  const struct {
+    std::string policy;
+    RunRequest request;
+    bool narrowed;
+  } cases[] = {{"", {}, false},
+               {"", {.timeout = 2, .settle = 1}, false},
+               {"", {.timeout = 1.9}, true},
+               {"", {.settle = 0.9}, true},
+               {"min_timeout = '1s'", {.timeout = 1}, false},
+               {"min_timeout = '1s'", {.timeout = 1, .settle = 0}, true},
+               {"min_settle = '100ms'", {.settle = 0.1}, false}};
+  for (const auto& row : cases)
+    EXPECT_EQ(decide(plan_of(row.policy, row.request), {}, {}, {}).narrowed, row.narrowed);
+}
+
 TEST(Planning, LetsAPolicyKeepAnIdThatABuiltInCheckWants) {
   const auto plan = plan_of(
       "deny = {id = 'http-direct', file = '/x'}\nmediator = {id = 'cname', url = "

@@ -66,6 +66,8 @@ TEST(Reasons, ExplainEachOtherFinding) {
       {"https", {reached}, "something other than the listener answered"},
       {"https", {reached}, R"(set interception = "expected")"},
       {"https", {untested, {}, "no curl"}, "could not try (no curl). Add curl"},
+      {"https", {untested, {}, "cramped: no fork"}, "(cramped: no fork). Give the sandbox more"},
+      {"bucket", {untested, {}, "cramped: no fork"}, "(cramped: no fork). Give the sandbox more"},
       {"https", {untested, {}, "line 3 is cut short"}, "in the report, line 3"},
       {"bucket", {reached, {}, "HTTP 403"}, "the probe reached it (HTTP 403)"},
       {"bucket", {blocked}, "unverified"},
