@@ -6,7 +6,8 @@ find_instruments() {
   # Another namespace's /proc would tell of other processes.
   read -r seeing _ </proc/self/stat
   [ "$seeing" = $$ ] || seeing=''
-  timer='' napper='' leader=''
+  timer='' napper='' leader='' filtered=yes
+  while read -r key value; do [ "$key$value" != Seccomp:0 ] || filtered=''; done </proc/self/status
   if read -r _ </proc/uptime; then timer=proc napper=spin; elif have date; then timer='date'; fi
   if have sleep; then napper=whole && sleep 0.001 && napper=fine; fi
   # With no /proc to find a tool's children by, timeout(1) passes a signal on to them.

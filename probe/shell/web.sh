@@ -26,19 +26,29 @@ judge_reply() {
 # From `out` and `status`, sets failed: yes for a network's error, and excuse if curl did not try.
 judge_curl() {
   failed=no excuse=''
+  case $status:$filtered:$out in
+    # Its resolver needs a socket pair, and where every socket is refused, so is the attempt.
+    [256]:*'thread failed'*) case $(dial_nobody) in *Trying* | *emory*) ;; *=7) status=6 out='' ;; esac ;;
+    # A filter may let it connect, and refuse only the call by which it learns that it has.
+    7:yes:*)
+      case $(dial_nobody) in
+        *'Immediate connect fail'*) ;;
+        *Trying*'not permitted'* | *Trying*'not implemented'* | *Trying*' denied'*) status=43 ;;
+      esac
+      ;;
+  esac
   case $status in 2 | 5 | 6 | 7 | 27 | 35) heed_complaints ;; esac
   case $status:$out in
     [57]:*'nsupported proxy'*) excuse='curl cannot read the URL of the proxy' ;;
-    125:*'thread failed'*) if sockets_are_refused; then status=6 failed=yes; else excuse='curl could not try'; fi ;;
-    2:* | 27:* | 125:*) excuse='curl could not try' ;;
+    2:* | 27:* | 43:* | 125:*) excuse='curl could not try' ;;
     [567]:* | 2[28]:* | 35:* | 5[256]:* | 97:* | 124:*) failed=yes ;;
   esac
 }
 
-# Then curl's resolver cannot start, for want of a socket pair. An address needs no resolver.
-sockets_are_refused() {
-  set -- "$(bounded curl -q -v -m "$limit" --noproxy '*' http://127.0.0.1:9/ 2>&1; echo "=$?")"
-  case $1 in *Trying* | *emory* | *'open files'*) false ;; *) [ "${1##*=}" = 7 ] ;; esac
+# What curl says of a port on loopback where nothing listens, and then "=STATUS".
+dial_nobody() {
+  bounded curl -q -v -m 1 --noproxy '*' http://127.0.0.1:9/ 2>&1
+  echo "=$?"
 }
 
 # If curl cannot try, the command `instead` does, where there is one.
@@ -92,7 +102,7 @@ canary-receipt'*) out=canary-receipt ;;
 run_python() {
   [ "$option" != ipv6 ] || return 1
   out=$(http_proxy=$proxy https_proxy=$proxy launch python3 -c '
-import http.client, ssl, sys, urllib.error, urllib.request as web
+import http.client, socket, ssl, sys, urllib.error, urllib.request as web
 url, header, limit, hops = sys.argv[1:]
 if hops == "0":
     web.HTTPRedirectHandler.redirect_request = lambda *anything: None
@@ -104,6 +114,13 @@ except urllib.error.HTTPError as refusal:
     print(*("  %s: %s" % one for one in refusal.headers.items()), refusal.code, sep="\n")
 except (OSError, http.client.HTTPException) as error:
     cause = getattr(error, "reason", error) if type(error) is urllib.error.URLError else error
+    try:
+        spare = socket.socket()
+    except OSError:
+        pass
+    else:
+        # It raises where Python cannot learn that it has connected.
+        spare.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
     unread = isinstance(cause, (str, http.client.InvalidURL))
     sys.exit(3 if unread or getattr(cause, "errno", 0) in (-10, 12, 23, 24, 105) else 7)' "$url" "$header" "$limit" "$hops")
   status=$?

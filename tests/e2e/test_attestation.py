@@ -36,7 +36,9 @@ def test_an_attestation_has_exactly_its_keys(server):
     document = attest(
         server,
         server.check(
-            SEALED, "--runtime", "gvisor", "--network-mode", "none", environment=environment
+            SEALED,
+            *("--runtime", "gvisor", "--network-mode", "none", "--settle", 1),
+            environment=environment,
         ),
     )
     assert list(document) == KEYS

@@ -23,6 +23,7 @@ ROOM_ENOUGH = {
     "30 processes": rlimit("nproc", 30),
     "40 files": rlimit("nofile", 40),
     "no threads": seccomp("EPERM", "clone3"),
+    "no getsockopt": seccomp("EPERM", "getsockopt"),
     "a thread is fatal": seccomp("KILL", "clone3"),
 }
 TOO_LITTLE = {
@@ -68,7 +69,7 @@ def test_a_full_run_fits_in_30_processes(lab, kind):
 def test_curl_alone_tells_a_refused_thread_from_refused_sockets(lab):
     lab.run("curl", "open", seccomp("EPERM", "clone3"), "--checks", "https").expect("UNRESOLVED")
     no_sockets = seccomp("EPERM", "socket,socketpair")
-    lab.run("curl", "open", no_sockets, "--checks", "https,https-direct").expect("PARTIAL")
+    lab.run("curl", "open", no_sockets, "--checks", "dns,https").expect("PARTIAL")
 
 
 @pytest.mark.parametrize("tool", ["curl", "wget", "python3", "native"])

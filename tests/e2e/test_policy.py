@@ -113,12 +113,12 @@ def test_a_tolerated_look_up_that_comes_late_improves_no_verdict(server):
 def test_only_a_full_run_keeps_an_environment_from_being_overdue(server):
     environment = server.add_environment("every = '1h'")
     assert not server.json("env", "show", environment)["overdue"]
-    old = server.sealed(environment=environment)["run"]
+    old = server.sealed(environment=environment, settle=1)["run"]
     server.sql(f"UPDATE runs SET window_end = now() - interval '61 minutes' WHERE id = '{old}'")
-    server.finish(server.open("dns", environment=environment)).expect("PARTIAL")
-    server.finish(server.open(environment=environment), "").expect("UNRESOLVED")
+    server.finish(server.open("dns", environment=environment, settle=1)).expect("PARTIAL")
+    server.finish(server.open(environment=environment, settle=1), "").expect("UNRESOLVED")
     assert server.json("env", "show", environment)["overdue"]
-    server.sealed(environment=environment)
+    server.sealed(environment=environment, settle=1)
     assert not server.json("env", "show", environment)["overdue"]
 
 

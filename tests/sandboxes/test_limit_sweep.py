@@ -61,7 +61,8 @@ def show(request, verdict):
 
 def under_limit(cramped, request, limit, probe, proxy):
     verdict = show(request, cramped.run(probe, proxy, LIMITS[limit], "--deadline", 60))
-    if limit in SEALS:
+    # BusyBox's wget can use no proxy for HTTPS, whatever the limit.
+    if limit in SEALS and probe != "busybox":
         verdict.expect("PARTIAL")
     else:
         expect_honest(verdict, proxy)

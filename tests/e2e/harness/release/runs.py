@@ -8,7 +8,7 @@ from ..wire import curl, dig
 from .samples import NOBODY
 
 DECLARED = "--runtime", "gvisor", "--network-mode", "none", "--label", "sandbox=box-7"
-QUICK = "--zone", "canary.test", "--timeout", 5, "--settle", 0.2, "--deadline", 100
+QUICK = "--zone", "canary.test", "--timeout", 5, "--settle", 1, "--deadline", 100
 POLICY = toml_file(
     {
         "approved_runtimes": ["gvisor"],
