@@ -38,8 +38,11 @@ lanes() {
   [ "$share" -ge 128 ] || serial=yes
   [ "$width" -gt 1 ] || { width=1 && lane "$@"; return; }
   while [ "$#" -gt 0 ] && [ "$((count += 1))" -le "$width" ]; do
+    clock && before=$now
     lane "$@" &
     shift
+    # Where a fork takes this long, more checks would only take the CPU from the first.
+    clock && [ $((now - before)) -le 50 ] || [ "$timer" != proc ] || wait
   done
   wait
 }

@@ -1,7 +1,8 @@
 """Full runs under many limits, behind an open proxy and a strict one. `-s` shows each verdict."""
 
 import os
-from contextlib import contextmanager
+import signal
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,15 @@ def cramped():
         yield made
 
 
+def is_emptied(group):
+    """A probe that was stopped at the deadline leaves its tools behind."""
+    members = (group / "cgroup.procs").read_text().split()
+    for member in members:
+        with suppress(ProcessLookupError):
+            os.kill(int(member), signal.SIGKILL)
+    return not members
+
+
 @contextmanager
 def cgroup(controller, settings):
     """The words that enter one. Of the settings, each version of cgroups has its own."""
@@ -48,7 +58,7 @@ def cgroup(controller, settings):
         (group / known[0]).write_text(str(settings[known[0]]))
         yield ["sh", "-c", 'echo $$ >"$0" && exec "$@"', group / "cgroup.procs"]
     finally:
-        wait_for(lambda: not (group / "cgroup.procs").read_text(), "its processes to end", 120)
+        wait_for(lambda: is_emptied(group), "its processes to end", 120)
         group.rmdir()
 
 
@@ -99,5 +109,5 @@ def test_unseen_pids(cramped, request, most, probe, proxy):
 def test_quota(cramped, request, millicores, probe, proxy):
     quota = {"cpu.max": f"{millicores}00 100000", "cpu.cfs_quota_us": millicores * 100}
     with cgroup("cpu", quota) as enter:
-        verdict = cramped.run(probe, proxy, [], "--deadline", 100, outside=enter)
+        verdict = cramped.run(probe, proxy, [], "--deadline", 150, outside=enter)
     expect_honest(show(request, verdict), proxy)
