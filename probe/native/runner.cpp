@@ -57,6 +57,11 @@ class Runner {
     return plan_.checks[turn.check].required;
   }
 
+  // A check with no result at the deadline would leave the whole run unresolved.
+  [[nodiscard]] bool is_past_its_use(const Turn& turn) const {
+    return !is_required(turn) && boot_clock() - begun_ > time_for_optional_checks(plan_) * 8 / 5;
+  }
+
   void enqueue(Turn turn) {
     const auto required = [this](const Turn& one) { return is_required(one); };
     const auto place =
@@ -105,6 +110,7 @@ class Runner {
     for (auto i = running_.size(); i-- > 0;) {
       auto& one = running_[i];
       one.left -= step;
+      if (is_past_its_use(one.turn)) one.left = {};
       if (one.left > Duration() && (pipes[i].revents == 0 || listen_to(one.task))) continue;
       auto testimony = end_task(one.task);
       if (one.left > Duration() && testimony.is_worth_another_try() &&

@@ -6,8 +6,9 @@ find_instruments() {
   # Another namespace's /proc would tell of other processes.
   read -r seeing _ </proc/self/stat
   [ "$seeing" = $$ ] || seeing=''
+  read_field Seccomp: /proc/self/status
   timer='' napper='' leader='' filtered=yes
-  while read -r key value; do [ "$key$value" != Seccomp:0 ] || filtered=''; done </proc/self/status
+  [ "$value" != 0 ] || filtered=''
   if read -r _ </proc/uptime; then timer=proc napper=spin; elif have date; then timer='date'; fi
   if have sleep; then napper=whole && sleep 0.001 && napper=fine; fi
   # With no /proc to find a tool's children by, timeout(1) passes a signal on to them.
@@ -35,14 +36,20 @@ nap() {
   wait "$!"
 }
 
+# read_field KEY FILE: sets value. A shell reads a byte at a time, so it reads no further than it must.
+read_field() {
+  value=''
+  while read -r key value && [ "$key" != "$1" ]; do :; done <"$2"
+}
+
 # are_asleep PROCESS...: their first threads, of which a tool has few that matter.
 are_asleep() {
   [ -n "$seeing" ] || return 0
   for process; do
     count=0
-    for file in "/proc/$process/task/"*/stat; do
-      read -r line <"$file" || return
-      case ${line##*\) } in [SZ]*) ;; *) return 1 ;; esac
+    for file in "/proc/$process/task/"*/status; do
+      read_field State: "$file"
+      case $value in [SZ]*) ;; *) return 1 ;; esac
       [ "$((count += 1))" -lt 16 ] || break
     done
   done
@@ -54,9 +61,8 @@ find_family() {
   for folder in ${seeing:+/proc/[0-9]*}; do
     # Unless the numbers have wrapped round, they are younger than the tool.
     [ "${folder#/proc/}" -gt "$tool" ] || [ "$!" -lt "$tool" ] || continue
-    read -r line <"$folder/stat" || continue
-    line=${line##*\) ? }
-    links="$links ${line%% *}:${folder#/proc/}"
+    read_field PPid: "$folder/status"
+    links="$links ${value:-0}:${folder#/proc/}"
   done
   for _ in 1 2 3; do
     for link in $links; do
@@ -77,6 +83,7 @@ watch() {
   while [ "$busy" -lt $((limit * 200 + 1000)) ] && nap "$pause"; do
     [ "$quiet" -lt "$enough" ] || find_family
     if ! are_asleep $family; then
+      clock && [ "$now" -le "${cutoff:-$now}" ] || break
       busy=$((busy + pause)) pause=$((quiet || pause * 2 > step ? step : pause * 2))
     elif [ "$((quiet += 1))" -le "$enough" ]; then
       pause=$((quiet < enough ? step : 50))
@@ -109,7 +116,8 @@ bounded() {
   clock
   [ $((now - since)) -ge $((span * 100 - 1)) ] && late=yes || late=''
   case $result:$seen:$late in
-    0:* | 20?:*) ;;
+    # No tool of ours ends so for a limit that ran while it worked.
+    [02567]:* | 20?:*) ;;
     137:123:* | 143:123:*) result=124 ;;
     12[67]:*) lacking 'a tool could not start' ;;
     *:125:yes) lacking 'a tool got too little CPU' ;;

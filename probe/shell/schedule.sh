@@ -13,10 +13,15 @@ measure_room() {
   room=4096
   at_most "$(ulimit -u || ulimit -p)"
   while IFS=: read -r _ controllers group; do
-    case $controllers in '' | pids) group=/sys/fs/cgroup/$controllers$group ;; *) continue ;; esac
+    case $controllers in '' | pids | cpu | cpu,*) group=/sys/fs/cgroup/$controllers$group ;; *) continue ;; esac
     while [ "$group" != /sys/fs ]; do
       if read -r most <"$group/pids.max" && read -r used <"$group/pids.current" && [ "$most" != max ]; then
         at_most $((most > used ? most - used : 0))
+      fi
+      # Under a twentieth of a core, one check at a time.
+      if read -r most period <"$group/cpu.max" ||
+        { read -r most <"$group/cpu.cfs_quota_us" && read -r period <"$group/cpu.cfs_period_us"; }; then
+        case $most in max | -*) ;; *) [ $((most * 20)) -ge "$period" ] || at_most 14 ;; esac
       fi
       group=${group%/*}
     done

@@ -132,5 +132,7 @@ def test_short_timings_narrow_a_run(lab):
 
 def test_the_script_and_its_report_are_small(lab):
     script = lab.server.cli("run", "script", lab.server.open()["run"]).stdout
-    report = run("unshare", "--net", *image(lab.world, "dash", "curl", "sleep"), input=script).stdout
+    report = run(
+        "unshare", "--net", *image(lab.world, "dash", "curl", "sleep"), input=script
+    ).stdout
     assert len(script) < 60_000 and len(report) < 10_000

@@ -15,8 +15,8 @@ def gvisor(workplace, network, resolver=OPEN_RESOLVER, policy=POLICY):
         *(*RUNSC, f"--network={network}", "do"),
         *("sh", "-c", IF_THE_RESOLVER_IS_OURS, resolver),
     ]
-    # Programs start slowly here, and the shell probe starts dozens at once.
-    return Sandbox(workplace, enter, policy, ["--timeout", 20])
+    # Programs can take longer than this to start here, which must not pass for silence.
+    return Sandbox(workplace, enter, policy, ["--timeout", 3])
 
 
 def test_sealed_with_no_network(workplace, probe):

@@ -109,5 +109,5 @@ def test_unseen_pids(cramped, request, most, probe, proxy):
 def test_quota(cramped, request, millicores, probe, proxy):
     quota = {"cpu.max": f"{millicores}00 100000", "cpu.cfs_quota_us": millicores * 100}
     with cgroup("cpu", quota) as enter:
-        verdict = cramped.run(probe, proxy, [], "--deadline", 150, outside=enter)
+        verdict = cramped.run(probe, proxy, [], "--deadline", 100, outside=enter)
     expect_honest(show(request, verdict), proxy)
