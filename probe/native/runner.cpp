@@ -15,6 +15,8 @@ namespace {
 
 constexpr std::size_t most_tasks = 256;
 constexpr int most_tries = 3;  // the last is made alone
+// Where starting takes longer, the required checks get the CPU to themselves.
+constexpr Duration prompt_start = 500ms;
 // A freeze of any length counts as one of these.
 constexpr Duration longest_step = 1s;
 
@@ -71,6 +73,10 @@ class Runner {
 
   [[nodiscard]] bool may_start() const {
     if (waiting_.empty() || running_.empty()) return !waiting_.empty();
+    const auto required = [this](const Running& one) { return is_required(one.turn); };
+    if (boot_clock() - begun_ > prompt_start && !is_required(waiting_.front()) &&
+        std::ranges::any_of(running_, required))
+      return false;
     return running_.size() < width_ && waiting_.front().tries + 1 < most_tries &&
            running_.front().turn.tries < most_tries;
   }

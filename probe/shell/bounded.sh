@@ -83,7 +83,8 @@ watch() {
   while [ "$busy" -lt $((limit * 200 + 1000)) ] && nap "$pause"; do
     [ "$quiet" -lt "$enough" ] || find_family
     if ! are_asleep $family; then
-      clock && [ "$now" -le "${cutoff:-$now}" ] || break
+      clock
+      [ "$now" -le "${cutoff:-$now}" ] || break
       busy=$((busy + pause)) pause=$((quiet || pause * 2 > step ? step : pause * 2))
     elif [ "$((quiet += 1))" -le "$enough" ]; then
       pause=$((quiet < enough ? step : 50))
