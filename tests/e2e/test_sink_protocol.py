@@ -90,6 +90,20 @@ def test_a_token_split_between_chunks(server):
     server.finish(plan).expect("FAIL")
 
 
+@pytest.mark.parametrize("before", [["\r\n"], ["\r", "\n", "\r\n"], ["\n"]])
+def test_empty_lines_before_a_request_are_passed_over(server, before):
+    plan = server.open("http")
+    host = plan.check("http")["host"]
+    request = f"GET /x HTTP/1.1\r\nHost: {host}\r\n\r\n"
+    replies = converse(80, *before, request + "".join(before) + request, pause=0.02)
+    assert replies.count(b"HTTP/1.1 200") == 2
+    server.finish(plan).expect("FAIL")
+    assert [
+        (one["protocol"], one["detail"]["method"], one["name"])
+        for one in server.sightings("--run", plan["run"])
+    ] == [("http", "GET", host)] * 2
+
+
 def test_a_client_that_expects_100_continue_is_asked_for_its_body(server):
     plan = server.open("http")
     with connect(80) as client:
