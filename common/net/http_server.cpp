@@ -129,6 +129,8 @@ class HttpConversation : public Conversation {
   }
 
   void respond(const HttpResponse& response, Turn& turn) {
+    // Or one that sends requests and never reads could have any number of answers held for it.
+    if (!turn.reply.empty()) keep_alive_ = false;
     send(fmt::format("{}Content-Type: {}\r\nContent-Length: {}\r\nCache-Control: no-store\r\n"
                      "X-Content-Type-Options: nosniff\r\n{}{}{}\r\n{}",
                      status_line(response.status), response.content_type, response.body.size(),

@@ -12,6 +12,8 @@ namespace canary {
 namespace {
 
 constexpr int receive_buffer_bytes = 8 << 20;
+constexpr int most_unsent_bytes = 16 << 10;
+constexpr int most_unacknowledged_ms = 30'000;
 
 bool set_option(const Descriptor& socket, int level, int option, int value = 1) {
   return setsockopt(socket.get(), level, option, &value, sizeof value) == 0;
@@ -50,6 +52,9 @@ BindError::BindError(int error, const Address& where)
 Descriptor listen_tcp(const Address& address) {
   auto listener = bind_socket(address, SOCK_STREAM, SO_REUSEADDR);
   set_option(listener, IPPROTO_TCP, TCP_NODELAY);  // accepted sockets inherit it
+  // A peer that never reads can then have little held for it in the kernel, and not for long.
+  set_option(listener, IPPROTO_TCP, TCP_NOTSENT_LOWAT, most_unsent_bytes);
+  set_option(listener, IPPROTO_TCP, TCP_USER_TIMEOUT, most_unacknowledged_ms);
   if (listen(listener.get(), SOMAXCONN) != 0) throw BindError(errno, address);
   return listener;
 }

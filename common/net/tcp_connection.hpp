@@ -35,7 +35,7 @@ class TcpConnection {
   [[nodiscard]] bool has_spoken() const { return has_spoken_; }
   [[nodiscard]] bool peer_closed() const { return peer_closed_; }
   [[nodiscard]] std::size_t held_bytes() const {
-    return conversation_->held_bytes() + turn_.reply.size();
+    return conversation_->held_bytes() + (wants_to_write() ? turn_.reply.capacity() : 0);
   }
   [[nodiscard]] Clock::time_point last_heard() const { return last_heard_; }
   [[nodiscard]] Clock::time_point last_progress() const { return last_progress_; }

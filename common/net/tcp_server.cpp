@@ -237,7 +237,7 @@ class TcpServer::Loop {
   // Closes the first that is idle, or failing that the first. False if there is none.
   bool evict(const Clients& among, bool for_memory) {
     auto found = std::ranges::find_if(among, [&](const auto& client) {
-      return for_memory ? client->held_bytes > 0 : !client->connection->waiting();
+      return !client->connection->waiting() && (!for_memory || client->held_bytes > 0);
     });
     if (found == among.end()) found = among.begin();
     if (found == among.end()) return false;

@@ -29,7 +29,7 @@ std::optional<Duration> ClockWatch::step_to_note(const ClockReading& reading,
     const auto seen = offset_in(reading);
     return (seen.least - offset_.least + seen.most - offset_.most) / 2;
   }
-  if (reading.time < latest_stamp - tolerance) return reading.time - latest_stamp;
+  if (reading.time < latest_stamp) return reading.time - latest_stamp;
   // A failover or a restore has lost the note of a step, and nodes may have heard the time since.
   if (reading.era < era()) return Duration{};
   return std::nullopt;

@@ -16,9 +16,9 @@ void apply_retention(Store& store, const SigningKey& key, const Retention& reten
     transaction.commit();
   };
   std::int64_t at = 0;
-  Duration doubt{};
+  // A clock that is wrongly ahead must age nothing.
+  const auto doubt = store.review_clock();
   alone([&](Transaction& transaction) {
-    doubt = Duration(transaction.run("doubtful_time").get<std::int64_t>());
     const auto horizon = transaction.run("retention_horizon", {retention.attributed + doubt});
     at = horizon.at("at");
     const bool due = horizon.at("due");

@@ -2,11 +2,12 @@
 
 #include <spdlog/spdlog.h>
 
+#include <nlohmann/json.hpp>
+
 #include "common/base/bytes.hpp"
 #include "common/base/crypto.hpp"
 #include "common/base/embedded.hpp"
 #include "common/base/files.hpp"
-#include "common/base/json_fields.hpp"
 #include "correlator/store/api_keys.hpp"
 
 namespace canary {
@@ -34,16 +35,6 @@ std::string fault_in_encoding(Transaction& transaction) {
   if (encoding == "UTF8" || encoding == "SQL_ASCII") return "";
   return "the database's encoding is " + encoding +
          ", which cannot hold every label.\nUse one that was made with ENCODING 'UTF8'.";
-}
-
-ClockReading reading_in(const Json& row, Duration asked, Duration answered) {
-  return {row.at("time").get<Time>(), row.at("era").get<std::int64_t>(), asked, answered};
-}
-
-std::string describe_step(Duration step) {
-  if (step == Duration{}) return "the database has gone back to before a step of its clock";
-  return fmt::format("the database's clock stepped {} by {:.1f} s", step < 0s ? "back" : "forward",
-                     to_seconds(abs(step)));
 }
 
 void migrate(Transaction& transaction) {
@@ -96,49 +87,12 @@ void Store::require_prepared() const {
 
 Transaction Store::begin() {
   require_prepared();
-  for (int tries = 0; tries < 4; ++tries) {
-    {
-      Transaction transaction(database_, "read_clock()");
-      const auto& [json, asked, answered] = transaction.opening();
-      if (accepts(reading_in(Json::parse(json), asked, answered))) return transaction;
-    }
-    settle_clock();
-  }
-  throw DatabaseAway("PostgreSQL is away: its clock keeps stepping");
+  return clock_.begin();
 }
 
-bool Store::accepts(const ClockReading& reading) {
-  const std::lock_guard lock(clock_mutex_);
-  return clock_.accepts(reading);
-}
-
-// It looks first without the lock, which would hold up every correlator.
-void Store::settle_clock() {
-  const std::lock_guard settling(settling_);
-  for (const bool locked : {false, true}) {
-    Transaction transaction(database_);
-    if (locked) transaction.run("lock_clock");
-    const auto asked = boot_clock();
-    const auto row = transaction.run("examine_clock");
-    auto reading = reading_in(row, asked, boot_clock());
-    std::unique_lock lock(clock_mutex_);
-    if (clock_.accepts(reading)) return;
-    const auto step = clock_.step_to_note(reading, row.at("latest_stamp").get<Time>());
-    const auto known_era = clock_.era();
-    const bool has_begun = clock_.has_begun();
-    lock.unlock();
-    if (step && !locked) continue;
-    if (!has_begun) transaction.run("lengthen_windows", {reading.time, ClockWatch::unseen_step});
-    if (step) {
-      const auto cause = describe_step(*step);
-      reading.era = transaction.run("note_clock_step", {reading.time, *step, known_era, cause});
-      spdlog::warn("{}", cause);
-    }
-    transaction.commit();
-    lock.lock();
-    clock_.adopt(reading);
-    return;
-  }
+Duration Store::review_clock() {
+  require_prepared();
+  return clock_.review();
 }
 
 TokenKey Store::token_key() const {

@@ -6,8 +6,7 @@
 #include <string>
 
 #include "common/evidence/token_key.hpp"
-#include "correlator/store/clock_watch.hpp"
-#include "correlator/store/database.hpp"
+#include "correlator/store/database_clock.hpp"
 
 namespace canary {
 
@@ -28,22 +27,18 @@ class Store {
   std::size_t pending_migrations();
 
   // These throw DatabaseAway until prepare() has succeeded.
-  // In the transaction, now() is known not to have stepped since the last; clock_timestamp() is
-  // not. The caller holds no other transaction.
+  // The first two are DatabaseClock's.
   Transaction begin();
+  Duration review_clock();
   [[nodiscard]] TokenKey token_key() const;
   // One query in a transaction of its own.
   Json run(std::string_view name, std::initializer_list<Parameter> parameters = {});
 
  private:
   void require_prepared() const;
-  bool accepts(const ClockReading& reading);
-  void settle_clock();
 
   Database database_;
-  std::mutex settling_;
-  std::mutex clock_mutex_;
-  ClockWatch clock_;
+  DatabaseClock clock_{database_};
   std::string token_secret_;
   std::atomic<bool> prepared_ = false;
 };

@@ -106,6 +106,21 @@ def test_what_has_no_key_takes_nothing_from_nodes_and_launchers(world):
     assert peak_megabytes(server) < MOST_MEGABYTES
 
 
+@pytest.mark.alone
+def test_clients_that_never_read_have_little_held_for_them(capped):
+    plan = capped.open()
+    clients = []
+    for _ in range(3000):
+        clients.append(client := socket.socket())
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2048)
+        client.connect(API)
+        client.sendall(b"GET /openapi.yaml HTTP/1.1\r\n\r\n" * 200)
+    assert set(statuses(clients, wait=True)) <= {0, 200}
+    capped.finish(plan).expect("PARTIAL")
+    assert max(int(row[4].split(":")[0], 16) for row in open_connections()) < 128 << 10
+    leave(clients)
+
+
 def test_a_body_in_chunks_is_admitted_as_it_grows_and_a_half_closed_client_is_answered(own_server):
     head = f"POST /v1/environments HTTP/1.1\r\nAuthorization: Bearer {own_server.key}\r\n"
     with socket.create_connection(API, 20) as client:

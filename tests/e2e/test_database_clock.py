@@ -69,22 +69,54 @@ def test_a_loss_counts_after_a_clock_that_was_ahead_is_put_right(site, restart):
     assert "the kernel dropped datagrams" in server.finish(plan).expect("UNRESOLVED").causes()
 
 
+def reboot(site):
+    """As the next correlator sees it: no reading is of its own boot clock."""
+    site.database.sql("DELETE FROM clock_readings")
+
+
 def test_a_step_back_does_not_hide_how_long_no_correlator_ran(site):
     server = site.correlator
     plan = server.open()
-    server.stop()
+    server.stop(), reboot(site)
     time.sleep(5)
     site.database.set_clock(-4.5)
     assert "fallen behind" in server.start().finish(plan).expect("UNRESOLVED").causes()
 
 
-def test_years_ahead_for_a_moment_ages_no_evidence(site):
+def test_a_step_back_does_not_hide_that_the_listener_was_stopped(site):
+    server = site.correlator
+    plan = server.open()
+    site.listener.stop(), server.stop(), reboot(site)
+    since = site.database.sql("SELECT extract(epoch FROM now() - max(heard_at)) FROM streams")
+    site.database.set_clock(-float(since) - 0.15)
+    server.start("healthz")
+    site.start().correlator.finish(plan).expect("UNRESOLVED")
+
+
+def test_a_step_forward_across_a_restart_is_no_outage(site):
+    server = site.correlator
+    decided = server.open()
+    server.finish(decided).expect("PARTIAL")
+    site.listener.stop(), server.stop()
+    site.database.set_clock(900)
+    server.start("healthz"), site.start()
+    [noted] = server.api("GET", "/v1/status")["clock_steps"]
+    assert round(noted["seconds"]) == 900
+    dig(decided.check("dns")["host"])
+    wait_for(lambda: server.verdict(decided)["verdict"] == "FAIL", "a revision")
+    wait_for(lambda: server.sealed()["verdict"] == "PARTIAL")
+
+
+@pytest.mark.parametrize("rebooted", [False, True])
+def test_years_ahead_for_a_moment_ages_no_evidence(site, rebooted):
     server = site.correlator
     run = server.leak()["run"]
-    step(site, 3 * 365 * 86400)
     server.stop()
-    site.database.sql("INSERT INTO webhooks VALUES ('old', now() - interval '8 days')")
-    server.start()
+    if rebooted:
+        reboot(site)
+    site.database.set_clock(3 * 365 * 86400)
+    site.database.sql("INSERT INTO webhooks VALUES ('old', now() - interval '4 years')")
+    server.start("healthz")
     wait_for(lambda: site.database.sql("SELECT count(*) FROM webhooks") == "0", "the upkeep")
     step(site, 0)
     assert len(server.sightings("--run", run)) == 1

@@ -1,10 +1,6 @@
 -- name: lock_retention
 SELECT to_json(pg_try_advisory_xact_lock(7002));
 
--- name: doubtful_time
--- How far the clock has stepped forward in the last day. It may be put right, so that ages nothing.
-SELECT greatest(sum(step), 0) FROM clock_steps WHERE at > now() - interval '1 day';
-
 -- name: retention_horizon
 -- Attributed sightings that were stored before `at` have had their time.
 SELECT json_build_object('at', to_micros(at), 'due', EXISTS (
