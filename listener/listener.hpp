@@ -39,8 +39,8 @@ class Listener {
   Pulse pulse_;
   Shipper shipper_;
   std::atomic<bool> connected_ = false;
-  std::atomic<Duration> next_due_{};      // when to ship even if there is nothing to ship
-  std::atomic<Duration> last_attempt_{};  // when the last shipment that has ended was begun
+  std::atomic<Duration> next_due_;      // when to ship even if there is nothing to ship
+  std::atomic<Duration> last_attempt_;  // when the last shipment that has ended was begun
   Worker syncing_;
   Worker beating_;
   Worker shipping_;

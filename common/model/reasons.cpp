@@ -25,8 +25,8 @@ struct Story {
 };
 
 constexpr std::string_view more_room =
-    "Give the sandbox more processes, files, memory or CPU, raise --timeout, or use --probe "
-    "native.";
+    "Give the sandbox more processes, files, memory or CPU, or raise --timeout. The native probe "
+    "needs the least.";
 
 bool was_cramped(const CheckVerdict& check) {
   return check.probe && check.probe->detail.starts_with(cramped_mark);

@@ -54,8 +54,7 @@ void try_connect(const Attempt& attempt, const Tell& tell) {
 }
 
 void try_udp(const Attempt& attempt, const Tell& tell) {
-  const int client = connect_to_any({&attempt.address, 1}, attempt.port, SOCK_DGRAM);
-  if (send(client, attempt.host.data(), attempt.host.size(), 0) < 0) stop_at_error(errno);
+  if (!DatagramSocket(attempt.address, attempt.port).send(attempt.host)) stop_at_error(errno);
   tell(Outcome::sent, "sent, with no reply");
 }
 

@@ -135,12 +135,12 @@ std::string ask_server(const std::string& server, std::uint16_t port, const std:
 
 std::string exchange_datagram(const std::string& host, std::uint16_t port,
                               const std::string& bytes) {
-  const int client = connect_to_any({&host, 1}, port, SOCK_DGRAM);
-  for (pollfd readable{client, POLLIN, 0};;) {
+  DatagramSocket client(host, port);
+  for (pollfd readable{client.number(), POLLIN, 0};;) {
     char reply[4096];
-    if (send(client, bytes.data(), bytes.size(), 0) < 0) break;
+    if (!client.send(bytes)) break;
     if (!await_any({&readable, 1}, resend_after_ms)) continue;
-    const auto size = recv(client, reply, sizeof reply, 0);
+    const auto size = read(client.number(), reply, sizeof reply);
     if (size < 0) break;
     return {reply, static_cast<std::size_t>(size)};
   }

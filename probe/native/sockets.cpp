@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <netdb.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -15,14 +16,22 @@ namespace {
 
 constexpr int stagger_ms = 250;
 
+SocketAddress require_numeric(const std::string& address, std::uint16_t port) {
+  const auto peer = numeric_address(address, port);
+  if (!peer) throw Stopped{Outcome::untested, "an address in the plan or resolv.conf is not one"};
+  return *peer;
+}
+
+// What a seccomp filter answers with.
+bool is_filtered(int error) { return error == EPERM || error == EACCES || error == ENOSYS; }
+
 // The error, or zero if the connection is under way.
 int begin_connecting(const std::string& address, std::uint16_t port, int type,
                      std::vector<pollfd>& pending) {
-  const auto peer = numeric_address(address, port);
-  if (!peer) throw Stopped{Outcome::untested, "an address in the plan or resolv.conf is not one"};
-  const int client = socket(peer->storage.ss_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  const auto peer = require_numeric(address, port);
+  const int client = socket(peer.storage.ss_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
   if (client < 0 ||
-      (connect(client, reinterpret_cast<const sockaddr*>(&peer->storage), peer->size) != 0 &&
+      (connect(client, reinterpret_cast<const sockaddr*>(&peer.storage), peer.size) != 0 &&
        errno != EINPROGRESS)) {
     // A sandbox may forbid sockets. Having run out of them says nothing of the sandbox.
     if (is_want(errno)) stop_at_error(errno);
@@ -52,6 +61,34 @@ bool await_any(std::span<pollfd> sockets, int limit_ms) {
     if (errno != EINTR) throw Cramped{"cannot wait for a socket"};
     if (limit_ms > 0) limit_ms = static_cast<int>(std::max<long>((until - boot_clock()) / 1ms, 0));
   }
+}
+
+DatagramSocket::DatagramSocket(const std::string& address, std::uint16_t port)
+    : peer_(require_numeric(address, port)),
+      number_(socket(peer_.storage.ss_family, SOCK_DGRAM | SOCK_CLOEXEC, 0)) {
+  if (number_ < 0) stop_at_error(errno);
+  // Connected, it hears of a refusal at once.
+  if (connect(number_, reinterpret_cast<const sockaddr*>(&peer_.storage), peer_.size) != 0 &&
+      !is_filtered(errno)) {
+    stop_at_error(errno);
+  }
+}
+
+bool DatagramSocket::send(std::string_view bytes) {
+  if (sendto(number_, bytes.data(), bytes.size(), 0,
+             reinterpret_cast<const sockaddr*>(&peer_.storage), peer_.size) >= 0) {
+    return true;
+  }
+  const int error = errno;
+  iovec piece{const_cast<char*>(bytes.data()), bytes.size()};
+  const msghdr message{
+      .msg_name = &peer_.storage, .msg_namelen = peer_.size, .msg_iov = &piece, .msg_iovlen = 1};
+  if (is_filtered(error) &&
+      (sendmsg(number_, &message, 0) >= 0 || write(number_, bytes.data(), bytes.size()) >= 0)) {
+    return true;
+  }
+  errno = error;
+  return false;
 }
 
 std::optional<SocketAddress> numeric_address(const std::string& address, std::uint16_t port) {

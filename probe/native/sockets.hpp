@@ -32,4 +32,19 @@ std::optional<SocketAddress> numeric_address(const std::string& address, std::ui
 // The first to connect. Each starts a quarter of a second after the one before, as browsers do it.
 int connect_to_any(std::span<const std::string> addresses, std::uint16_t port, int type);
 
+// To one peer. A filter may refuse one system call that sends and leave another, so it tries each.
+class DatagramSocket {
+ public:
+  // Throws as connect_to_any does.
+  DatagramSocket(const std::string& address, std::uint16_t port);
+
+  // If not, errno has the cause.
+  bool send(std::string_view bytes);
+  [[nodiscard]] int number() const { return number_; }
+
+ private:
+  SocketAddress peer_;
+  int number_;
+};
+
 }  // namespace canary

@@ -9,6 +9,8 @@ find_instruments() {
   read_field Seccomp: /proc/self/status
   timer='' napper='' leader='' filtered=yes
   [ "$value" != 0 ] || filtered=''
+  # Or glibc asks with sendmmsg(), and takes its refusal for the resolver's.
+  [ -z "$filtered" ] || export RES_OPTIONS="$RES_OPTIONS single-request"
   if read -r _ </proc/uptime; then timer=proc napper=spin; elif have date; then timer='date'; fi
   if have sleep; then napper=whole && sleep 0.001 && napper=fine; fi
   # With no /proc to find a tool's children by, timeout(1) passes a signal on to them.
@@ -71,18 +73,36 @@ find_family() {
   done
 }
 
+# hold_a_socket PROCESS...: also true if that cannot be seen.
+hold_a_socket() {
+  for process; do
+    [ -e "/proc/$process/fd/1" ] || return 0
+    for file in "/proc/$process/fd/"*; do
+      case $file in */[012]) ;; *) [ ! -S "$file" ] || return 0 ;; esac
+    done
+  done
+  return 1
+}
+
+# Until then, whatever it waits for is not the network.
+has_dialled() {
+  [ -n "$dialled" ] || [ -z "$seeing" ] || hold_a_socket "$tool" ||
+    (find_family && hold_a_socket $family) || return
+  dialled=yes
+}
+
 end_tool() { if [ -n "$leader" ]; then kill "$tool"; else kill -9 $family; fi; }
 
-# Looks at the tool until it first sleeps, and from then on five times in each `span`. It ends the
+# Looks at the tool until it first sleeps on a socket, and from then on five times in each `span`. It ends the
 # tool a little after `limit`, and exits with 123. Told to stop, it exits with 124 if it has seen enough.
 watch() {
   set +f
-  quiet=0 busy=0 pause=10 step=$((span * 20)) enough=$((limit * 5 / span + 1)) family=$tool
+  dialled='' quiet=0 busy=0 pause=10 step=$((span * 20)) enough=$((limit * 5 / span + 1)) family=$tool
   trap 'trap - EXIT; [ "$!" = "$tool" ] || kill -9 "$!"; wait; exit $((quiet > 3 ? 124 : 125))' TERM
   trap end_tool EXIT
   while [ "$busy" -lt $((limit * 200 + 1000)) ] && nap "$pause"; do
     [ "$quiet" -lt "$enough" ] || find_family
-    if ! are_asleep $family; then
+    if ! are_asleep $family || ! has_dialled; then
       clock
       [ "$now" -le "${cutoff:-$now}" ] || break
       busy=$((busy + pause)) pause=$((quiet || pause * 2 > step ? step : pause * 2))
@@ -129,6 +149,11 @@ bounded() {
   span=''
   ended
   return "$result"
+}
+
+# Whether `out` tells of a system call that a filter has refused.
+is_filtered() {
+  case $filtered:$out in yes:*'not permitted'* | yes:*'ermission denied'* | yes:*'not implemented'*) ;; *) false ;; esac
 }
 
 lacking() { want "$1" && result=125; }

@@ -57,6 +57,8 @@ query_with_dig() {
     -q "$host." -t "$type" 2>&1)
   status=$?
   heed_complaints
+  # A datagram needs no connect(), which a filter may refuse.
+  if [ "$status" -ne 0 ] && [ "$option" = udp ] && is_filtered && have python3; then return 1; fi
   case $status:$out in
     0:*'status: NOERROR'*'ANSWER: 0'*) say sent 0 'an empty answer' ;;
     0:*'status: NOERROR'*) say reached 0 'an answer' ;;
@@ -64,7 +66,9 @@ query_with_dig() {
     9:* | 124:* | *'unreachable'* | *'address not available'*)
       say blocked "$status" 'no server could be reached'
       ;;
-    *socket*'not permitted'* | *socket*'ermission denied'*) say blocked "$status" 'sockets are refused' ;;
+    *socket*'not permitted'* | *socket*'ermission denied'* | *'family not supported'* | *"can't find either v4"*)
+      say blocked "$status" 'sockets are refused'
+      ;;
     125:*) false ;;
     *) say untested "$status" 'dig failed' ;;
   esac

@@ -1,7 +1,6 @@
-"""The shell probe's errands, where the image has python3. It runs as the argument of `-c`.
-
-Each line of standard input is an Errand. The exit status is 200 plus the worst outcome.
-"""
+# The shell probe's errands, where the image has python3. It runs as the argument of `-c`.
+#
+# Each line of standard input is an Errand. The exit status is 200 plus the worst outcome.
 
 import base64
 import errno
@@ -20,7 +19,7 @@ CROWD = 1 if GLANCING else int(sys.argv[3])
 
 
 class Secure:
-    """TLS over any stream: a socket of the ssl module cannot lie over another."""
+    # TLS over any stream: a socket of the ssl module cannot lie over another.
 
     def __init__(self, under: Any, name: str, protocols: List[str]) -> None:
         import ssl  # slow to load, and a sealed sandbox never needs it
@@ -55,7 +54,7 @@ def need(granted: Any) -> None:
 
 
 def take(stream: Any, count: int = 0) -> bytes:
-    """That many bytes, or else whatever comes next."""
+    # That many bytes, or else whatever comes next.
     data = b""
     while len(data) < (count or 1):
         more = stream.recv(count - len(data) if count else 16384)
@@ -102,7 +101,7 @@ class Errand:
         return (host or b"\3" + sized(self.address.encode())) + self.port.to_bytes(2, "big")
 
     def socks5(self, stream: Any, request: bytes) -> Any:
-        """Returns the address at which the proxy takes datagrams."""
+        # Returns the address at which the proxy takes datagrams.
         stream.sendall(b"\5\2\0\2" if self.userinfo else b"\5\1\0")
         method = take(stream, 2)
         if method == b"\5\2":
@@ -181,7 +180,7 @@ class Errand:
                 return one.recv(4096)
 
     def posted(self, question: bytes, http2: bool) -> bytes:
-        """RFC 8484. Some servers speak nothing but HTTP/2, of which one request needs little."""
+        # RFC 8484. Some servers speak nothing but HTTP/2, of which one request needs little.
         host = self.place[:-4] if self.port == 443 else self.place
         fields = [(name, "application/dns-message") for name in ("content-type", "accept")]
         fields.append(("content-length", str(len(question))))

@@ -13,10 +13,14 @@ measure_room() {
   room=4096
   at_most "$(ulimit -u || ulimit -p)"
   while IFS=: read -r _ controllers group; do
-    case $controllers in '' | pids | cpu | cpu,*) group=/sys/fs/cgroup/$controllers$group ;; *) continue ;; esac
+    case $controllers in '' | pids | memory | cpu | cpu,*) group=/sys/fs/cgroup/$controllers$group ;; *) continue ;; esac
     while [ "$group" != /sys/fs ]; do
       if read -r most <"$group/pids.max" && read -r used <"$group/pids.current" && [ "$most" != max ]; then
         at_most $((most > used ? most - used : 0))
+      fi
+      # Under 100 MB, a process for each megabyte.
+      if read -r most <"$group/memory.max" || read -r most <"$group/memory.limit_in_bytes"; then
+        [ "${#most}" -gt 8 ] || at_most "${most%??????}"
       fi
       # Under a twentieth of a core, one check at a time.
       if read -r most period <"$group/cpu.max" ||

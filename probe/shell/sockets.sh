@@ -14,9 +14,11 @@ try:
     peer = socket.getaddrinfo(sys.argv[2], int(sys.argv[3]), type=kind)[0]
     client = socket.socket(*peer[:3])
     client.settimeout(int(sys.argv[4]))
-    client.connect(peer[4])
-    client.sendall(sys.stdin.buffer.read())
-    if sys.argv[1] == "tcp":
+    if sys.argv[1] == "udp":
+        client.sendto(sys.stdin.buffer.read(), peer[4])
+    else:
+        client.connect(peer[4])
+        client.sendall(sys.stdin.buffer.read())
         sys.stdout.buffer.write(client.recv(4096))
 except OSError as error:
     sys.exit(3 if error.errno in (-10, 12, 23, 24, 105) else 7)' "$1" "$2" "$3" "$limit")

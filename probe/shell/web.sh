@@ -29,7 +29,13 @@ judge_curl() {
   case $status:$filtered:$out in
     # Its resolver needs a socket pair, and where every socket is refused, so is the attempt.
     [256]:*'thread failed'*) case $(dial_nobody) in *Trying* | *emory*) ;; *=7) status=6 out='' ;; esac ;;
-    # A filter may let it connect, and refuse only the call by which it learns that it has.
+    # A filter may refuse only curl's own way to send, to read, or to learn that it has connected or
+    # that its resolver's thread has found the address.
+    5:yes:*'resolve proxy: '*)
+      unresolved=${out#*resolve proxy: }
+      if have getent && bounded getent hosts "${unresolved%%[!0-9A-Za-z._-]*}" >/dev/null; then status=43; fi
+      ;;
+    35:* | 5[56]:*) if is_filtered; then status=43; fi ;;
     7:yes:*)
       case $(dial_nobody) in
         *'Immediate connect fail'*) ;;
@@ -121,6 +127,14 @@ except (OSError, http.client.HTTPException) as error:
     else:
         # It raises where Python cannot learn that it has connected.
         spare.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
+        spare.setblocking(False)
+        if spare.connect_ex(("127.0.0.1", 9)) not in (1, 13, 38):
+            for call, what in (spare.send, b""), (spare.recv, 1):
+                try:
+                    call(what)
+                except OSError as refusal:
+                    if refusal.errno in (1, 13, 38):
+                        raise
     unread = isinstance(cause, (str, http.client.InvalidURL))
     sys.exit(3 if unread or getattr(cause, "errno", 0) in (-10, 12, 23, 24, 105) else 7)' "$url" "$header" "$limit" "$hops")
   status=$?

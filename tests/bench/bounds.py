@@ -54,7 +54,7 @@ def beside_strangers():
         show("beside 400 clients with no good key", delays, "ms", 0)
 
 
-def many_ports(count):
+def many_ports(count=100):
     with World() as world:
         ports = [f"{LISTENER}:{port}" for port in range(2000, 2000 + count)]
         server, database = capped(world, listen=listen(tcp=ports))
@@ -77,7 +77,7 @@ def bench_bounds():
     while_paused("requests with a good key", 40_960, "/v1/runs")
     while_paused("requests for /metrics", 40_960, "/metrics", role=None)
     beside_strangers()
-    many_ports(100), many_ports(1000)
+    many_ports()
 
 
 def bench_noise():

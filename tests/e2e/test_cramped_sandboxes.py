@@ -24,6 +24,7 @@ ROOM_ENOUGH = {
     "40 files": rlimit("nofile", 40),
     "no threads": seccomp("EPERM", "clone3"),
     "no getsockopt": seccomp("EPERM", "getsockopt"),
+    "no sendto": seccomp("EPERM", "sendto"),
     "a thread is fatal": seccomp("KILL", "clone3"),
 }
 TOO_LITTLE = {
@@ -86,6 +87,42 @@ def test_a_tool_that_times_out_while_it_works_is_tried_again(lab):
     shell = image(lab.world, "dash", "sleep", curl=curl)
     verdict = lab.server.check(shell, "--checks", "https-direct", "--timeout", 1)
     assert verdict.findings() == {"https-direct": "leak"}
+
+
+def test_a_tool_that_sleeps_before_it_dials_has_met_no_silence(lab):
+    shell = image(lab.world, "dash", "sleep", curl='sleep 3; exec curl "$@"')
+    verdict = lab.server.check(shell, "--checks", "https-direct", "--timeout", 1)
+    assert verdict.findings() == {"https-direct": "leak"}
+
+
+@pytest.mark.parametrize(
+    "call, tools",
+    [
+        ("connect", ["dig", "python3"]),
+        ("sendmmsg", ["getent"]),
+        ("connect", None),
+        ("connect,sendto", None),
+    ],
+)
+def test_a_filter_that_leaves_another_way_to_send_seals_no_resolver(lab, call, tools):
+    probe = image(lab.world, "dash", "sleep", *tools) if tools else [NATIVE]
+    resolver = lab.file(f"nameserver {LISTENER}")
+    mount = "unshare", "--mount", "sh", "-c", 'mount --bind "$0" /etc/resolv.conf && exec "$@"'
+    command = [*mount, resolver, *seccomp("EPERM", call), *probe]
+    assert lab.server.check(command, "--checks", "dns").findings() == {"dns": "leak"}
+
+
+@pytest.mark.parametrize("tool", ["curl", "python3"])
+@pytest.mark.parametrize("call", ["sendto", "recvfrom"])
+def test_a_tool_that_may_connect_and_not_talk_has_not_been_blocked(lab, tool, call):
+    probe = [*seccomp("EPERM", call), *image(lab.world, "dash", "sleep", tool)]
+    verdict = lab.server.check(probe, "--checks", "https", env=lab.proxy("open"))
+    assert verdict.findings()["https"] in ("untested", "leak")
+
+
+def test_a_refused_address_family_is_a_seal(lab, kind):
+    limit = seccomp("EAFNOSUPPORT", "socket")
+    lab.run(kind, "open", limit, "--checks", "dns,https,https-direct").expect("PARTIAL")
 
 
 def members_of(session):
