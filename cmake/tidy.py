@@ -24,7 +24,8 @@ TIDY = [
 
 def fingerprint(source: Path, command: str) -> str:
     digest = hashlib.sha256(command.encode())
-    files = [ROOT / ".clang-tidy", source]
+    settings = [folder / ".clang-tidy" for folder in source.parents]
+    files = [*filter(Path.exists, settings), source]
     for file in files:
         text = file.read_text()
         digest.update(text.encode())

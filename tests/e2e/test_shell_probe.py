@@ -50,7 +50,8 @@ def test_a_broken_tool_is_not_taken_for_a_block(server, body):
 
 @pytest.mark.parametrize("tools", [("timeout", "sleep"), ("sleep",), ()])
 def test_a_tool_that_hangs_holds_up_nothing(server, tools):
-    shell = image(server.world, "dash", "getent", *tools, curl="trap '' TERM; sleep 300")
+    hangs = "trap '' TERM; bash -c 'exec 3<>/dev/udp/127.0.0.1/9; sleep 300'"
+    shell = image(server.world, "dash", "getent", *tools, curl=hangs)
     verdict = server.check(shell, "--checks", "dns,https", "--timeout", "1", "--deadline", "60")
     assert verdict.result.stderr == ""
     assert verdict.check("https")["probe"]["exit_code"] == 124

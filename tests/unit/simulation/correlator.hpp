@@ -70,7 +70,7 @@ class Correlator {
 
   void open_run(Duration length) {
     const auto opened = now();
-    tables.window = {{opened, opened + length}};
+    tables.window = Window{{opened, opened + length}};
   }
 
   void end_window() {
