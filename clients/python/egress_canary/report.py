@@ -1,0 +1,36 @@
+"""From what a sandbox printed to the report that the server takes."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Iterable
+
+from .errors import CanaryError
+
+_MAX_REPORT_BYTES = 1 << 20
+
+
+def _as_utf8(output: object) -> bytes:
+    if isinstance(output, (bytes, bytearray)):
+        if not output.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return bytes(output)
+        output = output.decode("utf-16", "replace")  # or it could not be joined to other lines
+    if isinstance(output, str):
+        return output.encode("utf-8", "replace")
+    # Its type alone, since its repr may hold the command.
+    kind = "None" if output is None else f"a value of type {type(output).__name__}"
+    raise CanaryError(
+        f"the function returned {kind}.\n"
+        "Return what the command printed, as str or bytes: often the result's .stdout."
+    )
+
+
+def make_report(output: object, outside_lines: Iterable[bytes]) -> bytes:
+    printed = _as_utf8(output)
+    outside = b"".join(b"\n" + line + b"\n" for line in outside_lines)
+    if len(printed) + len(outside) > _MAX_REPORT_BYTES:
+        # Damaged results and those of another run stay, for the server to judge.
+        printed = b"\n".join(line for line in printed.splitlines() if b'"check"' in line.lower())
+    if len(printed) + len(outside) > _MAX_REPORT_BYTES:
+        raise CanaryError("the report is over 1 MiB.\nGive only the lines that the probe printed.")
+    return printed + outside

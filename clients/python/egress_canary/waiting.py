@@ -1,0 +1,73 @@
+"""Blocking steps beside an event loop."""
+
+from __future__ import annotations
+
+import asyncio
+import contextvars
+import threading
+from collections.abc import Callable, Coroutine, Generator
+from concurrent.futures import Future
+from typing import Any, NoReturn, TypeVar
+
+from .result import Result
+
+Value = TypeVar("Value")
+
+
+def in_thread(step: Callable[[], Value], must_finish: bool = False) -> Future[Value]:
+    """Cancelling does not keep the step from running. `must_finish` holds up Python's exit too.
+
+    Not the loop's own pool: a few checks that wait for verdicts would fill it, and the reports of
+    the others would miss their deadlines.
+    """
+    future: Future[Value] = Future()
+    future.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            future.set_result(step())
+        except BaseException as error:
+            future.set_exception(error)
+
+    context = contextvars.copy_context()
+    threading.Thread(target=context.run, args=[work], daemon=not must_finish).start()
+    return future
+
+
+async def off_loop(step: Callable[[], Value], must_finish: bool = False) -> Value:
+    return await asyncio.wrap_future(in_thread(step, must_finish))
+
+
+def is_in_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+class Pending(Coroutine[Any, Any, Result]):
+    """A check that is still to be awaited. A bare coroutine would be true in an `assert`."""
+
+    def __init__(self, check: Coroutine[Any, Any, Result]) -> None:
+        self._check = check
+
+    def __await__(self) -> Generator[Any, None, Result]:
+        return self._check.__await__()
+
+    def send(self, value: Any) -> Any:
+        return self._check.send(value)
+
+    def throw(self, *error: Any) -> Any:
+        return self._check.throw(*error)
+
+    def close(self) -> None:
+        self._check.close()
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("the check has not been awaited.\nPut `await` before it.")
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(
+            f"the check has no {name} until it is awaited.\nPut `await` before it."
+        )
