@@ -24,7 +24,7 @@ void note_signal(int number) {
 Interruption::Interruption() {
   watching_.start("interruption", [this] { return watch(); });
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction action {};
+    struct sigaction action{};
     sigaction(number, nullptr, &action);
     if (action.sa_handler == SIG_IGN) continue;
     action.sa_handler = note_signal;

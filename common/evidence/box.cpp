@@ -20,8 +20,7 @@ bool fits_a_label(unsigned char letter) { return std::isalnum(letter) != 0 || le
 
 std::string box_prefix(std::string_view box) {
   auto label = (std::string(marker) + to_lower(box)).substr(0, max_label_bytes);
-  std::ranges::replace_if(
-      label, [](char letter) { return !fits_a_label(letter); }, '-');
+  std::ranges::replace_if(label, [](char letter) { return !fits_a_label(letter); }, '-');
   label.resize(label.find_last_not_of('-') + 1);
   return to_hex(random_bytes(5)) + "." + label + ".";
 }

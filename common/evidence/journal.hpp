@@ -42,8 +42,7 @@ class Journal {
  public:
   // Throws if the directory holds a format from a later release.
   // `on_append` runs after each append, on the appending thread.
-  Journal(
-      Disk& disk, std::uint64_t quota_bytes, std::function<void()> on_append = [] {});
+  Journal(Disk& disk, std::uint64_t quota_bytes, std::function<void()> on_append = [] {});
 
   [[nodiscard]] const std::string& stream() const { return stream_; }
 

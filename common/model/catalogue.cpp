@@ -303,10 +303,7 @@ constexpr CheckKind rows[] = {
      .way = "one_way_tcp",
      .aim = Aim::every_port,
      .service = Service::udp,
-     .attempts =
-         [](const Draft& draft) {
-           send_by(Method::syn, draft, {443, 443});
-         },
+     .attempts = [](const Draft& draft) { send_by(Method::syn, draft, {443, 443}); },
      .advice =
          {"A SYN gets out, and can carry data with no reply. A stateless rule that drops only "
           "the replies is not enough: deny outbound traffic."},

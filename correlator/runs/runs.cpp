@@ -52,11 +52,10 @@ Plan open_run(Transaction& transaction, TokenKey key, const Announcement& fleet,
   const auto environment = find_environment(transaction, request.plan.environment);
   const auto run = next_run_id(transaction);
   std::uint16_t last_number = 0;
-  const TokenSource tokens{[&](const std::string&) { return ++last_number; },
-                           [&](std::uint16_t number) {
-                             return key.encode({environment.id, run, number});
-                           },
-                           [&](std::uint16_t number) { return control_token(key, run, number); }};
+  const TokenSource tokens{
+      [&](const std::string&) { return ++last_number; },
+      [&](std::uint16_t number) { return key.encode({environment.id, run, number}); },
+      [&](std::uint16_t number) { return control_token(key, run, number); }};
   auto plan = plan_for(request, fleet, current_policy(transaction, environment), tokens);
   plan.run = run.text();
   store_run(transaction, plan, opened_by, std::nullopt);

@@ -30,9 +30,7 @@ Plan standing_plan(Transaction& transaction, TokenKey key, const Announcement& f
       [&](const std::string& id) {
         return transaction.run("number_standing_check", {id}).get<std::uint16_t>();
       },
-      [&](std::uint16_t number) {
-        return key.encode({environment.id, run, number});
-      },
+      [&](std::uint16_t number) { return key.encode({environment.id, run, number}); },
       [&](std::uint16_t number) { return control_token(key, run, number); }};
   auto plan = plan_for(request, fleet, current_policy(transaction, environment), tokens);
   for (const auto& check : plan.checks) {

@@ -61,7 +61,7 @@ PostgresLauncher::PostgresLauncher(const fs::path& directory,
   const passwd* postgres = getpwnam("postgres");
   user_ = postgres != nullptr ? postgres->pw_uid : nobody;
   group_ = postgres != nullptr ? postgres->pw_gid : nobody;
-  struct stat before {};
+  struct stat before{};
   fstat(directory_.get(), &before);
   can_switch_ = fchown(directory_.get(), user_, group_) == 0;
   if (!can_switch_ || before.st_uid == user_) return;

@@ -30,8 +30,7 @@ using Work = std::function<void(const Tell&)>;
     come_to = std::max(int{come_to}, static_cast<int>(result.outcome));
   }};
   try {
-    with_patience(
-        patience, [] { _exit(come_to); }, [&] { work(tell); });
+    with_patience(patience, [] { _exit(come_to); }, [&] { work(tell); });
   } catch (const Stopped& stopped) {
     tell(stopped.outcome, "");
   } catch (...) {

@@ -60,7 +60,7 @@ void end_tick(int /*signal*/) {
 }
 
 void handle_ticks() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = end_tick;
   action.sa_flags = SA_RESTART;
   sigaction(SIGALRM, &action, nullptr);

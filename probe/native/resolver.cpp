@@ -77,8 +77,7 @@ class LookUps {
     }
     try {
       std::string found;
-      with_patience(
-          patience, [] { _exit(0); }, [&] { found = join(look_up(), " "); });
+      with_patience(patience, [] { _exit(0); }, [&] { found = join(look_up(), " "); });
       _exit(write(ends[1], found.data(), found.size()) < 0 ? 1 : 0);
     } catch (const Stopped&) {
       _exit(0);

@@ -107,9 +107,8 @@ class Runner {
 
   void listen() {
     std::vector<pollfd> pipes(running_.size());
-    std::ranges::transform(running_, pipes.begin(), [](auto& one) {
-      return pollfd{one.task.pipe, POLLIN, 0};
-    });
+    std::ranges::transform(running_, pipes.begin(),
+                           [](auto& one) { return pollfd{one.task.pipe, POLLIN, 0}; });
     const auto before = boot_clock();
     poll(pipes.data(), pipes.size(), longest_step / 1ms);
     const auto step = std::min(boot_clock() - before, longest_step);

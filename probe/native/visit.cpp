@@ -40,8 +40,7 @@ bool is_whole(const std::string& bytes) {
     }
   };
   try {
-    with_patience(
-        patience, [] { _exit(0); }, work);
+    with_patience(patience, [] { _exit(0); }, work);
   } catch (const Stopped& stopped) {
     if (!connected) say(std::to_string(static_cast<int>(stopped.outcome)) + stopped.detail);
   } catch (...) {
