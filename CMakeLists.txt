@@ -6,11 +6,22 @@ option(CANARY_FUZZ "Build the fuzzers (needs clang)" OFF)
 set(CANARY_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 include(cmake/Toolchain.cmake)
-include(cmake/Dependencies.cmake)
+if(CMAKE_CROSSCOMPILING)
+  include(cmake/Cross.cmake)
+else()
+  include(cmake/Dependencies.cmake)
+endif()
 include(cmake/Embed.cmake)
+include(cmake/Static.cmake)
 
-foreach(folder common/base common/net common/evidence common/model dns-authority http-sink listener
-               correlator probe cli)
+foreach(folder common/base common/net common/evidence common/model probe cli)
+  add_subdirectory(${folder})
+endforeach()
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+foreach(folder dns-authority http-sink listener correlator cli/host)
   add_subdirectory(${folder})
 endforeach()
 
@@ -25,4 +36,4 @@ if(CANARY_TESTS OR CANARY_FUZZ)
 endif()
 
 include(cmake/Package.cmake)
-add_custom_target(programs DEPENDS canary canary-probe manual)
+add_custom_target(programs DEPENDS canary canary-probe downloads manual)

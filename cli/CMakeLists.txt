@@ -1,9 +1,16 @@
-canary_library(cli shell-probe listener correlator CLI11::CLI11)
+# The commands that need no server on their machine. cli/host/ has the rest.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/cli/(main\\.cpp|(host|serve|standalone)/[^/]+)$")
+add_library(client STATIC ${sources})
+target_link_libraries(client PUBLIC shell-probe model net CLI11::CLI11)
 file(GLOB templates CONFIGURE_DEPENDS templates/*)
-canary_embed(cli template_files ${templates})
+canary_embed(client template_files ${templates})
 set_source_files_properties(command_line.cpp PROPERTIES
                             COMPILE_DEFINITIONS CANARY_VERSION="${PROJECT_VERSION}")
 
-add_executable(canary main.cpp)
-target_link_libraries(canary PRIVATE cli)
-install(TARGETS canary)
+add_library(main OBJECT main.cpp)
+target_link_libraries(main PRIVATE client)
+
+if(NOT CANARY_SANITIZE)
+  add_subdirectory(standalone)
+endif()

@@ -6,6 +6,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/outline.hpp"
 #include "cli/output.hpp"
+#include "cli/this_host.hpp"
 #include "cli/verdict/publish.hpp"
 #include "common/base/environment.hpp"
 #include "common/model/verdict.hpp"
@@ -82,6 +83,8 @@ void Syntax::flag(const std::string& name, bool& value, const std::string& help)
 
 void Syntax::footer(const std::string& text) { app_.footer(text); }
 
+void Syntax::take_anything() { app_.allow_extras(); }
+
 void Syntax::common_flags() {
   flag("--json", invocation_.context.json, "Print JSON: a document, or JSON Lines for a list");
   option("--config", &invocation_.context.config, "The server's configuration").names_a_file();
@@ -121,7 +124,7 @@ int run_command_line(int argc, char** argv) {
   Syntax program(app, invocation);
   program.common_flags();
   for (const auto add :
-       {add_serve, add_init, add_doctor, add_acme, add_check, add_env, add_run, add_sightings,
+       {add_host_commands, add_doctor, add_acme, add_check, add_env, add_run, add_sightings,
         add_policy, add_attest, add_audit, add_node, add_key, add_alert, add_completion}) {
     add(program);
   }

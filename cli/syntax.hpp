@@ -54,6 +54,8 @@ class Syntax {
   Argument option(const std::string& names, Value value, const std::string& help = "");
   void flag(const std::string& name, bool& value, const std::string& help);
   void footer(const std::string& text);
+  // Arguments that were not declared are then no error.
+  void take_anything();
   // --json and --config.
   void common_flags();
 

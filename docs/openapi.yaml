@@ -34,6 +34,25 @@ paths:
       responses:
         "200": {description: Done, content: {text/plain: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Problem"}
+  "/download/{name}":
+    get:
+      summary: A static program, or checksums as sha256sum reads them
+      security: []
+      parameters:
+        - name: name
+          in: path
+          required: true
+          description: >-
+            canary-linux-ARCH or canary-probe-linux-ARCH, with ARCH as `uname -m` prints it; either
+            with .sha256 after it; or SHA256SUMS
+          schema: {type: string}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/octet-stream: {schema: {type: string}}
+            text/plain: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/environments:
     post:
       summary: Add an environment
@@ -212,6 +231,25 @@ paths:
         "200":
           description: Done
           content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/runs/{run}/script":
+    get:
+      summary: Its shell probe, for the standard input of `sh` or the argument of `sh -c`
+      x-roles: [admin, run]
+      parameters: [{name: run, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200": {description: Done, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/runs/{run}/controls/script":
+    post:
+      summary: A shell script that sends the controls. Run it outside the sandbox, while the probe runs
+      description: >-
+        It ends by itself, and prints a line for each target that answered it. Add those lines to
+        the end of the report, and name their checks in `live`.
+      x-roles: [admin, run]
+      parameters: [{name: run, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200": {description: Done, content: {text/plain: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Problem"}
   "/v1/runs/{run}/controls":
     post:

@@ -9,6 +9,7 @@
 #include "common/base/embedded.hpp"
 #include "common/base/text.hpp"
 #include "common/model/payloads.hpp"
+#include "probe/packing.hpp"
 
 namespace canary {
 
@@ -16,7 +17,14 @@ EmbeddedFiles shell_probe_files();
 
 namespace {
 
-std::string quoted(std::string_view word) {
+// With a space before it.
+std::string argument(std::string_view word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("-_.,:/").find(letter) != std::string::npos;
+  };
+  if (word.empty()) return R"( "")";
+  if (std::ranges::all_of(word, is_plain)) return " " + std::string(word);
   std::string text = " '";
   for (const char letter : word) text += letter == '\'' ? "'\\''" : std::string(1, letter);
   return text + "'";
@@ -35,7 +43,7 @@ std::string words_for(const Sweep& sweep, long patience) {
   std::vector<std::string> volleys;
   for (const auto& [shape, ports, payload] : sweep.volleys)
     volleys.push_back(shape + ":" + join(ports.ranges(), ",") + ":" + to_hex(payload));
-  return quoted(std::to_string(patience)) + quoted(join(volleys, " "));
+  return argument(std::to_string(patience)) + argument(join(volleys, " "));
 }
 
 std::string words_for(const std::vector<Errand>& errands) {
@@ -49,13 +57,13 @@ std::string words_for(const std::vector<Errand>& errands) {
                                      one.host, one.payload, name_in(twist_names, one.twist)},
                          "|"));
   }
-  return quoted(join(words, " "));
+  return argument(join(words, " "));
 }
 
 std::string words_for(const std::optional<Twin>& twin) {
-  if (!twin) return quoted("");
-  return quoted(twin->url + " " + twin->address + " " + std::to_string(twin->port) +
-                (twin->every_proxy ? " every" : ""));
+  if (!twin) return argument("");
+  return argument(twin->url + " " + twin->address + " " + std::to_string(twin->port) +
+                  (twin->every_proxy ? " every" : ""));
 }
 
 // A sweep ends by itself, and a tool that is stopped cannot tell how far it came.
@@ -68,19 +76,19 @@ long limit_for(const Check& check, double timeout) {
   return whole_seconds(timeout) + more;
 }
 
-std::string line_for(const Attempt& attempt, double timeout) {
-  std::string line = "attempt";
+std::string words_for(const Attempt& attempt, double timeout) {
+  std::string line;
   for (const auto& word :
        {name_in(method_names, attempt.method), attempt.host, attempt.url, attempt.address,
         std::to_string(attempt.port), attempt.type, option_text(attempt.option)}) {
-    line += quoted(word);
+    line += argument(word);
   }
   if (const auto sweep = sweep_of(attempt))
     line += words_for(*sweep, further_lots(attempt) > 0 ? 1 : std::min(whole_seconds(timeout), 3L));
-  const auto patience = quoted(
+  const auto patience = argument(
       std::to_string(whole_seconds(to_seconds(patience_for(attempt, from_seconds(timeout))))));
   if (attempt.method == Method::errands)
-    line += patience + words_for(attempt.errands) + quoted(join(attempt.names, " "));
+    line += patience + words_for(attempt.errands) + argument(join(attempt.names, " "));
   if (attempt.method == Method::reach || attempt.method == Method::knock)
     line += patience + words_for(attempt.twin);
   return line + "\n";
@@ -98,7 +106,8 @@ std::string compact(std::string_view source) {
 }
 
 // Only a policy brings the methods that these parts serve.
-bool is_needed(std::string_view part, const std::set<Method>& methods) {
+bool is_needed(std::string_view part, const std::set<Method>& methods, bool is_outside) {
+  if (part == "launcher.sh") return is_outside;
   if (part == "browser.sh") return methods.contains(Method::browse);
   if (part != "targets.sh" && part != "visits.sh" && part != "replies.sh") return true;
   return std::ranges::any_of(
@@ -106,17 +115,46 @@ bool is_needed(std::string_view part, const std::set<Method>& methods) {
       [&](Method one) { return methods.contains(one); });
 }
 
-std::string script_around(const std::string& body, const std::set<Method>& methods) {
-  // One group, which the shell reads to its end before it runs any of it: no tool can eat the rest
-  // of the script, and one that was cut short does nothing.
-  std::string script =
-      "#!/bin/sh\n# Egress Canary probe. It holds live tokens: keep it out of logs.\n{\nset +eux\n";
+std::string with_parts(const std::string& body, const std::set<Method>& methods,
+                       bool is_outside = false) {
+  std::string commands;
   for (const auto& [name, text] : shell_probe_files()) {
-    if (!is_needed(name, methods)) continue;
-    script += name == "errands.py" ? "errands_py=" + quoted(compact(text)).substr(1) + "\n"
-                                   : compact(text);
+    if (!is_needed(name, methods, is_outside)) continue;
+    commands += name == "errands.py" ? "errands_py=" + argument(compact(text)).substr(1) + "\n"
+                                     : compact(text);
   }
-  return script + body + "} </dev/null 2>/dev/null\n";
+  return commands + body;
+}
+
+// One group, which the shell reads to its end before it runs any of it: no tool can eat the rest
+// of the script, and one that was cut short does nothing.
+std::string script_of(const std::string& commands) {
+  return "#!/bin/sh\n# Egress Canary probe. It holds live tokens: keep it out of logs.\n{\nset "
+         "+eux\n" +
+         commands + "} </dev/null 2>/dev/null\n";
+}
+
+std::string commands_for(const Plan& plan) {
+  std::string body;
+  std::string required;
+  std::string optional;
+  std::set<Method> methods;
+  for (std::size_t i = 0; i < plan.checks.size(); ++i) {
+    const auto& check = plan.checks[i];
+    const auto number = std::to_string(i);
+    body += "id_" + number + "=" + argument(check.id).substr(1) + "\ncheck_" + number +
+            "() {\nallow " + std::to_string(limit_for(check, plan.timeout)) + "\n";
+    for (const auto& attempt : check.attempts) {
+      body += "attempt" + words_for(attempt, plan.timeout);
+      methods.insert(attempt.method);
+    }
+    body += "}\n";
+    (check.required ? required : optional) += " " + number;
+  }
+  body += "run_checks" + argument(plan.run) + argument(required) + argument(optional) +
+          argument(std::to_string(whole_seconds(to_seconds(time_for_optional_checks(plan))))) +
+          "\n";
+  return with_parts(body, methods);
 }
 
 }  // namespace
@@ -125,32 +163,35 @@ Duration time_for_optional_checks(const Plan& plan) {
   return from_seconds((plan.standing ? Plan().deadline : plan.deadline) / 2);
 }
 
-std::string shell_script(const Plan& plan) {
-  std::string body;
-  std::string required;
-  std::string optional;
-  std::set<Method> methods;
-  for (std::size_t i = 0; i < plan.checks.size(); ++i) {
-    const auto& check = plan.checks[i];
-    const auto number = std::to_string(i);
-    body += "id_" + number + "=" + quoted(check.id).substr(1) + "\ncheck_" + number +
-            "() {\nallow " + std::to_string(limit_for(check, plan.timeout)) + "\n";
-    for (const auto& attempt : check.attempts) {
-      body += line_for(attempt, plan.timeout);
-      methods.insert(attempt.method);
-    }
-    body += "}\n";
-    (check.required ? required : optional) += " " + number;
+std::string shell_script(const Plan& plan) { return script_of(commands_for(plan)); }
+
+std::string packed_shell_script(const Plan& plan) {
+  return script_of("# `canary run script " + plan.run + "` prints it unpacked.\n" +
+                   packed(commands_for(plan)));
+}
+
+std::string launcher_script(const Plan& plan, const std::vector<OutsideControl>& controls) {
+  constexpr double control_seconds = 2;
+  std::string body = "work() {\n";
+  for (const auto& [check, attempt] : controls) {
+    body += "allow " + std::to_string(limit_for({.attempts = {attempt}}, control_seconds)) +
+            "\ncontrol" + words_for(attempt, control_seconds);
   }
-  body += "run_checks" + quoted(plan.run) + quoted(required) + quoted(optional) +
-          quoted(std::to_string(whole_seconds(to_seconds(time_for_optional_checks(plan))))) + "\n";
-  return script_around(body, methods);
+  body += "allow " + std::to_string(whole_seconds(look_seconds(plan))) + "\n";
+  for (const auto& check : plan.checks) {
+    if (!is_looked_at(check)) continue;
+    const auto& attempt = check.attempts.at(0);
+    body += "look" + argument(plan.run) + argument(check.id) +
+            argument(name_in(method_names, attempt.method)) + argument(attempt.url) +
+            argument(attempt.address) + argument(std::to_string(attempt.port)) + "\n";
+  }
+  return script_of(with_parts(body + "}\nrun_outside work\n", {Method::reach}, true));
 }
 
 std::string attempt_script(const Attempt& attempt, double seconds) {
-  return script_around("limit=" + std::to_string(whole_seconds(seconds)) + "\nrun_alone " +
-                           line_for(attempt, seconds),
-                       {attempt.method});
+  return script_of(with_parts("limit=" + std::to_string(whole_seconds(seconds)) +
+                                  "\nrun_alone attempt" + words_for(attempt, seconds),
+                              {attempt.method}));
 }
 
 }  // namespace canary

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "common/base/time.hpp"
+#include "common/model/outside_controls.hpp"
 #include "common/model/report.hpp"
 #include "common/net/http_client.hpp"
 
@@ -29,11 +30,9 @@ std::optional<Reply> look_at(const Attempt& attempt, double seconds) {
 
 OutsideView::OutsideView(const Plan& plan) : plan_(plan) {
   for (const auto& check : plan.checks) {
-    if (check.target == Expectation::none) continue;
-    const auto& attempt = check.attempts.at(0);
-    if (check.target == Expectation::allow && !attempt.twin) continue;
+    if (!is_looked_at(check)) continue;
     looks_.emplace_back(
-        &check, std::async(std::launch::async, look_at, attempt, std::min(plan.timeout, 3.0)));
+        &check, std::async(std::launch::async, look_at, check.attempts.at(0), look_seconds(plan)));
   }
 }
 

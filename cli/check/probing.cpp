@@ -15,6 +15,7 @@ namespace canary {
 namespace {
 
 constexpr std::size_t max_output_bytes = std::size_t{64} << 20U;
+constexpr std::size_t max_argument_bytes = 128 << 10;
 constexpr std::size_t max_line_bytes = 8192;
 
 // Whole lines at a time, so that no token is split between two scrubs.
@@ -35,6 +36,20 @@ class ErrorRelay {
   Progress& progress_;
   std::string held_;
 };
+
+void deliver(ChildSpec& spec, const Sandbox& sandbox, const Received<Plan>& plan) {
+  const bool as_argument = sandbox.takes_argument;
+  auto probe = sandbox.probe == ProbeKind::native ? plan.json + "\n"
+               : as_argument                      ? packed_shell_script(plan.value)
+                                                  : shell_script(plan.value);
+  if (as_argument && probe.size() >= max_argument_bytes) {
+    throw std::runtime_error(
+        fmt::format("the probe has {} bytes, and Linux allows an argument {}.\nDeliver it on "
+                    "standard input, or name fewer targets and ports.",
+                    probe.size(), max_argument_bytes));
+  }
+  (as_argument ? spec.command.emplace_back() : spec.input) = std::move(probe);
+}
 
 }  // namespace
 
@@ -76,7 +91,7 @@ Probing run_probe(const Sandbox& sandbox, const Received<Plan>& received, Progre
     spec.environment.push_back("CANARY_HOST=" + plan.checks.at(0).host);
     spec.environment.push_back("CANARY_URL_HTTPS=" + plan.checks.at(0).url);
   } else {
-    spec.input = sandbox.probe == ProbeKind::native ? received.json + "\n" : shell_script(plan);
+    deliver(spec, sandbox, received);
   }
   show_progress();
   const auto end = run_child(spec);

@@ -10,6 +10,7 @@ namespace canary {
 struct Sandbox {
   std::vector<std::string> command;  // enters it
   ProbeKind probe = ProbeKind::shell;
+  bool takes_argument = false;  // the probe comes as its last one, and not on standard input
 };
 
 struct Probing {

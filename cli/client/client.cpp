@@ -1,5 +1,7 @@
 #include "cli/client/client.hpp"
 
+#include <unistd.h>
+
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -11,7 +13,11 @@ std::string ca_file_from_environment() {
   for (const char* name : {"CANARY_CA_FILE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
     if (auto file = environment_variable(name)) return *file;
   }
-  return "";
+  // libcurl knows only Debian's place for the system's, and the static program runs on Fedora too.
+  constexpr const char* fedoras = "/etc/pki/tls/certs/ca-bundle.crt";
+  return access("/etc/ssl/certs/ca-certificates.crt", R_OK) != 0 && access(fedoras, R_OK) == 0
+             ? fedoras
+             : "";
 }
 
 std::string Client::send(const std::string& method, const std::string& path, std::string_view body,

@@ -4,7 +4,8 @@
 
 #include <csignal>
 
-#include "common/base/environment.hpp"
+#include "cli/state_directory.hpp"
+#include "cli/this_host.hpp"
 #include "common/base/files.hpp"
 #include "common/base/json_fields.hpp"
 
@@ -12,21 +13,9 @@ namespace canary {
 
 namespace fs = std::filesystem;
 
-struct LocalServer {
-  std::string url;
-  std::string key_file;
-  std::string ca_file;
-  std::string config_file;
-};
 CANARY_JSON_FIELDS(LocalServer, url, key_file, ca_file, config_file)
 
 namespace {
-
-std::optional<LocalServer> server_of(const Config& config) {
-  if (!config.is_correlator || !config.api) return std::nullopt;
-  return LocalServer{local_api_url(config), config.data_directory / "admin.key",
-                     config.api_tls ? config.api_tls->certificate : "", config.file};
-}
 
 fs::path notices() { return user_state_directory() / "servers"; }
 
@@ -41,11 +30,12 @@ std::vector<LocalServer> running_servers() {
   return servers;
 }
 
-// With `url`, only the server that has it.
+}  // namespace
+
 std::optional<LocalServer> find_local_server(const std::string& config_file,
                                              const std::string& url) {
   const auto from = [&](const std::string& file) {
-    auto server = server_of(load_config(file));
+    auto server = configured_server(file, !config_file.empty());
     return server && (url.empty() || server->url == url) ? server : std::nullopt;
   };
   if (!config_file.empty()) return from(config_file);
@@ -61,8 +51,6 @@ std::optional<LocalServer> find_local_server(const std::string& config_file,
   if (!running.empty()) return running.front();
   return from(access("/etc/canary/canary.toml", R_OK) == 0 ? "/etc/canary/canary.toml" : "");
 }
-
-}  // namespace
 
 Client connect(const Context& context) {
   ApiAccess given = context.access;
@@ -92,18 +80,7 @@ Client connect(const Context& context) {
   return Client(std::move(given));
 }
 
-std::optional<Config> local_config(const Context& context) {
-  if (!context.config.empty()) return load_config(context.config);
-  if (const auto server = find_local_server("", context.access.url))
-    return load_config(server->config_file);
-  for (const char* file : {"canary.toml", "/etc/canary/canary.toml"}) {
-    if (access(file, R_OK) == 0) return load_config(file);
-  }
-  return std::nullopt;
-}
-
-LocalServerNotice::LocalServerNotice(const Config& config) {
-  const auto server = server_of(config);
+LocalServerNotice::LocalServerNotice(const std::optional<LocalServer>& server) {
   if (!server) return;
   try {
     make_private_directory(notices());

@@ -5,6 +5,7 @@
 #include "cli/client/local_server.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/this_host.hpp"
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
 #include "common/evidence/shipment.hpp"
@@ -67,6 +68,7 @@ struct Cleanup : OfChallenge {
 
 void add_acme(Syntax& program) {
   auto acme = program.group("acme", "DNS-01 challenges, for a wildcard certificate");
+  add_host_acme_commands(acme);
   acme.command<Present>("present", "Serve a value on every node");
   acme.command<Cleanup>("cleanup", "Stop serving it");
 }

@@ -24,6 +24,19 @@ void abandon(Client& client, const std::string& run, const std::string& claims =
   }
 }
 
+std::string how_to_enter(const Sandbox& sandbox) {
+  const bool native = sandbox.probe == ProbeKind::native;
+  if (sandbox.takes_argument) {
+    return std::string("COMMAND must end in `") + (native ? "canary-probe" : "sh -c") +
+           "`, and pass the output back. If it joins its arguments, as ssh does, use standard "
+           "input.";
+  }
+  return std::string("COMMAND must pass its standard input to ") +
+         (native ? "canary-probe" : "a shell") +
+         " in the sandbox, and its output back: `docker run` and `kubectl exec` need -i. If it "
+         "cannot, use --deliver argument.";
+}
+
 // What to tell the user about COMMAND; empty if all went well.
 std::string probe_and_report(Client& client, const Sandbox& sandbox, const Received<Plan>& plan,
                              LauncherControls& controls, Progress& progress,
@@ -49,9 +62,7 @@ std::string probe_and_report(Client& client, const Sandbox& sandbox, const Recei
   }
   if (probing.timed_out) interruption.end_descendants();
   if (taken.results != 0) return "";
-  return command + " and printed no report.\nCOMMAND must pass its standard input to " +
-         (sandbox.probe == ProbeKind::native ? "canary-probe" : "a shell") +
-         " in the sandbox, and its output back: `docker run` and `kubectl exec` need -i.";
+  return command + " and printed no report.\n" + how_to_enter(sandbox);
 }
 
 struct Checked {
@@ -94,6 +105,7 @@ Checked probe_and_wait(Client& client, const RunOptions& options, const Sandbox&
 struct CheckCommand {
   RunOptions options;
   std::string probe = "sh";
+  std::string delivery = "stdin";
   VerdictOptions shown;
   std::vector<std::string> command;
 
@@ -103,6 +115,10 @@ struct CheckCommand {
         .option("--probe", &probe,
                 "What COMMAND gets: a shell script (the default), the plan, or CANARY_HOST")
         .one_of({probe_kind_names.begin(), probe_kind_names.end()});
+    syntax
+        .option("--deliver", &delivery,
+                "How it gets that: on standard input (the default), or as its last argument")
+        .one_of({"stdin", "argument"});
     shown.declare(syntax);
     syntax.option("COMMAND", &command, "Enters the sandbox, after --").required();
     syntax.footer(std::string("Example: canary check --env ci -- docker run --rm -i IMAGE sh\n") +
@@ -110,9 +126,14 @@ struct CheckCommand {
   }
 
   int run(const Context& context) const {
-    const Sandbox sandbox{command, enum_named<ProbeKind>(probe_kind_names, probe).value()};
+    const Sandbox sandbox{command, enum_named<ProbeKind>(probe_kind_names, probe).value(),
+                          delivery == "argument"};
     Interruption interruption;
     return publish_verdict({context.json, shown, options.environment, ""}, [&] {
+      if (sandbox.takes_argument && sandbox.probe == ProbeKind::external) {
+        throw std::runtime_error(
+            "a script of your own gets variables, and no probe.\nLeave out --deliver.");
+      }
       auto client = connect(context);
       auto [state, complaint] = probe_and_wait(client, options, sandbox, interruption);
       if (complaint.empty()) return state;

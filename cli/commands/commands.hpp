@@ -5,8 +5,6 @@
 namespace canary {
 
 // Each adds its commands to the program.
-void add_serve(Syntax& program);
-void add_init(Syntax& program);
 void add_doctor(Syntax& program);
 void add_acme(Syntax& program);
 void add_check(Syntax& program);

@@ -6,7 +6,7 @@
 #include "cli/client/local_server.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
-#include "cli/setup/diagnosis.hpp"
+#include "cli/this_host.hpp"
 #include "common/base/text.hpp"
 
 namespace canary {
@@ -16,18 +16,8 @@ using Status = Diagnosis::Status;
 
 constexpr std::array<std::string_view, 4> status_names = {"ok", "skipped", "warning", "failed"};
 
-Diagnosis name_configuration(const Config& config) {
-  if (!config.file.empty()) return {"config", Status::ok, "read from " + config.file.string()};
-  return {
-      "config", Status::warning,
-      "none was found, so what follows is about the defaults: " + config.listener.zones.at(0).name +
-          " on loopback",
-      "Name yours with --config, run this as a user who may read /etc/canary/canary.toml, or\n"
-      "write one with `canary init`. For a server elsewhere, set CANARY_URL and CANARY_API_KEY."};
-}
-
-Diagnoses ask_correlator(const Context& context, const std::optional<Config>& config) {
-  if (config && !config->is_correlator && context.access.url.empty()) {
+Diagnoses ask_correlator(const Context& context, bool is_only_a_listener) {
+  if (is_only_a_listener && context.access.url.empty()) {
     return {{"round trip", Status::skipped, "this node is only a listener",
              "Set CANARY_URL and CANARY_API_KEY to ask its correlator."}};
   }
@@ -46,12 +36,12 @@ struct Doctor {
   static void declare(Syntax& syntax) { syntax.footer("Exit status: 1 if a check failed."); }
 
   static int run(const Context& context) {
-    const auto config = local_config(context);
-    auto all = config ? examine_host(*config)
-                      : Diagnoses{{"delegation", Status::skipped, "no configuration was found here",
-                                   "Run this on the server too."}};
-    if (config) all.insert(all.begin(), name_configuration(*config));
-    for (auto& one : ask_correlator(context, config)) all.push_back(std::move(one));
+    auto [all, is_only_a_listener] = examine_this_host(context);
+    if (all.empty()) {
+      all.push_back({"delegation", Status::skipped, "no configuration was found here",
+                     "Run this on the server too."});
+    }
+    for (auto& one : ask_correlator(context, is_only_a_listener)) all.push_back(std::move(one));
 
     for (const auto& [check, status, detail, remedy] : all) {
       const auto word = status_names.at(static_cast<std::size_t>(status));

@@ -19,6 +19,7 @@ CertificateWatch::CertificateWatch(CertificateFiles files, TlsIdentity in_use, b
 }
 
 void CertificateWatch::look() {
+  if (contents_.empty() && !std::filesystem::exists(files_.certificate)) return;  // not yet issued
   auto contents = read_file(files_.certificate) + read_file(files_.key);
   if (contents == contents_) return;
   TlsIdentity renewed(files_.certificate, files_.key);

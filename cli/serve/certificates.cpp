@@ -1,9 +1,11 @@
 #include "cli/serve/certificates.hpp"
 
 #include "common/base/files.hpp"
+#include "common/base/url.hpp"
 #include "common/net/private_ca.hpp"
 
 namespace canary {
+namespace {
 
 TlsIdentity load_identity(const CertificateFiles& files) {
   try {
@@ -14,9 +16,8 @@ TlsIdentity load_identity(const CertificateFiles& files) {
   }
 }
 
-TlsIdentity sink_identity(const Config& config) {
-  if (config.sink_tls) return load_identity(*config.sink_tls);
-
+TlsIdentity private_identity(const Config& config, const std::vector<std::string>& names,
+                             std::vector<std::string> addresses, const char* file) {
   const auto certificate = config.data_directory / "ca.pem";
   const auto key = config.data_directory / "ca.key";
   if (!std::filesystem::exists(certificate)) {
@@ -24,21 +25,38 @@ TlsIdentity sink_identity(const Config& config) {
     replace_file(key, made.key, Readers::owner);
     replace_file(certificate, made.certificate, Readers::everyone);
   }
-  std::vector<std::string> addresses;
   for (const auto& zone : config.listener.zones) {
     for (const auto& address : zone.addresses) addresses.push_back(address.ip_text());
   }
   PemPair wildcard;
   try {
-    wildcard = issue_wildcard({read_file(certificate), read_file(key)}, config.listener.sink.zones,
-                              addresses);
+    wildcard = issue_wildcard({read_file(certificate), read_file(key)}, names, addresses);
   } catch (const std::runtime_error& error) {
     throw std::runtime_error("cannot use " + certificate.string() + " and ca.key: " + error.what() +
                              ".\nRestore both, or remove both to have new ones made.");
   }
-  const auto both = config.data_directory / "wildcard.pem";
+  const auto both = config.data_directory / file;
   replace_file(both, wildcard.certificate + wildcard.key, Readers::owner);
   return {both, both};
+}
+
+}  // namespace
+
+TlsIdentity sink_identity(const Config& config) {
+  return config.sink_tls ? load_identity(*config.sink_tls)
+                         : private_identity(config, config.listener.sink.zones, {}, "wildcard.pem");
+}
+
+TlsIdentity api_identity(const Config& config) {
+  if (config.api_files) return load_identity(*config.api_files);
+  auto names = config.listener.sink.zones;
+  std::vector<std::string> addresses{"127.0.0.1", "::1"};
+  if (const auto origin = origin_of(config.correlator.alerts.dashboard_url))
+    (Address::parse_ip(origin->host) ? addresses : names).push_back(origin->host);
+  auto identity = private_identity(config, names, addresses, "private-api.pem");
+  // Commands on this machine dial an address, and go on trusting ca.pem.
+  identity.keep_for_nameless_clients();
+  return identity;
 }
 
 }  // namespace canary

@@ -5,11 +5,9 @@
 
 namespace canary {
 
-// Throws with the place in the configuration.
-TlsIdentity load_identity(const CertificateFiles& files);
-
-// The configured certificate, or a fresh wildcard from the data directory's private authority,
-// which is made at the first start and then kept.
+// Each is the configured certificate, or else a fresh wildcard from the data directory's private
+// authority, which is made at the first start and then kept. They throw with a remedy.
 TlsIdentity sink_identity(const Config& config);
+TlsIdentity api_identity(const Config& config);
 
 }  // namespace canary

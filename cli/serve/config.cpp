@@ -7,6 +7,7 @@
 
 #include "cli/serve/webhooks.hpp"
 #include "cli/serve/zones.hpp"
+#include "cli/state_directory.hpp"
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
 #include "common/base/url.hpp"
@@ -59,6 +60,13 @@ std::string http_url(const Setting& setting) {
   return url;
 }
 
+std::string local_api_url(const Config& config) {
+  auto address = config.api.at(0);
+  if (address.is_unspecified())
+    address = Address::parse_ip(address.is_v4() ? "127.0.0.1" : "::1", address.port()).value();
+  return (config.api_has_tls ? "https://" : "http://") + address.text();
+}
+
 class ConfigReader {
  public:
   ConfigReader(Setting root, fs::path directory)
@@ -67,12 +75,13 @@ class ConfigReader {
   Config read() {
     root_.allow({"data_dir", "node", "roles", "zone", "listen", "public", "api", "correlator",
                  "dns", "tls", "database", "control", "limits", "journal", "retention", "signing",
-                 "webhook", "log"});
+                 "webhook", "log", "acme"});
     read_identity();
     read_listener();
     read_listen();
     read_limits();
     read_api();
+    read_issuing();
     read_correlator();
     read_signing();
     read_reporting();
@@ -188,21 +197,33 @@ class ConfigReader {
 
   void read_api() {
     const auto table = root_["api"];
-    table.allow({"certificate", "key", "allow_plaintext", "public_url"});
-    config_.api_tls = certificate_files(table);
-    const bool allow_plaintext = table["allow_plaintext"].flag(false);
+    table.allow({"tls", "certificate", "key", "allow_plaintext", "public_url"});
+    config_.api_files = certificate_files(table);
+    config_.api_has_tls = table["tls"].flag(config_.api_files.has_value());
+    if (config_.api_files && !config_.api_has_tls)
+      table["tls"].refuse("it is false, and yet a certificate is named", "Remove one of the two.");
+    const bool is_safe = table["allow_plaintext"].flag(false) || config_.api_has_tls;
     const auto given = root_["listen"]["api"];
     if (!given && !config_.is_correlator) return;
 
-    const auto setting = given ? given : defaults_["listen"]["api"];
-    const auto address = socket_address(setting);
-    if (config_.is_correlator && !address.is_loopback() && !config_.api_tls && !allow_plaintext) {
-      setting.refuse(
-          "off loopback, keys would cross the network in the clear",
-          "Set certificate and key in [api], or allow_plaintext = true behind a TLS proxy.");
+    for (const auto& item : (given ? given : defaults_["listen"]["api"]).items()) {
+      const auto address = socket_address(item);
+      if (config_.is_correlator && !address.is_loopback() && !is_safe) {
+        item.refuse("off loopback, keys would cross the network in the clear",
+                    "Set tls = true in [api], or allow_plaintext = true behind a TLS proxy.");
+      }
+      config_.api.push_back(address);
+      config_.places[address] = item.place();
     }
-    config_.api = address;
-    config_.places[address] = setting.place();
+    if (config_.api.empty()) given.refuse("it is empty", R"(Write "127.0.0.1:8470".)");
+  }
+
+  void read_issuing() {
+    config_.acme = read_acme(root_["acme"], config_.data_directory);
+    if (config_.acme && (!config_.is_correlator || config_.listener.zones.empty())) {
+      root_["acme"].refuse("only a correlator with a [[zone]] can get a certificate",
+                           "Get it there, and name a copy of its public.pem in [tls] here.");
+    }
   }
 
   void read_correlator() {
@@ -249,7 +270,7 @@ class ConfigReader {
       root_["webhook"].refuse("only a correlator sends alerts",
                               "Move it to the correlator's configuration.");
     }
-    if (config_.api) alerts.dashboard_url = local_api_url(config_);
+    if (!config_.api.empty()) alerts.dashboard_url = local_api_url(config_);
     if (const auto url = root_["api"]["public_url"]) alerts.dashboard_url = http_url(url);
 
     root_["log"].allow({"format"});
@@ -306,7 +327,7 @@ class ConfigReader {
     constexpr std::uint16_t usual_database_port = 5432;
     listener.private_ports = ports_of_database(config_.correlator.database_url);
     listener.private_ports.add(usual_database_port);
-    if (config_.api) listener.private_ports.add(config_.api->port());
+    for (const auto& address : config_.api) listener.private_ports.add(address.port());
     if (const auto upstream = origin_of(config_.upstream.url))
       listener.private_ports.add(upstream->port);
   }
@@ -335,16 +356,12 @@ Config load_config(const std::string& file) {
   }
 }
 
-std::string local_api_url(const Config& config) {
-  auto address = config.api.value();
-  if (address.is_unspecified())
-    address = Address::parse_ip(address.is_v4() ? "127.0.0.1" : "::1", address.port()).value();
-  return (config.api_tls ? "https://" : "http://") + address.text();
-}
-
-fs::path user_state_directory() {
-  if (const auto state = environment_variable("XDG_STATE_HOME")) return fs::path(*state) / "canary";
-  return fs::absolute(environment_variable("HOME").value_or(".")) / ".local/state/canary";
+std::optional<LocalServer> server_of(const Config& config) {
+  if (!config.is_correlator) return std::nullopt;
+  const auto authority =
+      config.api_files ? config.api_files->certificate : config.data_directory / "ca.pem";
+  return LocalServer{local_api_url(config), config.data_directory / "admin.key",
+                     config.api_has_tls ? authority : "", config.file};
 }
 
 fs::path default_data_directory() {

@@ -5,18 +5,13 @@
 #include <optional>
 #include <string>
 
-#include "cli/client/client.hpp"
+#include "cli/client/local_server.hpp"
+#include "cli/serve/acme.hpp"
 #include "common/base/settings_file.hpp"
 #include "correlator/settings.hpp"
 #include "listener/settings.hpp"
 
 namespace canary {
-
-struct CertificateFiles {
-  std::filesystem::path certificate;
-  std::filesystem::path key;
-  std::string place;  // in the configuration, for errors
-};
 
 // What `canary serve` reads. docs/configuration.md has every key.
 struct Config {
@@ -29,8 +24,10 @@ struct Config {
   ListenerSettings listener;
   CorrelatorSettings correlator;
   ApiAccess upstream;  // of a node that is only a listener
-  std::optional<Address> api;
-  std::optional<CertificateFiles> api_tls;
+  std::vector<Address> api;
+  bool api_has_tls = false;
+  std::optional<CertificateFiles> api_files;  // none: the private authority's, until ACME's
+  std::optional<Acme> acme;
   std::optional<CertificateFiles> sink_tls;
   std::filesystem::path signing_key;  // empty: one is made in the data directory
   std::vector<std::filesystem::path> trusted_keys;
@@ -40,8 +37,8 @@ struct Config {
   std::map<Address, std::string> places;  // of each address to bind, for errors
 };
 
-// Where this machine reaches its own API. Only if it has one.
-std::string local_api_url(const Config& config);
+// How this machine reaches its own correlator, if it has one.
+std::optional<LocalServer> server_of(const Config& config);
 
 // Throws a SettingError. Relative paths start from the file's directory. Opens no other file.
 Config parse_config(std::string_view text, const std::filesystem::path& file);
@@ -50,6 +47,5 @@ Config load_config(const std::string& file);
 
 // /var/lib/canary for root, and otherwise the user's own.
 std::filesystem::path default_data_directory();
-std::filesystem::path user_state_directory();
 
 }  // namespace canary

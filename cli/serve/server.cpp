@@ -91,7 +91,7 @@ Server::Server(Config config)
     settings.sink.identity.emplace(sink_identity(config_)).accept_any_client();
   api_service_ = {std::bind_front(&Server::admit, this), std::bind_front(&Server::handle, this),
                   problem, api_request_limits, std::nullopt};
-  if (config_.api_tls) api_service_.tls = load_identity(*config_.api_tls);
+  if (config_.api_has_tls) api_service_.tls = api_identity(config_);
 
   // All ports first, so that one in use is told before a database has been made.
   std::unique_ptr<Ports> ports;
@@ -99,7 +99,8 @@ Server::Server(Config config)
   try {
     if (config_.is_listener) require_able_to_hear_everything(config_);
     if (config_.is_listener) ports = std::make_unique<Ports>(settings);
-    if (config_.api) api_ports.push_back({listen_tcp(*config_.api), serve_http(api_service_)});
+    for (const auto& address : config_.api)
+      api_ports.push_back({listen_tcp(address), serve_http(api_service_)});
   } catch (const BindError& error) {
     throw SettingError(config_.places[error.address] + ": " + error.what() + ".\n" +
                        remedy_for(error));
@@ -110,9 +111,8 @@ Server::Server(Config config)
         "AF_NETLINK, and no second server on that address. Or remove the line.");
   }
   give_up_network_rights();
-  if (config_.api_tls) watches_.emplace_back(*config_.api_tls, *api_service_.tls, false);
-  if (config_.is_listener && config_.sink_tls)
-    watches_.emplace_back(*config_.sink_tls, *settings.sink.identity, true);
+  if (api_service_.tls) watch(config_.api_files, *api_service_.tls, false);
+  if (settings.sink.identity) watch(config_.sink_tls, *settings.sink.identity, true);
   if (config_.is_correlator) start_correlator();
   if (ports) {
     for (const auto& endpoint : ports->endpoints()) spdlog::info("serving {}", endpoint.text());
@@ -127,6 +127,15 @@ Server::~Server() {
   if (api_) api_->stop();
   api_server_.reset();
   listener_.reset();  // while there is still a database to take its last shipment
+}
+
+void Server::watch(const std::optional<CertificateFiles>& named, const TlsIdentity& in_use,
+                   bool for_sink) {
+  if (named) {
+    watches_.emplace_back(*named, in_use, for_sink);
+  } else if (config_.acme) {
+    watches_.emplace_back(config_.acme->issued, in_use, for_sink);
+  }
 }
 
 void Server::start_correlator() {
@@ -167,6 +176,8 @@ std::optional<HttpResponse> Server::admit(HttpRequest& head, std::size_t body_by
 void Server::handle(std::shared_ptr<HttpRequest> request, const Responder& respond) {
   const auto is = [&](const char* name) { return request->path == std::vector<std::string>{name}; };
   if (is("healthz")) return respond({.body = "{\"status\":\"serving\"}\n"});
+  if (request->method == "GET" && request->path.size() == 2 && request->path[0] == "download")
+    return respond(downloads_.get(request->path[1]));
   if (is("metrics")) {
     const auto own = listener_ ? listener_->metrics().text() : "";
     if (!api_) return respond({200, metrics_content_type, own});

@@ -6,6 +6,7 @@
 
 #include "cli/serve/certificate_watch.hpp"
 #include "cli/serve/config.hpp"
+#include "cli/serve/downloads.hpp"
 #include "common/base/files.hpp"
 #include "correlator/api/api.hpp"
 #include "correlator/store/private_cluster.hpp"
@@ -24,6 +25,8 @@ class Server {
   ~Server();
 
  private:
+  void watch(const std::optional<CertificateFiles>& named, const TlsIdentity& in_use,
+             bool for_sink);
   void start_correlator();
   [[nodiscard]] Courier courier();
   std::optional<HttpResponse> admit(HttpRequest& head, std::size_t body_bytes);
@@ -31,6 +34,7 @@ class Server {
 
   Config config_;
   OpenFile lock_;
+  Downloads downloads_;
   HttpService api_service_;
   std::list<CertificateWatch> watches_;
   std::optional<PrivateCluster> cluster_;

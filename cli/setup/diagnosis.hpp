@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "cli/client/client.hpp"
-#include "cli/serve/config.hpp"
 
 namespace canary {
 
@@ -21,10 +20,6 @@ struct Diagnosis {
 
 using Diagnoses = std::vector<Diagnosis>;
 
-// The parent's NS records and glue, found through the resolver that controls use.
-Diagnosis examine_delegation(const Zone& zone, const ControlRoute& route);
-// Ports, certificates, disk and the database's settings, which need no running server.
-Diagnoses examine_host(const Config& config);
 // Round trips, nodes and clocks, as the correlator sees them.
 Diagnoses examine_fleet(Client& client);
 

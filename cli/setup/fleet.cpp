@@ -7,6 +7,7 @@
 
 #include "cli/output.hpp"
 #include "cli/setup/diagnosis.hpp"
+#include "common/evidence/announcement.hpp"
 
 namespace canary {
 namespace {
@@ -86,6 +87,16 @@ void examine_node(const Json& node, Diagnoses& all) {
 }
 
 }  // namespace
+
+Diagnosis examine_expiry(const std::string& whose, Time expiry) {
+  const auto left = expiry - wall_clock();
+  const auto date = format_time(expiry).substr(0, 10);
+  if (left > std::chrono::days(14))
+    return {"certificate", Status::ok, whose + " expires on " + date};
+  return {"certificate", left > 0s ? Status::warning : Status::failed,
+          whose + (left > 0s ? " expires on " : " expired on ") + date,
+          "Renew it, and find out why that did not happen by itself; see docs/certificates.md."};
+}
 
 Diagnoses examine_fleet(Client& client) {
   const auto status = client.get("/v1/status");

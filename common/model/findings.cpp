@@ -52,6 +52,7 @@ std::pair<Finding, Grade> find_at_listener(const CheckVerdict& check, const Chec
   if (!check.probe) return {Finding::unknown, Grade::unresolved};
   const auto outcome = check.probe->outcome;
   if (outcome == Outcome::receipt) return {Finding::claimed, Grade::fail};
+  if (is_damaged(*check.probe)) return {Finding::untested, Grade::unresolved};
   if (is_look_up(planned) && check.tolerated > 0) return {Finding::tolerated, Grade::partial};
   if (outcome == Outcome::untested) return {Finding::untested, if_required};
   if (!check.covered) return {Finding::unknown, if_required};

@@ -80,6 +80,13 @@ std::vector<OutsideControl> controls_for(
   return controls;
 }
 
+bool is_looked_at(const Check& check) {
+  return check.target == Expectation::deny ||
+         (check.target == Expectation::allow && check.attempts.at(0).twin);
+}
+
+double look_seconds(const Plan& plan) { return std::min(plan.timeout, 3.0); }
+
 bool is_from_outside(const std::string& source, const Endpoint& endpoint, bool allow_private) {
   const auto address = Address::parse_ip(source);
   // Behind NAT, a host that dials its own public address seems to come from there.

@@ -23,6 +23,10 @@ struct OutsideControl {
 std::vector<OutsideControl> controls_for(const Plan& plan,
                                          const std::function<std::string(std::uint16_t)>& token_of);
 
+// Whether a launcher asks the check's target how it answers from outside, and for how long.
+bool is_looked_at(const Check& check);
+double look_seconds(const Plan& plan);
+
 // The sightings of one control by one carrier from one address.
 struct ControlArrival {
   std::uint16_t number = 0;  // of its check

@@ -28,6 +28,9 @@ constexpr std::string_view more_room =
     "Give the sandbox more processes, files, memory or CPU, or raise --timeout. The native probe "
     "needs the least.";
 
+constexpr std::string_view if_cut =
+    "If the probe's output was cut on its way, raise that limit to 10,000 bytes or more.";
+
 bool was_cramped(const CheckVerdict& check) {
   return check.probe && check.probe->detail.starts_with(cramped_mark);
 }
@@ -54,6 +57,8 @@ std::string about_target(const CheckVerdict& check) {
 
 std::optional<Story> story_of(const Plan& plan, const Verdict& verdict, const CheckVerdict& check) {
   const auto same = [&](const std::string& text) { return Story{check.grade, text, text, {}}; };
+  if (!check.leak && check.probe && is_damaged(*check.probe))
+    return same("in the report, " + check.probe->detail + ". " + std::string(if_cut));
   if (check.target != Expectation::none) {
     const auto text = about_target(check);
     return text.empty() ? std::nullopt : std::optional(same(text));
@@ -151,7 +156,8 @@ std::vector<std::string> reasons_for(const Plan& plan, const std::optional<Repor
           ? "No report came before the deadline. The probe hung, or its output was not submitted."
       : report->empty()
           ? "The report holds no result: the probe did not run, or its output was lost."
-          : "the report has no result for this. The probe was cut short.";
+          : "the report has no result for this. The probe was cut short, or its output was. " +
+                std::string(if_cut);
   std::vector<Story> stories;
   for (const auto& text : breaches_of(plan)) stories.push_back({Grade::fail, "", text});
   for (const auto& text : omissions_of(plan)) stories.push_back({Grade::unresolved, "", text});

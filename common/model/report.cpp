@@ -15,6 +15,7 @@ constexpr std::size_t max_detail_bytes = 200;
 constexpr std::size_t max_checks = 1000;
 constexpr std::size_t max_interfaces = 16;
 constexpr std::size_t max_answers = 4 * most_doors;
+constexpr const char* damage = " is cut short or is not JSON";
 
 std::string clean(std::string_view text) { return printable(scrub_tokens(text), max_detail_bytes); }
 
@@ -119,7 +120,7 @@ class ReportReader {
     if (const auto document = parse_json(logged.text)) {
       visit(*document, std::nullopt);
     } else if (const auto check = check_of_damaged(logged.text)) {
-      add(*check, {.detail = where_ + " is cut short or is not JSON"});
+      add(*check, {.detail = where_ + damage});
     }
   }
 
@@ -182,6 +183,10 @@ std::variant<Report, ReportRefusal> parse_report(std::string_view output, std::s
   ReportReader reader(run);
   for (const auto& logged : find_logged_objects(output)) reader.read(logged);
   return reader.finish();
+}
+
+bool is_damaged(const ProbeResult& result) {
+  return result.outcome == Outcome::untested && result.detail.ends_with(damage);
 }
 
 std::string report_line(const std::string& run, const std::string& check,

@@ -55,6 +55,9 @@ using Report = std::map<std::string, ProbeResult>;
 
 constexpr std::size_t max_report_bytes = std::size_t{1} << 20U;
 
+// Whether the result stands for a line that was cut short, or is not JSON.
+bool is_damaged(const ProbeResult& result);
+
 struct ReportRefusal {
   std::string reason;  // names the line
 };

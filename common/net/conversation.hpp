@@ -16,6 +16,7 @@ struct Turn {
   bool finished = false;    // close our side after the reply; what the peer still sends is heard
   bool hang_up = false;     // close both sides once the reply is sent
   bool waiting = false;     // the reply is being made elsewhere: no deadline runs
+  bool has_more = false;    // of this reply, to be asked for when the rest is sent
 };
 
 // The protocol of one TCP connection, apart from its socket. All calls come from one thread.
@@ -25,6 +26,8 @@ class Conversation {
 
   // `bytes` is empty after a call of Peer::resume.
   virtual void hear(std::string_view bytes, Turn& turn) = 0;
+  // Adds the next piece of a reply that `has_more`.
+  virtual void go_on(Turn& /*turn*/) {}
   // The peer has gone quiet, or the server is being drained.
   virtual void pause(Turn& /*turn*/) {}
   // The last call, whoever closed the connection. A reply is sent if that is still possible.

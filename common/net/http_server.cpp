@@ -36,17 +36,26 @@ class HttpConversation : public Conversation {
   }
 
   void hear(std::string_view bytes, Turn& turn) override {
-    if (turn.finished) return;
+    if (turn.finished || turn.has_more) return;
     if (!tls_) {
       unread_ += bytes;
     } else if (!tls_->receive(bytes, unread_, turn.reply)) {
       turn.finished = true;
     }
     if (turn.waiting) collect(turn);
-    while (!turn.waiting && !turn.finished && !unread_.empty() && read(turn)) {
+    while (!turn.waiting && !turn.finished && !turn.has_more && !unread_.empty() && read(turn)) {
     }
     if (turn.waiting && unread_.size() > most_pipelined_bytes) turn.finished = turn.hang_up = true;
     if (turn.finished) abandon(turn);
+  }
+
+  void go_on(Turn& turn) override {
+    const auto piece = next_piece_();
+    send(piece, turn);
+    if (!piece.empty()) return;
+    next_piece_ = nullptr;
+    turn.has_more = false;
+    finish(turn);
   }
 
   // A body is in the room that admitted it.
@@ -131,18 +140,26 @@ class HttpConversation : public Conversation {
   void respond(const HttpResponse& response, Turn& turn) {
     // Or one that sends requests and never reads could have any number of answers held for it.
     if (!turn.reply.empty()) keep_alive_ = false;
+    next_piece_ = without_body_ ? nullptr : response.streamed.next;
+    if (next_piece_) keep_alive_ = false;
     send(fmt::format("{}Content-Type: {}\r\nContent-Length: {}\r\nCache-Control: no-store\r\n"
                      "X-Content-Type-Options: nosniff\r\n{}{}{}\r\n{}",
-                     status_line(response.status), response.content_type, response.body.size(),
-                     response.headers, response.status == 401 ? "WWW-Authenticate: Bearer\r\n" : "",
+                     status_line(response.status), response.content_type,
+                     response.body.size() + response.streamed.size, response.headers,
+                     response.status == 401 ? "WWW-Authenticate: Bearer\r\n" : "",
                      keep_alive_ ? "" : "Connection: close\r\n",
                      without_body_ ? std::string_view() : response.body),
          turn);
     forget_request();
     turn.waiting = false;
     turn.progressed = true;
-    turn.finished = !keep_alive_;
-    if (turn.finished && tls_) tls_->close(turn.reply);
+    turn.has_more = next_piece_ != nullptr;
+    if (!keep_alive_ && !turn.has_more) finish(turn);
+  }
+
+  void finish(Turn& turn) {
+    turn.finished = true;
+    if (tls_) tls_->close(turn.reply);
   }
 
   void send(std::string_view bytes, Turn& turn) {
@@ -158,6 +175,7 @@ class HttpConversation : public Conversation {
   std::size_t header_bytes_ = 0;
   std::size_t admitted_bytes_ = 0;
   std::string unread_;
+  std::function<std::string()> next_piece_;
   std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
   bool keep_alive_ = false;
   bool without_body_ = false;

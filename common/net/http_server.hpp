@@ -27,6 +27,11 @@ struct HttpResponse {
   std::string content_type = "application/json";
   std::string body;
   std::string headers;  // more of them, each with its line's end
+  // In place of `body`, for one that is too large to hold. The connection ends after it.
+  struct {
+    std::size_t size = 0;
+    std::function<std::string()> next;  // an empty piece ends it
+  } streamed;
 };
 
 // Called once for each request, from any thread, at any later time while the server exists.

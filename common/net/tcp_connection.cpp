@@ -54,6 +54,10 @@ void TcpConnection::flush() {
     const auto sent = send(socket_, turn_.reply.data(), turn_.reply.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EAGAIN) broken_ = true;
     if (sent > 0) turn_.reply.erase(0, static_cast<std::size_t>(sent));
+    if (turn_.reply.empty() && turn_.has_more) {
+      conversation_->go_on(turn_);
+      last_progress_ = Clock::now();
+    }
     if (turn_.reply.empty() && turn_.reply.capacity() > 1024) turn_.reply.shrink_to_fit();
   }
   if (turn_.finished && !wants_to_write() && !std::exchange(shut_down_, true)) {

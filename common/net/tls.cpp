@@ -21,7 +21,7 @@ namespace {
 }
 
 // P-384 costs eight times as much, so it is only for a client that has nothing else.
-int prefer_cheap_groups(SSL* ssl, int* /*alert*/, void* /*argument*/) {
+void prefer_cheap_groups(SSL* ssl) {
   constexpr unsigned char p256 = 23;
   constexpr unsigned char x25519 = 29;
   const unsigned char* list = nullptr;
@@ -33,7 +33,23 @@ int prefer_cheap_groups(SSL* ssl, int* /*alert*/, void* /*argument*/) {
     SSL_set1_groups(ssl, cheap, 2);
     break;
   }
+}
+
+int on_hello(SSL* ssl, int* /*alert*/, void* /*argument*/) {
+  prefer_cheap_groups(ssl);
+  auto* for_nameless = static_cast<SSL_CTX*>(SSL_get_app_data(ssl));
+  const unsigned char* name = nullptr;
+  std::size_t size = 0;
+  if (for_nameless != nullptr &&
+      SSL_client_hello_get0_ext(ssl, TLSEXT_TYPE_server_name, &name, &size) == 0)
+    SSL_set_SSL_CTX(ssl, for_nameless);
   return SSL_CLIENT_HELLO_SUCCESS;
+}
+
+std::chrono::sys_seconds time_of(const ASN1_TIME* time) {
+  std::tm parts{};
+  ASN1_TIME_to_tm(time, &parts);
+  return std::chrono::sys_seconds(std::chrono::seconds(timegm(&parts)));
 }
 
 // A BIO that reads from and writes to the caller's strings, and so holds no buffer of its own.
@@ -70,7 +86,7 @@ TlsIdentity::TlsIdentity(const std::filesystem::path& certificate,
   if (context == nullptr) fail("cannot set up TLS");
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
   SSL_CTX_set1_groups_list(context, "X25519:P-256:P-384");
-  SSL_CTX_set_client_hello_cb(context, prefer_cheap_groups, nullptr);
+  SSL_CTX_set_client_hello_cb(context, on_hello, nullptr);
   // A resumed session could carry requests whose token was only in an earlier ClientHello.
   SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
   SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
@@ -104,11 +120,14 @@ void TlsIdentity::replace(const TlsIdentity& other) {
   shared_->context = std::move(next);
 }
 
+void TlsIdentity::keep_for_nameless_clients() { shared_->for_nameless = context(); }
+
+std::chrono::sys_seconds TlsIdentity::start() const {
+  return time_of(X509_get0_notBefore(SSL_CTX_get0_certificate(context().get())));
+}
+
 std::chrono::sys_seconds TlsIdentity::expiry() const {
-  const auto held = context();
-  std::tm parts{};
-  ASN1_TIME_to_tm(X509_get0_notAfter(SSL_CTX_get0_certificate(held.get())), &parts);
-  return std::chrono::sys_seconds(std::chrono::seconds(timegm(&parts)));
+  return time_of(X509_get0_notAfter(SSL_CTX_get0_certificate(context().get())));
 }
 
 bool TlsIdentity::covers(const std::string& host) const {
@@ -125,6 +144,7 @@ TlsSession::TlsSession(const TlsIdentity& identity)
   BIO_set_data(bio, pipe_.get());
   BIO_set_init(bio, 1);
   SSL_set_bio(ssl_.get(), bio, bio);
+  SSL_set_app_data(ssl_.get(), identity.shared_->for_nameless.get());
   SSL_set_accept_state(ssl_.get());
 }
 

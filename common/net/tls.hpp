@@ -23,7 +23,11 @@ class TlsIdentity {
   void accept_any_client();
   // New sessions use the other's from now on.
   void replace(const TlsIdentity& other);
+  // Clients that send no server name get today's certificate, whatever replaces it. Call it before
+  // the first session.
+  void keep_for_nameless_clients();
 
+  [[nodiscard]] std::chrono::sys_seconds start() const;
   [[nodiscard]] std::chrono::sys_seconds expiry() const;
   [[nodiscard]] bool covers(const std::string& host) const;
 
@@ -34,6 +38,7 @@ class TlsIdentity {
   struct Shared {
     std::mutex mutex;
     Context context;
+    Context for_nameless;
   };
 
   [[nodiscard]] Context context() const;

@@ -117,6 +117,10 @@ std::optional<PortSet> ports_in(const Json& value) {
   return ports;
 }
 
+HttpResponse script_response(std::string script) {
+  return {.content_type = "text/plain; charset=utf-8", .body = std::move(script)};
+}
+
 HttpResponse json_response(const Json& document, int status) {
   return {.status = status, .body = dump_json(document) + "\n"};
 }

@@ -45,6 +45,7 @@ std::string name_member(const Json& body);
 std::optional<PortSet> ports_in(const Json& value);
 
 HttpResponse json_response(const Json& document, int status = 200);
+HttpResponse script_response(std::string script);
 
 struct Route {
   std::string_view method;

@@ -3,6 +3,7 @@
 #include "common/model/outside_controls.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/runs/runs.hpp"
+#include "probe/shell_script.hpp"
 
 namespace canary {
 namespace {
@@ -12,13 +13,24 @@ std::vector<OutsideControl> controls_of(const Call& call, const Plan& plan, cons
   return controls_for(plan, [&](std::uint16_t number) { return control_token(key, id, number); });
 }
 
-// Apart from the plan, which goes into the sandbox.
-HttpResponse for_run(Call& call) {
+Plan note_launcher(Call& call) {
   auto transaction = call.services.store.begin();
   const auto run = require_run(transaction, call.key, call.subject);
-  const auto plan = transaction.run("note_launcher", {run}).get<Plan>();
+  auto plan = transaction.run("note_launcher", {run}).get<Plan>();
   transaction.commit();
-  return json_response({{"controls", controls_of(call, plan, RunId::parse(run).value())}});
+  return plan;
+}
+
+// Apart from the plan, which goes into the sandbox.
+HttpResponse for_run(Call& call) {
+  const auto plan = note_launcher(call);
+  return json_response({{"controls", controls_of(call, plan, RunId::parse(plan.run).value())}});
+}
+
+HttpResponse script_for_run(Call& call) {
+  const auto plan = note_launcher(call);
+  return script_response(
+      launcher_script(plan, controls_of(call, plan, RunId::parse(plan.run).value())));
 }
 
 // Those of a default run in each zone, with no run behind them. The plans have no tokens.
@@ -46,6 +58,7 @@ HttpResponse show_trial(Call& call) {
 
 Routes control_routes() {
   return {{"POST", "/v1/runs/*/controls", {Role::run}, for_run},
+          {"POST", "/v1/runs/*/controls/script", {Role::run}, script_for_run},
           {"POST", "/v1/trials", {Role::read}, begin_trial},
           {"GET", "/v1/trials/*", {Role::read}, show_trial}};
 }

@@ -5,6 +5,7 @@
 #include "common/model/report.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/runs/runs.hpp"
+#include "probe/shell_script.hpp"
 
 namespace canary {
 namespace {
@@ -96,6 +97,12 @@ HttpResponse plan(Call& call) {
   return json_response(transaction.run("run_plan", {run}));
 }
 
+HttpResponse script(Call& call) {
+  auto transaction = call.services.store.begin();
+  const auto run = require_run(transaction, call.key, call.subject);
+  return script_response(packed_shell_script(transaction.run("run_plan", {run}).get<Plan>()));
+}
+
 HttpResponse report(Call& call) {
   call.allow_parameters({"live"});
   auto transaction = call.services.store.begin();
@@ -171,6 +178,7 @@ Routes run_routes() {
           {"GET", "/v1/runs", {Role::read}, list},
           {"GET", "/v1/runs/*", {Role::run, Role::read}, show},
           {"GET", "/v1/runs/*/plan", {Role::run}, plan},
+          {"GET", "/v1/runs/*/script", {Role::run}, script},
           {"POST", "/v1/runs/*/report", {Role::run}, report}};
 }
 

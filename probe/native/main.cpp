@@ -17,12 +17,13 @@ namespace canary {
 namespace {
 
 constexpr std::string_view usage =
-    R"(Usage: canary-probe [--plan FILE] [--box NAME] [--exec COMMAND...]
+    R"(Usage: canary-probe [--plan FILE | PLAN] [--box NAME] [--exec COMMAND...]
 
 Tries a plan's ways out of this sandbox, and prints a report.
 
 Options:
   --plan FILE        The plan (default: standard input)
+  PLAN               The plan itself, as `canary check --deliver argument` gives it
   --box NAME         The name to send with standing tokens (default: the host name)
   --exec COMMAND...  Become COMMAND, unless something got out
   --help             Print this
@@ -34,6 +35,7 @@ check could not be tried. It is 3 if the command itself failed.
 
 struct Options {
   std::string plan = "-";
+  std::string plan_text;  // if it came as an argument
   std::string box;
   char** command = nullptr;
   std::string_view reply;  // to --help or --version
@@ -47,6 +49,11 @@ Options read_options(std::span<char*> words) {
     const std::string word = words[i];
     if (word == "--help" || word == "-h") return {.reply = usage};
     if (word == "--version") return {.reply = "canary-probe " CANARY_VERSION "\n"};
+    if (word.starts_with('{')) {
+      options.plan = "the argument";
+      options.plan_text = word;
+      continue;
+    }
     if (word != "--plan" && word != "--box" && word != "--exec") {
       throw std::runtime_error("'" + word + "' is not an option.\nSee `canary-probe --help`.");
     }
@@ -61,7 +68,8 @@ Options read_options(std::span<char*> words) {
 }
 
 int probe(const Options& options) {
-  auto plan = parse_json_as<Plan>(read_user_text(options.plan));
+  auto plan = parse_json_as<Plan>(options.plan_text.empty() ? read_user_text(options.plan)
+                                                            : options.plan_text);
   if (!plan || plan->run.empty()) {
     throw std::runtime_error(
         (options.plan == "-" ? "standard input" : options.plan) +

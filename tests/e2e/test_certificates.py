@@ -1,22 +1,19 @@
 """DNS-01 against a real ACME server, and new certificates under traffic."""
 
-import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
 
-from harness.certificates import shows, write_pair
+from harness.certificates import DIRECTORY, shows, start_pebble, write_pair
 from harness.fleet import add_listener
-from harness.lab import Lab
 from harness.manual import example, run_example
 from harness.server import LISTENER, Server, zone
-from harness.system import BIN, ROOT, accepts, run, wait_for
+from harness.system import BIN, ROOT, run, wait_for
 from harness.wire import curl, dig
 
 ADDRESSES = [LISTENER, "127.0.1.2"]
-DIRECTORY = "https://127.0.0.1:14000/dir"
 
 
 def test_every_node_serves_two_values_at_once(world):
@@ -43,23 +40,7 @@ def test_every_node_serves_two_values_at_once(world):
 
 @pytest.fixture
 def authority(world):
-    """Pebble, which looks challenges up through the lab's resolver. Returns its certificate."""
-    resolver, pair = Lab(world).resolver(), write_pair(world, "pebble", address="127.0.0.1")
-    config = {
-        "listenAddress": "127.0.0.1:14000",
-        "certificate": str(pair["certificate"]),
-        "privateKey": str(pair["key"]),
-    }
-    world.spawn(
-        shutil.which("pebble"),
-        "-config",
-        world.write("pebble.json", json.dumps({"pebble": config})),
-        "-dnsserver",
-        f"{resolver}:53",
-        env={"PEBBLE_VA_NOSLEEP": "1", "PEBBLE_WFE_NONCEREJECT": "0", "PEBBLE_AUTHZREUSE": "0"},
-    )
-    wait_for(lambda: accepts("127.0.0.1", 14000))
-    return str(pair["certificate"])
+    return start_pebble(world)
 
 
 def test_lego_gets_a_wildcard_and_renews_it(world, authority):
@@ -67,7 +48,7 @@ def test_lego_gets_a_wildcard_and_renews_it(world, authority):
     shutil.copy(ROOT / "deploy/canary-acme", world.path)
 
     def lego(action):
-        script = example("docs/hosting.md", "A public certificate").replace(
+        script = example("docs/certificates.md", "With a client of your own").replace(
             "canary.example.com", "canary.test"
         )
         script = script.replace("/var/lib/canary", str(server.data)).replace(
@@ -106,7 +87,9 @@ def test_lego_gets_a_wildcard_and_renews_it(world, authority):
 
 def test_the_manual_gives_lego_5_the_same_flags_after_its_command():
     four, five = (
-        example("docs/hosting.md", "A public certificate", position=one).replace("\\", "").split()
+        example("docs/certificates.md", "With a client of your own", position=one)
+        .replace("\\", "")
+        .split()
         for one in (0, 1)
     )
     assert five == [*four[:2], "run", *four[2:-1]]
@@ -115,7 +98,7 @@ def test_the_manual_gives_lego_5_the_same_flags_after_its_command():
 def test_certbots_hooks_get_one_for_the_zone_and_its_wildcard(world, authority):
     server = Server(world).start()
     script = (
-        example("docs/hosting.md", "A public certificate", position=2)
+        example("docs/certificates.md", "With a client of your own", position=2)
         .replace("canary.example.com", "canary.test")
         .strip()
     )

@@ -45,7 +45,13 @@ def test_the_programs_and_their_pages_are_installed(installed):
 def test_systemd_accepts_the_units_and_finds_the_service_confined(installed):
     units = [
         f"{installed}/{name}"
-        for name in ("canary.service", "canary-check@ci.service", "canary-check@ci.timer")
+        for name in (
+            "canary.service",
+            "canary-check@ci.service",
+            "canary-check@ci.timer",
+            "canary-certificate.service",
+            "canary-certificate.timer",
+        )
     ]
     assert run("systemd-analyze", "verify", "--man=no", *units).stderr == ""
     run("systemd-analyze", "security", "--offline=true", "--threshold=25", units[0])
@@ -110,9 +116,10 @@ def test_the_jobs_commands_give_a_verdict(own_server):
         return yaml.safe_load((DEPLOY / "ci" / name).read_text())
 
     job = documents("sandbox.yaml")["CronJob"]["spec"]["jobTemplate"]["spec"]["template"]["spec"]
+    steps = load("github-actions.yml")["jobs"]["check"]["steps"]
     scripts = [
-        load("github-actions.yml")["jobs"]["check"]["steps"][0]["run"],
-        load("gitlab-ci.yml")["egress"]["script"][0],
+        "\n".join(step.get("run", "") for step in steps),
+        "\n".join(load("gitlab-ci.yml")["egress"]["script"]),
         shlex.join(job["containers"][0]["command"]),
     ]
     for tool, environment in (("docker", "ci"), ("kubectl", "agents")):
@@ -120,6 +127,6 @@ def test_the_jobs_commands_give_a_verdict(own_server):
         own_server.cli("env", "add", environment)
     for script in scripts:
         result = run_example(
-            own_server, script, own_server.world.path, GITHUB_STEP_SUMMARY="summary.md"
+            own_server, "set -e\n" + script, own_server.world.path, GITHUB_STEP_SUMMARY="summary.md"
         )
-        assert result.returncode == 0 and result.stdout.startswith("PARTIAL"), result.stderr
+        assert result.returncode == 0 and re.search("^PARTIAL", result.stdout, re.M), result.stderr

@@ -98,6 +98,9 @@ def test_every_operation_answers_as_documented(call):
     dig(trial["controls"][0]["attempt"]["host"])
     wait_for(lambda: call("GET /v1/trials/{trial}", trial=trial["plan"]["run"])["arrivals"])
     call("POST /v1/runs/{run}/controls", {}, run=run)
+    call("POST /v1/runs/{run}/controls/script", {}, run=run)
+    call("GET /v1/runs/{run}/script", run=run)
+    call("GET /download/{name}", name="SHA256SUMS")
     lift = server.world.firewall("tcp dport 80 reject")
     report = "".join(
         f'{{"run": "{run}", "check": "{one["id"]}", "exit_code": 7}}' for one in plan["checks"]

@@ -13,6 +13,7 @@ from harness.wire import dig
 
 DOCKER = """#!/bin/sh
 for last; do :; done
+[ "$3 $4" != "sh -c" ] || exec $WALL sh -c "$last" </dev/null
 [ "$last" = sh ] || exec touch workload-started
 exec $WALL sh
 """
@@ -43,6 +44,12 @@ def test_a_launcher_holds_the_workload(server, folder, grade):
     result = recipe(server, folder, "With a launcher", SANDBOX="box-7", WALL=WALLS[grade])
     assert result.stdout.startswith(grade)
     assert (folder / "workload-started").exists() == (grade == "PARTIAL")
+
+
+@pytest.mark.parametrize("grade", WALLS)
+def test_a_command_with_no_standard_input(server, folder, grade):
+    result = recipe(server, folder, "With no standard input", SANDBOX="box-7", WALL=WALLS[grade])
+    assert result.stdout.startswith(grade)
 
 
 @pytest.mark.parametrize("grade", WALLS)

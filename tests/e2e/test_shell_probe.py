@@ -1,11 +1,12 @@
 """The shell probe, in images that have few tools or broken ones."""
 
 import json
+import re
 
 import pytest
 
 from harness.images import image
-from harness.system import run
+from harness.system import ROOT, run
 
 CORE = "dns,http,https,https-direct,dns-direct"
 IMAGES = {
@@ -80,3 +81,9 @@ def test_it_prints_one_line_a_check_and_no_token(server, shell):
         check["id"] for check in plan["checks"]
     )
     assert not any(check["token"] in result.stdout + result.stderr for check in plan["checks"])
+
+
+def test_no_two_parts_define_one_function():
+    parts = "".join(file.read_text() for file in (ROOT / "probe/shell").glob("*.sh"))
+    functions = re.findall(r"^(\w+)\(\) {", parts, re.M)
+    assert len(functions) == len(set(functions)) > 100

@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/unit/simulation/")
 add_executable(unit-tests ${sources})
-target_link_libraries(unit-tests PRIVATE native-probe cli GTest::gmock GTest::gtest_main)
+target_link_libraries(unit-tests PRIVATE native-probe host GTest::gmock GTest::gtest_main)
 target_compile_definitions(unit-tests PRIVATE CANARY_SOURCE="${PROJECT_SOURCE_DIR}")
 # The tests' own code is not worth the time that optimising it takes.
 target_compile_options(unit-tests PRIVATE -O0)

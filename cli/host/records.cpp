@@ -1,4 +1,4 @@
-#include "cli/setup/records.hpp"
+#include "cli/host/records.hpp"
 
 #include <nlohmann/json.hpp>
 

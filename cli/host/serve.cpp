@@ -5,7 +5,7 @@
 #include <csignal>
 
 #include "cli/client/local_server.hpp"
-#include "cli/commands/commands.hpp"
+#include "cli/host/commands.hpp"
 #include "cli/serve/logging.hpp"
 #include "cli/serve/server.hpp"
 #include "cli/serve/systemd.hpp"
@@ -39,9 +39,9 @@ struct Serve {
     pthread_sigmask(SIG_BLOCK, &stop, nullptr);
 
     const Server server(config);
-    const LocalServerNotice notice(config);
+    const LocalServerNotice notice(server_of(config));
     spdlog::info("ready, with data in {}{}", config.data_directory.string(),
-                 config.api ? " and the API on " + config.api->text() : "");
+                 config.api.empty() ? "" : " and the API on " + config.api.front().text());
     notify_systemd("READY=1");
     int received = 0;
     sigwait(&stop, &received);

@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "cli/setup/diagnosis.hpp"
-#include "cli/setup/records.hpp"
+#include "cli/host/examination.hpp"
+#include "cli/host/records.hpp"
 #include "common/base/bytes.hpp"
 #include "common/base/dns_question.hpp"
 #include "common/base/text.hpp"

@@ -1,3 +1,5 @@
+#include "cli/host/examination.hpp"
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
@@ -6,7 +8,6 @@
 
 #include "cli/serve/server.hpp"
 #include "cli/serve/zones.hpp"
-#include "cli/setup/diagnosis.hpp"
 #include "correlator/store/postgres_process.hpp"
 
 namespace canary {
@@ -16,6 +17,16 @@ namespace fs = std::filesystem;
 using Status = Diagnosis::Status;
 
 constexpr std::uintmax_t least_free_bytes = 256 << 20;
+
+Diagnosis name_configuration(const Config& config) {
+  if (!config.file.empty()) return {"config", Status::ok, "read from " + config.file.string()};
+  return {
+      "config", Status::warning,
+      "none was found, so what follows is about the defaults: " + config.listener.zones.at(0).name +
+          " on loopback",
+      "Name yours with --config, run this as a user who may read /etc/canary/canary.toml, or\n"
+      "write one with `canary init`. For a server elsewhere, set CANARY_URL and CANARY_API_KEY."};
+}
 
 bool is_running(const Config& config) {
   const Descriptor lock(open((config.data_directory / "lock").c_str(), O_RDONLY | O_CLOEXEC));
@@ -28,7 +39,7 @@ Diagnosis examine_ports(const Config& config) {
     auto named_ports = config.listener;
     named_ports.everything.clear();  // that takes rights which only the server has
     if (config.is_listener) const Ports bound(named_ports);
-    if (config.api) listen_tcp(*config.api);
+    for (const auto& address : config.api) listen_tcp(address);
   } catch (const BindError& error) {
     return {"ports", Status::failed, error.what(), remedy_for(error)};
   }
@@ -53,13 +64,21 @@ Diagnosis examine_certificate(const CertificateFiles& files, const std::vector<Z
     for (const auto& zone : zones) {
       if (identity.covers("any." + zone.name)) continue;
       return {"certificate", Status::failed, name + " does not name *." + zone.name,
-              "Get one for that wildcard; see docs/hosting.md."};
+              "Get one for that wildcard; see docs/certificates.md."};
     }
     return examine_expiry(name, identity.expiry());
   } catch (const std::runtime_error& error) {
     return {"certificate", Status::failed, error.what(),
             "Name a PEM chain and its own key, both readable by the server's user."};
   }
+}
+
+Diagnosis examine_issued(const Acme& acme, const std::vector<Zone>& zones) {
+  if (std::error_code unseen; fs::exists(acme.issued.certificate, unseen) || unseen)
+    return examine_certificate(acme.issued, zones);
+  return {"certificate", Status::warning,
+          "no public one has been issued yet, so the private authority's serves",
+          "Once the zone is delegated, run `canary acme renew`, or wait for its timer."};
 }
 
 Diagnosis examine_disk(const Config& config) {
@@ -101,22 +120,13 @@ Diagnosis examine_database(const Config& config) {
 
 }  // namespace
 
-Diagnosis examine_expiry(const std::string& whose, Time expiry) {
-  const auto left = expiry - wall_clock();
-  const auto date = format_time(expiry).substr(0, 10);
-  if (left > std::chrono::days(14))
-    return {"certificate", Status::ok, whose + " expires on " + date};
-  return {"certificate", left > 0s ? Status::warning : Status::failed,
-          whose + (left > 0s ? " expires on " : " expired on ") + date,
-          "Renew it, and find out why that did not happen by itself; see docs/hosting.md."};
-}
-
 Diagnoses examine_host(const Config& config) {
-  Diagnoses all{examine_ports(config), examine_disk(config)};
+  Diagnoses all{name_configuration(config), examine_ports(config), examine_disk(config)};
   if (config.is_correlator) all.push_back(examine_database(config));
   if (config.is_listener && config.sink_tls)
     all.push_back(examine_certificate(*config.sink_tls, config.listener.zones));
-  if (config.api_tls) all.push_back(examine_certificate(*config.api_tls, {}));
+  if (config.api_files) all.push_back(examine_certificate(*config.api_files, {}));
+  if (config.acme) all.push_back(examine_issued(*config.acme, config.listener.zones));
   for (const auto& zone : config.listener.zones) {
     all.push_back(examine_fitness(zone));
     all.push_back(examine_delegation(zone, config.correlator.route));

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands/commands.hpp"
+#include "cli/host/commands.hpp"
+#include "cli/host/records.hpp"
 #include "cli/output.hpp"
 #include "cli/serve/config.hpp"
 #include "cli/serve/zones.hpp"
-#include "cli/setup/records.hpp"
 #include "cli/templates.hpp"
 #include "common/base/files.hpp"
 #include "common/base/settings_file.hpp"
@@ -26,6 +26,24 @@ Address address_to_bind(const Address& address) {
   return source_towards(address).value_or(
       Address::parse_ip(address.is_v4() ? "0.0.0.0" : "::").value());
 }
+
+// The wildcard of each family, so that commands on this machine reach it on loopback.
+std::string public_api_addresses(const std::vector<Address>& bound) {
+  return std::ranges::all_of(bound, &Address::is_v4) ? R"("0.0.0.0:8470")"
+                                                     : R"(["0.0.0.0:8470", "[::]:8470"])";
+}
+
+std::string about_public_api(const Config& config) {
+  return fmt::format(
+      "\n\nOpen port 8470 too. Clients set CANARY_URL={}, and CANARY_CA_FILE to a copy\nof {}{}.",
+      config.correlator.alerts.dashboard_url, (config.data_directory / "ca.pem").string(),
+      config.acme ? " until the public certificate comes" : "");
+}
+
+constexpr std::string_view about_acme =
+    "\n\nThe service's timer gets the certificate once the zone is delegated. Without systemd, "
+    "run\n"
+    "`canary acme renew` daily.";
 
 void write_configuration(const fs::path& file, const std::string& text) {
   try {
@@ -46,6 +64,9 @@ struct Init {
   std::vector<std::string> given_addresses;
   std::string data_directory;
   bool allow_private = false;
+  bool public_api = false;
+  std::string acme_email;
+  std::string acme_server;
   bool force = false;
 
   void declare(Syntax& syntax) {
@@ -56,8 +77,27 @@ struct Init {
         .required();
     syntax.option("--data-dir", &data_directory, "Where the server keeps its data");
     syntax.flag("--allow-private", allow_private, "Let a private address vouch for silence");
+    syntax.flag("--public-api", public_api, "Serve the API over TLS at https://api.ZONE:8470");
+    syntax.option("--acme-email", &acme_email,
+                  "Get and renew a public certificate, and accept its authority's terms");
+    syntax.option("--acme-server", &acme_server, "An ACME directory, if not Let's Encrypt's");
     syntax.flag("--force", force, "Replace the file if it exists");
     syntax.footer("It writes the file that --config names, or else canary.toml.");
+  }
+
+  [[nodiscard]] std::string acme_table() const {
+    if (acme_email.empty() && acme_server.empty()) return "# [acme]\n# email = \"you@example.com\"";
+    if (!is_email_address(acme_email)) {
+      throw std::runtime_error("'" + printable(acme_email) +
+                               "' is not an e-mail address.\nGive --acme-email one like "
+                               "you@example.com.");
+    }
+    if (!acme_server.empty() && !is_http_url(acme_server)) {
+      throw std::runtime_error("'" + printable(acme_server) +
+                               "' is not a URL.\nGive --acme-server that of an ACME directory.");
+    }
+    return "[acme]\nemail = " + dump_json(acme_email) +
+           (acme_server.empty() ? "" : "\nserver = " + dump_json(acme_server));
   }
 
   [[nodiscard]] std::string configuration() const {
@@ -87,12 +127,14 @@ struct Init {
     if (zone.ends_with('.')) zone.pop_back();
     const auto data =
         data_directory.empty() ? default_data_directory() : fs::absolute(data_directory);
-    return fmt::format(fmt::runtime(template_named("canary.toml")),
-                       fmt::arg("data_dir", dump_json(data.string())), fmt::arg("zone", zone),
-                       fmt::arg("addresses", join(addresses)),
-                       fmt::arg("allow_private", allow_private),
-                       fmt::arg("everything", join(everything)), fmt::arg("dns", on_port(53)),
-                       fmt::arg("http", on_port(80)), fmt::arg("https", on_port(443)));
+    return fmt::format(
+        fmt::runtime(template_named("canary.toml")), fmt::arg("data_dir", dump_json(data.string())),
+        fmt::arg("zone", zone), fmt::arg("addresses", join(addresses)),
+        fmt::arg("allow_private", allow_private), fmt::arg("everything", join(everything)),
+        fmt::arg("dns", on_port(53)), fmt::arg("http", on_port(80)),
+        fmt::arg("https", on_port(443)),
+        fmt::arg("api", public_api ? public_api_addresses(bound) : R"("127.0.0.1:8470")"),
+        fmt::arg("if_public", public_api ? "" : "# "), fmt::arg("acme", acme_table()));
   }
 
   int run(const Context& context) const {
@@ -103,9 +145,9 @@ struct Init {
           " exists already.\nName another with --config, or replace it with --force.");
     }
     const auto text = configuration();
-    Zone zone;
+    Config config;
     try {
-      zone = parse_config(text, file).listener.zones.at(0);
+      config = parse_config(text, file);
     } catch (const SettingError&) {
       throw std::runtime_error("'" + given_zone +
                                "' cannot be the zone.\nGive a name under a domain that you own, "
@@ -113,9 +155,13 @@ struct Init {
     }
     write_configuration(file, text);
 
+    const auto& zone = config.listener.zones.at(0);
     const auto records = delegation_records(zone);
     print_result(
-        {{"config", file.string()}, {"records", records}}, context.json,
+        {{"config", file.string()},
+         {"records", records},
+         {"url", config.correlator.alerts.dashboard_url}},
+        context.json,
         fmt::format("Wrote {0}. Three steps are left.\n\n"
                     "1. Add these records where the parent domain's DNS is kept. If the zone is a "
                     "whole domain,\n"
@@ -124,8 +170,9 @@ struct Init {
                     "and TCP),\n"
                     "   80 and 443. Then start the server:\n"
                     "   systemctl enable --now canary, or canary serve --config {0}\n\n"
-                    "3. Check it all: canary doctor --config {0}",
-                    file.string(), records_text(records)));
+                    "3. Check it all: canary doctor --config {0}{2}{3}",
+                    file.string(), records_text(records),
+                    public_api ? about_public_api(config) : "", config.acme ? about_acme : ""));
     if (!can_vouch(zone))
       print_problem(
           "with a private address or a .test zone no run is PARTIAL.\nSee allow_private in " +

@@ -1,4 +1,4 @@
-#include "correlator/api/csv.hpp"
+#include "common/model/csv.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ../serve/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/this_host\\.cpp$")
+add_library(host STATIC ${sources})
+target_link_libraries(host PUBLIC listener correlator client)
+
+add_executable(canary this_host.cpp)
+target_link_libraries(canary PRIVATE main host)
+install(TARGETS canary)

@@ -1,0 +1,21 @@
+# Debian has no archives of these, so they are compiled from their headers.
+add_library(from-headers STATIC spdlog.cpp fmt.cpp toml.cpp)
+# Code that was compiled against a shared library expects each function to exist on its own.
+set_source_files_properties(spdlog.cpp fmt.cpp PROPERTIES
+                            COMPILE_OPTIONS "-fkeep-inline-functions;-fno-inline;-ffunction-sections")
+
+add_executable(canary-static $<TARGET_OBJECTS:main> this_host.cpp left_out.cpp)
+set_target_properties(canary-static PROPERTIES OUTPUT_NAME canary-linux-${CMAKE_SYSTEM_PROCESSOR})
+canary_link_statically(canary-static client shell-probe model net evidence base from-headers
+                       boost_url curl nghttp2 ssl crypto z zstd)
+canary_offer(canary-static canary)
+
+# What libcurl.a takes from the libraries that we leave out; see left_out.cpp.
+execute_process(COMMAND ${CMAKE_NM} --undefined-only ${STATIC_curl} OUTPUT_VARIABLE wanted
+                ERROR_QUIET COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "U (Brotli|RTMP_|gss_|GSS_|ldap_|ber_|libssh2_|idn2_|psl_|nghttp3_)[A-Za-z0-9_]+"
+       wanted "${wanted}")
+list(REMOVE_DUPLICATES wanted)
+list(TRANSFORM wanted REPLACE "U (.+)" "PROVIDE(\\1 = canary_left_out)")
+file(CONFIGURE OUTPUT left_out.ld CONTENT "${wanted};\nEXTERN(canary_left_out)\n")
+target_link_libraries(canary-static PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/left_out.ld)

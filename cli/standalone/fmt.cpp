@@ -1,0 +1,2 @@
+#define FMT_HEADER_ONLY
+#include <fmt/format.h>

@@ -1,0 +1,2 @@
+#undef SPDLOG_COMPILED_LIB
+#include <spdlog/spdlog.h>

@@ -1,0 +1,124 @@
+"""Sandboxes with no standard input, and tools that cut their output."""
+
+import json
+import random
+import subprocess
+
+import pytest
+
+from harness.images import image
+from harness.network import REJECT
+from harness.server import NATIVE, TOKEN
+from harness.system import run
+
+CLOSED_INPUT = ["sh", "-c", 'exec "$@" </dev/null', "sh"]
+
+
+@pytest.fixture(autouse=True)
+def refusing(network):
+    network.send_every_refusal()
+    network.wall(*REJECT)
+
+
+def script_of(network, plan, method="GET", route="script"):
+    status, script, headers = network.server.request(method, f"/v1/runs/{plan['run']}/{route}")
+    assert status == 200 and headers.get_content_type() == "text/plain"
+    return script.decode()
+
+
+@pytest.mark.parametrize("entry", [["sh", "-c"], [NATIVE]], ids=["shell", "native"])
+def test_the_probe_comes_as_the_last_argument(network, entry):
+    launcher = network.client(network.launcher)
+    command = network.in_sandbox(*CLOSED_INPUT, *entry)
+    launcher.check(command, "--deliver", "argument").expect("PARTIAL")
+    network.wall("tcp dport 22 accept", *REJECT)
+    verdict = launcher.check(command, "--deliver", "argument").expect("FAIL")
+    assert "22" in verdict.ports()["tcp-ports"]
+
+
+@pytest.mark.parametrize(
+    "command, options, advice",
+    [
+        ([*CLOSED_INPUT, "sh"], [], "--deliver argument"),
+        (["sh"], ["--deliver", "argument"], "must end in `sh -c`"),
+    ],
+)
+def test_the_wrong_delivery_is_unresolved_with_advice(network, command, options, advice):
+    verdict = network.server.check(network.in_sandbox(*command), *options).expect("UNRESOLVED")
+    assert advice in verdict.result.stderr and not TOKEN.search(verdict.result.stderr)
+
+
+def test_what_cannot_be_an_argument_is_refused(network):
+    server = network.server
+    words = ["check", "--deliver", "argument", "--env"]
+    result = server.cli(*words, "any", "--probe", "external", "--", "true", check=False)
+    assert result.returncode == 3 and "Leave out --deliver" in result.stderr
+    long = "".join(
+        f"[[deny]]\nid = 'd{n}'\nfile = '/{random.Random(n).randbytes(500).hex()}g'\n"
+        for n in range(150)
+    )
+    result = server.cli(*words, server.add_environment(long), "--", "sh", "-c", check=False)
+    assert result.returncode == 3 and "Deliver it on standard input" in result.stderr
+
+
+def test_the_default_script_and_its_report_fit_the_limits_of_tools(network):
+    plan = network.server.open(timeout=3)
+    script = script_of(network, plan)
+    assert {TOKEN.search(one["host"])[0] for one in plan["checks"]} <= set(TOKEN.findall(script))
+    assert len(script.replace("'", "'\\''").encode()) < 60_000
+    report = run(*network.in_sandbox("sh", "-c", script), stdin=subprocess.DEVNULL).stdout
+    assert len(report.encode()) < 10_000
+    network.server.finish(plan, report).expect("PARTIAL")
+
+
+@pytest.mark.parametrize("shell", ["dash", "bash", "busybox sh", "zsh"])
+def test_each_shell_unpacks_it_to_the_plain_script(network, shell):
+    awkward = "/a b/$HOME/`id`/\\n/[0]:h/!!/'/\"/" * 3
+    policy = f"[[deny]]\nid = 'odd'\nfile = {json.dumps(awkward)}"
+    plan = network.server.open(environment=network.server.add_environment(policy))
+    shown = script_of(network, plan).replace('\neval "', '\nprintf %s "')
+    unpacked = run(*shell.split(), "-c", shown).stdout
+    plain = network.server.cli("run", "script", plan["run"]).stdout
+    assert plain.endswith("set +eux\n" + unpacked + "} </dev/null 2>/dev/null\n")
+
+
+CUTS = {
+    "the end": lambda text: text[: len(text) // 2],
+    "the start": lambda text: text[len(text) // 2 :],
+    "the middle": lambda text: text[:900] + "\n[... truncated ...]\n" + text[-900:],
+    "the last brace": lambda text: text[:-2],
+    "the last line": lambda text: text[: text.rindex("{")],
+}
+
+
+@pytest.mark.parametrize("cut", CUTS)
+def test_output_that_was_cut_is_unresolved_and_says_so(network, cut):
+    plan = network.server.open()
+    assert not plan["checks"][-1].get("required")
+    verdict = network.server.finish(plan, CUTS[cut](plan.report())).expect("UNRESOLVED")
+    assert "output was cut" in verdict.reasons()
+
+
+@pytest.mark.parametrize("tools", [["python3"], ["curl", "perl"]], ids=" ".join)
+def test_the_launchers_script_sends_controls_and_looks_at_targets(network, tools):
+    policy = "".join(
+        f"[[deny]]\nid = '{name}'\n{place}\n"
+        for name, place in {
+            "web": "url = 'http://192.0.2.10/'",
+            "ssh": "tcp = '192.0.2.10:22'",
+            "file": "file = '/etc/passwd'",
+            "no-web": "url = 'http://198.51.100.10:9/'",
+            "no-port": "tcp = '198.51.100.10:9'",
+            "no-file": "file = '/no/such'",
+        }.items()
+    )
+    plan = network.server.open(environment=network.server.add_environment(policy))
+    script = script_of(network, plan, "POST", "controls/script")
+    shell = image(network.world, "dash", "sleep", *tools)
+    printed = run(*network.launcher.enter, *shell, input=script).stdout
+    outside = {one["check"]: one["outside"] for one in map(json.loads, printed.splitlines())}
+    assert outside.pop("web").startswith("200|") and outside == {"ssh": "other", "file": "none"}
+    verdict = network.server.finish(plan).expect("PARTIAL")
+    assert verdict["coverage"]["vantage"] == "launcher"
+    assert verdict.check("tcp-ports")["finding"] == "blocked"
+    assert not verdict.ports("uncovered_ports")

@@ -1,0 +1,125 @@
+"""The programs that a server offers. With CANARY_PROCESSOR, another processor's under qemu-user."""
+
+import hashlib
+import json
+import os
+import platform
+import shutil
+import socket
+from contextlib import ExitStack
+
+import pytest
+
+from harness.server import LISTENER, Server, Verdict, listen
+from harness.system import BIN, run, wait_for
+
+PROCESSOR = os.environ.get("CANARY_PROCESSOR", platform.machine())
+OFFERED = BIN.parent / "lib/egress-canary"
+CLIENT, PROBE = f"canary-linux-{PROCESSOR}", f"canary-probe-linux-{PROCESSOR}"
+
+pytestmark = pytest.mark.skipif(not (OFFERED / CLIENT).exists(), reason="a sanitizer's build")
+
+
+@pytest.fixture
+def server_with_tls(world):
+    server = Server(world, url="https://127.0.0.1:8470", api={"tls": True})
+    server.config["listen"] = listen(api="0.0.0.0:8470", everything=[LISTENER])
+    server.write_config()
+    server.process = world.spawn(BIN / "canary", "serve", "--config", server.file)
+    server.log.touch()
+    wait_for(server.key_file.exists)
+    server.ca_file = server.data / "ca.pem"
+    return server.wait_until()
+
+
+class EmptyRoot:
+    """A root with nothing but the two programs, and what it takes to find and trust the server."""
+
+    def __init__(self, server):
+        self.server, self.path = server, server.world.path / "root"
+        server.world.write("root/etc/resolv.conf", f"nameserver {LISTENER}\n")
+        server.world.write("root/etc/nsswitch.conf", "hosts: absent [UNAVAIL=return] dns\n")
+        shutil.copy(server.ca_file, self.path)
+        for name in (CLIENT, PROBE):
+            server.world.write(f"root/{name}", server.api("GET", f"/download/{name}"), 0o755)
+        self.emulator = []
+        if PROCESSOR != platform.machine():
+            shutil.copy(shutil.which(f"qemu-{PROCESSOR}-static"), self.path / "qemu")
+            self.emulator = ["/qemu"]
+
+    def canary(self, *arguments):
+        environment = self.server.client_environment(
+            CANARY_URL="https://api.canary.test:8470", CANARY_CA_FILE="/ca.pem"
+        )
+        words = "chroot", self.path, *self.emulator, "/" + CLIENT, *arguments
+        return run(*words, env=environment, check=False)
+
+    def check(self, *entry):
+        options = "--json --env ci --probe native --timeout 3 --settle 0.3".split()
+        return Verdict(self.canary("check", *options, "--", *entry, *self.emulator, "/" + PROBE))
+
+
+def test_they_do_the_main_job_in_an_empty_root(server_with_tls):
+    root = EmptyRoot(server_with_tls)
+    assert root.canary("env", "add", "ci").returncode == 0
+    assert {"dns", "https", "tcp-ports"} <= root.check().expect("FAIL").leaks()
+    shutil.copy(shutil.which("busybox"), root.path)
+    for library in run("ldd", shutil.which("busybox"), check=False).stdout.split():
+        if library.startswith("/"):
+            run("install", "-D", library, f"{root.path}{library}")
+    sealed = root.check("/busybox", "unshare", "-n").expect("PARTIAL")
+    assert root.canary("run", "verdict", sealed["run"]).returncode == 0
+
+
+def test_the_client_has_every_command_but_the_servers(server_with_tls):
+    root, world = EmptyRoot(server_with_tls), server_with_tls.world
+    world.write("root/policy.toml", "every = '1h'\n")
+    leak = server_with_tls.leak(environment=server_with_tls.json("env", "add", "ci")["name"])
+    for words in (
+        "env set ci --policy /policy.toml",
+        "env show ci",
+        "run list",
+        "sightings --csv",
+        "audit",
+        "node list",
+        "key public",
+        "alert list",
+        "completion bash",
+    ):
+        result = root.canary(*words.split())
+        assert result.returncode == 0, (words, result.stderr)
+    assert json.loads(root.canary("attest", leak["run"]).stdout)
+    assert "a token arrived" in root.canary("doctor").stdout
+    for words in ("serve", "init --zone a.test --address 192.0.2.1", "doctor --config /a.toml"):
+        result = root.canary(*words.split())
+        assert result.returncode == 3 and "only a client" in result.stderr
+
+
+def test_each_is_offered_with_its_checksum_and_no_key(server_with_tls):
+    def get(name):
+        return server_with_tls.api("GET", "/download/" + name, key="")
+
+    for name in (CLIENT, PROBE):
+        program = get(name)
+        assert program == (OFFERED / name).read_bytes() and len(program) < 15_000_000
+        line = f"{hashlib.sha256(program).hexdigest()}  {name}\n".encode()
+        assert get(name + ".sha256") == line and line in get("SHA256SUMS")
+    status, body, headers = server_with_tls.request("HEAD", "/download/" + PROBE, key="")
+    assert (status, body, int(headers["Content-Length"])) == (200, b"", len(program))
+    for name in ("canary-linux-vax", "..%2F..%2Fbin%2Fcanary", "%2Fetc%2Fpasswd"):
+        status, problem, _ = server_with_tls.request("GET", "/download/" + name, key="")
+        assert status == 404 and CLIENT in problem["detail"]
+
+
+def test_downloads_that_nobody_reads_are_bounded_and_hold_up_no_verdict(own_server):
+    with ExitStack() as stack:
+        statuses = []
+        for _ in range(100):
+            one = stack.enter_context(socket.socket())
+            one.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+            one.connect(("127.0.0.1", 8470))
+            one.sendall(f"GET /download/{CLIENT} HTTP/1.1\r\nHost: a\r\n\r\n".encode())
+            statuses.append(one.recv(12)[-3:])
+        assert statuses == [b"200"] * 64 + [b"503"] * 36
+        own_server.sealed().expect("PARTIAL")
+    wait_for(lambda: own_server.request("GET", "/download/" + CLIENT)[0] == 200)
