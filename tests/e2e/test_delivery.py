@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 
 import pytest
@@ -79,6 +80,8 @@ def test_each_shell_unpacks_it_to_the_plain_script(network, shell):
     shown = script_of(network, plan).replace('\neval "', '\nprintf %s "')
     unpacked = run(*shell.split(), "-c", shown).stdout
     plain = network.server.cli("run", "script", plan["run"]).stdout
+    # A query's id is random.
+    plain, unpacked = (re.sub(r"dns:[\d,]+:\w{4,8}", "", one) for one in (plain, unpacked))
     assert plain.endswith("set +eux\n" + unpacked + "} </dev/null 2>/dev/null\n")
 
 
