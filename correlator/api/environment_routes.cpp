@@ -49,7 +49,8 @@ HttpResponse host(Call& call) {
   auto transaction = call.services.store.begin();
   const auto environment = find_environment(transaction, call.subject);
   const auto fleet = load_fleet(transaction, call.services.fleet);
-  const auto& zone = choose_zone(fleet, call.text_parameter("zone").value_or(""));
+  const auto wanted = call.text_parameter("zone").value_or("");
+  const auto& zone = choose_zone(fleet, wanted);
   const auto token = standing_token(call.services.store.token_key(), environment);
   return json_response({{"environment", environment.name}, {"host", token + "." + zone.name}});
 }
