@@ -25,7 +25,8 @@ def server_with_tls(world):
     server = Server(world, url="https://127.0.0.1:8470", api={"tls": True})
     server.config["listen"] = listen(api="0.0.0.0:8470", everything=[LISTENER])
     server.write_config()
-    server.process = world.spawn(BIN / "canary", "serve", "--config", server.file)
+    serve = BIN / "canary", "serve", "--config", server.file
+    server.process = world.spawn(*serve, env=server.environment)
     server.log.touch()
     wait_for(server.key_file.exists)
     server.ca_file = server.data / "ca.pem"
