@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TIDY = [
     "clang-tidy-22",
     "--quiet",
+    "--extra-arg=-Wno-ignored-optimization-argument",  # flags that only g++ knows
     f"--header-filter=^{ROOT}/",
     "--extra-arg=-Wno-unknown-warning-option",
 ]

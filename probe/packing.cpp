@@ -1,6 +1,7 @@
 #include "probe/packing.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -107,9 +108,9 @@ class Packer {
       part.uses = 0;
     }
     for (const auto number : whole_) ++parts_[number].uses;
-    for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
-      part->is_kept = is_worth_a_variable(part->bytes, part->uses);
-      for (const auto number : part->phrase) parts_[number].uses += part->is_kept ? 1 : part->uses;
+    for (auto& part : std::views::reverse(parts_)) {
+      part.is_kept = is_worth_a_variable(part.bytes, part.uses);
+      for (const auto number : part.phrase) parts_[number].uses += part.is_kept ? 1 : part.uses;
     }
   }
 
