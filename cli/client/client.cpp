@@ -43,7 +43,8 @@ std::string Client::send(const std::string& method, const std::string& path, std
   if (reply.status == 0) {
     throw ApiError(0, "cannot reach the server at " + access_.url + ": " + reply.error + ".\n" +
                           (reply.error.find("certificate") != std::string::npos
-                               ? "Name its authority with CANARY_CA_FILE, or correlator.ca_file."
+                               ? "Name its authority with CANARY_CA_FILE, or correlator.ca_file. "
+                                 "Unset them if its certificate is now a public one."
                                : "Start `canary serve`, or check CANARY_URL or correlator.url."));
   }
   const auto problem = parse_json(reply.body).value_or(Json());

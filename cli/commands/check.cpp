@@ -28,11 +28,11 @@ std::string how_to_enter(const Sandbox& sandbox) {
   const bool native = sandbox.probe == ProbeKind::native;
   if (sandbox.takes_argument) {
     return std::string("COMMAND must end in `") + (native ? "canary-probe" : "sh -c") +
-           "`, and pass the output back. If it joins its arguments, as ssh does, use standard "
-           "input.";
+           "`, and pass the argument in and the output back, whole and unchanged. If it joins its "
+           "arguments, as ssh does, use standard input.";
   }
   return std::string("COMMAND must pass its standard input to ") +
-         (native ? "canary-probe" : "a shell") +
+         (native ? "canary-probe" : "`sh`") +
          " in the sandbox, and its output back: `docker run` and `kubectl exec` need -i. If it "
          "cannot, use --deliver argument.";
 }

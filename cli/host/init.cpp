@@ -27,6 +27,18 @@ Address address_to_bind(const Address& address) {
       Address::parse_ip(address.is_v4() ? "0.0.0.0" : "::").value());
 }
 
+std::string about_nat(const std::vector<std::string>& addresses) {
+  std::string text;
+  for (const auto& given : addresses) {
+    const auto address = Address::parse_ip(given).value();
+    if (is_local(address)) continue;
+    text +=
+        fmt::format("\n\nThis machine lacks {}, so the server will listen on {}, as behind NAT.",
+                    address.ip_text(), address_to_bind(address).ip_text());
+  }
+  return text;
+}
+
 // The wildcard of each family, so that commands on this machine reach it on loopback.
 std::string public_api_addresses(const std::vector<Address>& bound) {
   return std::ranges::all_of(bound, &Address::is_v4) ? R"("0.0.0.0:8470")"
@@ -170,8 +182,8 @@ struct Init {
                     "and TCP),\n"
                     "   80 and 443. Then start the server:\n"
                     "   systemctl enable --now canary, or canary serve --config {0}\n\n"
-                    "3. Check it all: canary doctor --config {0}{2}{3}",
-                    file.string(), records_text(records),
+                    "3. Check it all: canary doctor --config {0}{2}{3}{4}",
+                    file.string(), records_text(records), about_nat(given_addresses),
                     public_api ? about_public_api(config) : "", config.acme ? about_acme : ""));
     if (!can_vouch(zone))
       print_problem(

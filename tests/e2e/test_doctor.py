@@ -68,7 +68,7 @@ def test_what_init_writes_and_prints_makes_a_healthy_server(world):
 
 def test_behind_nat_init_binds_the_address_of_the_way_out(world):
     there = world.add_host(1)
-    run(
+    result = run(
         *there,
         BIN / "canary",
         "init",
@@ -82,6 +82,7 @@ def test_behind_nat_init_binds_the_address_of_the_way_out(world):
     assert config["zone"][0]["addresses"] == ["192.0.2.10"] and config["listen"]["dns"] == [
         "10.7.1.2:53"
     ]
+    assert "lacks 192.0.2.10, so the server will listen on 10.7.1.2" in result.stdout
 
 
 def test_init_refuses_bad_input_and_overwrites_nothing(world):

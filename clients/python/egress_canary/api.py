@@ -44,7 +44,7 @@ def _unreachable(url: str, error: Exception, is_connected: bool) -> _Failure:
     if isinstance(error, ssl.SSLCertVerificationError):
         return _Failure(
             start + "Name its certificate's authority with CANARY_CA_FILE, and in CANARY_URL "
-            "use a name that the certificate has."
+            "use a name that the certificate has. Unset CANARY_CA_FILE if it is now a public one."
         )
     if isinstance(error, ssl.SSLError) and error.reason == "WRONG_VERSION_NUMBER":
         return _Failure(start + "That port does not speak TLS: check CANARY_URL.")

@@ -16,10 +16,10 @@ from .waiting import in_thread
 
 _MAX_LINE_BYTES = 8192
 _REMEDIES = {
-    "stdin": "COMMAND must pass its standard input to a shell in the sandbox, and its output back: "
+    "stdin": "COMMAND must pass its standard input to `sh` in the sandbox, and its output back: "
     "`docker run` and `kubectl exec` need -i.",
     "argument": "COMMAND must run its last argument as a shell script in the sandbox, and pass its "
-    "output back: end it with `sh -c`.",
+    "output back, both whole and unchanged: end it with `sh -c`.",
 }
 
 
