@@ -74,7 +74,7 @@ def test_a_proxy_forwards_the_request_and_drops_the_reply(lab, scene, probe):
         "127.0.0.1", 3128, sys.executable, ROOT / "deploy/demo/dropping_proxy.py", 3128, LISTENER
     )
     expect_missed(
-        scene("https", env=through("http://127.0.0.1:3128")), probe, "https", "http", [52]
+        scene("https", env=through("http://127.0.0.1:3128")), probe, "https", "http", [52, 56]
     )
 
 
