@@ -43,6 +43,10 @@ class Host:
     def ip(self, *commands):
         self.run("ip", "-batch", "-", input="\n".join(commands))
 
+    def await_ipv6(self, link):
+        """Until a new link has its own address, neighbours get no answer and packets are lost."""
+        wait_for(lambda: self.run("ip", "-6", "address", "show", link, "scope", "link").stdout)
+
     def set(self, setting, value):
         with self.inside():
             Path("/proc/sys/net", setting).write_text(str(value))

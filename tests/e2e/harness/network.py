@@ -50,6 +50,9 @@ class Network:
         for host in (self.launcher, self.elsewhere):
             self.tunnel_to_api(host)
         self.reset()
+        for name in PREFIXES:
+            self.router.await_ipv6(name)
+            getattr(self, name).await_ipv6("eth0")
 
     def attach(self, name):
         host, (v4, v6) = getattr(self, name), PREFIXES[name]
