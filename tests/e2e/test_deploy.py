@@ -22,7 +22,8 @@ def installed(world):
     """In /usr/local, for this test alone."""
     world.mount("/usr/local", "-t", "tmpfs", "none")
     # The build's own list of what was installed is left alone.
-    script = (BIN.parent / "cmake_install.cmake").read_text().rsplit("file(WRITE", 1)[0]
+    script = (BIN.parent / "cmake_install.cmake").read_text()
+    script = script.replace(f'file(WRITE "{BIN.parent}/', f'file(WRITE "{world.path}/')
     run("cmake", "-P", world.write("install.cmake", script))
     return "/usr/local/lib/systemd/system"
 

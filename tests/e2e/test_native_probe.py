@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import ssl
 
 import pytest
 
@@ -20,7 +21,9 @@ def empty_root(server, **etc):
 
 
 def test_it_is_one_small_static_file():
-    assert NATIVE.stat().st_size < 8_000_000
+    # Debian 13's OpenSSL is the larger by some megabytes.
+    most = 8_000_000 if ssl.OPENSSL_VERSION_INFO < (3, 5) else 15_000_000
+    assert NATIVE.stat().st_size < most
     assert "not a dynamic executable" in run("ldd", NATIVE, check=False).stderr
 
 
