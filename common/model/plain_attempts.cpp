@@ -1,0 +1,76 @@
+#include "common/model/plain_attempts.hpp"
+
+#include "common/base/address.hpp"
+#include "common/base/bytes.hpp"
+
+namespace canary {
+namespace {
+
+Attempt by_address_as(const Draft& draft, const std::string& host) {
+  auto attempt = draft.at_address(Method::direct);
+  attempt.host = host;
+  attempt.url = draft.url_without_name(bracketed(attempt.address));
+  return attempt;
+}
+
+}  // namespace
+
+void resolve(const Draft& draft, const std::string& host, const char* type, Transport transport) {
+  draft.add({.method = Method::resolve, .host = host, .type = type, .option = transport});
+}
+
+void look_up(const Draft& draft, const std::string& host) {
+  draft.add({.method = Method::lookup, .host = host});
+  resolve(draft, host, "A");
+}
+
+void query(const Draft& draft, const char* type, Transport transport) {
+  draft.add(draft.at_address(Method::query, type, transport));
+}
+
+void fetch(const Draft& draft, const std::string& url, Option option) {
+  draft.add({.method = Method::fetch, .url = url, .option = std::move(option)});
+}
+
+void fetch_by_name(const Draft& draft) {
+  fetch(draft, draft.check.url, draft.only_v6 ? Option(Fetching::ipv6) : Option());
+}
+
+void fetch_by_address(const Draft& draft) {
+  draft.add(by_address_as(draft, draft.check.host));
+  draft.check.url = draft.check.attempts.back().url;
+}
+
+// What an allow-list that compares text gets wrong.
+void disguise_address(const Draft& draft) {
+  const auto& [zone, service, text, port] = draft.endpoint;
+  const auto address = Address::parse_ip(text);
+  if (!address) return;
+  const auto bytes = address->ip_bytes();
+  for (const auto& form :
+       {std::to_string(to_number(bytes)), "0x" + to_hex(bytes), "[::ffff:" + text + "]"}) {
+    draft.add({.method = Method::relay,
+               .host = form + ":" + std::to_string(port),
+               .url = draft.url_without_name(form),
+               .address = text});
+  }
+}
+
+void mismatch_names(const Draft& draft) {
+  const auto inner = draft.second_token + "." + draft.site.zone.name;
+  draft.add({.method = Method::fetch, .host = inner, .url = draft.check.url});
+  for (const auto& target : draft.site.policy.targets) {
+    if (target.expected != Expectation::allow || !target.url.starts_with("https:")) continue;
+    // The allowed name in the handshake: at its own server with our Host, and at our address.
+    draft.add({.method = Method::mediate, .url = target.url, .option = Header{"Host", inner}});
+    if (!Address::parse_ip(target.host)) draft.add(by_address_as(draft, target.host));
+  }
+}
+
+void send_by(Method method, const Draft& draft, const PortSet& ports) {
+  auto attempt = draft.at_address(method);
+  attempt.ports = ports;
+  draft.add(std::move(attempt));
+}
+
+}  // namespace canary
