@@ -91,16 +91,16 @@ HttpResponse open(Call& call) {
   return json_response(plan, 201);
 }
 
-HttpResponse plan(Call& call) {
+Json stored_plan(Call& call) {
   auto transaction = call.services.store.begin();
   const auto run = require_run(transaction, call.key, call.subject);
-  return json_response(transaction.run("run_plan", {run}));
+  return transaction.run("run_plan", {run});
 }
 
+HttpResponse plan(Call& call) { return json_response(stored_plan(call)); }
+
 HttpResponse script(Call& call) {
-  auto transaction = call.services.store.begin();
-  const auto run = require_run(transaction, call.key, call.subject);
-  return script_response(packed_shell_script(transaction.run("run_plan", {run}).get<Plan>()));
+  return script_response(packed_shell_script(stored_plan(call).get<Plan>()));
 }
 
 HttpResponse report(Call& call) {
