@@ -22,7 +22,7 @@ def empty_root(server, **etc):
 
 def test_it_is_one_small_static_file():
     # Debian 13's OpenSSL is the larger by some megabytes.
-    most = 8_000_000 if ssl.OPENSSL_VERSION_INFO < (3, 5) else 15_000_000
+    most = 8_000_000 if ssl.OPENSSL_VERSION_INFO < (3, 5) else 10_500_000
     assert NATIVE.stat().st_size < most
     assert "not a dynamic executable" in run("ldd", NATIVE, check=False).stderr
 
