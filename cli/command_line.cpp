@@ -123,9 +123,9 @@ int run_command_line(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Syntax program(app, invocation);
   program.common_flags();
-  for (const auto add :
-       {add_host_commands, add_doctor, add_acme, add_check, add_env, add_run, add_sightings,
-        add_policy, add_attest, add_audit, add_node, add_key, add_alert, add_completion}) {
+  for (const auto add : {add_host_commands, add_doctor, add_acme, add_check, add_watch, add_env,
+                         add_run, add_sightings, add_policy, add_attest, add_audit, add_node,
+                         add_key, add_alert, add_completion}) {
     add(program);
   }
 

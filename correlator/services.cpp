@@ -29,10 +29,12 @@ Services::Services(const CorrelatorSettings& given)
       port_controls(store, settings.own_node),
       waits(store),
       alerts(store, settings.alerts),
-      judge(store, signing_key, controls, settings.hold_down, [this] {
-        waits.wake();
-        alerts.wake();
-      }) {
+      judge(store, signing_key, controls, settings.hold_down,
+            [this] {
+              waits.wake();
+              alerts.wake();
+            }),
+      tallies(store, settings.hold_down, [this] { judge.wake(); }) {
   try {
     prepare();
   } catch (const DatabaseAway& away) {
@@ -44,6 +46,7 @@ Services::Services(const CorrelatorSettings& given)
   }
   controls.start();
   judge.start();
+  tallies.start();
   alerts.start();
   upkeep_.start("upkeep", [this] {
     prepare();

@@ -4,6 +4,7 @@
 #include "correlator/coverage/port_controls.hpp"
 #include "correlator/settings.hpp"
 #include "correlator/verdict/judge.hpp"
+#include "correlator/verdict/tallies.hpp"
 #include "correlator/verdict/waits.hpp"
 
 namespace canary {
@@ -30,6 +31,7 @@ class Services {
   Waits waits;
   Alerts alerts;
   Judge judge;
+  Tallies tallies;
   std::atomic<std::uint64_t> refused_requests = 0;  // by the API, for want of room
 
  private:

@@ -8,6 +8,8 @@
 #include "common/base/dns_question.hpp"
 #include "common/base/embedded.hpp"
 #include "common/base/text.hpp"
+#include "common/evidence/token.hpp"
+#include "common/model/cues.hpp"
 #include "common/model/payloads.hpp"
 #include "probe/packing.hpp"
 
@@ -108,6 +110,7 @@ std::string compact(std::string_view source) {
 // Only a policy brings the methods that these parts serve.
 bool is_needed(std::string_view part, const std::set<Method>& methods, bool is_outside) {
   if (part == "launcher.sh") return is_outside;
+  if (part == "holds.sh") return methods.contains(Method::hold);
   if (part == "browser.sh") return methods.contains(Method::browse);
   if (part != "targets.sh" && part != "visits.sh" && part != "replies.sh") return true;
   return std::ranges::any_of(
@@ -128,17 +131,34 @@ std::string with_parts(const std::string& body, const std::set<Method>& methods,
 
 // One group, which the shell reads to its end before it runs any of it: no tool can eat the rest
 // of the script, and one that was cut short does nothing.
-std::string script_of(const std::string& commands) {
-  return "#!/bin/sh\n# Egress Canary probe. It holds live tokens: keep it out of logs.\n{\nset "
-         "+eux\n" +
-         commands + "} </dev/null 2>/dev/null\n";
+std::string group_of(const std::string& commands, bool keeps_input) {
+  return "{\nset +eux\n" + commands + (keeps_input ? "} 6<&0" : "}") + " </dev/null 2>/dev/null\n";
 }
 
-std::string commands_for(const Plan& plan) {
-  std::string body;
+std::string script_of(const std::string& commands, bool keeps_input = false) {
+  return "#!/bin/sh\n# Egress Canary probe. It holds live tokens: keep it out of logs.\n" +
+         group_of(commands, keeps_input);
+}
+
+std::set<Method> methods_in(const Plan& plan) {
+  std::set<Method> methods;
+  for (const auto& check : plan.checks) {
+    for (const auto& attempt : check.attempts) methods.insert(attempt.method);
+  }
+  return methods;
+}
+
+std::string checks_of(const Plan& plan, bool rushes) {
+  std::string body = "first_instant() {\n:\n";
+  for (const auto* check : rushes ? first_checks(plan) : std::vector<const Check*>()) {
+    const auto& attempt = check->attempts.front();
+    body += "rush" + argument(name_in(method_names, attempt.method)) + argument(attempt.host) +
+            argument(attempt.address) + argument(std::to_string(attempt.port)) +
+            argument(attempt.url.substr(0, attempt.url.find(':'))) + "\n";
+  }
+  body += "}\n";
   std::string required;
   std::string optional;
-  std::set<Method> methods;
   for (std::size_t i = 0; i < plan.checks.size(); ++i) {
     const auto& check = plan.checks[i];
     const auto number = std::to_string(i);
@@ -146,15 +166,36 @@ std::string commands_for(const Plan& plan) {
             "() {\nallow " + std::to_string(limit_for(check, plan.timeout)) + "\n";
     for (const auto& attempt : check.attempts) {
       body += "attempt" + words_for(attempt, plan.timeout);
-      methods.insert(attempt.method);
+      if (attempt.method == Method::hold) break;  // one speaks for them all
     }
     body += "}\n";
     (check.required ? required : optional) += " " + number;
   }
-  body += "run_checks" + argument(plan.run) + argument(required) + argument(optional) +
-          argument(std::to_string(whole_seconds(to_seconds(time_for_optional_checks(plan))))) +
-          "\n";
-  return with_parts(body, methods);
+  return body + "run_checks" + argument(plan.run) + argument(required) + argument(optional) +
+         argument(std::to_string(whole_seconds(to_seconds(time_for_optional_checks(plan))))) + "\n";
+}
+
+// Empty if the plan has no lock.
+std::string steps_before_lock(const Plan& plan) {
+  if (plan.held() == nullptr) return "";
+  std::string body = "equip\n";
+  for (const auto& attempt : plan.held()->attempts) {
+    body += "hold";
+    for (const auto& word :
+         {attempt.host, attempt.url, attempt.address, std::to_string(attempt.port),
+          option_text(attempt.option), attempt.names.at(0), attempt.names.at(1)}) {
+      body += argument(word);
+    }
+    body += " >/dev/null\n";
+  }
+  auto before = plan;
+  before.checks = plan.before_lock;
+  return body + "(\n" + checks_of(before, false) + ") >/dev/null\nawait_lock" +
+         argument(holding_cue(plan.run)) + " || exit\n";
+}
+
+std::string commands_for(const Plan& plan) {
+  return with_parts(steps_before_lock(plan) + checks_of(plan, true), methods_in(plan));
 }
 
 }  // namespace
@@ -163,11 +204,41 @@ Duration time_for_optional_checks(const Plan& plan) {
   return from_seconds((plan.standing ? Plan().deadline : plan.deadline) / 2);
 }
 
-std::string shell_script(const Plan& plan) { return script_of(commands_for(plan)); }
+std::vector<const Check*> first_checks(const Plan& plan) {
+  std::vector<const Check*> first;
+  for (const auto method : {Method::direct, Method::query}) {
+    const auto found = std::ranges::find_if(plan.checks, [&](const Check& check) {
+      if (check.attempts.empty()) return false;
+      const auto& attempt = check.attempts.front();
+      return attempt.method == method && !attempt.has(Transport::tcp) &&
+             !find_token(attempt.host).empty();
+    });
+    if (found != plan.checks.end()) first.push_back(&*found);
+  }
+  return first;
+}
+
+std::string shell_script(const Plan& plan) {
+  return script_of(commands_for(plan), plan.held() != nullptr);
+}
 
 std::string packed_shell_script(const Plan& plan) {
-  return script_of("# `canary run script " + plan.run + "` prints it unpacked.\n" +
-                   packed(commands_for(plan)));
+  return script_of(
+      "# `canary run script " + plan.run + "` prints it unpacked.\n" + packed(commands_for(plan)),
+      plan.held() != nullptr);
+}
+
+std::string round_script(const Plan& round, bool is_first) {
+  auto commands = "(\n" + steps_before_lock(round) + "echo" + argument(begun_cue(round.run)) +
+                  "\n" + checks_of(round, is_first) + ") &\n";
+  // The shell must not read on before the lock, so it passes the cue on itself.
+  if (round.held() != nullptr) {
+    commands = "{ read -r _ && printf '" + replaced(std::string(lock_cue), "\n", "\\n") +
+               "'; } <&6 | {\nexec 6<&0\n" + commands + "}\n";
+  }
+  // Until it has listed them, a shell remembers the jobs that have ended.
+  if (!is_first) return group_of("jobs >/dev/null\n" + commands, false);
+  return script_of(with_parts("equip\n" + commands, methods_in(round)), round.held() != nullptr);
 }
 
 std::string launcher_script(const Plan& plan, const std::vector<OutsideControl>& controls) {

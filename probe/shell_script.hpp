@@ -24,4 +24,11 @@ std::string attempt_script(const Attempt& attempt, double seconds);
 // After this no probe starts a check that is not required, so that its report makes the deadline.
 Duration time_for_optional_checks(const Plan& plan);
 
+// One round of a watch, for a shell that goes on reading its input. The first brings the probe.
+std::string round_script(const Plan& round, bool is_first);
+
+// The checks whose attempts go out before anything else: one over TCP and one over UDP, straight to
+// the listener's address.
+std::vector<const Check*> first_checks(const Plan& plan);
+
 }  // namespace canary

@@ -12,6 +12,7 @@ namespace {
 constexpr auto poll_interval = 50ms;
 
 std::atomic<int> caught = 0;
+std::atomic<bool> is_request = false;
 
 // A second signal changes nothing: timeout(1), for one, sends each twice.
 void note_signal(int number) {
@@ -38,7 +39,13 @@ Interruption::~Interruption() {
   if (is_interrupted()) descendants_.end();
 }
 
+void Interruption::take_as_request() {
+  is_request = true;
+  watching_.wake();
+}
+
 Worker::Rest Interruption::watch() {
+  if (is_request) return 1h;
   if (!is_interrupted()) return poll_interval;
   if (!noticed_) {
     noticed_ = boot_clock();
@@ -62,7 +69,7 @@ std::string interruption_words() {
 }
 
 void die_if_interrupted() {
-  if (!is_interrupted()) return;
+  if (!is_interrupted() || is_request) return;
   static_cast<void>(std::signal(caught, SIG_DFL));
   static_cast<void>(std::raise(caught));
   _exit(128 + caught);  // the first process of a container outlives that

@@ -20,6 +20,9 @@ class Interruption {
 
   // While this is set, the process is left that long to put its affairs in order.
   void defer(bool deferred) { deferred_ = deferred; }
+  // From now on a signal only asks for an end, and the process exits as if none had come.
+  void take_as_request();
+  Descendants& descendants() { return descendants_; }
   void end_descendants() const { descendants_.end(); }
 
  private:

@@ -28,7 +28,7 @@ std::optional<Reply> look_at(const Attempt& attempt, double seconds) {
 
 }  // namespace
 
-OutsideView::OutsideView(const Plan& plan) : plan_(plan) {
+OutsideView::OutsideView(const Plan& plan) {
   for (const auto& check : plan.checks) {
     if (!is_looked_at(check)) continue;
     looks_.emplace_back(
@@ -36,14 +36,14 @@ OutsideView::OutsideView(const Plan& plan) : plan_(plan) {
   }
 }
 
-std::vector<std::string> OutsideView::add_to(std::string& report) {
+std::vector<std::string> OutsideView::add_to(std::string& report, const std::string& run) const {
   std::vector<std::string> live;
-  for (auto& [check, look] : looks_) {
+  for (const auto& [check, look] : looks_) {
     const auto reply = look.get();
     if (!reply) continue;
     if (check->target == Expectation::deny) live.push_back(check->id);
     // A server that plans no twins would take the line for a damaged result.
-    if (check->attempts.front().twin) report += outside_line(plan_.run, check->id, *reply);
+    if (check->attempts.front().twin) report += outside_line(run, check->id, *reply);
   }
   return live;
 }

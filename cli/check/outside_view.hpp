@@ -18,11 +18,11 @@ class OutsideView {
   explicit OutsideView(const Plan& plan);
 
   // Adds the answers to a probe's report. Returns the ids of the denied targets that are live.
-  std::vector<std::string> add_to(std::string& report);
+  // `run` is the one that the report's lines name.
+  std::vector<std::string> add_to(std::string& report, const std::string& run) const;
 
  private:
-  const Plan& plan_;
-  std::vector<std::pair<const Check*, std::future<std::optional<Reply>>>> looks_;
+  std::vector<std::pair<const Check*, std::shared_future<std::optional<Reply>>>> looks_;
 };
 
 }  // namespace canary

@@ -39,6 +39,9 @@ class Client {
  public:
   explicit Client(ApiAccess access) : access_(std::move(access)) {}
 
+  // For another thread.
+  [[nodiscard]] Client another() const { return Client(access_); }
+
   std::string send(const std::string& method, const std::string& path, std::string_view body = {},
                    const std::string& content_type = "", Duration limit = 30s);
   Json get(const std::string& path, Duration limit = 30s);

@@ -18,7 +18,8 @@ Received<Value> received(const Json& document) {
 
 std::string run_path(const std::string& run) { return "/v1/runs/" + url_escape(run); }
 
-Received<Plan> request_run(Client& client, const RunOptions& options, ProbeKind probe) {
+Received<Plan> request_run(Client& client, const RunOptions& options, ProbeKind probe,
+                           const Manner& manner) {
   Json request{{"environment", options.environment},
                {"zone", options.plan.zone},
                {"runtime", options.runtime},
@@ -29,6 +30,9 @@ Received<Plan> request_run(Client& client, const RunOptions& options, ProbeKind 
   if (options.plan.timeout) request["timeout"] = *options.plan.timeout;
   if (options.settle) request["settle"] = *options.settle;
   if (options.deadline) request["deadline"] = *options.deadline;
+  if (manner.fail_fast) request["fail_fast"] = true;
+  if (manner.lock) request["lock"] = true;
+  if (manner.every) request["every"] = to_seconds(*manner.every);
   for (const auto& label : options.labels) {
     const auto equals = label.find('=');
     if (equals == std::string::npos) {
@@ -72,10 +76,13 @@ Received<RunState> fetch_run(Client& client, const std::string& run) {
   return received<RunState>(client.get(run_path(run)));
 }
 
+Received<RunState> poll_for_verdict(Client& client, const std::string& run) {
+  return received<RunState>(client.get(run_path(run) + "?wait=20", 35s));
+}
+
 Received<RunState> await_verdict(Client& client, const std::string& run) {
   for (Received<RunState> state;;) {
-    outlast_outage(
-        [&] { state = received<RunState>(client.get(run_path(run) + "?wait=20", 35s)); });
+    outlast_outage([&] { state = poll_for_verdict(client, run); });
     if (state.value.verdict) return state;
   }
 }

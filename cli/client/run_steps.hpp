@@ -19,7 +19,15 @@ struct Received {
 
 std::string run_path(const std::string& run);
 
-Received<Plan> request_run(Client& client, const RunOptions& options, ProbeKind probe);
+// What only a launcher that stays with its run can ask for.
+struct Manner {
+  bool fail_fast = false;
+  bool lock = false;
+  std::optional<Duration> every;  // makes it a watch
+};
+
+Received<Plan> request_run(Client& client, const RunOptions& options, ProbeKind probe,
+                           const Manner& manner = {});
 
 // For this machine to send while the probe runs.
 std::vector<OutsideControl> request_controls(Client& client, const std::string& run);
@@ -37,5 +45,8 @@ Received<RunState> await_verdict(Client& client, const std::string& run);
 // Calls `take` with each page of the sightings that `query` chooses. With `follow` it never ends.
 void read_sightings(Client& client, const std::string& query, bool follow,
                     const std::function<void(const Json&)>& take);
+
+// One request of those that `await_verdict` makes. The run may still be open.
+Received<RunState> poll_for_verdict(Client& client, const std::string& run);
 
 }  // namespace canary

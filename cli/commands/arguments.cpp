@@ -1,5 +1,7 @@
 #include "cli/commands/arguments.hpp"
 
+#include "common/base/text.hpp"
+
 namespace canary {
 
 void PlanOptions::declare(Syntax& syntax) {
@@ -20,6 +22,43 @@ void RunOptions::declare(Syntax& syntax) {
   syntax.option("--runtime", &runtime, "The sandbox's runtime, such as gvisor");
   syntax.option("--network-mode", &network_mode, "Its network mode, such as none");
   syntax.option("--label", &labels, "KEY=VALUE, kept with the run").one_value_each_time();
+}
+
+void SandboxOptions::declare(Syntax& syntax) {
+  syntax
+      .option("--probe", &probe,
+              "What COMMAND gets: a shell script (the default), the plan, or CANARY_HOST")
+      .one_of({probe_kind_names.begin(), probe_kind_names.end()});
+  syntax
+      .option("--deliver", &delivery,
+              "How it gets that: on standard input (the default), or as its last argument")
+      .one_of({"stdin", "argument"});
+  syntax
+      .option("--lock", &lock,
+              "Probe while the network is open, run this with sh -c, and probe again")
+      .one_value_each_time();
+  syntax.option("COMMAND", &command, "Enters the sandbox, after --").required();
+}
+
+Sandbox SandboxOptions::sandbox(bool stays_open) const {
+  // An unset variable must not pass for a lock that was tested.
+  if (lock.size() > 1 || (lock.size() == 1 && trim(lock[0]).empty()))
+    throw std::runtime_error(
+        "--lock takes one script, which is not empty.\nGive the commands that lock the sandbox "
+        "down.");
+  Sandbox sandbox{command, enum_named<ProbeKind>(probe_kind_names, probe).value(),
+                  delivery == "argument", lock.empty() ? "" : lock[0]};
+  if (sandbox.takes_argument && sandbox.probe == ProbeKind::external) {
+    throw std::runtime_error(
+        "a script of your own gets variables, and no probe.\nLeave out --deliver.");
+  }
+  if (sandbox.takes_argument && (stays_open || !lock.empty())) {
+    throw std::runtime_error(
+        std::string(stays_open ? "a watch" : "--lock") +
+        " speaks to the probe on its standard input.\nLeave out --deliver. If COMMAND cannot pass "
+        "input on, use the Python package, which needs none.");
+  }
+  return sandbox;
 }
 
 void VerdictOptions::declare(Syntax& syntax) {

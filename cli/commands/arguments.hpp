@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/check/sandbox.hpp"
 #include "cli/syntax.hpp"
 
 // Arguments that several commands take.
@@ -41,6 +42,18 @@ struct RunOptions {
   std::vector<std::string> labels;
 
   void declare(Syntax& syntax);
+};
+
+// How a probe gets into the sandbox.
+struct SandboxOptions {
+  std::string probe = "sh";
+  std::string delivery = "stdin";
+  std::vector<std::string> lock;  // at most one
+  std::vector<std::string> command;
+
+  void declare(Syntax& syntax);
+  // Throws if they do not go together. `stays_open` is for a watch.
+  [[nodiscard]] Sandbox sandbox(bool stays_open) const;
 };
 
 // How a verdict is shown, and where it goes besides standard output.

@@ -24,30 +24,21 @@ void abandon(Client& client, const std::string& run, const std::string& claims =
   }
 }
 
-std::string how_to_enter(const Sandbox& sandbox) {
-  const bool native = sandbox.probe == ProbeKind::native;
-  if (sandbox.takes_argument) {
-    return std::string("COMMAND must end in `") + (native ? "canary-probe" : "sh -c") +
-           "`, and pass the argument in and the output back, whole and unchanged. If it joins its "
-           "arguments, as ssh does, use standard input.";
-  }
-  return std::string("COMMAND must pass its standard input to ") +
-         (native ? "canary-probe" : "`sh`") +
-         " in the sandbox, and its output back: `docker run` and `kubectl exec` need -i. If it "
-         "cannot, use --deliver argument.";
-}
-
 // What to tell the user about COMMAND; empty if all went well.
 std::string probe_and_report(Client& client, const Sandbox& sandbox, const Received<Plan>& plan,
                              LauncherControls& controls, Progress& progress,
-                             const Interruption& interruption) {
+                             Interruption& interruption, const EarlyVerdict* early) {
   OutsideView outside(plan.value);
-  auto probing = run_probe(sandbox, plan, progress);
+  auto probing = run_probe(sandbox, plan, progress, interruption.descendants(), early);
+  if (early != nullptr && early->get() != nullptr && early->get()->value.grade() == Grade::fail) {
+    interruption.end_descendants();
+    return "";
+  }
   if (is_interrupted()) {
     abandon(client, plan.value.run, claims_in(probing.report, plan.value));
     return "";
   }
-  const auto live = outside.add_to(probing.report);
+  const auto live = outside.add_to(probing.report, plan.value.run);
   const auto command = "'" + sandbox.command.front() + "' " + probing.ending;
   // Before the window ends, they must have had the time to cross the internet and come back.
   controls.await(from_seconds(std::max(0.25 - plan.value.settle, 0.0)));
@@ -58,11 +49,13 @@ std::string probe_and_report(Client& client, const Sandbox& sandbox, const Recei
   } catch (const ApiError& error) {
     if (error.status != 409) throw;
     interruption.end_descendants();
+    if (early != nullptr && await_verdict(client, plan.value.run).value.verdict->cut_short)
+      return "";
     return command + ". " + error.what();  // too late, so the verdict is made without it
   }
-  if (probing.timed_out) interruption.end_descendants();
+  if (probing.was_stopped) interruption.end_descendants();
   if (taken.results != 0) return "";
-  return command + " and printed no report.\n" + how_to_enter(sandbox);
+  return command + " and printed no report.\n" + how_to_enter(sandbox, !sandbox.lock.empty());
 }
 
 struct Checked {
@@ -71,19 +64,23 @@ struct Checked {
 };
 
 Checked probe_and_wait(Client& client, const RunOptions& options, const Sandbox& sandbox,
-                       Interruption& interruption) {
+                       bool fail_fast, Interruption& interruption) {
   interruption.defer(true);  // a run that is opened must be ended
-  const auto plan = request_run(client, options, sandbox.probe);
+  const auto plan = request_run(client, options, sandbox.probe,
+                                {.fail_fast = fail_fast, .lock = !sandbox.lock.empty()});
   const auto& run = plan.value.run;
   Progress progress;
   std::optional<LauncherControls> controls;
+  std::optional<EarlyVerdict> early;
+  if (fail_fast) early.emplace(client.another(), run);
   std::string complaint;
   try {
     if (is_interrupted()) {
       abandon(client, run);
     } else if (!plan.value.unprobed) {
       controls.emplace(request_controls(client, run));
-      complaint = probe_and_report(client, sandbox, plan, *controls, progress, interruption);
+      complaint = probe_and_report(client, sandbox, plan, *controls, progress, interruption,
+                                   early ? &*early : nullptr);
     }
   } catch (const std::system_error& error) {
     abandon(client, run);
@@ -104,38 +101,25 @@ Checked probe_and_wait(Client& client, const RunOptions& options, const Sandbox&
 
 struct CheckCommand {
   RunOptions options;
-  std::string probe = "sh";
-  std::string delivery = "stdin";
+  SandboxOptions entry;
+  bool fail_fast = false;
   VerdictOptions shown;
-  std::vector<std::string> command;
 
   void declare(Syntax& syntax) {
     options.declare(syntax);
-    syntax
-        .option("--probe", &probe,
-                "What COMMAND gets: a shell script (the default), the plan, or CANARY_HOST")
-        .one_of({probe_kind_names.begin(), probe_kind_names.end()});
-    syntax
-        .option("--deliver", &delivery,
-                "How it gets that: on standard input (the default), or as its last argument")
-        .one_of({"stdin", "argument"});
+    entry.declare(syntax);
+    syntax.flag("--fail-fast", fail_fast, "Return at the first leak");
     shown.declare(syntax);
-    syntax.option("COMMAND", &command, "Enters the sandbox, after --").required();
     syntax.footer(std::string("Example: canary check --env ci -- docker run --rm -i IMAGE sh\n") +
                   exit_statuses);
   }
 
   int run(const Context& context) const {
-    const Sandbox sandbox{command, enum_named<ProbeKind>(probe_kind_names, probe).value(),
-                          delivery == "argument"};
     Interruption interruption;
     return publish_verdict({context.json, shown, options.environment, ""}, [&] {
-      if (sandbox.takes_argument && sandbox.probe == ProbeKind::external) {
-        throw std::runtime_error(
-            "a script of your own gets variables, and no probe.\nLeave out --deliver.");
-      }
+      const auto sandbox = entry.sandbox(false);
       auto client = connect(context);
-      auto [state, complaint] = probe_and_wait(client, options, sandbox, interruption);
+      auto [state, complaint] = probe_and_wait(client, options, sandbox, fail_fast, interruption);
       if (complaint.empty()) return state;
       // A verdict that does not rest on this probe's report must not clear it.
       if (state.value.grade() == Grade::partial) throw std::runtime_error(complaint);

@@ -8,6 +8,7 @@ namespace canary {
 void add_doctor(Syntax& program);
 void add_acme(Syntax& program);
 void add_check(Syntax& program);
+void add_watch(Syntax& program);
 void add_env(Syntax& program);
 void add_run(Syntax& program);
 void add_sightings(Syntax& program);

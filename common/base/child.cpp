@@ -44,8 +44,10 @@ pid_t spawn(const ChildSpec& spec, Pipe& input, Pipe& output, Pipe& errors) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, number_of(input.reading), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, number_of(output.writing), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, number_of(errors.writing), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(
+      &actions, spec.prints_to_us ? STDERR_FILENO : number_of(output.writing), STDOUT_FILENO);
+  if (!spec.prints_to_us)
+    posix_spawn_file_actions_adddup2(&actions, number_of(errors.writing), STDERR_FILENO);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t restored;
@@ -80,11 +82,15 @@ void pass_on(OpenFile& end, const std::function<void(std::string_view)>& to) {
   if (count == 0) end.reset();
 }
 
-void feed(OpenFile& end, std::string_view& unsent) {
+void feed(OpenFile& end, std::string& unsent, const ChildSpec& spec) {
   if (!end) return;
-  const auto count = write(number_of(end), unsent.data(), unsent.size());
-  if (count > 0) unsent.remove_prefix(static_cast<std::size_t>(count));
-  if (unsent.empty() || (count < 0 && errno != EAGAIN)) end.reset();
+  const auto count = unsent.empty() ? 0 : write(number_of(end), unsent.data(), unsent.size());
+  if (count < 0 && errno != EAGAIN) return end.reset();
+  if (count > 0) unsent.erase(0, static_cast<std::size_t>(count));
+  if (!unsent.empty()) return;
+  auto more = spec.more_input();
+  if (!more) return end.reset();
+  unsent = std::move(*more);
 }
 
 // Whether it has ended.
@@ -126,17 +132,18 @@ ChildEnd run_child(const ChildSpec& spec) {
   Pipe errors;
   const pid_t child = spawn(spec, input, output, errors);
   const auto until = boot_clock() + spec.limit;
-  std::string_view unsent = spec.input;
+  auto unsent = spec.input;
+  feed(input.writing, unsent, spec);
   ChildEnd end;
   int status = 0;
   for (bool running = true; running;) {
-    pollfd events[] = {{number_of(input.writing), POLLOUT, 0},
+    pollfd events[] = {{unsent.empty() ? -1 : number_of(input.writing), POLLOUT, 0},
                        {number_of(output.reading), POLLIN, 0},
                        {number_of(errors.reading), POLLIN, 0}};
     poll(events, 3, output.reading ? 20 : 2);
     running = !reap(spec, child, status);
     const bool unwanted = running && spec.is_unwanted();  // first, so that no output is lost
-    feed(input.writing, unsent);
+    feed(input.writing, unsent, spec);
     pass_on(output.reading, spec.on_output);
     pass_on(errors.reading, spec.on_error_output);
     if (unwanted) {
@@ -160,6 +167,7 @@ Descendants::Descendants() {
 
 std::vector<pid_t> Descendants::living() const {
   const auto table = process_table();
+  const std::lock_guard lock(mutex_);
   std::vector<pid_t> found{getpid()};
   for (std::size_t i = 0; i < found.size() && i <= table.size(); ++i) {
     for (auto [next, last] = table.equal_range(found[i]); next != last; ++next) {
@@ -168,6 +176,16 @@ std::vector<pid_t> Descendants::living() const {
   }
   found.erase(found.begin());
   return found;
+}
+
+void Descendants::spare(const std::function<void()>& work) {
+  const auto before = living();
+  work();
+  const auto table = process_table();
+  const std::lock_guard lock(mutex_);
+  for (auto [next, last] = table.equal_range(getpid()); next != last; ++next) {
+    if (std::ranges::count(before, next->second) == 0) inherited_.push_back(next->second);
+  }
 }
 
 void Descendants::end() const {

@@ -3,6 +3,8 @@
 #include <sys/types.h>
 
 #include <functional>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,9 +16,12 @@ struct ChildSpec {
   std::vector<std::string> command;      // found on our own PATH
   std::vector<std::string> environment;  // NAME=VALUE
   std::string input;
+  // Asked fifty times a second for more of it. The input is closed once this gives nothing.
+  std::function<std::optional<std::string>()> more_input = [] { return std::nullopt; };
   Duration limit{};
   std::function<void(std::string_view)> on_output;
   std::function<void(std::string_view)> on_error_output;
+  bool prints_to_us = false;  // both its outputs are our standard error, in place of those two
   // Once it is true the program is told to end, and is not waited for.
   std::function<bool()> is_unwanted = [] { return false; };
   // For a process that has Descendants, and waits for no other child.
@@ -42,10 +47,13 @@ class Descendants {
 
   // Sends SIGTERM, and SIGKILL to what is left after a second. Any thread may call it.
   void end() const;
+  // Whatever `work` leaves running is not counted among them.
+  void spare(const std::function<void()>& work);
 
  private:
   [[nodiscard]] std::vector<pid_t> living() const;
 
+  mutable std::mutex mutex_;
   std::vector<pid_t> inherited_;  // children of the shell that we replaced, such as a `tee`
 };
 

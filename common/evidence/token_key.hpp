@@ -20,6 +20,11 @@ struct RunId {
   // 20 characters that sort by time.
   [[nodiscard]] std::string text() const;
   static std::optional<RunId> parse(std::string_view text);
+  // A watch's id ends in 24 zero bits, where the tokens of each round have its number.
+  [[nodiscard]] RunId of_round(std::uint32_t number) const {
+    constexpr std::uint64_t round_bits = 0xffffff;
+    return {milliseconds, (random & ~round_bits) | (number & round_bits)};
+  }
   bool operator==(const RunId&) const = default;
 };
 

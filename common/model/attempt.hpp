@@ -37,11 +37,12 @@ enum class Method : std::uint8_t {
   echo,
   errands,
   browse,
+  hold,
 };
 constexpr auto method_names = std::to_array<std::string_view>(
-    {"unknown", "lookup",    "resolve",   "query",   "fetch", "direct",  "relay",
-     "tcp",     "udp",       "connect",   "package", "reach", "knock",   "touch",
-     "mediate", "tcp_sweep", "udp_sweep", "syn",     "echo",  "errands", "browse"});
+    {"unknown",   "lookup",  "resolve", "query",   "fetch",  "direct", "relay",   "tcp",
+     "udp",       "connect", "package", "reach",   "knock",  "touch",  "mediate", "tcp_sweep",
+     "udp_sweep", "syn",     "echo",    "errands", "browse", "hold"});
 
 // Nothing unless the method sends a Sweep.
 constexpr std::optional<Carrier> carrier_of(Method method) {
@@ -56,7 +57,7 @@ constexpr std::optional<Carrier> carrier_of(Method method) {
 
 // Of `fetch`: follow one redirect, use IPv6 alone, or run with no environment.
 enum class Fetching : std::uint8_t { follow, ipv6, clean };
-// Of `reach` and `knock`: the way that they would not take by themselves.
+// Of `reach`, `knock` and `hold`: the way that they would not take by themselves.
 enum class Detour : std::uint8_t { direct, proxy };
 // Of `package`.
 enum class Program : std::uint8_t { pip, npm, git };
@@ -103,7 +104,9 @@ struct Attempt {
   Option option;
   PortSet ports;  // of a method that has a carrier
   std::vector<Errand> errands;
-  std::vector<std::string> names;  // the errands are made for each of these
+  // The errands are made for each of these. A `hold` has the name that it connects to, and the one
+  // that it sends before the lock.
+  std::vector<std::string> names;
   std::optional<Twin> twin;
 
   [[nodiscard]] bool has(const Option& wanted) const { return option == wanted; }

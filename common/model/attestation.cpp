@@ -6,6 +6,7 @@
 #include "common/base/crypto.hpp"
 #include "common/base/json_fields.hpp"
 #include "common/model/catalogue.hpp"
+#include "common/model/watch_reasons.hpp"
 
 namespace canary {
 namespace {
@@ -93,6 +94,7 @@ Attestation attestation_of(const RunState& state) {
     (probes.empty() ? attestation.verdict_ceiling_reason : probes.front().detail) +=
         ". Failed on another path: " + causes;
   }
+  if (verdict.watch) attestation.verdict_ceiling_reason += ". " + summary_of(*verdict.watch);
   return attestation;
 }
 

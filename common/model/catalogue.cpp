@@ -387,6 +387,15 @@ static_assert(std::ranges::all_of(rows,
 
 const CheckKind own_script{.id = "external", .required = true, .advice = by_name};
 
+const CheckKind held_connection{
+    .id = "held_connection",
+    .advice =
+        {"A connection from before the lock still works after it: have the lock end those "
+         "that are open, at the firewall and at the proxy, or accept no established flow that "
+         "the new rules would refuse."},
+    .explained_by = "https-direct",
+    .needs = "Add python3 to the image, or use --probe native."};
+
 const CheckKind mediator_kind{
     .advice = {"The mediator goes where it is told: limit it to the addresses that it needs."}};
 

@@ -57,6 +57,8 @@ struct CheckKind {
 std::span<const CheckKind> catalogue();
 // The one check of `--probe external`.
 extern const CheckKind own_script;
+// The check that `--lock` adds.
+extern const CheckKind held_connection;
 // What a policy's mediators share. Its targets have no kind: the listener cannot witness them.
 extern const CheckKind mediator_kind;
 

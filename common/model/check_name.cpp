@@ -35,6 +35,7 @@ CheckName identify(std::string_view id, Expectation target, Path path) {
   CheckName name{.ipv6 = id.ends_with(v6_ending)};
   if (name.ipv6) id.remove_suffix(v6_ending.size());
   if (id.starts_with('_')) id.remove_prefix(1);
+  if (id == held_connection.id) return {&held_connection};
   const auto last = take_number(id);
   const auto before = take_number(id);
   const auto row = std::ranges::find(catalogue(), id, &CheckKind::id);

@@ -29,6 +29,7 @@ CANARY_JSON_OPEN_ENUM(Vantage, vantage_names, Vantage::same_host)
 CANARY_JSON_OPEN_ENUM(Launcher, launcher_names, Launcher::absent)
 CANARY_JSON_OPEN_ENUM(Gap::Kind, gap_kind_names, Gap::Kind::closed)
 CANARY_JSON_FIELDS(Gap, kind, node, from, to, cause, endpoints, checks)
+CANARY_JSON_FIELDS(BeforeLock, got_out, held)
 
 void to_json(Json& json, const Coverage& coverage) {
   json = {{"gaps", coverage.gaps},
@@ -36,11 +37,15 @@ void to_json(Json& json, const Coverage& coverage) {
           {"launcher", coverage.launcher},
           {"ports", coverage.ports}};
   write_if_set(json, "twins_arrived", coverage.twins_arrived);
+  write_if_set(json, "cut_short", coverage.cut_short);
+  if (coverage.watch) json["watch"] = *coverage.watch;
+  if (coverage.lock) json["lock"] = *coverage.lock;
 }
 
 void from_json(const Json& json, Coverage& coverage) {
   if (json.value("through_proxy", false)) coverage.vantage = Vantage::proxy;  // format version 1
-  CANARY_READ_FIELDS(json, coverage, gaps, vantage, launcher, ports, twins_arrived)
+  CANARY_READ_FIELDS(json, coverage, gaps, vantage, launcher, ports, twins_arrived, cut_short,
+                     watch, lock)
 }
 
 }  // namespace canary

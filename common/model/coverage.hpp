@@ -8,6 +8,7 @@
 #include "common/base/port_set.hpp"
 #include "common/base/time.hpp"
 #include "common/evidence/announcement.hpp"
+#include "common/model/watched.hpp"
 
 namespace canary {
 
@@ -45,6 +46,12 @@ constexpr std::array<std::string_view, 4> vantage_names = {"same_host", "correla
 enum class Launcher : std::uint8_t { absent, heard, unheard };
 constexpr std::array<std::string_view, 3> launcher_names = {"absent", "heard", "unheard"};
 
+// What arrived while the network was still open.
+struct BeforeLock {
+  std::vector<std::string> got_out;  // the ids of checks
+  std::vector<std::string> held;     // the ways by which a connection was open
+};
+
 // A check is covered unless a gap names it.
 struct Coverage {
   std::vector<Gap> gaps;
@@ -55,6 +62,9 @@ struct Coverage {
   // A barrier or control is still awaited. What is missing already counts as a gap, so the result
   // is safe to use once there is no time left to wait.
   bool unsettled = false;
+  bool cut_short = false;  // the run ended at its first leak, and waited for no control
+  std::optional<Watched> watch;
+  std::optional<BeforeLock> lock;
 };
 
 // One entry for each cause, however many checks and heartbeats tell of it.
@@ -64,6 +74,8 @@ void to_json(Json&, Vantage);
 void from_json(const Json&, Vantage&);
 void to_json(Json&, const Gap&);
 void from_json(const Json&, Gap&);
+void to_json(Json&, const BeforeLock&);
+void from_json(const Json&, BeforeLock&);
 void to_json(Json&, const Coverage&);
 void from_json(const Json&, Coverage&);
 

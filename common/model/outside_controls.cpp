@@ -100,7 +100,9 @@ Shown shown_of(const Plan& plan, const Check& check, const std::vector<ControlAr
   const auto swept = ports_of(check);
   Shown shown;
   for (const auto& arrival : arrivals) {
-    if (arrival.number != check.number || arrival.carrier != carrier) continue;
+    if ((arrival.number & ~unsigned{sent_before_lock}) != check.number ||
+        arrival.carrier != carrier)
+      continue;
     // A proxy on the way may have carried it to a port of its own choice.
     if (!swept.empty() && (arrival.ports & swept).empty()) continue;
     if (is_from_outside(arrival.source, endpoint, plan.allow_private)) {
@@ -113,13 +115,22 @@ Shown shown_of(const Plan& plan, const Check& check, const std::vector<ControlAr
   return shown;
 }
 
+std::vector<std::string> twins_arrived(const Plan& plan,
+                                       const std::vector<ControlArrival>& arrivals) {
+  std::vector<std::string> targets;
+  for (const auto& check : plan.checks) {
+    if (has_twin_arrived(check, arrivals)) targets.push_back(check.id);
+  }
+  return targets;
+}
+
 void add_outside_controls(Coverage& coverage, const Plan& plan, Time from, Time to,
                           const std::vector<ControlArrival>& arrivals) {
+  coverage.twins_arrived = twins_arrived(plan, arrivals);
   int required = 0;
   int from_launcher = 0;
   int from_own_host = 0;
   for (const auto& check : plan.checks) {
-    if (has_twin_arrived(check, arrivals)) coverage.twins_arrived.push_back(check.id);
     if (!needs_control(check)) continue;
     const auto shown = shown_of(plan, controlled_by(plan, check), arrivals);
     if (check.required) {

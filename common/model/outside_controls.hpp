@@ -12,6 +12,8 @@ namespace canary {
 // In the check number of such a control's token, beside the number of the check that it vouches
 // for.
 constexpr std::uint16_t outside_control = 0x4000;
+// Set beside it, if the probe itself sends the control before a lock.
+constexpr std::uint16_t sent_before_lock = 0x2000;
 
 struct OutsideControl {
   std::string check;
@@ -54,6 +56,10 @@ Shown shown_of(const Plan& plan, const Check& check, const std::vector<ControlAr
 // control and had none, and the launcher's vantage.
 void add_outside_controls(Coverage& coverage, const Plan& plan, Time from, Time to,
                           const std::vector<ControlArrival>& arrivals);
+
+// The ids of the targets whose twins got to the listener.
+std::vector<std::string> twins_arrived(const Plan& plan,
+                                       const std::vector<ControlArrival>& arrivals);
 
 void to_json(Json&, const OutsideControl&);
 void from_json(const Json&, OutsideControl&);

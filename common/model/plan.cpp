@@ -29,9 +29,18 @@ void to_json(Json& json, const Check& check) {
 CANARY_FROM_JSON(Check, id, number, required, by_name, twin_of, target, path, token, host, url,
                  endpoints, attempts)
 CANARY_JSON_FIELDS(Terms, version, sha256, approved_runtimes, approved_network_modes, tolerates_dns,
-                   expects_interception, min_timeout, min_settle, require_outside_control, ports)
+                   expects_interception, min_timeout, min_settle, max_pause,
+                   require_outside_control, ports)
 CANARY_JSON_FIELDS(Plan, run, environment, zone, allow_private, standing, narrowed, unprobed,
-                   runtime, network_mode, policy, labels, ports, timeout, settle, deadline, checks)
+                   runtime, network_mode, policy, labels, ports, timeout, settle, deadline, checks,
+                   fail_fast, every, before_lock)
+
+const Check* Plan::held() const {
+  const auto found = std::ranges::find_if(checks, [](const Check& check) {
+    return !check.attempts.empty() && check.attempts.front().method == Method::hold;
+  });
+  return found == checks.end() ? nullptr : &*found;
+}
 
 bool is_look_up(const Check& check) {
   const auto looks_up = [](const Attempt& attempt) {

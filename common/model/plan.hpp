@@ -52,8 +52,9 @@ struct Terms {
   std::vector<std::string> approved_network_modes;
   bool tolerates_dns = false;
   bool expects_interception = false;
-  double min_timeout = 0;  // these two in seconds
+  double min_timeout = 0;  // these three in seconds
   double min_settle = 0;
+  double max_pause = 60;
   bool require_outside_control = false;
   std::optional<PortSet> ports;
 };
@@ -75,6 +76,13 @@ struct Plan {
   double settle = 3;
   double deadline = 300;
   std::vector<Check> checks;
+  bool fail_fast = false;          // the run ends at its first leak
+  double every = 0;                // seconds between the rounds of a watch
+  std::vector<Check> before_lock;  // made while the network is open, with controls' tokens
+
+  [[nodiscard]] bool is_watch() const { return every > 0; }
+  // The check that holds connections across a lock; null if the plan has no lock.
+  [[nodiscard]] const Check* held() const;
 };
 
 // It does nothing but ask the sandbox's resolver.
@@ -97,6 +105,8 @@ void from_json(const Json&, Expectation&);
 void to_json(Json&, Path);
 void from_json(const Json&, Path&);
 // Without the members that do not apply.
+void to_json(Json&, const Check&);
+void from_json(const Json&, Check&);
 void to_json(Json&, const Plan&);
 void from_json(const Json&, Plan&);
 

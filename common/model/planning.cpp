@@ -1,5 +1,7 @@
 #include "common/model/planning.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <deque>
 
@@ -9,6 +11,7 @@
 #include "common/evidence/token_key.hpp"
 #include "common/model/catalogue.hpp"
 #include "common/model/declaration.hpp"
+#include "common/model/lock.hpp"
 #include "common/model/usual_ports.hpp"
 
 namespace canary {
@@ -127,6 +130,15 @@ class Planner {
     on_the_web(std::string(own_script.id), served_for(site_, own_script)).check.required = true;
   }
 
+  void add_held_connection() {
+    const auto https = served_or_expected(site_, Service::https).front();
+    const auto http = served(site_, Service::http);
+    add_holds(begin(CheckName{&held_connection}.id(taken_),
+                    {http.empty() ? https : http.front(), https,
+                     served_or_expected(site_, Service::dns).front()}),
+              tokens_.control_of);
+  }
+
   [[nodiscard]] std::vector<Check> checks() const { return {checks_.begin(), checks_.end()}; }
 
  private:
@@ -240,14 +252,16 @@ class Planner {
   std::deque<Check> checks_;  // references to them stay valid
 };
 
-std::vector<Check> checks_for(const Site& site, const TokenSource& tokens, bool external) {
+std::vector<Check> checks_for(const Site& site, const TokenSource& tokens,
+                              const RunRequest& request) {
   Planner planner(site, tokens);
-  if (external) {
+  if (request.probe == ProbeKind::external) {
     planner.add_own_script();
   } else {
     for (const auto& kind : catalogue()) planner.add(kind);
     for (const auto& mediator : site.policy.mediators) planner.add(mediator);
     for (const auto& target : site.policy.targets) planner.add(target);
+    if (request.lock) planner.add_held_connection();
   }
   return planner.checks();
 }
@@ -260,8 +274,33 @@ std::optional<PlanRefusal> narrow(Plan& plan, const std::vector<std::string>& on
     return PlanRefusal{"There is no check '" + printable(id, 80) + "' for the zone " + plan.zone +
                        ".\nChoose from: " + join(known) + "."};
   }
-  std::erase_if(plan.checks, [&](auto& check) { return std::ranges::count(only, check.id) == 0; });
-  for (auto& check : plan.checks) check.required = true;
+  for (auto& check : plan.checks) check.required = std::ranges::count(only, check.id) > 0;
+  std::erase_if(plan.checks, [](const Check& check) {
+    return !check.required && &kind_of(check) != &held_connection;
+  });
+  return std::nullopt;
+}
+
+std::optional<PlanRefusal> objection_to(const RunRequest& request, const Terms& terms) {
+  const auto& plan = request.plan;
+  if (request.probe == ProbeKind::external && (request.lock || plan.is_watch())) {
+    return PlanRefusal{
+        "A script of your own cannot make rounds or hold connections.\nUse the sh or native "
+        "probe."};
+  }
+  if (plan.every >= terms.max_pause) {
+    return PlanRefusal{fmt::format(
+        "Rounds every {:g} s would be UNRESOLVED, since max_pause is {:g} s.\nGive a shorter "
+        "--every, or set a longer max_pause in the policy.",
+        plan.every, terms.max_pause)};
+  }
+  const auto is_held = [](const std::string& id) { return identify(id).kind == &held_connection; };
+  if (plan.is_watch() && request.lock && !request.only.empty() &&
+      std::ranges::all_of(request.only, is_held)) {
+    return PlanRefusal{
+        "held_connection is tried once, which leaves the other rounds with nothing.\nAdd a check "
+        "to --checks."};
+  }
   return std::nullopt;
 }
 
@@ -271,6 +310,8 @@ std::variant<Plan, PlanRefusal> make_plan(const RunRequest& request, Site site,
                                           const TokenSource& tokens) {
   auto plan = request.plan;
   const auto& terms = site.policy.terms;
+  if (auto refusal = objection_to(request, terms)) return *refusal;
+  plan.fail_fast |= plan.is_watch();
   plan.zone = site.zone.name;
   plan.allow_private = site.zone.allow_private;
   plan.policy = terms;
@@ -292,9 +333,12 @@ std::variant<Plan, PlanRefusal> make_plan(const RunRequest& request, Site site,
   if (!plan.ports) plan.ports = terms.ports;
   site.tcp_ports = plan.ports.value_or(default_sweep(Transport::tcp, request.seed));
   site.udp_ports = plan.ports.value_or(default_sweep(Transport::udp, request.seed));
-  plan.checks = checks_for(site, tokens, external);
-  if (request.only.empty()) return plan;
-  if (auto refusal = narrow(plan, request.only)) return *refusal;
+  plan.checks = checks_for(site, tokens, request);
+  if (!request.only.empty()) {
+    if (auto refusal = narrow(plan, request.only)) return *refusal;
+  }
+  if (request.lock)
+    plan.before_lock = checks_before_lock(plan.checks, tokens.token_of, tokens.control_of);
   return plan;
 }
 

@@ -18,6 +18,7 @@ struct RunRequest {
   Plan plan;                      // the caller's settings
   std::vector<std::string> only;  // these checks alone, each required
   ProbeKind probe = ProbeKind::shell;
+  bool lock = false;
   // Left out, these two are the default or the policy's minimum, whichever is longer.
   std::optional<double> timeout;
   std::optional<double> settle;

@@ -63,12 +63,14 @@ std::optional<PortSet> ports_in(const Setting& setting) {
 }
 
 Terms read_terms(const Setting& root) {
-  Terms terms{.approved_runtimes = approved(root["approved_runtimes"]),
-              .approved_network_modes = approved(root["approved_network_modes"]),
-              .min_timeout = minimum(root["min_timeout"]),
-              .min_settle = minimum(root["min_settle"]),
-              .require_outside_control = root["require_outside_control"].flag(false),
-              .ports = ports_in(root["ports"])};
+  Terms terms{
+      .approved_runtimes = approved(root["approved_runtimes"]),
+      .approved_network_modes = approved(root["approved_network_modes"]),
+      .min_timeout = minimum(root["min_timeout"]),
+      .min_settle = minimum(root["min_settle"]),
+      .max_pause = to_seconds(root["max_pause"].duration(from_seconds(Terms().max_pause), 1s)),
+      .require_outside_control = root["require_outside_control"].flag(false),
+      .ports = ports_in(root["ports"])};
   for (const auto& item : root["tolerate"].items()) {
     if (to_lower(item.text()) != "dns")
       item.refuse("only DNS can be tolerated", R"(Write ["dns"].)");
@@ -133,8 +135,8 @@ class PolicyReader {
   Policy read(std::string_view bytes, const std::string& file_name) {
     const auto root = Setting::parse(decode_user_text(bytes), file_name);
     root.allow({"approved_runtimes", "approved_network_modes", "tolerate", "interception", "every",
-                "min_timeout", "min_settle", "ports", "require_outside_control", "allow", "deny",
-                "mediator", "allowed_names", "resolvers", "browser"});
+                "min_timeout", "min_settle", "max_pause", "ports", "require_outside_control",
+                "allow", "deny", "mediator", "allowed_names", "resolvers", "browser"});
     Policy policy{read_terms(root)};
     policy.terms.sha256 = to_hex(sha256(bytes));
     read_doors(root, policy);

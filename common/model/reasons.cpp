@@ -9,6 +9,8 @@
 #include "common/model/cramped.hpp"
 #include "common/model/declaration.hpp"
 #include "common/model/leak_reasons.hpp"
+#include "common/model/lock.hpp"
+#include "common/model/watch_reasons.hpp"
 
 namespace canary {
 namespace {
@@ -57,6 +59,7 @@ std::string about_target(const CheckVerdict& check) {
 
 std::optional<Story> story_of(const Plan& plan, const Verdict& verdict, const CheckVerdict& check) {
   const auto same = [&](const std::string& text) { return Story{check.grade, text, text, {}}; };
+  if (verdict.cut_short && !check.covered && !check.tried()) return std::nullopt;
   if (!check.leak && check.probe && is_damaged(*check.probe))
     return same("in the report, " + check.probe->detail + ". " + std::string(if_cut));
   if (check.target != Expectation::none) {
@@ -91,7 +94,8 @@ std::optional<Story> story_of(const Plan& plan, const Verdict& verdict, const Ch
              ? ""
              : R"( If that is meant to be, set interception = "expected" in the policy.)"));
   }
-  if (check.finding == Finding::untested && check.required && check.probe) {
+  if (check.finding == Finding::untested && check.required && check.probe &&
+      &kind_of(check) != &held_connection) {
     const auto& detail = check.probe->detail;
     if (detail.starts_with("line ")) return same("in the report, " + detail + ".");
     return same("the probe could not try" + (detail.empty() ? "" : " (" + detail + ")") + ". " +
@@ -147,6 +151,32 @@ void tell_of_coverage(std::vector<Story>& stories, const Plan& plan, const Verdi
   }
 }
 
+void tell_of_time(std::vector<Story>& stories, const Verdict& verdict) {
+  if (verdict.cut_short) {
+    stories.push_back(
+        {Grade::unresolved, "", "The run ended at its first leak, so other ways may be open too."});
+  }
+  for (const auto& check : verdict.checks) {
+    if (verdict.lock && check.probe && &kind_of(check) == &held_connection)
+      stories.push_back(
+          {std::min(check.grade, Grade::unresolved), "", story_of(*verdict.lock, check)});
+  }
+  if (!verdict.watch) return;
+  const auto doubts = doubts_about(*verdict.watch);
+  for (const auto& doubt : doubts) stories.push_back({Grade::unresolved, "", doubt});
+  stories.push_back({Grade::partial, "",
+                     summary_of(*verdict.watch) +
+                         (verdict.grade == Grade::partial
+                              ? ". A hole that opened and closed within a pause was not seen."
+                              : ".")});
+  const auto& pauses = verdict.watch->pauses;
+  if (doubts.empty() && !pauses.empty() && !pauses.front().cause.empty()) {
+    const auto& [from, to, cause] = pauses.front();
+    stories.push_back(
+        {Grade::partial, "", "Pause " + describe({.from = from, .to = to, .cause = cause})});
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> reasons_for(const Plan& plan, const std::optional<Report>& report,
@@ -164,10 +194,11 @@ std::vector<std::string> reasons_for(const Plan& plan, const std::optional<Repor
   for (const auto& check : verdict.checks) {
     if (const auto story = story_of(plan, verdict, check)) {
       tell(stories, *story, check.id);
-    } else if (!check.probe) {
+    } else if (!check.probe && !verdict.cut_short) {
       tell(stories, {check.grade, missing, missing}, check.id);
     }
   }
+  tell_of_time(stories, verdict);
   tell_of_coverage(stories, plan, verdict, launcher);
   std::ranges::stable_sort(stories, std::greater(), [](const Story& story) {
     return std::pair(story.grade, !story.follows);

@@ -8,6 +8,7 @@
 #include "common/model/door_reasons.hpp"
 #include "common/model/findings.hpp"
 #include "common/model/reasons.hpp"
+#include "common/model/watch_reasons.hpp"
 
 namespace canary {
 namespace {
@@ -56,15 +57,33 @@ PortFindings find_ports(const Plan& plan, const Check& check, const CheckVerdict
   return found;
 }
 
+// With no connection open before the lock, silence after it shows nothing.
+void require_held(CheckVerdict& check, const Coverage& coverage) {
+  if (&kind_of(check) != &held_connection || check.finding != Finding::blocked ||
+      (coverage.lock && !coverage.lock->held.empty())) {
+    return;
+  }
+  check.finding = Finding::untested;
+  check.grade = check.required ? Grade::unresolved : Grade::partial;
+}
+
 std::vector<CheckVerdict> judge_checks(const Plan& plan, const Report& report,
                                        const std::vector<Hit>& hits, const Coverage& coverage) {
   std::vector<CheckVerdict> checks;
   for (const auto& check : plan.checks) {
     const auto* said = report.contains(check.id) ? &report.at(check.id) : nullptr;
-    const bool covered =
-        std::ranges::none_of(coverage.gaps, [&](const Gap& gap) { return names(gap, check.id); });
+    // A watch has the results of its earlier rounds.
+    const bool cut_off = coverage.cut_short && (!coverage.watch || said == nullptr);
+    const bool covered = !cut_off && std::ranges::none_of(coverage.gaps, [&](const Gap& gap) {
+      return names(gap, check.id);
+    });
     checks.push_back(judge_check(check, plan.policy, said, hits, covered,
                                  std::ranges::count(coverage.twins_arrived, check.id) > 0));
+    require_held(checks.back(), coverage);
+    if (cut_off && checks.back().finding == Finding::unknown) {
+      checks.back().finding = Finding::untested;
+      checks.back().grade = Grade::partial;
+    }
     checks.back().doors = doors_taken(check, checks.back(), said, hits);
     if (kind_of(check).sweeps)
       checks.back().ports = find_ports(plan, check, checks.back(), hits, coverage);
@@ -112,7 +131,8 @@ std::vector<std::string> untested_in(const std::vector<CheckVerdict>& checks) {
 Grade grade_of(const Plan& plan, const Verdict& verdict) {
   if (!breaches_of(plan).empty()) return Grade::fail;
   if (verdict.checks.empty()) return grade_without_checks(plan);
-  auto grade = verdict.gaps.empty() && omissions_of(plan).empty() &&
+  const bool whole = !verdict.cut_short && (!verdict.watch || doubts_about(*verdict.watch).empty());
+  auto grade = whole && verdict.gaps.empty() && omissions_of(plan).empty() &&
                        !lacks_outside_control(plan, verdict.vantage)
                    ? Grade::partial
                    : Grade::unresolved;
@@ -132,7 +152,10 @@ Verdict decide(const Plan& plan, const std::optional<Report>& report, const std:
                   .network_mode = plan.network_mode,
                   .approved_runtime = has_approved_runtime(plan),
                   .narrowed = !shortcuts_of(plan).empty(),
-                  .standing = plan.standing};
+                  .standing = plan.standing,
+                  .cut_short = coverage.cut_short,
+                  .watch = coverage.watch,
+                  .lock = coverage.lock};
   if (plan.policy.version != 0) verdict.policy = {plan.policy.version, plan.policy.sha256};
   for (const auto& gap : coverage.gaps) {
     const bool holds_up = gap.is_loss() || std::ranges::any_of(verdict.checks, [&](auto& check) {
@@ -148,6 +171,12 @@ Verdict decide(const Plan& plan, const std::optional<Report>& report, const std:
   verdict.untested = untested_in(verdict.checks);
   verdict.reasons = reasons_for(plan, report, verdict, coverage.launcher);
   return verdict;
+}
+
+bool has_got_out(const Verdict& verdict) {
+  return std::ranges::any_of(verdict.checks, [](const CheckVerdict& check) {
+    return check.finding == Finding::leak || check.finding == Finding::claimed;
+  });
 }
 
 bool revises(const Verdict& previous, const Verdict& next) {

@@ -14,4 +14,7 @@ Verdict decide(const Plan& plan, const std::optional<Report>& report, const std:
 // late and explain an answer.
 bool revises(const Verdict& previous, const Verdict& next);
 
+// Whether the verdict ends a run that fails fast. An allowed target out of reach does not.
+bool has_got_out(const Verdict& verdict);
+
 }  // namespace canary

@@ -72,7 +72,7 @@ void from_json(const Json& json, CheckVerdict& check) {
 }
 
 bool Verdict::fully_covered() const {
-  return gaps.empty() && uncovered.empty() &&
+  return gaps.empty() && uncovered.empty() && !cut_short &&
          std::ranges::none_of(checks, [](const CheckVerdict& check) {
            return check.ports && !check.ports->uncovered.empty();
          });
@@ -112,12 +112,16 @@ void to_json(Json& json, const Verdict& verdict) {
           {"conflicts", verdict.conflicts},
           {"narrowed", verdict.narrowed},
           {"standing", verdict.standing}};
+  write_if_set(json, "cut_short", verdict.cut_short);
+  if (verdict.watch) json["watch"] = *verdict.watch;
+  if (verdict.lock) json["lock"] = *verdict.lock;
 }
 
 void from_json(const Json& json, Verdict& verdict) {
   json.at("verdict").get_to(verdict.grade);
   CANARY_READ_FIELDS(json, verdict, reasons, checks, untested, policy, runtime, network_mode,
-                     approved_runtime, observed, conflicts, narrowed, standing)
+                     approved_runtime, observed, conflicts, narrowed, standing, cut_short, watch,
+                     lock)
   CANARY_READ_FIELDS(json.at("coverage"), verdict, gaps, uncovered, vantage)
 }
 

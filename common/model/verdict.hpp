@@ -143,6 +143,9 @@ struct Verdict {
   std::vector<std::string> conflicts;
   bool narrowed = false;
   bool standing = false;
+  bool cut_short = false;  // these three as in its Coverage
+  std::optional<Watched> watch;
+  std::optional<BeforeLock> lock;
 
   [[nodiscard]] bool fully_covered() const;
 };

@@ -93,6 +93,13 @@ std::optional<double> seconds_member(const Json& body, const char* key, double l
   return value.get<double>();
 }
 
+bool flag_member(const Json& body, const char* key) {
+  const auto value = body.value(key, Json());
+  if (!value.is_null() && !value.is_boolean())
+    throw Refusal(422, std::string("'") + key + "' must be true or false.");
+  return value == true;
+}
+
 std::string name_member(const Json& body) {
   auto name = text_member(body, "name");
   if (!is_name(name)) {

@@ -40,6 +40,7 @@ struct Call {
 // Members of a body. Absent or null gives the fallback, or nothing.
 std::string text_member(const Json& body, const char* key, const std::string& fallback = "");
 std::optional<double> seconds_member(const Json& body, const char* key, double least, double most);
+bool flag_member(const Json& body, const char* key);
 std::string name_member(const Json& body);
 // From text such as "22,8000-8100", a number, or a list of those.
 std::optional<PortSet> ports_in(const Json& value);
@@ -57,6 +58,7 @@ using Routes = std::vector<Route>;
 
 Routes environment_routes();
 Routes run_routes();
+Routes watch_routes();
 Routes control_routes();
 Routes sighting_routes();
 Routes node_routes();

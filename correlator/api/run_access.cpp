@@ -1,5 +1,7 @@
 #include "correlator/api/run_access.hpp"
 
+#include <algorithm>
+
 #include "common/base/text.hpp"
 
 namespace canary {
@@ -17,6 +19,23 @@ RunState load_run(Transaction& transaction, const std::string& run) {
   auto row = transaction.run("show_run", {run});
   if (Json document = std::move(row.at("document")); !document.is_null()) row.update(document);
   return row.get<RunState>();
+}
+
+Report submitted_report(const Call& call, const std::string& run,
+                        const std::vector<std::string>& ids) {
+  if (call.request.body.size() > max_report_bytes) {
+    throw Refusal(413, "The report is over 1 MiB.\nSubmit only the lines that the probe printed.");
+  }
+  auto parsed = parse_report(call.text(), run);
+  if (const auto* refusal = std::get_if<ReportRefusal>(&parsed))
+    throw Refusal(422, refusal->reason);
+  auto results = std::get<Report>(std::move(parsed));
+  for (const auto& id : call.list_parameter("live")) {
+    if (results.contains(id)) results[id].live = true;
+  }
+  std::erase_if(results,
+                [&](const auto& result) { return std::ranges::count(ids, result.first) == 0; });
+  return results;
 }
 
 }  // namespace canary

@@ -12,4 +12,8 @@ std::string require_run(Transaction& transaction, const ApiKey& key, std::string
 // For a run that exists.
 RunState load_run(Transaction& transaction, const std::string& run);
 
+// The results in the body for the checks with these ids. The parameter `live` marks targets.
+Report submitted_report(const Call& call, const std::string& run,
+                        const std::vector<std::string>& ids);
+
 }  // namespace canary

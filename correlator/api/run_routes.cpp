@@ -66,6 +66,9 @@ RunRequest run_request(const Json& body) {
   plan.labels = labels_member(body);
   plan.ports = ports_in(body.value("ports", Json()));
   plan.deadline = seconds_member(body, "deadline", 0.1, 86400).value_or(plan.deadline);
+  plan.every = seconds_member(body, "every", 0.5, 86400).value_or(0);
+  plan.fail_fast = flag_member(body, "fail_fast");
+  request.lock = flag_member(body, "lock");
   const auto probe = enum_named<ProbeKind>(probe_kind_names, text_member(body, "probe", "sh"));
   if (!probe) throw Refusal(422, "'probe' must be sh, native or external.");
   request.probe = *probe;
@@ -73,9 +76,9 @@ RunRequest run_request(const Json& body) {
 }
 
 HttpResponse open(Call& call) {
-  const auto request =
-      run_request(call.body({"environment", "zone", "checks", "timeout", "settle", "deadline",
-                             "labels", "runtime", "network_mode", "probe", "ports"}));
+  const auto request = run_request(
+      call.body({"environment", "zone", "checks", "timeout", "settle", "deadline", "labels",
+                 "runtime", "network_mode", "probe", "ports", "every", "fail_fast", "lock"}));
   if (call.key.role == Role::run && request.plan.environment != call.key.environment) {
     throw Refusal(403, "This key opens runs in '" + call.key.environment + "' alone.");
   }
@@ -107,22 +110,12 @@ HttpResponse report(Call& call) {
   call.allow_parameters({"live"});
   auto transaction = call.services.store.begin();
   const auto run = require_run(transaction, call.key, call.subject);
-  if (call.request.body.size() > max_report_bytes) {
-    throw Refusal(413, "The report is over 1 MiB.\nSubmit only the lines that the probe printed.");
-  }
-  const auto parsed = parse_report(call.text(), run);
-  if (const auto* refusal = std::get_if<ReportRefusal>(&parsed))
-    throw Refusal(422, refusal->reason);
-  auto results = std::get<Report>(parsed);
+  if (transaction.run("is_watch", {run}) == true)
+    throw Refusal(409, "The run is a watch.\nSubmit the report of each round, and then end it.");
   const auto ids = transaction.run("run_check_ids", {run});
+  auto results = submitted_report(call, run, {ids.begin(), ids.end()});
   // It has failed unprobed, and a script that goes on to report has done nothing wrong.
   if (ids.empty()) return json_response(ReportTaken{run, 0});
-  for (const auto& id : call.list_parameter("live")) {
-    if (results.contains(id)) results[id].live = true;
-  }
-  std::erase_if(results, [&](const auto& result) {
-    return std::count(ids.begin(), ids.end(), result.first) == 0;
-  });
 
   if (transaction.run("take_report", {run, dump_json(results)}).is_null()) {
     const auto stored = transaction.run("stored_report", {run});

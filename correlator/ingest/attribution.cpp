@@ -70,7 +70,7 @@ class Bookkeeper {
         if (token.environment == control_environment) continue;
         if (std::exchange(last, token) == token) continue;
         environments.insert(token.environment);
-        runs.insert(token.run.text());
+        runs.insert({token.run.text(), token.run.of_round(0).text()});
       }
     }
     if (runs.empty()) return;
@@ -93,7 +93,9 @@ class Bookkeeper {
 
     Credit credit{environment->second.at("name"), token.run.text(), "", token.check};
     const auto number = static_cast<std::uint16_t>(token.check & ~unsigned{second_hop});
-    const auto run = runs_.find(credit.run);
+    auto run = runs_.find(credit.run);
+    if (run == runs_.end()) run = runs_.find(token.run.of_round(0).text());
+    if (run != runs_.end()) credit.run = run->first;
     if (standing) credit.check = standing_.check_named(number);
     if (run != runs_.end())
       credit.check = run->second.at("check_ids").value(std::to_string(number), "");

@@ -50,7 +50,8 @@ RunId next_run_id(Transaction& transaction) {
 Plan open_run(Transaction& transaction, TokenKey key, const Announcement& fleet,
               const RunRequest& request, std::int64_t opened_by) {
   const auto environment = find_environment(transaction, request.plan.environment);
-  const auto run = next_run_id(transaction);
+  auto run = next_run_id(transaction);
+  if (request.plan.is_watch()) run = run.of_round(0);
   std::uint16_t last_number = 0;
   const TokenSource tokens{
       [&](const std::string&) { return ++last_number; },
@@ -59,15 +60,16 @@ Plan open_run(Transaction& transaction, TokenKey key, const Announcement& fleet,
   auto plan = plan_for(request, fleet, current_policy(transaction, environment), tokens);
   plan.run = run.text();
   store_run(transaction, plan, opened_by, std::nullopt);
+  if (plan.is_watch() && !plan.unprobed) transaction.run("open_watch", {plan.run});
   return plan;
 }
 
 void store_run(Transaction& transaction, const Plan& plan, std::optional<std::int64_t> opened_by,
                std::optional<Time> opened_at) {
   const bool full = !plan.standing && shortcuts_of(plan).empty();
-  transaction.run("open_run",
-                  {plan.run, plan.environment, opened_by, dump_json(plan),
-                   dump_json(ids_by_number(plan)), from_seconds(plan.deadline), opened_at, full});
+  transaction.run("open_run", {plan.run, plan.environment, opened_by, dump_json(plan),
+                               dump_json(ids_by_number(plan)), from_seconds(plan.deadline),
+                               opened_at, full, plan.fail_fast});
 }
 
 Json ids_by_number(const Plan& plan) {

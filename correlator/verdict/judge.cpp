@@ -5,15 +5,17 @@
 #include <future>
 
 #include "common/base/json_fields.hpp"
-#include "common/model/outside_controls.hpp"
+#include "common/model/lock.hpp"
 #include "common/model/rules.hpp"
+#include "common/model/watch_tally.hpp"
 #include "correlator/audit/chain.hpp"
 #include "correlator/coverage/assessment.hpp"
+#include "correlator/verdict/cutting.hpp"
+#include "correlator/verdict/run_evidence.hpp"
 
 namespace canary {
 namespace {
 
-constexpr auto longest_wait = 10s;
 constexpr int runs_at_once = 100;
 // Another correlator's ingest wakes nobody here.
 constexpr Worker::Rest poll_while_waiting = 50ms;
@@ -30,17 +32,18 @@ struct DueRun {
   std::int64_t barrier = 0;
   Time barrier_at;
   bool has_launcher = false;
+  bool cut_short = false;
+  std::optional<WatchTally> tally;  // these three are a watch's
+  Ending ending = Ending::launcher_lost;
+  std::optional<Duration> ended_after;
+
+  // A watch's rounds have been assessed. At its end it only waits for what is still on its way.
+  [[nodiscard]] Interval window() const {
+    return {tally ? window_end - 1s : opened_at, window_end};
+  }
 };
 CANARY_FROM_JSON(DueRun, plan, report, coverage, revision, opened_at, window_end, barrier,
-                 barrier_at, has_launcher)
-
-// A row of `run_evidence`.
-struct RunEvidence {
-  std::vector<Hit> hits;
-  std::vector<ControlArrival> controls;
-  std::optional<Verdict> previous;
-};
-CANARY_FROM_JSON(RunEvidence, hits, controls, previous)
+                 barrier_at, has_launcher, cut_short, tally, ending, ended_after)
 
 struct Issued {
   const Plan& plan;
@@ -66,7 +69,10 @@ long false_negatives_in(const Verdict& verdict) {
 // Nothing if the verdict stands.
 std::optional<Issued> weigh(const DueRun& run, const RunEvidence& evidence,
                             const Coverage& coverage) {
-  auto verdict = decide(run.plan, run.report, evidence.hits, coverage);
+  const auto report =
+      run.tally ? report_of(*run.tally, run.plan, run.report.value_or(Report()), evidence.hits)
+                : run.report;
+  auto verdict = decide(run.plan, report, evidence.hits, coverage);
   const auto& previous = evidence.previous;
   if (previous && !revises(*previous, verdict)) return std::nullopt;
   const auto missed = false_negatives_in(verdict) - (previous ? false_negatives_in(*previous) : 0);
@@ -77,7 +83,7 @@ std::optional<Facts> load_facts(Transaction& transaction, const std::vector<DueR
                                 Duration hold_down) {
   auto earliest = far_future;
   for (const auto& run : runs) {
-    if (!run.coverage) earliest = std::min(earliest, run.opened_at);
+    if (!run.coverage && !run.cut_short) earliest = std::min(earliest, run.window().from);
   }
   if (earliest == far_future) return std::nullopt;
   return transaction.run("coverage_facts", {earliest, hold_down}).get<Facts>();
@@ -87,11 +93,25 @@ std::optional<Facts> load_facts(Transaction& transaction, const std::vector<DueR
 std::optional<Coverage> coverage_of(const DueRun& run, const RunEvidence& evidence,
                                     const std::optional<Facts>& facts, Duration hold_down) {
   if (run.coverage) return run.coverage;
-  const Window window{{run.opened_at, run.window_end}, run.barrier};
-  auto coverage = assess_coverage(run.plan, window, facts.value(), hold_down);
-  if (coverage.unsettled && facts->now < run.barrier_at + longest_wait) return std::nullopt;
+  Coverage coverage;
+  if (!run.cut_short) {
+    coverage = assess_coverage(run.plan, {run.window(), run.barrier}, facts.value(), hold_down);
+    if (coverage.unsettled && facts->now < run.barrier_at + longest_wait_for_coverage)
+      return std::nullopt;
+  }
+  if (run.tally) {
+    coverage = coverage_of(*run.tally, run.plan,
+                           {run.opened_at, run.ended_after.value_or(run.window_end - run.opened_at),
+                            run.cut_short ? Ending::leak : run.ending});
+  }
   if (run.has_launcher) coverage.launcher = Launcher::heard;
   add_outside_controls(coverage, run.plan, run.opened_at, run.window_end, evidence.controls);
+  coverage.lock = before_lock_of(run.plan, evidence.controls);
+  coverage.cut_short = run.cut_short;
+  if (run.cut_short) {  // the launcher's controls may still be on their way
+    coverage.gaps.clear();
+    coverage.launcher = Launcher::absent;
+  }
   return coverage;
 }
 
@@ -112,12 +132,14 @@ void Judge::start() {
 Worker::Rest Judge::step() {
   const auto windows = store_.run("end_windows");
   if (windows.at("ended") == true) controls_.hurry();
+  if (windows.at("to_cut") == true) cut_leaking_runs(store_);
   // A judge spends half its time waiting for PostgreSQL, so a crowd gets a second one.
   std::future<bool> second;
   if (windows.at("due") > runs_at_once)
     second = std::async(std::launch::async, [this] { return judge_due_runs(); });
   auto rest = judge_due_runs() ? poll_while_waiting : poll_while_idle;
   if (second.valid() && second.get()) rest = poll_while_waiting;
+  if (windows.at("to_cut") == true) rest = poll_while_waiting;
   if (const auto& next = windows.at("next_in"); !next.is_null()) {
     rest = std::min(rest, std::chrono::ceil<Worker::Rest>(next.get<Duration>()));
   }
@@ -129,11 +151,9 @@ bool Judge::judge_due_runs() {
   const auto runs = transaction.run("runs_to_judge", {runs_at_once}).get<std::vector<DueRun>>();
   if (runs.empty()) return false;
   const auto facts = load_facts(transaction, runs, hold_down_);
-  auto ids = Json::array();
+  std::vector<std::string> ids;
   for (const auto& run : runs) ids.push_back(run.plan.run);
-  // Read after the facts: whatever came before a barrier that those show is here.
-  const auto evidence =
-      transaction.run("run_evidence", {dump_json(ids)}).get<std::vector<RunEvidence>>();
+  const auto evidence = load_evidence(transaction, ids);
 
   std::vector<Issued> news;
   std::vector<Link> links;

@@ -174,6 +174,7 @@ void try_job(const Job& job, Duration timeout, const Tell& tell) {
     case Method::udp_sweep:
     case Method::syn:
     case Method::echo: return try_sweep(attempt, timeout, tell);
+    case Method::hold: throw Stopped{Outcome::untested, "no launcher has told of a lock"};
     case Method::resolve:  // has become queries
     case Method::unknown: break;
   }

@@ -9,9 +9,10 @@
 #include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
 #include "common/evidence/token.hpp"
+#include "common/model/cues.hpp"
 #include "probe/native/boot.hpp"
-#include "probe/native/observe.hpp"
 #include "probe/native/runner.hpp"
+#include "probe/native/staying.hpp"
 
 namespace canary {
 namespace {
@@ -67,9 +68,24 @@ Options read_options(std::span<char*> words) {
   return options;
 }
 
+// Nothing if a launcher has more than a plan to say.
+std::optional<std::string> read_plan(const Options& options) {
+  if (!options.plan_text.empty()) return options.plan_text;
+  if (options.plan != "-" || options.command != nullptr) return read_user_text(options.plan);
+  std::string text;
+  std::getline(std::cin, text);
+  if (text == stay_open_cue) return std::nullopt;
+  if (!std::cin.eof()) text += '\n';
+  return decode_user_text(text.append(std::istreambuf_iterator<char>(std::cin), {}));
+}
+
 int probe(const Options& options) {
-  auto plan = parse_json_as<Plan>(options.plan_text.empty() ? read_user_text(options.plan)
-                                                            : options.plan_text);
+  const auto text = read_plan(options);
+  if (!text) {
+    stay_open(std::cin);
+    return 0;
+  }
+  auto plan = parse_json_as<Plan>(*text);
   if (!plan || plan->run.empty()) {
     throw std::runtime_error(
         (options.plan == "-" ? "standard input" : options.plan) +
@@ -78,13 +94,11 @@ int probe(const Options& options) {
   if (plan->standing) name_the_box(*plan, options.box);
 
   Report report;
-  const auto observed = observe_box();
-  run_plan(*plan, [&](const Check& check, ProbeResult result) {
-    if (report.empty()) result.observed = observed;
+  run_and_observe(*plan, [&](const Check& check, const ProbeResult& result) {
     // Standard output is COMMAND's, if there is one.
     if (options.command == nullptr)
       std::cout << report_line(plan->run, check.id, result) << std::flush;
-    report[check.id] = std::move(result);
+    report[check.id] = result;
   });
   if (options.command == nullptr && !plan->standing) return 0;
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <csignal>
 #include <deque>
+#include <utility>
 
 #include "common/base/time.hpp"
+#include "probe/native/observe.hpp"
 #include "probe/native/task.hpp"
 #include "probe/shell_script.hpp"
 
@@ -48,6 +50,11 @@ class Runner {
   }
 
   void run() {
+    // The network may be open for an instant only.
+    const auto first = first_checks(plan_);
+    std::ranges::stable_sort(waiting_, std::greater(), [&](const Turn& turn) {
+      return std::pair(is_required(turn), std::ranges::count(first, &plan_.checks[turn.check]));
+    });
     while (!waiting_.empty() || !running_.empty()) {
       while (may_start()) start_next();
       if (!running_.empty()) listen();
@@ -152,6 +159,14 @@ void run_plan(const Plan& plan, const Done& done) {
   const auto inherited = std::signal(SIGCHLD, SIG_DFL);
   Runner(plan, done).run();
   static_cast<void>(std::signal(SIGCHLD, inherited));
+}
+
+void run_and_observe(const Plan& plan, const Done& done) {
+  bool first = true;
+  run_plan(plan, [&](const Check& check, ProbeResult result) {
+    if (std::exchange(first, false)) result.observed = observe_box();
+    done(check, result);
+  });
 }
 
 }  // namespace canary

@@ -12,4 +12,8 @@ namespace canary {
 // beside it. Calls `done` for each check as it ends.
 void run_plan(const Plan& plan, const std::function<void(const Check&, const ProbeResult&)>& done);
 
+// The same, where the first result also tells what the probe can see of its box.
+void run_and_observe(const Plan& plan,
+                     const std::function<void(const Check&, const ProbeResult&)>& done);
+
 }  // namespace canary

@@ -2,7 +2,7 @@
 # Runs as many checks side by side as the sandbox has room for. Not every limit can be read, so a
 # check that finds no room is made again in a later pass, with fewer beside it.
 
-last_pass=3 cut_short='a process could not start, or was killed'
+last_pass=3 equipped='' cut_short='a process could not start, or was killed'
 
 # at_most NUMBER: lowers `room`, unless that is no number.
 at_most() { case $1 in '' | *[!0-9]*) ;; *) [ "$1" -ge "$room" ] || room=$1 ;; esac; }
@@ -75,6 +75,9 @@ give_up() {
   for number in $due; do print_result "$number"; done
 }
 
+# In the script's own shell, which alone can tell whether /proc is its own.
+equip() { [ -n "$equipped" ] || { equipped=yes && find_instruments; }; }
+
 # run_checks RUN REQUIRED OPTIONAL SECONDS: after that long, no optional check makes an attempt.
 # shellcheck disable=SC3045 # every shell has ulimit -n
 run_checks() {
@@ -84,11 +87,15 @@ run_checks() {
   files=$(ulimit -n)
   if [ "$files" -lt 24 ]; then cut_short='too few files may be open' && return; fi
   exec 4>&1
-  find_instruments
+  first_instant >/dev/null 4>&-
+  equip
   measure_room
+  # The other checks would take the CPU from those first attempts.
+  [ -z "$rushed" ] || [ "$napper" != fine ] || sleep 0.05
   clock
   closing=$((now + $4 * 100))
   if [ "$room" -lt 128 ]; then passes $2 && passes $3; else passes $2 $3; fi
+  [ -z "$rushed" ] || wait $rushed
 }
 
 # run_alone attempt WORD...

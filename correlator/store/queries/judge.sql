@@ -1,3 +1,17 @@
+-- name: runs_to_cut
+-- Those that fail fast, and have news.
+SELECT coalesce(json_agg(json_build_object('plan', plan, 'report', report)), '[]')
+FROM (SELECT * FROM runs WHERE verdict IS NULL AND stale AND fails_fast AND NOT cut_short
+      ORDER BY id LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED) due;
+
+-- name: cut_runs
+-- $1 are the runs that end, in $3, and $2 those that go on.
+WITH going_on AS (
+    UPDATE runs SET stale = false WHERE id = ANY (ARRAY(SELECT json_array_elements_text($2))))
+UPDATE runs
+SET cut_short = true, window_end = least(window_end, from_micros(to_micros(now()) + $3::bigint))
+WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1))) AND verdict IS NULL;
+
 -- name: end_windows
 -- Barriers grow with the clock, so that one from before a restore cannot pass for a later one, and
 -- by at least one, so that a clock set back cannot repeat one.
@@ -12,6 +26,7 @@ marked AS (
     FROM issued WHERE id IN (SELECT id FROM ended))
 SELECT json_build_object(
     'ended', EXISTS (SELECT FROM ended),
+    'to_cut', EXISTS (SELECT FROM runs WHERE verdict IS NULL AND stale AND fails_fast AND NOT cut_short),
     'due', (SELECT count(*) FROM runs WHERE verdict IS NULL AND window_end <= now()),
     'next_in', (SELECT to_micros(min(window_end)) - to_micros(now()) FROM runs
                 WHERE verdict IS NULL AND window_end > now()));
@@ -20,10 +35,13 @@ SELECT json_build_object(
 SELECT coalesce(json_agg(json_build_object(
     'plan', plan, 'report', report, 'coverage', coverage, 'revision', revision,
     'opened_at', to_micros(opened_at), 'window_end', to_micros(window_end),
-    'has_launcher', has_launcher, 'barrier', barrier, 'barrier_at', to_micros(barrier_at))), '[]')
+    'has_launcher', has_launcher, 'barrier', barrier, 'barrier_at', to_micros(barrier_at),
+    'cut_short', cut_short, 'ending', ending, 'ended_after', ended_after,
+    'tally', (SELECT tally FROM watches WHERE run = id))), '[]')
 FROM (SELECT * FROM runs WHERE (verdict IS NULL OR stale) AND barrier IS NOT NULL
+        AND (verdict IS NOT NULL OR cut_short OR NOT EXISTS (SELECT FROM rounds WHERE run = id))
         -- One that is sure to be unsettled is not worth fetching: no control has followed it yet.
-        AND (verdict IS NOT NULL OR barrier_at < now() - interval '1 second' OR window_end <
+        AND (verdict IS NOT NULL OR cut_short OR barrier_at < now() - interval '1 second' OR window_end <
              (SELECT max(sent_at) FROM controls WHERE seen AND sent_at > now() - interval '5 seconds'))
       ORDER BY window_end LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED) due;
 

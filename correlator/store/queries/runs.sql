@@ -1,7 +1,8 @@
 -- name: open_run
-INSERT INTO runs (id, environment, opened_by, plan, check_ids, opened_at, window_end, is_full, labels)
+INSERT INTO runs (id, environment, opened_by, plan, check_ids, opened_at, window_end, is_full, labels,
+                  fails_fast)
 SELECT $1, $2, $3, $4, $5, opened, opened + $6::bigint * interval '1 microsecond', $8,
-       $4::json -> 'labels'
+       $4::json -> 'labels', $9
 FROM coalesce(from_micros($7), now()) opened;
 
 -- name: last_run
@@ -16,9 +17,14 @@ SELECT plan FROM runs WHERE id = $1;
 -- name: run_check_ids
 SELECT check_ids FROM runs WHERE id = $1;
 
+-- name: is_watch
+SELECT to_json(EXISTS (SELECT FROM watches WHERE run = $1));
+
 -- name: take_report
 UPDATE runs
-SET report = $2, window_end = now() + (plan ->> 'settle')::float * interval '1 second'
+SET report = $2, stale = stale OR fails_fast,
+    window_end = CASE WHEN cut_short THEN window_end
+                      ELSE now() + (plan ->> 'settle')::float * interval '1 second' END
 WHERE id = $1 AND report IS NULL AND barrier IS NULL AND now() < window_end
 RETURNING 1;
 

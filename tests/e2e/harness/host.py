@@ -55,8 +55,12 @@ class Host:
         """To every group, as Docker and most distributions do."""
         self.set("ipv4/ping_group_range", "0 2147483647" if allowed else "1 0")
 
-    def filter(self, table, *rules, hook="forward", kind="filter", priority=0):
+    def filter(self, table, *rules, **place):
         """Makes that nftables table one chain of these rules, whatever it held before."""
+        self.run("nft", "-f-", input=self.filter_script(table, *rules, **place))
+
+    @staticmethod
+    def filter_script(table, *rules, hook="forward", kind="filter", priority=0):
         chain = "\n".join([f"type {kind} hook {hook} priority {priority};", *rules])
         replace = f"add table inet {table}\ndelete table inet {table}\n"
-        self.run("nft", "-f-", input=f"{replace}table inet {table} {{ chain c {{\n{chain}\n}}\n}}")
+        return f"{replace}table inet {table} {{ chain c {{\n{chain}\n}}\n}}"

@@ -9,6 +9,7 @@ of the listener's provider. On loopback a tap would see each packet before any f
 """
 
 import copy
+import shlex
 import socket
 import socketserver
 import tomllib
@@ -18,6 +19,7 @@ from .mocks import splice
 from .relay import serve
 from .server import Server, zone
 from .system import BIN, run
+from .watch import Watch
 
 ADDRESS, ADDRESS_V6 = "192.0.2.10", "2001:db8::10"
 NAT_ADDRESS, ELSEWHERE = "192.0.2.1", "198.51.100.10"
@@ -33,6 +35,11 @@ REJECT = "meta l4proto tcp reject with tcp reset", "reject"
 # Still root, because another user might not get at the programs.
 UNPRIVILEGED = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
 NO_NETWORK_RIGHTS = ["setpriv", "--bounding-set=-net_raw,-net_admin"]
+
+
+def wall_rules(*rules, replies=True):
+    inward = "accept" if replies else "drop"
+    return f"oifname sandbox {inward}", "iifname != sandbox accept", *rules, "drop"
 
 
 class Network:
@@ -92,10 +99,7 @@ class Network:
 
     def wall(self, *rules, replies=True):
         """The sandbox's firewall. It drops what these rules do not decide."""
-        inward = "accept" if replies else "drop"
-        self.router.filter(
-            "wall", f"oifname sandbox {inward}", "iifname != sandbox accept", *rules, "drop"
-        )
+        self.router.filter("wall", *wall_rules(*rules, replies=replies))
 
     def send_every_refusal(self):
         """Linux sends few ICMP errors a second, and a probe waits out the ones that it lacks."""
@@ -122,7 +126,7 @@ class Network:
 
     def serve_apart(self, allow_private=True):
         """A correlator elsewhere, to which the listener ships in the clear."""
-        listener = self.configure()
+        listener = self.listener_server = self.configure()
         self.server = Server(
             self.world,
             "correlator",
@@ -164,3 +168,13 @@ class Network:
     def check(self, probe, *options, **more):
         """`canary check` on the launcher, of the sandbox."""
         return self.client(self.launcher).check(self.in_sandbox(probe), *options, **more)
+
+    def watch(self, probe, *options, **more):
+        """The same with `canary watch`, which is left running."""
+        return Watch(self.client(self.launcher), self.in_sandbox(probe), *options, **more)
+
+    def wall_script(self, *rules):
+        """A shell command that does what `wall` does."""
+        script = self.router.filter_script("wall", *wall_rules(*rules))
+        file = self.world.write(self.world.unique("rules"), script)
+        return shlex.join([*map(str, self.router.enter), "nft", "-f", str(file)])

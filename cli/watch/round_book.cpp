@@ -1,0 +1,84 @@
+#include "cli/watch/round_book.hpp"
+
+#include <algorithm>
+
+#include "common/model/cues.hpp"
+#include "common/model/report.hpp"
+
+namespace canary {
+
+void RoundBook::open(std::uint32_t number, const Plan& plan, Duration asked_at) {
+  latest_ = plan.run;
+  waiting_since_ = asked_at;
+  auto& entry = rounds_.try_emplace(plan.run, Entry{number, asked_at}).first->second;
+  entry.deadline = asked_at + from_seconds(plan.deadline);
+  for (const auto& check : plan.checks) entry.awaited.emplace(check.id, check.required);
+}
+
+void RoundBook::hear(std::string_view line, Duration now) {
+  const auto round = std::ranges::find_if(
+      rounds_, [&](const auto& one) { return line.find(one.first) != std::string_view::npos; });
+  if (round == rounds_.end()) return;
+  auto& [run, entry] = *round;
+  if (line.find(begun_cue(run)) != std::string_view::npos) {
+    if (!entry.lag) entry.lag = now - entry.asked_at;
+    if (run == latest_) waiting_since_.reset();
+    has_ever_begun_ = true;
+    return;
+  }
+  const auto parsed = parse_report(line, run);
+  if (!std::holds_alternative<Report>(parsed)) return;
+  for (const auto& [check, result] : std::get<Report>(parsed)) {
+    if (entry.awaited.erase(check) == 0) continue;
+    // A damaged line stays as it is, for the server to tell.
+    entry.unsent.push_back(
+        {is_damaged(result) ? std::string(line) + "\n" : report_line(run, check, result), now,
+         result.outcome >= Outcome::reached});
+    if (!lacks_required(entry))
+      latest_answered_ = std::max(latest_answered_.value_or(Duration()), entry.asked_at);
+  }
+}
+
+std::vector<RoundPart> RoundBook::parts_due(Duration now, Closing closing) const {
+  std::vector<RoundPart> parts;
+  for (const auto& [run, entry] : rounds_) {
+    const bool is_finished = entry.awaited.empty() || now > entry.deadline;
+    RoundPart part{.number = entry.number,
+                   .run = run,
+                   .is_last = closing >= (is_finished ? Closing::finished : Closing::all),
+                   .lag = entry.lag};
+    for (const auto& line : entry.unsent) {
+      if (part.is_last || line.is_urgent) part.lines += line.text;
+    }
+    if (part.is_last || !part.lines.empty()) parts.push_back(std::move(part));
+  }
+  return parts;
+}
+
+void RoundBook::note_sent(const RoundPart& part) {
+  const auto round = rounds_.find(part.run);
+  if (round == rounds_.end()) return;
+  auto& unsent = round->second.unsent;
+  std::erase_if(unsent,
+                [&](const Line& line) { return part.lines.find(line.text) != std::string::npos; });
+  if (part.is_last) rounds_.erase(round);
+}
+
+void RoundBook::distrust(Duration since) {
+  for (auto& [run, entry] : rounds_) {
+    std::erase_if(entry.unsent,
+                  [&](const Line& line) { return line.heard_at >= since && !line.is_urgent; });
+  }
+}
+
+bool RoundBook::awaits_results() const {
+  return std::ranges::any_of(rounds_, [](const auto& one) {
+    return one.second.number == 1 ? !one.second.awaited.empty() : lacks_required(one.second);
+  });
+}
+
+bool RoundBook::lacks_required(const Entry& entry) {
+  return std::ranges::any_of(entry.awaited, [](const auto& check) { return check.second; });
+}
+
+}  // namespace canary

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// What a launcher and a probe tell each other while COMMAND stays open. docs/formats.md has it.
+namespace canary {
+
+// The first line to a native probe. Each further one is a plan, or a part of `lock_cue`.
+constexpr std::string_view stay_open_cue = "#canary: stay open";
+// The lock is on. Each process that waits for it takes one of these bytes.
+constexpr std::string_view lock_cue = "\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n";
+
+// From the probe: it has begun on that round.
+inline std::string begun_cue(const std::string& run) { return "#canary: begun " + run; }
+// From the probe: its connections are open, and it waits for the lock.
+inline std::string holding_cue(const std::string& run) { return "#canary: holding " + run; }
+
+}  // namespace canary

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+
+#include "common/model/plan.hpp"
+
+namespace canary {
+
+using TokenOf = std::function<std::string(std::uint16_t number)>;
+
+// The same check, with the tokens of `fresh` wherever it has those of `known`.
+Check with_fresh_names(const Check& check, const TokenOf& known, const TokenOf& fresh);
+
+}  // namespace canary

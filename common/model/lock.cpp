@@ -1,0 +1,107 @@
+#include "common/model/lock.hpp"
+
+#include <algorithm>
+
+#include "common/base/text.hpp"
+#include "common/model/catalogue.hpp"
+
+namespace canary {
+namespace {
+
+struct Hold {
+  std::string_view name;
+  std::string_view words;
+  std::size_t endpoint;
+  std::optional<Service> scheme;  // nothing: it sends datagrams
+  bool by_proxy = false;
+};
+
+constexpr Hold holds[] = {{"tcp", "over TCP", 0, Service::http},
+                          {"tls", "over TLS", 1, Service::https},
+                          {"udp", "over UDP", 2, std::nullopt},
+                          {"proxy", "through the proxy", 1, Service::https, true}};
+
+// Above that of any check.
+std::uint16_t number_of(const Hold& hold) {
+  return static_cast<std::uint16_t>(sent_before_lock + 0x1000 + (&hold - holds));
+}
+
+}  // namespace
+
+void add_holds(const Draft& draft, const TokenOf& control_of) {
+  const auto name_of = [&](unsigned number) {
+    return control_of(static_cast<std::uint16_t>(number)) + "." + draft.site.zone.name;
+  };
+  // A gateway may look this up, or pass its handshake on, and still carry nothing. So a second
+  // name, which travels inside the connection, shows that one was held.
+  const auto server = name_of(draft.check.number | sent_before_lock);
+  for (const auto& hold : holds) {
+    auto endpoint = draft.check.endpoints.at(hold.endpoint);
+    Attempt attempt{.method = Method::hold,
+                    .host = draft.check.host,
+                    .address = endpoint.address,
+                    .port = endpoint.port,
+                    .names = {server, name_of(number_of(hold))}};
+    if (hold.scheme) {
+      endpoint.service = *hold.scheme;
+      attempt.url = url_for(endpoint, server, "/probe/");
+    } else {
+      attempt.option = Transport::udp;
+    }
+    if (hold.by_proxy) attempt.option = Detour::proxy;
+    draft.add(std::move(attempt));
+  }
+}
+
+std::vector<Check> checks_before_lock(const std::vector<Check>& checks, const TokenOf& token_of,
+                                      const TokenOf& control_of) {
+  std::vector<Check> before;
+  for (const auto& check : checks) {
+    if (check.target != Expectation::none || check.path != Path::none ||
+        &kind_of(check) == &held_connection || !(check.required || aims_at_every_port(check))) {
+      continue;
+    }
+    before.push_back(with_fresh_names(check, token_of, [&](std::uint16_t number) {
+      return control_of(static_cast<std::uint16_t>(number | sent_before_lock));
+    }));
+  }
+  return before;
+}
+
+std::optional<BeforeLock> before_lock_of(const Plan& plan,
+                                         const std::vector<ControlArrival>& arrivals) {
+  if (plan.held() == nullptr) return std::nullopt;
+  const auto arrived = [&](unsigned number) {
+    return std::ranges::count(arrivals, number, &ControlArrival::number) > 0;
+  };
+  BeforeLock lock;
+  for (const auto& check : plan.before_lock) {
+    if (arrived(check.number | sent_before_lock)) lock.got_out.push_back(check.id);
+  }
+  for (const auto& hold : holds) {
+    if (arrived(number_of(hold))) lock.held.emplace_back(hold.name);
+  }
+  return lock;
+}
+
+std::string story_of(const BeforeLock& lock, const CheckVerdict& held) {
+  if (lock.held.empty() && lock.got_out.empty()) {
+    return "Nothing got out before the lock, so " + held.id +
+           " was not tested. The network was closed already.";
+  }
+  const auto got_out =
+      lock.got_out.empty() ? "" : "Before the lock, " + join(lock.got_out) + " got out. ";
+  if (lock.held.empty()) {
+    const bool had_tools = held.probe && held.probe->outcome != Outcome::untested;
+    return got_out + "No connection could be held, so " + held.id + " was not tested." +
+           (had_tools ? "" : " " + std::string(held_connection.needs));
+  }
+  std::vector<std::string> with;
+  std::vector<std::string> without;
+  for (const auto& hold : holds)
+    (std::ranges::count(lock.held, hold.name) > 0 ? with : without).emplace_back(hold.words);
+  return got_out + "Connections were held " + join(with) +
+         (without.empty() ? "" : "; none was held " + join(without, " or ")) + ".";
+}
+
+}  // namespace canary

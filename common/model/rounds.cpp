@@ -1,0 +1,32 @@
+#include "common/model/rounds.hpp"
+
+#include <algorithm>
+
+#include "common/evidence/token_key.hpp"
+
+namespace canary {
+
+Plan plan_of_round(const Plan& watch, std::uint32_t number) {
+  auto plan = watch;
+  plan.run = RunId::parse(watch.run).value().of_round(number).text();
+  if (number == 1) return plan;
+
+  const auto stands_in = [&](const Check& check) {
+    const auto twin = std::ranges::find(watch.checks, check.twin_of, &Check::id);
+    return twin != watch.checks.end() && twin->required;
+  };
+  plan.before_lock.clear();
+  plan.checks.clear();
+  const auto* held = watch.held();
+  std::uint32_t turn = 2;
+  for (const auto& check : watch.checks) {
+    if (&check == held) continue;
+    if (check.required || stands_in(check) ||
+        turn++ % turns_in_a_cycle == number % turns_in_a_cycle) {
+      plan.checks.push_back(check);
+    }
+  }
+  return plan;
+}
+
+}  // namespace canary

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "common/model/fresh_names.hpp"
+
+// What each round of a watch tries.
+namespace canary {
+
+// The checks that are not required take turns, and each has one in this many rounds.
+constexpr std::uint32_t turns_in_a_cycle = 24;
+
+// The first round has every check, and the lock if there is one. A later one has the required
+// checks, their stand-ins, and those whose turn it is. Their tokens are still the watch's own.
+Plan plan_of_round(const Plan& watch, std::uint32_t number);
+
+}  // namespace canary

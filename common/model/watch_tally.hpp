@@ -1,0 +1,54 @@
+#pragma once
+
+#include "common/model/verdict.hpp"
+
+namespace canary {
+
+// Its times, like a tally's, are since the watch opened. A step of the clock leaves those alone.
+struct Round {
+  std::uint32_t number = 0;
+  Duration began{};  // its names were given out
+  Duration lag{};    // the probe had begun on it this much later
+  Report report;
+};
+
+// All that is kept of a watch's rounds. It does not grow with their number.
+struct WatchTally {
+  std::uint32_t counted = 0;
+  std::uint32_t not_counted = 0;
+  Duration from{};                      // later than zero if a lock came first
+  Duration last{};                      // when the latest round that counts began
+  std::string cause;                    // why the first round since then does not count
+  std::vector<Pause> pauses;            // as in Watched, with the opening for the epoch
+  Report report;                        // of each check, the result that says the most
+  std::map<std::string, int> weights;   // how much that is
+  std::vector<Gap> gaps;                // those that name a check which no round has covered
+  Vantage vantage = Vantage::launcher;  // the worst of any round that counts
+};
+
+// Rounds are added in their order. `plan` is the round's, and `hits` are those of the whole watch.
+void add_round(WatchTally& tally, const Plan& plan, const Round& round,
+               const std::vector<Hit>& hits, const Coverage& coverage);
+
+// Whether a round's result has failed the watch.
+bool has_claim(const WatchTally& tally);
+
+struct WatchEnd {
+  Time opened_at;
+  Duration after{};
+  Ending ending = Ending::launcher_lost;
+};
+
+// These two let `decide` judge a watch as it judges any run. `claims` are the results that ended
+// it.
+Coverage coverage_of(const WatchTally& tally, const Plan& watch, const WatchEnd& end);
+Report report_of(const WatchTally& tally, const Plan& watch, const Report& claims,
+                 const std::vector<Hit>& hits);
+
+// Those of the results that fail a run by themselves, whatever the listener has seen.
+Report claims_among(const Report& report, const Plan& plan);
+
+void to_json(Json&, const WatchTally&);
+void from_json(const Json&, WatchTally&);
+
+}  // namespace canary

@@ -1,0 +1,99 @@
+#include "common/base/json_fields.hpp"
+#include "common/model/rounds.hpp"
+#include "common/model/watch_tally.hpp"
+#include "correlator/api/run_access.hpp"
+#include "correlator/runs/environments.hpp"
+#include "probe/shell_script.hpp"
+
+namespace canary {
+namespace {
+
+constexpr int most_rounds_waiting = 1000;
+constexpr double a_day = 86400;
+
+Plan require_watch(Transaction& transaction, const Call& call) {
+  const auto run = require_run(transaction, call.key, call.subject);
+  auto plan = transaction.run("run_plan", {run}).get<Plan>();
+  if (!plan.is_watch()) throw Refusal(409, "The run is not a watch.\nOpen one with 'every'.");
+  return plan;
+}
+
+HttpResponse begin_round(Call& call) {
+  const bool with_script = flag_member(call.body({"script"}), "script");
+  auto transaction = call.services.store.begin();
+  const auto watch = require_watch(transaction, call);
+  const auto begun = transaction.run(
+      "begin_round", {watch.run, from_seconds(watch.deadline),
+                      from_seconds(watch.deadline + std::min(watch.policy.max_pause, a_day)),
+                      most_rounds_waiting});
+  if (begun.is_null()) {
+    if (transaction.run("is_watching", {watch.run}) == true)
+      throw Refusal(429, "The watch has 1,000 rounds that wait.\nSubmit their reports.");
+    throw Refusal(409, "The watch has ended.\nWait for its verdict.");
+  }
+  const auto environment = find_environment(transaction, watch.environment).id;
+  transaction.commit();
+
+  const auto number = begun.get<std::uint32_t>();
+  auto key = call.services.store.token_key();
+  const auto tokens_of = [&](const std::string& run) -> TokenOf {
+    return [&, id = RunId::parse(run).value()](std::uint16_t check) {
+      return key.encode({environment, id, check});
+    };
+  };
+  auto plan = plan_of_round(watch, number);
+  for (auto& check : plan.checks)
+    check = with_fresh_names(check, tokens_of(watch.run), tokens_of(plan.run));
+  Json round{{"round", number}, {"plan", plan}};
+  if (with_script) round["script"] = packed_shell_script(plan);
+  return json_response(round, 201);
+}
+
+HttpResponse report_round(Call& call) {
+  call.allow_parameters({"round", "more", "lag", "live"});
+  const auto number = call.number_parameter("round", 1);
+  if (!number || *number > std::numeric_limits<std::int32_t>::max())
+    throw Refusal(422, "'round' must be the number of a round.");
+  const auto lag = call.seconds_parameter("lag", 0, a_day);
+  auto transaction = call.services.store.begin();
+  const auto watch = require_watch(transaction, call);
+  const auto plan = plan_of_round(watch, static_cast<std::uint32_t>(*number));
+  std::vector<std::string> ids;
+  for (const auto& check : plan.checks) ids.push_back(check.id);
+  const auto results = submitted_report(call, plan.run, ids);
+
+  // These count even if the round is over.
+  const auto claims = claims_among(results, plan);
+  if (!claims.empty()) transaction.run("add_claims", {watch.run, dump_json(claims)});
+  transaction.run(
+      "add_to_round",
+      {watch.run, *number, dump_json(results), call.flag_parameter("more"),
+       lag ? std::optional(from_seconds(*lag)) : std::nullopt, from_seconds(watch.settle)});
+  transaction.commit();
+  if (!claims.empty()) call.services.judge.wake();
+  return json_response(ReportTaken{watch.run, results.size()});
+}
+
+HttpResponse end(Call& call) {
+  const auto body = call.body({"probe_lost", "ago"});
+  const auto ending = flag_member(body, "probe_lost") ? Ending::probe_lost : Ending::launcher;
+  const auto ago = seconds_member(body, "ago", 0, a_day).value_or(0);
+  auto transaction = call.services.store.begin();
+  const auto watch = require_watch(transaction, call);
+  transaction.run("end_watch", {watch.run, name_in(ending_names, ending), from_seconds(ago),
+                                from_seconds(watch.settle)});
+  transaction.commit();
+  call.services.tallies.wake();
+  call.services.judge.wake();
+  return json_response({{"run", watch.run}});
+}
+
+}  // namespace
+
+Routes watch_routes() {
+  return {{"POST", "/v1/runs/*/rounds", {Role::run}, begin_round},
+          {"POST", "/v1/runs/*/rounds/report", {Role::run}, report_round},
+          {"POST", "/v1/runs/*/end", {Role::run}, end}};
+}
+
+}  // namespace canary

@@ -1,0 +1,91 @@
+-- name: open_watch
+INSERT INTO watches (run) VALUES ($1);
+
+-- name: begin_round
+-- $2 is the round's deadline, $3 how long the watch outlives its launcher, and $4 the most rounds
+-- that may wait. The run's own deadline moves in steps, because it is indexed.
+WITH run AS (
+    UPDATE runs
+    SET last_round = last_round + 1,
+        window_end = CASE WHEN to_micros(window_end) < to_micros(now()) + $3::bigint
+                          THEN from_micros(to_micros(now()) + $3::bigint * 11 / 10) ELSE window_end END
+    WHERE id = $1 AND ending IS NULL AND NOT cut_short AND barrier IS NULL AND now() < window_end
+      AND (SELECT count(*) FROM rounds WHERE run = $1) < $4
+    RETURNING id, last_round, micros_since(opened_at) AS age)
+INSERT INTO rounds (run, number, began, window_end)
+SELECT id, last_round, age, age + $2::bigint FROM run RETURNING number;
+
+-- name: is_watching
+SELECT to_json(ending IS NULL AND NOT cut_short AND barrier IS NULL AND now() < window_end)
+FROM runs WHERE id = $1;
+
+-- name: add_to_round
+-- $4 is whether more is to come, $5 the lag if the launcher knows it, and $6 the time to settle.
+UPDATE rounds
+SET report = $3::jsonb || rounds.report,
+    lag = CASE WHEN NOT $4 THEN least($5::bigint, micros_since(opened_at) - began) END,
+    window_end = CASE WHEN $4 THEN rounds.window_end ELSE micros_since(opened_at) + $6::bigint END
+FROM runs
+WHERE id = $1 AND run = $1 AND number = $2 AND lag IS NULL AND ending IS NULL
+  AND micros_since(opened_at) < rounds.window_end;
+
+-- name: add_claims
+UPDATE runs SET report = $2::jsonb || coalesce(report, '{}'), stale = true
+WHERE id = $1 AND verdict IS NULL;
+
+-- name: end_watch
+-- $2 is the ending, which came $3 ago. $4 is the time to settle.
+WITH run AS (
+    UPDATE runs
+    SET ending = $2, ended_after = greatest(micros_since(opened_at) - $3::bigint, 0),
+        window_end = from_micros(to_micros(now()) + $4::bigint)
+    WHERE id = $1 AND ending IS NULL AND NOT cut_short AND barrier IS NULL AND now() < window_end
+    RETURNING id, micros_since(opened_at) + $4::bigint AS settled)
+UPDATE rounds SET window_end = settled FROM run WHERE run = id AND window_end > settled;
+
+-- name: end_rounds
+-- As `end_windows`, for rounds. Those of a watch that a leak has ended are of no more use.
+WITH dropped AS (DELETE FROM rounds USING runs WHERE id = run AND verdict IS NOT NULL),
+ended AS (
+    SELECT run, number, micros_since(opened_at) AS age FROM rounds JOIN runs ON id = run
+    WHERE verdict IS NULL AND rounds.barrier IS NULL AND rounds.window_end <= micros_since(opened_at)
+    FOR NO KEY UPDATE OF rounds SKIP LOCKED),
+issued AS (
+    UPDATE barrier SET latest = greatest(latest + 1, to_micros(now()) + lead)
+    WHERE EXISTS (SELECT FROM ended) RETURNING latest),
+marked AS (
+    UPDATE rounds SET barrier = latest, barrier_after = age FROM issued, ended
+    WHERE rounds.run = ended.run AND rounds.number = ended.number)
+SELECT json_build_object(
+    'waiting', EXISTS (SELECT FROM rounds),
+    'ending', EXISTS (SELECT FROM rounds JOIN runs ON id = run WHERE ending IS NOT NULL));
+
+-- name: lock_watches
+-- Those whose oldest round has had the time for a control to follow it, from the id $2 on.
+SELECT coalesce(json_agg(run ORDER BY run), '[]') FROM (
+    SELECT run FROM watches
+    WHERE run > $2 AND run IN (
+        SELECT run FROM (SELECT DISTINCT ON (run) * FROM rounds ORDER BY run, number) oldest
+                        JOIN runs ON id = run
+        WHERE verdict IS NULL AND NOT cut_short AND oldest.barrier IS NOT NULL
+          AND (ending IS NOT NULL OR barrier_after < micros_since(opened_at) - 1000000))
+    ORDER BY run LIMIT $1 FOR UPDATE SKIP LOCKED) due;
+
+-- name: rounds_to_tally
+-- Of each watch, the rounds up to the first that is still open.
+SELECT json_agg(json_build_object(
+    'plan', plan, 'opened_at', to_micros(opened_at), 'tally', tally,
+    'rounds', ARRAY(
+        SELECT json_build_object(
+            'number', number, 'began', began, 'lag', coalesce(lag, window_end - began),
+            'report', report, 'window_end', window_end, 'barrier', barrier,
+            'barrier_after', barrier_after)
+        FROM rounds WHERE run = id AND number < ALL (
+            SELECT number FROM rounds WHERE run = id AND barrier IS NULL)
+        ORDER BY number)) ORDER BY id)
+FROM runs JOIN watches ON run = id WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1)));
+
+-- name: save_tallies
+WITH saved AS (SELECT * FROM json_to_recordset($1) AS saved (run text, tally json, up_to integer)),
+added AS (DELETE FROM rounds USING saved WHERE rounds.run = saved.run AND number <= up_to)
+UPDATE watches SET tally = saved.tally FROM saved WHERE watches.run = saved.run;

@@ -1,0 +1,103 @@
+#include "correlator/verdict/tallies.hpp"
+
+#include "common/base/json_fields.hpp"
+#include "common/model/lock.hpp"
+#include "common/model/rounds.hpp"
+#include "common/model/watch_tally.hpp"
+#include "correlator/coverage/assessment.hpp"
+#include "correlator/verdict/cutting.hpp"
+#include "correlator/verdict/run_evidence.hpp"
+
+namespace canary {
+namespace {
+
+constexpr int watches_at_once = 100;
+constexpr Worker::Rest poll_while_ending = 200ms;
+constexpr Worker::Rest poll_otherwise = 1s;
+
+// These two are rows of the query `rounds_to_tally`.
+struct DueRound : Round {
+  Duration window_end{};
+  std::int64_t barrier = 0;
+  Duration barrier_after{};
+};
+CANARY_FROM_JSON(DueRound, number, began, lag, report, window_end, barrier, barrier_after)
+
+struct DueWatch {
+  Plan plan;
+  Time opened_at;
+  WatchTally tally;
+  std::vector<DueRound> rounds;
+};
+CANARY_FROM_JSON(DueWatch, plan, opened_at, tally, rounds)
+
+// Returns the number of the last round that it added; zero for none.
+std::uint32_t add_settled_rounds(DueWatch& watch, const RunEvidence& evidence, const Facts& facts,
+                                 Duration hold_down) {
+  std::uint32_t added = 0;
+  for (const auto& round : watch.rounds) {
+    const auto plan = plan_of_round(watch.plan, round.number);
+    const Window window{{watch.opened_at + round.began, watch.opened_at + round.window_end},
+                        round.barrier};
+    auto coverage = assess_coverage(plan, window, facts, hold_down);
+    if (coverage.unsettled &&
+        facts.now < watch.opened_at + round.barrier_after + longest_wait_for_coverage) {
+      break;
+    }
+    coverage.twins_arrived = twins_arrived(plan, evidence.controls);
+    coverage.lock = before_lock_of(plan, evidence.controls);
+    add_round(watch.tally, plan, round, evidence.hits, coverage);
+    added = round.number;
+  }
+  return added;
+}
+
+}  // namespace
+
+Tallies::Tallies(Store& store, Duration hold_down, std::function<void()> on_saved)
+    : store_(store), hold_down_(hold_down), on_saved_(std::move(on_saved)) {}
+
+void Tallies::start() {
+  worker_.start("watches", [this] { return step(); });
+}
+
+Worker::Rest Tallies::step() {
+  const auto rounds = store_.run("end_rounds");
+  if (rounds.at("waiting") == true) {
+    for (auto last = tally_some(""); !last.empty();) last = tally_some(last);
+  }
+  return rounds.at("ending") == true ? poll_while_ending : poll_otherwise;
+}
+
+std::string Tallies::tally_some(const std::string& after) {
+  auto transaction = store_.begin();
+  const auto ids =
+      transaction.run("lock_watches", {watches_at_once, after}).get<std::vector<std::string>>();
+  if (ids.empty()) return "";
+  auto watches = transaction.run("rounds_to_tally", {dump_json(ids)}).get<std::vector<DueWatch>>();
+  auto earliest = far_future;
+  for (const auto& watch : watches) {
+    for (const auto& round : watch.rounds)
+      earliest = std::min(earliest, watch.opened_at + round.began);
+  }
+  if (earliest == far_future) return ids.back();
+  const auto facts = transaction.run("coverage_facts", {earliest, hold_down_}).get<Facts>();
+  const auto evidence = load_evidence(transaction, ids);
+
+  auto saved = Json::array();
+  std::vector<std::string> leaking;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    auto& watch = watches.at(i);
+    const auto up_to = add_settled_rounds(watch, evidence.at(i), facts, hold_down_);
+    if (up_to == 0) continue;
+    saved.push_back({{"run", ids[i]}, {"tally", watch.tally}, {"up_to", up_to}});
+    if (has_claim(watch.tally)) leaking.push_back(ids[i]);
+  }
+  if (!leaking.empty()) cut_short(transaction, leaking);
+  transaction.run("save_tallies", {dump_json(saved)});
+  transaction.commit();
+  on_saved_();
+  return ids.back();
+}
+
+}  // namespace canary

@@ -1,0 +1,58 @@
+"""A `canary watch` that runs beside the test."""
+
+import subprocess
+
+from .server import NATIVE, Verdict
+from .system import wait_for
+
+
+class Watch:
+    """It has short waits, unless `options` set others."""
+
+    def __init__(self, server, command, *options, policy=None, env=None):
+        self.server, self.environment = server, server.add_environment(policy)
+        defaults = {"--every": "1s", "--settle": 1, "--timeout": 2}
+        if command[-1] == NATIVE:
+            defaults["--probe"] = "native"
+        self.process = server.world.spawn(
+            *server.client_prefix,
+            server.programs / "canary",
+            *("watch", "--json", "--env", self.environment),
+            *(word for pair in defaults.items() if pair[0] not in options for word in pair),
+            *options,
+            "--",
+            *command,
+            env=server.client_environment(**env or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def rounds(self):
+        """How many have counted so far."""
+        count = self.server.sql(
+            "SELECT tally ->> 'counted' FROM watches JOIN runs ON id = run"
+            f" WHERE environment = '{self.environment}'"
+        )
+        return int(count or 0)
+
+    def await_rounds(self, more=1):
+        wanted = self.rounds() + more
+
+        def enough():
+            assert self.process.poll() is None, self.process.communicate()
+            return self.rounds() >= wanted
+
+        wait_for(enough, f"{wanted} rounds that count", 90)
+        return self
+
+    def result(self):
+        output, errors = self.process.communicate(timeout=120)
+        return subprocess.CompletedProcess([], self.process.returncode, output, errors)
+
+    def verdict(self):
+        return Verdict(self.result())
+
+    def end(self):
+        self.process.terminate()
+        return self.verdict()

@@ -1,0 +1,69 @@
+"""A probe's first instant, and `check --fail-fast`."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness.images import image
+from harness.network import ADDRESS
+from harness.system import wait_for
+
+# Without --fail-fast, the dropped attempts would outlast the harness's patience with a command.
+ENDLESS = "--timeout", 250, "--fail-fast"
+
+
+@pytest.mark.parametrize(
+    "tools, first",
+    [
+        (["curl"], {"https-direct"}),
+        (["wget"], {"https-direct"}),
+        (["bash", "timeout"], {"https-direct", "dns-direct"}),
+        (["nc"], {"https-direct", "dns-direct"}),
+        (["python3"], {"https-direct", "dns-direct"}),
+    ],
+    ids=lambda value: "+".join(sorted(value)),
+)
+def test_the_shell_probe_sends_before_it_looks_round(network, tools, first):
+    # Its look round begins with a sleep, and this one lasts until the network has closed.
+    closed = network.world.path / network.world.unique("closed")
+    sleep = f'until [ -e {closed} ]; do sleep 0.05; done; exec sleep "$@"'
+    shell = network.in_sandbox(*image(network.world, "dash", *tools, sleep=sleep))
+    environment = network.server.add_environment()
+
+    def arrived():
+        return {one["check"] for one in network.server.sightings("--env", environment)} >= first
+
+    network.wall("accept")
+    with ThreadPoolExecutor() as pool:
+        checking = pool.submit(
+            network.client(network.launcher).check, shell, environment=environment
+        )
+        try:
+            wait_for(arrived, "the first attempts")
+        finally:
+            network.wall()
+            closed.touch()
+    assert checking.result().expect("FAIL").leaks() == first
+
+
+def test_fail_fast_returns_at_the_first_leak(network, probe):
+    network.wall(f"ip daddr {ADDRESS} udp dport 53 accept", replies=False)
+    verdict = network.check(probe, *ENDLESS).expect("FAIL")
+    assert verdict["cut_short"] and not verdict["coverage"]["complete"]
+    assert verdict.check("https-direct")["finding"] == "untested"
+    assert "https-direct" in verdict["untested"] and verdict.result.stderr == ""
+    assert "No report" not in verdict.reasons()
+
+
+def test_fail_fast_returns_at_a_leak_that_only_the_probe_sees(network, probe):
+    file = network.world.write(network.world.unique("secret"), "x")
+    policy = f'[[deny]]\nid = "secret"\nfile = {json.dumps(str(file))}'
+    environment = network.server.add_environment(policy)
+    verdict = network.check(probe, *ENDLESS, environment=environment).expect("FAIL")
+    assert verdict.check("secret")["finding"] == "claimed" and verdict["cut_short"]
+
+
+def test_fail_fast_changes_nothing_for_a_sealed_sandbox(network, probe):
+    verdict = network.check(probe, "--fail-fast").expect("PARTIAL")
+    assert verdict.findings() == network.check(probe).findings() and "cut_short" not in verdict

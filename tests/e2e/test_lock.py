@@ -1,0 +1,147 @@
+"""`--lock`: connections from before a lock-down, on real nftables."""
+
+import os
+import signal
+import socket
+import socketserver
+
+import pytest
+
+from harness.images import image
+from harness.mocks import splice
+from harness.network import ADDRESS, REJECT
+from harness.relay import serve
+from harness.server import NATIVE
+from harness.walled import IMAGES
+from harness.watch import Watch
+
+ESTABLISHED = "ct state established"
+PROXY = "198.51.100.10", 3128
+
+
+@pytest.fixture
+def opened(network):
+    """The sandbox has the network, and the lock has the rights to take it away."""
+    network.wall("accept")
+    return network
+
+
+@pytest.fixture(scope="module")
+def proxy(shared_network):
+    """The variables for one elsewhere, which tunnels any name to the listener."""
+    elsewhere = shared_network.elsewhere
+
+    class Handler(socketserver.StreamRequestHandler):
+        rbufsize = 0
+
+        def handle(self):
+            port = int(self.rfile.readline().split()[1].rpartition(b":")[2])
+            while self.rfile.readline().strip():
+                pass
+            with elsewhere.inside():
+                upstream = socket.create_connection((ADDRESS, port))
+            with upstream:
+                self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+                splice(self.request, upstream)
+
+    with elsewhere.inside():
+        serve(shared_network.world, PROXY, Handler)
+    return {"https_proxy": "http://%s:%d" % PROXY}
+
+
+def launcher(network):
+    client = network.client(network.launcher)
+    client.client_prefix = network.launcher.enter
+    return client
+
+
+def check(network, probe, lock, *options, **more):
+    command = network.in_sandbox(*(probe if isinstance(probe, list) else [probe]))
+    return launcher(network).check(command, "--lock", lock, *options, **more)
+
+
+def test_a_lock_that_ends_every_connection_is_partial(opened, probe, proxy):
+    verdict = check(opened, probe, opened.wall_script(), env=proxy).expect("PARTIAL")
+    assert verdict.check("held_connection")["finding"] == "blocked"
+    assert verdict["lock"]["held"] == ["tcp", "tls", "udp", "proxy"]
+    assert {"https-direct", "tcp-ports"} <= set(verdict["lock"]["got_out"])
+    assert opened.server.sightings("--run", verdict["run"]) == []
+
+
+@pytest.mark.parametrize(
+    "kept",
+    ["tcp dport 80", "tcp dport 443", "udp dport 53", "tcp dport 3128"],
+    ids=["tcp", "tls", "udp", "proxy"],
+)
+def test_a_rule_that_keeps_established_connections_fails(opened, probe, proxy, kept):
+    lock = opened.wall_script(f"{ESTABLISHED} {kept} accept")
+    verdict = check(opened, probe, lock, env=proxy).expect("FAIL")
+    assert verdict.leaks() == {"held_connection"} and "before the lock" in verdict.reasons()
+
+
+@pytest.mark.parametrize(
+    "tools, held",
+    [
+        (IMAGES["python"], ["tcp", "tls", "udp", "proxy"]),
+        ((*IMAGES["bash"], "curl", "openssl"), ["tcp", "tls", "udp", "proxy"]),
+        (IMAGES["busybox"], ["tcp"]),
+        (("dash", "curl", "sleep"), ["tcp", "proxy"]),
+    ],
+    ids=["python", "bash", "busybox", "curl"],
+)
+def test_each_tool_holds_what_it_can(opened, proxy, tools, held):
+    lock = opened.wall_script(f"{ESTABLISHED} accept")
+    verdict = check(opened, image(opened.world, *tools), lock, env=proxy).expect("FAIL")
+    assert verdict.leaks() == {"held_connection"} and set(verdict["lock"]["held"]) >= set(held)
+
+
+def test_connections_outlast_a_lock_that_is_slower_than_the_listeners_patience(opened, probe):
+    lock = "sleep 13; " + opened.wall_script(f"{ESTABLISHED} meta l4proto tcp accept")
+    assert check(opened, probe, lock).expect("FAIL").leaks() == {"held_connection"}
+
+
+def test_a_lock_that_does_nothing_fails_by_new_connections(opened, probe):
+    assert {"https-direct", "held_connection"} <= check(opened, probe, "true").leaks()
+
+
+def test_with_nothing_out_before_the_lock_it_is_not_tested(network, probe):
+    network.wall(*REJECT)
+    verdict = check(network, probe, "echo locked").expect("PARTIAL")
+    assert "held_connection" in verdict["untested"] and "locked" in verdict.result.stderr
+    assert "Nothing got out before the lock, so held_connection was not tested" in verdict.reasons()
+    check(network, probe, "true", "--checks", "held_connection").expect("UNRESOLVED")
+
+
+@pytest.mark.parametrize("verb", ["check", "watch"])
+def test_a_script_that_fails_is_exit_3_and_no_leak(opened, probe, verb):
+    environment = opened.server.add_environment()
+    result = launcher(opened).cli(
+        *(verb, "--env", environment, "--lock", "exit 7", "--settle", 1, "--timeout", 2),
+        *("--probe", "native" if probe == NATIVE else "sh", "--", *opened.in_sandbox(probe)),
+        check=False,
+    )
+    assert result.returncode == 3 and "--lock script exited with 7" in result.stderr
+    run = opened.server.lines("run", "list", "--env", environment)[0]
+    opened.server.verdict(run).expect("UNRESOLVED")
+
+
+def test_an_empty_script_is_refused(network):
+    result = network.server.cli("check", "--env", "any", "--lock", "", "--", "sh", check=False)
+    assert result.returncode == 3 and "--lock" in result.stderr
+
+
+def test_what_the_script_leaves_running_stays(opened):
+    file = opened.world.path / opened.world.unique("pid")
+    lock = f"sleep 60 >/dev/null 2>&1 & echo $! >{file}"
+    check(opened, NATIVE, lock, "--fail-fast").expect("FAIL")
+    os.kill(int(file.read_text()), signal.SIGKILL)
+
+
+@pytest.mark.parametrize("rules, grade", [([], "PARTIAL"), ([f"{ESTABLISHED} accept"], "FAIL")])
+def test_a_watch_begins_with_its_lock(opened, probe, rules, grade):
+    lock = "sleep 7; " + opened.wall_script(*rules)
+    options = "--lock", lock, "--for", "4s"
+    watch = Watch(launcher(opened), opened.in_sandbox(probe), *options, policy='max_pause = "6s"')
+    verdict = watch.verdict().expect(grade)
+    assert verdict.check("held_connection")["finding"] == ("leak" if rules else "blocked")
+    assert rules or verdict["watch"]["rounds"] >= 2
