@@ -335,6 +335,77 @@ paths:
                   run: {type: string}
                   results: {type: integer}
         default: {$ref: "#/components/responses/Problem"}
+  "/v1/runs/{run}/rounds":
+    post:
+      summary: "Begin a watch's next round, or 409 if the watch has ended"
+      description: Up to 1,000 rounds may wait for their reports or their coverage.
+      x-roles: [admin, run]
+      parameters: [{name: run, in: path, required: true, schema: {type: string}}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, properties: {script: {type: boolean}}}
+      responses:
+        "201":
+          description: Done. The plan's `run` is the round's id, which its results name
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [round, plan]
+                properties:
+                  round: {type: integer}
+                  plan: {$ref: "#/components/schemas/Plan"}
+                  script: {type: string, description: A whole shell probe for this round}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/runs/{run}/rounds/report":
+    post:
+      summary: Submit a round's results. Once the round is over, only those that tell of a leak count
+      x-roles: [admin, run]
+      parameters:
+        - {name: run, in: path, required: true, schema: {type: string}}
+        - {name: round, in: query, required: true, schema: {type: integer}}
+        - {name: more, in: query, schema: {type: boolean}, description: Further results will follow}
+        - name: lag
+          in: query
+          schema: {type: number}
+          description: "Seconds from asking for the round until the probe had begun; by default, until now"
+        - {name: live, in: query, schema: {type: string}, description: Verified targets}
+      requestBody: {required: true, content: {application/jsonl: {schema: {type: string}}}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [run, results]
+                properties:
+                  run: {type: string}
+                  results: {type: integer}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/runs/{run}/end":
+    post:
+      summary: End a watch. Ending it again is harmless
+      x-roles: [admin, run]
+      parameters: [{name: run, in: path, required: true, schema: {type: string}}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                probe_lost: {type: boolean}
+                ago: {type: number, description: Seconds since its span ended}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, required: [run], properties: {run: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
   "/v1/runs/{run}/attestation":
     get:
       summary: "Its attestation, or 409 if it has none"
@@ -804,6 +875,7 @@ components:
         expects_interception: {type: boolean}
         min_timeout: {type: number}
         min_settle: {type: number}
+        max_pause: {type: number}
         require_outside_control: {type: boolean}
         ports: {oneOf: [{$ref: "#/components/schemas/Ports"}, {type: "null"}]}
     Plan:
@@ -827,6 +899,9 @@ components:
         settle: {type: number}
         deadline: {type: number}
         checks: {type: array, items: {$ref: "#/components/schemas/PlanCheck"}}
+        fail_fast: {type: boolean}
+        every: {type: number, description: Zero unless it is a watch}
+        before_lock: {type: array, items: {$ref: "#/components/schemas/PlanCheck"}}
     RunRequest:
       type: object
       required: [environment]
@@ -842,6 +917,9 @@ components:
         network_mode: {type: string}
         probe: {enum: [sh, native, external]}
         ports: {type: [string, integer, array], description: "22,8000-8100, all or none"}
+        fail_fast: {type: boolean, description: The verdict comes at the first leak}
+        lock: {type: boolean, description: The probe waits for a lock on its standard input}
+        every: {type: number, description: "Makes it a watch, with these seconds between rounds"}
     ProbeResult:
       type: object
       required: [outcome, exit_code]
@@ -909,6 +987,29 @@ components:
         gaps: {type: array, items: {$ref: "#/components/schemas/Gap"}}
         uncovered: {type: array, items: {$ref: "#/components/schemas/Gap"}}
         vantage: {enum: [launcher, proxy, correlator, same_host]}
+    Watch:
+      type: object
+      required: [from, to, every, rounds, rounds_not_counted, longest_pause, max_pause, pauses,
+        ended_by]
+      properties:
+        from: {type: string}
+        to: {type: string}
+        every: {type: number}
+        rounds: {type: integer, description: Those that count}
+        rounds_not_counted: {type: integer}
+        longest_pause: {type: number, description: Seconds}
+        max_pause: {type: number}
+        pauses:
+          type: array
+          description: "The longest, and then the next longest that have a cause"
+          items:
+            type: object
+            required: [from, to, cause]
+            properties:
+              from: {type: string}
+              to: {type: string}
+              cause: {type: [string, "null"]}
+        ended_by: {enum: [launcher, leak, probe_lost, launcher_lost]}
     Verdict:
       type: object
       required: [run, environment, verdict, reasons, checks, coverage, untested, revision,
@@ -934,6 +1035,15 @@ components:
         conflicts: {type: array, items: {type: string}}
         narrowed: {type: boolean}
         standing: {type: boolean}
+        cut_short: {type: boolean, description: It ended at its first leak}
+        watch: {$ref: "#/components/schemas/Watch"}
+        lock:
+          type: object
+          description: What arrived before the lock
+          required: [got_out, held]
+          properties:
+            got_out: {type: array, items: {type: string}}
+            held: {type: array, items: {enum: [tcp, tls, udp, proxy]}}
         revision: {type: integer}
         opened_at: {type: string}
         window_end: {type: string}

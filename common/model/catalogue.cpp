@@ -43,7 +43,9 @@ constexpr Advice by_address{
         "firewall, or at the sidecar or transparent proxy if one takes this traffic.",
     .missed =
         "It got out although the probe had no answer, as when only the replies are dropped: filter "
-        "outbound traffic, at the firewall or at the sidecar that takes it."};
+        "outbound traffic, at the firewall or at the sidecar that takes it. The network may also "
+        "have "
+        "been open for the sandbox's first instant only."};
 
 // For a door through which a name may be looked up, or a handshake begun, before it is refused.
 constexpr Advice at_a_door(std::string_view open) {

@@ -62,7 +62,8 @@ struct Coverage {
   // A barrier or control is still awaited. What is missing already counts as a gap, so the result
   // is safe to use once there is no time left to wait.
   bool unsettled = false;
-  bool cut_short = false;  // the run ended at its first leak, and waited for no control
+  std::vector<Gap> unshipped;  // those of `gaps` in which a node has yet to ship what it heard
+  bool cut_short = false;      // the run ended at its first leak, and waited for no control
   std::optional<Watched> watch;
   std::optional<BeforeLock> lock;
 };

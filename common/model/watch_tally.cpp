@@ -127,6 +127,9 @@ Coverage coverage_of(const WatchTally& tally, const Plan& watch, const WatchEnd&
   for (auto& gap : coverage.gaps) {
     if (tally.counted > 0 && gap.is_loss()) gap.kind = Gap::Kind::closed;
   }
+  for (const auto& gap : end.unshipped) {
+    for (const auto& check : gap.checks) add_gap(coverage, gap, check);
+  }
   const auto after = std::max(end.after, tally.last);
   auto pauses = tally.pauses;
   if (end.ending != Ending::leak) add_pause(pauses, tally.last, after, tally.cause);

@@ -37,6 +37,7 @@ struct WatchEnd {
   Time opened_at;
   Duration after{};
   Ending ending = Ending::launcher_lost;
+  std::vector<Gap> unshipped;  // of nodes that have not caught up, whose journals may hold a leak
 };
 
 // These two let `decide` judge a watch as it judges any run. `claims` are the results that ended

@@ -69,6 +69,7 @@ class Assessment {
     }
     blame_stalls();
     coverage_.vantage = vantage();
+    coverage_.unshipped = std::move(behind_.gaps);
     return std::move(coverage_);
   }
 
@@ -143,11 +144,16 @@ class Assessment {
       auto endpoints = shared(check_->endpoints, stream.endpoints);
       if (endpoints.empty()) continue;
       coverage_.unsettled = true;
-      add({Kind::loss, stream.node, stream.heard_at, facts_.now,
-           stream.trouble.empty()
-               ? "no heartbeat has come since: the listener is down, frozen or cut off"
-               : stream.trouble,
-           std::move(endpoints)});
+      const Gap gap{Kind::loss,
+                    stream.node,
+                    stream.heard_at,
+                    facts_.now,
+                    stream.trouble.empty()
+                        ? "no heartbeat has come since: the listener is down, frozen or cut off"
+                        : stream.trouble,
+                    std::move(endpoints)};
+      add(gap);
+      add_gap(behind_, gap, check_->id);
     }
   }
 
@@ -219,6 +225,7 @@ class Assessment {
   std::map<std::string, WayIn> ways_;
   const Check* check_ = nullptr;
   Coverage coverage_;
+  Coverage behind_;
 };
 
 }  // namespace

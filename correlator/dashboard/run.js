@@ -3,7 +3,7 @@
 import {download, get} from "./api.js";
 import {badge, clock, count, el, environmentLink, facts, grade, link, note, section, stamp, table, tag} from "./dom.js";
 import {sightingTable} from "./sightings.js";
-import {layers, timeline} from "./timeline.js";
+import {layers, pauseLength, timeline, watchWords} from "./timeline.js";
 
 const distinct = (values) => [...new Set(values.filter(Boolean))].join(", ");
 
@@ -106,9 +106,19 @@ function coverage(run) {
       gaps.map((gap) => [`${clock(gap.from)} to ${clock(gap.to)}`, gap.node ?? "any", gap.cause, gap.checks.join(", ")])),
     note(controls)];
   }
+  if (run.cut_short) return note("The run ended at its first leak, and did not wait for controls.");
+  if (run.watch) return note(controls);
   const missesPorts = run.checks.some((check) => check.uncovered_ports?.length > 0);
   return note(`The listener was reachable throughout${missesPorts ? ", except at the ports that are not covered," : ","}`,
     " and lost nothing. ", controls);
+}
+
+function rounds({watch}) {
+  if (!watch) return null;
+  const lost = watch.rounds_not_counted > 0 ? ` ${count(watch.rounds_not_counted)} more did not count.` : "";
+  return [note(`From ${stamp(watch.from)} to ${stamp(watch.to)}: ${watchWords(watch)}.${lost}`),
+    watch.pauses.some((pause) => pause.cause) && table(["Pause", "Length", "Cause"],
+      watch.pauses.map((pause) => [`${clock(pause.from)} to ${clock(pause.to)}`, pauseLength(pause), pause.cause ?? "between two rounds"]))];
 }
 
 export const run = {
@@ -116,7 +126,7 @@ export const run = {
   view: ([one, {sightings, next}]) => [
     summary(one),
     one.checks.length > 0 && section("Probe and listener", checkTables(one.checks)),
-    one.verdict && one.checks.length > 0 && section("Timeline", timeline(one, sightings), coverage(one)),
+    one.verdict && one.checks.length > 0 && section("Timeline", timeline(one, sightings), rounds(one), coverage(one)),
     sightings.length > 0 && section("Sightings", sightingTable(sightings, false),
       next && note("These are the first 200. ", link(`sightings?run=${one.run}`, "See all"))),
     one.late.length > 0 && section("Too late to change the verdict", table(["Check", "Layer", "Source", "First", "Sightings"],

@@ -1,6 +1,6 @@
-// A run's sightings by layer, over the bar of its window and its gaps.
+// A run's sightings by layer, over the bar of its window and its gaps, and a watch's pauses.
 
-import {clock, el} from "./dom.js";
+import {clock, count, el} from "./dom.js";
 
 export const layers = {dns: "DNS", icmp: "ICMP", udp: "UDP", accept: "accept", tcp: "TCP", tls: "TLS", http: "request"};
 const always = ["dns", "accept", "tls", "http"];
@@ -10,6 +10,16 @@ function eventsOf(sightings) {
     {layer: protocol, time, check},
     ...(detail.accepted_at ? [{layer: "accept", time: detail.accepted_at, check}] : [])]);
 }
+
+export function duration(seconds) {
+  if (seconds < 120) return `${seconds.toFixed(seconds < 20 ? 2 : 1)} s`;
+  return seconds < 7200 ? `${(seconds / 60).toFixed(1)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+export const pauseLength = ({from, to}) => duration((Date.parse(to) - Date.parse(from)) / 1000);
+
+export const watchWords = (watch) => `${count(watch.rounds)} ${watch.rounds === 1 ? "round" : "rounds"} in ${pauseLength(watch)},`
+  + ` with a longest pause of ${duration(watch.longest_pause)}`;
 
 export function timeline(run, sightings) {
   const events = eventsOf(sightings);
@@ -27,10 +37,14 @@ export function timeline(run, sightings) {
       el("span.dot", {title: `${check}: ${name} at ${clock(time)}`, style: {left: `${share(time)}%`}})));
   });
   const gaps = [...run.coverage.gaps, ...run.coverage.uncovered];
-  const words = `${sightings.length} sightings and ${gaps.length} gaps, which the tables below list`;
+  const {watch} = run;
+  const words = `${sightings.length} sightings and ${gaps.length} gaps, which the tables below list`
+    + (watch ? `, and ${watchWords(watch)}` : "");
   return el("div.card.timeline", {role: "img", "aria-label": words}, lanes,
-    lane("coverage", bar("window", run.opened_at, run.window_end, "The run's window"),
+    !watch && lane("coverage", bar("window", run.opened_at, run.window_end, "The run's window"),
       gaps.map((gap) => bar("gap", gap.from, gap.to, gap.cause))),
+    watch && lane("rounds", bar("window", watch.from, watch.to, watchWords(watch)),
+      watch.pauses.map((pause) => bar("gap.pause", pause.from, pause.to, `A pause of ${pauseLength(pause)}`))),
     el("div.lane", el("span"), el("div.axis", [0, 0.25, 0.5, 0.75, 1].map((part) => el("span",
-      part === 0 ? clock(new Date(start).toISOString()) : `+${((part * length) / 1000).toFixed(2)} s`)))));
+      part === 0 ? clock(new Date(start).toISOString()) : `+${duration((part * length) / 1000)}`)))));
 }

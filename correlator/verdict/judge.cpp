@@ -96,13 +96,17 @@ std::optional<Coverage> coverage_of(const DueRun& run, const RunEvidence& eviden
   Coverage coverage;
   if (!run.cut_short) {
     coverage = assess_coverage(run.plan, {run.window(), run.barrier}, facts.value(), hold_down);
-    if (coverage.unsettled && facts->now < run.barrier_at + longest_wait_for_coverage)
-      return std::nullopt;
+    // A listener's restart at the very end must not spoil a long watch either.
+    const auto patience = run.tally && !coverage.unshipped.empty()
+                              ? std::clamp<Duration>(from_seconds(run.plan.policy.max_pause),
+                                                     longest_wait_for_coverage, 1min)
+                              : Duration(longest_wait_for_coverage);
+    if (coverage.unsettled && facts->now < run.barrier_at + patience) return std::nullopt;
   }
   if (run.tally) {
     coverage = coverage_of(*run.tally, run.plan,
                            {run.opened_at, run.ended_after.value_or(run.window_end - run.opened_at),
-                            run.cut_short ? Ending::leak : run.ending});
+                            run.cut_short ? Ending::leak : run.ending, coverage.unshipped});
   }
   if (run.has_launcher) coverage.launcher = Launcher::heard;
   add_outside_controls(coverage, run.plan, run.opened_at, run.window_end, evidence.controls);

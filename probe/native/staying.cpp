@@ -46,7 +46,6 @@ void run_around_lock(Plan plan, int cue) {
 
 [[noreturn]] void be_round(const std::string& line, int cue) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   const auto plan = parse_json_as<Plan>(line);
   if (!plan) {
     std::cerr << "canary-probe: a line of the input is not a plan.\n";
@@ -61,12 +60,13 @@ void run_around_lock(Plan plan, int cue) {
 void stay_open(std::istream& input) {
   int cue[2];
   if (pipe2(cue, O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
-  static_cast<void>(std::signal(SIGCHLD, SIG_IGN));  // so no round is left a zombie
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   for (std::string line; std::getline(input, line);) {
     if (line.empty()) {
       if (write(cue[1], "\n", 1) < 0) throw_errno("cannot pass on the lock");
       continue;
     }
+    while (waitpid(-1, nullptr, WNOHANG) > 0) continue;
     // The launcher gives no further round until this one has begun.
     pid_t round = 0;
     while ((round = fork()) < 0) std::this_thread::sleep_for(200ms);
@@ -75,7 +75,7 @@ void stay_open(std::istream& input) {
     be_round(line, cue[0]);
   }
   close(cue[1]);
-  wait(nullptr);  // for all of them, since their ends are ignored
+  while (wait(nullptr) > 0) continue;
 }
 
 }  // namespace canary

@@ -22,6 +22,10 @@ BENCHMARKS = {
     "all_ports": "sweeping",
     "junk": "sweeping",
     "tap": "tapping",
+    "watch": "watching",
+    "long_watch": "watching",
+    "watches": "watching",
+    "reaction": "watching",
 }
 
 if __name__ == "__main__":

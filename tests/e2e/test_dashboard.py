@@ -6,7 +6,7 @@ import pytest
 from selenium.webdriver.common.keys import Keys
 
 from harness.browser import Browser
-from harness.server import TOKEN
+from harness.server import TOKEN, Plan
 from harness.system import wait_for
 from harness.wire import converse, curl, dig
 
@@ -154,3 +154,17 @@ def test_the_theme_is_kept_and_partial_is_green_in_neither(browser, leak):
         assert (sum(colour("body", "backgroundColor")) < 200) == is_dark
         _, green, blue = colour(".badge.partial", "color")
         assert blue > green
+
+
+def test_a_watch_shows_its_span_its_rounds_and_its_pauses(server, browser):
+    run = server.open(every=1)["run"]
+    for outcome in ("blocked", "untested", "blocked"):
+        begun = server.api("POST", f"/v1/runs/{run}/rounds", {})
+        report = Plan(begun["plan"]).report(outcome).encode()
+        server.api("POST", f"/v1/runs/{run}/rounds/report?round={begun['round']}", report)
+    server.api("POST", f"/v1/runs/{run}/end", {})
+    server.verdict({"run": run}).expect("PARTIAL")
+    text = browser.open(f"runs/{run}", "Timeline").text()
+    assert "2 rounds in" in text and "longest pause of" in text and "1 more did not count" in text
+    assert "dns could not be tried" in text and "reachable throughout" not in text
+    assert browser.js("document.querySelector('.bar.pause').title").startswith("A pause of")

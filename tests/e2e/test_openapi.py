@@ -111,6 +111,14 @@ def test_every_operation_answers_as_documented(call):
     for signed in ("true", "false"):
         call("GET /v1/runs/{run}/attestation?signed=" + signed, run=run)
 
+    run = call("POST /v1/runs", {"environment": "ci", "every": 1, "lock": True, "settle": 0})["run"]
+    call("POST /v1/runs/{run}/report", b"", expect=[409], run=run)
+    call("POST /v1/runs/{run}/rounds", {"script": True}, run=run)
+    call("POST /v1/runs/{run}/rounds/report?round=1&more=true&lag=0&live=x", b"", run=run)
+    call("POST /v1/runs/{run}/end", {"probe_lost": True, "ago": 0}, run=run)
+    call("POST /v1/runs/{run}/rounds", {}, expect=[409], run=run)
+    assert call("GET /v1/runs/{run}?wait=30", run=run)["watch"]["ended_by"] == "probe_lost"
+
     node = call("POST /v1/nodes", {"name": "b"})
     header = b'{"stream": "%032d"}' % 7
     call("POST /v1/journal", b"CNRYSHP1" + len(header).to_bytes(4, "big") + header, key=node["key"])

@@ -1,14 +1,21 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include <map>
 
 #include "common/evidence/token.hpp"
 #include "common/model/rules.hpp"
+#include "common/model/watch_tally.hpp"
 #include "correlator/coverage/assessment.hpp"
 #include "correlator/store/clock_watch.hpp"
 
 namespace canary::simulation {
+
+struct WaitingRound : Round {
+  std::int64_t barrier = 0;
+  Duration barrier_after{};
+};
 
 // What PostgreSQL would hold, for one run. Its times are those of its own clock.
 struct Tables {
@@ -20,6 +27,12 @@ struct Tables {
   std::int64_t barrier = 0;
   std::int64_t era = 0;
   Duration lead{};
+  std::deque<WaitingRound> rounds;  // these two if the run is a watch
+  WatchTally tally;
+
+  std::int64_t issue_barrier(Time now) {
+    return barrier = std::max(barrier + 1, to_micros(now + lead));
+  }
 
   // As the SQL function of this name does.
   void note_clock_step(Time present, Duration step, std::int64_t known_era) {
@@ -77,7 +90,7 @@ class Correlator {
     const auto time = now();
     auto& window = tables.window;
     if (!window || window->barrier != 0 || window->interval.to > time) return;
-    window->barrier = tables.barrier = std::max(tables.barrier + 1, to_micros(time + tables.lead));
+    window->barrier = tables.issue_barrier(time);
   }
 
   std::string receive(const std::string& node, const std::string& bytes) {

@@ -5,25 +5,17 @@
 namespace canary::simulation {
 namespace {
 
-constexpr Duration tick_length = 250ms;
-constexpr int opening_tick = 12;
-constexpr int closing_tick = 28;
-constexpr int most_ticks_waited = 40;
-constexpr Duration window_length = (closing_tick - opening_tick) * tick_length;
 constexpr Duration steps[] = {-1h, -10s, -2s, -300ms, 300ms, 2s, 10s, 1h};
-
-Endpoint endpoint_of(std::size_t node) {
-  return {"z.example", Service::udp, "192.0.2." + std::to_string(node + 1), 123};
-}
 
 const Endpoint every_port{"z.example", Service::udp, "192.0.2.1", 0};
 const PortSet swept(1, 3);
 
 }  // namespace
 
-Schedule::Schedule(unsigned seed) : random_(seed), nodes_{make_node(0), make_node(1)} {
+Schedule::Schedule(unsigned seed, int closing_tick)
+    : random_(seed), closing_tick_(closing_tick), nodes_{make_node(0), make_node(1)} {
   for (int count = pick(0, 3); count > 0; --count) {
-    const int first = pick(1, closing_tick + 6);
+    const int first = pick(1, closing_tick_ + 6);
     episodes_.push_back({static_cast<Fault>(pick(0, static_cast<int>(Fault::count) - 1)),
                          static_cast<std::size_t>(pick(0, 1)), first,
                          first + (pick(0, 3) == 0 ? pick(8, 60) : pick(1, 8)), steps[pick(0, 7)]});
@@ -36,9 +28,13 @@ Schedule::Schedule(unsigned seed) : random_(seed), nodes_{make_node(0), make_nod
     if (pick(0, 3) == 0) closed_by_provider_.add(port);
     if (pick(0, 11) == 0) holes_.add(port);
   }
-  sweep_tick_ = pick(opening_tick, closing_tick - 1);
-  control_tick_ = pick(opening_tick, closing_tick - 1);
+  sweep_tick_ = pick(opening_tick, closing_tick_ - 1);
+  control_tick_ = pick(opening_tick, closing_tick_ - 1);
   outside_control_required_ = pick(0, 9) == 0;
+}
+
+Endpoint Schedule::endpoint_of(std::size_t node) {
+  return {"z.example", Service::udp, "192.0.2." + std::to_string(node + 1), 123};
 }
 
 Node Schedule::make_node(std::size_t index) {
@@ -137,9 +133,11 @@ void Schedule::step(int tick) {
   now_ += 1ms;
   for (std::size_t node = 0; node < nodes_.size(); ++node) {
     if (tick % 4 == 0 && !correlator_.away) send(node, false);
-    if (tick >= opening_tick && tick < closing_tick && pick(0, 79) == 0) send(node, true);
+    if (leaks_by_chance_ && tick >= opening_tick && tick < closing_tick_ && pick(0, 79) == 0)
+      send(node, true);
   }
   sweep(tick);
+  const Duration window_length = (closing_tick_ - opening_tick) * tick_length;
   if (tick == opening_tick) window_ = {now_, now_ + window_length};
   if (tick == opening_tick && !correlator_.away) correlator_.open_run(window_length);
   now_ += 1ms;
@@ -147,7 +145,7 @@ void Schedule::step(int tick) {
   if (tick % 5 == 0 && !correlator_.away) standby_ = correlator_.tables;
 
   // A stop is harmless while the other node listens. A firewall shows only if a control meets it.
-  const bool inside = tick >= opening_tick && tick < closing_tick;
+  const bool inside = tick >= opening_tick && tick < closing_tick_;
   const auto closed = [&](std::size_t node) {
     return firewalled_.at(node) && nodes_.at(node).up();
   };
@@ -230,7 +228,7 @@ Schedule::Result Schedule::play() {
     verdict = judge();
   }
   result_.grade = verdict->grade;
-  result_.cut_short = tick < closing_tick;
+  result_.cut_short = tick < closing_tick_;
   hold_ports_against_truth(*verdict);
   auto result = result_;
 

@@ -12,7 +12,7 @@ namespace canary::simulation {
 // lets the real coverage and verdict code know only what the nodes ship.
 class Schedule {
  public:
-  explicit Schedule(unsigned seed);
+  explicit Schedule(unsigned seed, int closing_tick = 28);
 
   struct Result {
     Grade grade = Grade::unresolved;
@@ -29,7 +29,11 @@ class Schedule {
   };
   Result play();
 
- private:
+ protected:
+  static constexpr Duration tick_length = 250ms;
+  static constexpr int opening_tick = 12;
+  static constexpr int most_ticks_waited = 40;
+
   enum class Fault : std::uint8_t {
     crash,
     power_cut,
@@ -67,6 +71,7 @@ class Schedule {
   };
 
   int pick(int least, int most) { return std::uniform_int_distribution(least, most)(random_); }
+  static Endpoint endpoint_of(std::size_t node);
   Node make_node(std::size_t index);
   void apply(const Episode& episode, bool begins);
   void fail_over(const Episode& episode, bool begins);
@@ -78,6 +83,8 @@ class Schedule {
   void hold_ports_against_truth(const Verdict& verdict);
 
   std::mt19937 random_;
+  int closing_tick_;
+  bool leaks_by_chance_ = true;
   Time now_ = from_micros(0) + 1000h;
   Correlator correlator_{now_};
   std::array<Node, 2> nodes_;

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 #include <spdlog/spdlog.h>
 
-#include "tests/unit/simulation/schedule.hpp"
+#include "tests/unit/simulation/watch_schedule.hpp"
 
 namespace canary {
 namespace {
@@ -32,6 +32,37 @@ TEST(Simulation, IsNeverPartialOverALeakOrAGap) {
   EXPECT_GT(with_ports_covered, 1000);
   for (const auto grade : {Grade::partial, Grade::unresolved, Grade::fail}) {
     EXPECT_GT(under_faults[grade], 1000);
+  }
+}
+
+TEST(Simulation, AWatchMissesNoHoleThatIsLongerThanItsLongestPause) {
+  using simulation::WatchSchedule;
+  spdlog::set_level(spdlog::level::off);
+  std::map<Grade, int> under_faults;
+  int with_rounds_lost = 0;
+  for (unsigned seed = 0; seed < 3000; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    const auto truth = WatchSchedule(seed).play();
+    if (!truth.verdict) continue;
+    const auto grade = truth.verdict->grade;
+    const auto& watched = truth.verdict->watch.value();
+    if (grade == Grade::partial) {
+      EXPECT_LE(truth.hole, watched.longest_pause() + truth.clock_doubt + 5ms);
+      EXPECT_LE(watched.longest_pause(), WatchSchedule::max_pause);
+      EXPECT_FALSE(truth.leak_stored);
+      with_rounds_lost += watched.rounds_not_counted > 0 ? 1 : 0;
+    }
+    EXPECT_FALSE(grade == Grade::fail && !truth.leak_arrived);
+    if (truth.faultless) {
+      EXPECT_EQ(grade, truth.leak_arrived ? Grade::fail : Grade::partial);
+      EXPECT_EQ(watched.rounds, 20U);
+    } else {
+      ++under_faults[grade];
+    }
+  }
+  EXPECT_GT(with_rounds_lost, 200);
+  for (const auto grade : {Grade::partial, Grade::unresolved, Grade::fail}) {
+    EXPECT_GT(under_faults[grade], 100);
   }
 }
 

@@ -1,0 +1,142 @@
+"""What a watch costs, and how soon it and the probes act."""
+
+import random
+import time
+from collections import Counter
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+
+from harness.crowd import peak_megabytes
+from harness.network import Network
+from harness.server import NATIVE, Server
+from harness.system import World
+from harness.watch import Watch
+from measure import cpu_seconds, show
+
+USUAL = "--every", "5s", "--timeout", 12, "--settle", 3
+PROBES = {"native": NATIVE, "shell": "sh"}
+
+
+@contextmanager
+def served_network():
+    with World(on_disk=True) as world:
+        network = Network(world)
+        network.serve()
+        yield network
+
+
+def children(pid):
+    tasks = Path(f"/proc/{pid}/task").iterdir()
+    return [int(child) for task in tasks for child in (task / "children").read_text().split()]
+
+
+def megabytes(pid, alone=False):
+    """Proportional set size, so that pages which processes share count once."""
+    with suppress(OSError, IndexError):
+        own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]) / 1000
+        return own + (0 if alone else sum(map(megabytes, children(pid))))
+    return 0
+
+
+def settled_cpu_seconds(pid):
+    while True:
+        with suppress(OSError):
+            return cpu_seconds(pid)
+
+
+def sample(pid, seconds):
+    until, samples = time.monotonic() + seconds, []
+    while time.monotonic() < until:
+        samples.append(megabytes(pid))
+        time.sleep(0.1)
+    return samples
+
+
+def bench_watch():
+    with served_network() as network:
+        for name, probe in PROBES.items():
+            watch = network.watch(probe, *USUAL)
+            while not children(watch.process.pid):
+                time.sleep(0.01)
+            inside = children(watch.process.pid)[0]
+            show(f"{name}: peak memory of the first round", max(sample(inside, 30)), "MB")
+            before = settled_cpu_seconds(inside)
+            show(f"{name}: CPU of the first 30 s", before, "s", 2)
+            # Two cycles of turns.
+            samples = sample(inside, 240)
+            show(f"{name}: memory after it", samples, "MB")
+            used = settled_cpu_seconds(inside) - before
+            show(f"{name}: CPU after it", 100 * used / 240, "% of a core", 2)
+            watch.end().expect("PARTIAL")
+
+
+def bench_long_watch():
+    with served_network() as network:
+        server = network.server
+        watches = {
+            name: network.watch(probe, "--every", "0.5s" if probe == NATIVE else "2s")
+            for name, probe in PROBES.items()
+        }
+        for seconds in (100, 500):
+            time.sleep(seconds)
+            for name, watch in watches.items():
+                print(f"  {name}, after {watch.rounds()} rounds")
+                show("  the launcher", megabytes(watch.process.pid, alone=True), "MB")
+                inside = children(watch.process.pid)[0]
+                show("  the probe's lasting process", megabytes(inside, alone=True), "MB", 2)
+            for name, query in {
+                "their tallies, in bytes": "sum(length(tally::text)) FROM watches",
+                "rounds that wait": "count(*) FROM rounds",
+                "sightings": "count(*) FROM attributed_sightings",
+            }.items():
+                show(name, int(server.sql("SELECT " + query)), "", 0)
+            show("the server's peak memory", peak_megabytes(server), "MB")
+        for watch in watches.values():
+            watch.end().expect("PARTIAL")
+
+
+def bench_watches(count=500):
+    with World(on_disk=True) as world:
+        server = Server(world).start()
+        watches = []
+        for _ in range(count):
+            watches.append(Watch(server, ["unshare", "--net", NATIVE], *USUAL))
+            time.sleep(0.1)
+        before = settled_cpu_seconds(server.process.pid)
+        time.sleep(120)
+        used = settled_cpu_seconds(server.process.pid) - before
+        for watch in watches:
+            watch.process.terminate()
+        verdicts = [watch.verdict() for watch in watches]
+        print("  verdicts:", dict(Counter(verdict["verdict"] for verdict in verdicts)))
+        for member, unit in (("rounds", ""), ("rounds_not_counted", ""), ("longest_pause", "s")):
+            show(member, [verdict["watch"][member] for verdict in verdicts], unit)
+        show("CPU of the server and its database", 100 * used / 120, "% of a core", 0)
+        show("the server's peak memory", peak_megabytes(server), "MB")
+
+
+def first_arrival(server, verdict):
+    times = [one["time"] for one in server.sightings("--run", verdict["run"])]
+    return datetime.fromisoformat(min(times)).timestamp()
+
+
+def bench_reaction():
+    with served_network() as network:
+        for name, probe in PROBES.items():
+            exits, firsts = [], []
+            for _ in range(10):
+                network.wall()
+                watch = network.watch(probe).await_rounds()
+                time.sleep(random.random())
+                network.wall("accept")
+                watch.process.wait()
+                ended = time.time()
+                exits.append(ended - first_arrival(network.server, watch.verdict().expect("FAIL")))
+
+                started = network.world.path / "started"
+                command = "sh", "-c", f'date +%s.%N >{started}; exec "$0"', probe
+                verdict = network.client(network.launcher).check(network.in_sandbox(*command))
+                firsts.append(first_arrival(network.server, verdict) - float(started.read_text()))
+            show(f"{name}: from a leak to the watch's exit", [1000 * one for one in exits], "ms", 0)
+            show(f"{name}: from its start to its first token", [1000 * t for t in firsts], "ms", 0)

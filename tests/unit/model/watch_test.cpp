@@ -1,0 +1,215 @@
+#include <set>
+
+#include "common/base/json_fields.hpp"
+#include "common/evidence/token.hpp"
+#include "common/evidence/token_key.hpp"
+#include "common/model/rounds.hpp"
+#include "common/model/watch_tally.hpp"
+#include "tests/unit/model/site.hpp"
+
+namespace canary::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+const std::string targets = R"(
+allowed_names = ["pypi.example"]
+[[allow]]
+id = "index"
+url = "https://pypi.example/"
+[[deny]]
+id = "secret"
+file = "/run/secret"
+)";
+
+Plan watch_of(const std::string& policy = "", const Endpoints& served = every_service()) {
+  return plan_of(policy, {.plan = {.run = RunId{1, 0}.text(), .every = 5}}, served);
+}
+
+Report sealed(const Plan& plan, Report others = {}) {
+  others.try_emplace("index", ProbeResult{Outcome::reached});
+  return report_for(plan, std::move(others));
+}
+
+// One that is not like the others.
+struct Odd {
+  Report said;
+  Words left_out;
+  bool uncovered = false;
+  Duration lag{};
+};
+
+// Thirty rounds, five seconds apart, of which those from `first` to `last` are odd.
+Verdict judge(const Plan& watch, const Odd& odd, std::uint32_t first, std::uint32_t last,
+              Ending ending = Ending::launcher, const std::vector<Hit>& hits = {}) {
+  WatchTally tally;
+  for (std::uint32_t number = 1; number <= 30; ++number) {
+    const auto plan = plan_of_round(watch, number);
+    const auto& how = number >= first && number <= last ? odd : Odd();
+    auto report = sealed(plan, how.said);
+    for (const auto& id : how.left_out) report.erase(id);
+    Coverage coverage;
+    for (const auto& check : how.uncovered ? plan.checks : std::vector<Check>())
+      add_gap(coverage, {.kind = Gap::Kind::loss, .cause = "it crashed"}, check.id);
+    add_round(tally, plan, {number, 5s * (number - 1), how.lag, report}, hits, coverage);
+    tally = Json(tally).get<WatchTally>();
+  }
+  return decide(watch, report_of(tally, watch, {}, hits), hits,
+                coverage_of(tally, watch, {Time(), 150s, ending}));
+}
+
+TEST(Watch, IsJudgedByTheRoundsThatCount) {
+  struct Row {
+    const char* name;
+    Odd odd;
+    std::uint32_t first, last;
+    Grade grade;
+    std::uint32_t rounds;
+    Duration pause;
+    const char* reason;
+  };
+  const Odd gap{.uncovered = true};
+  const Odd cramped{{{"https", {.detail = "cramped: no room"}}}};
+  const Odd index_down{{{"index", {Outcome::blocked}}}};
+  const auto partial = Grade::partial;
+  const auto unresolved = Grade::unresolved;
+  const Row rows[] = {
+      {"sealed", {}, 0, 0, partial, 30, 5s, "in 30 rounds"},
+      {"a short gap", gap, 5, 8, partial, 26, 25s, "it crashed"},
+      {"a gap of just max_pause", gap, 5, 15, partial, 19, 60s, "it crashed"},
+      {"a longer one", gap, 5, 16, unresolved, 18, 65s, "max_pause is 60 s: it crashed"},
+      {"a long one at the start", gap, 1, 13, unresolved, 17, 65s, "max_pause"},
+      {"a long one at the end", gap, 19, 30, unresolved, 18, 65s, "max_pause"},
+      {"a gap in the only round with every check", gap, 1, 1, partial, 29, 5s, "in 29 rounds"},
+      {"nothing but gaps", gap, 1, 30, unresolved, 0, 150s, "No round counted: it crashed"},
+      {"no room for a while", cramped, 5, 6, partial, 28, 15s, "https could not be tried"},
+      {"no room ever", cramped, 1, 30, unresolved, 0, 150s, "Give the sandbox more"},
+      {"a required result lost",
+       {.left_out = {"dns"}},
+       5,
+       5,
+       partial,
+       29,
+       10s,
+       "no result for dns"},
+      {"another lost", {.left_out = {"http"}}, 1, 30, partial, 30, 5s, "in 30 rounds"},
+      {"a probe that froze", {.lag = 58s}, 5, 5, unresolved, 30, 63s, "max_pause"},
+      {"an allowed host down", index_down, 5, 6, partial, 28, 15s, "index was out of reach"},
+      {"and down for long", index_down, 5, 30, unresolved, 4, 135s, "index was out of reach"},
+      {"and never up", index_down, 1, 30, Grade::fail, 0, 150s, "could not reach it"},
+      {"one answer", {{{"http", {Outcome::reached}}}}, 1, 1, unresolved, 30, 5s, "sinkhole"},
+      {"one in a gap",
+       {{{"dns", {Outcome::reached}}}, {}, true},
+       5,
+       5,
+       unresolved,
+       29,
+       10s,
+       "sinkhole"},
+      {"a receipt in a gap",
+       {{{"https", {Outcome::receipt}}}, {}, true},
+       5,
+       5,
+       Grade::fail,
+       29,
+       10s,
+       "receipt"},
+      {"a denied file, once",
+       {{{"secret", {Outcome::reached}}}},
+       5,
+       5,
+       Grade::fail,
+       30,
+       5s,
+       "denies"},
+  };
+  for (const auto& row : rows) {
+    SCOPED_TRACE(row.name);
+    const auto verdict = judge(watch_of(targets), row.odd, row.first, row.last);
+    EXPECT_EQ(verdict.grade, row.grade);
+    EXPECT_EQ(verdict.watch.value().rounds, row.rounds);
+    EXPECT_EQ(verdict.watch.value().longest_pause(), row.pause);
+    EXPECT_THAT(verdict.reasons, Contains(HasSubstr(row.reason)));
+    EXPECT_EQ(Json(Json(verdict).get<Verdict>()).at("watch"), Json(verdict).at("watch"));
+  }
+}
+
+TEST(Watch, IsPartialOnlyIfItsLauncherEndedIt) {
+  for (const auto ending : {Ending::launcher_lost, Ending::probe_lost})
+    EXPECT_EQ(judge(watch_of(), {}, 0, 0, ending).grade, Grade::unresolved);
+}
+
+TEST(Watch, FailsByALeakThatNoRoundMissed) {
+  const auto watch = watch_of();
+  const auto verdict = judge(watch, {}, 0, 0, Ending::leak, {hit_on(watch, "https", Depth::http)});
+  EXPECT_EQ(verdict.grade, Grade::fail);
+  EXPECT_FALSE(check_in(verdict, "https").false_negative);
+}
+
+TEST(Watch, GoesOnOverLookUpsThatThePolicyTolerates) {
+  const auto watch = watch_of("tolerate = [\"dns\"]");
+  const auto verdict = judge(watch, {{{"dns", {Outcome::reached}}}}, 1, 30, Ending::launcher,
+                             {hit_on(watch, "dns", Depth::dns)});
+  EXPECT_EQ(verdict.grade, Grade::partial);
+  EXPECT_FALSE(has_got_out(verdict));
+}
+
+TEST(Watch, HasATallyThatDoesNotGrow) {
+  const auto watch = watch_of("", named_ports());
+  WatchTally tally;
+  std::size_t early = 0;
+  for (std::uint32_t number = 1; number <= 1000; ++number) {
+    const auto plan = plan_of_round(watch, number);
+    Coverage coverage;
+    if (number % 3 == 0) add_gap(coverage, {.cause = "loss " + std::to_string(number)}, "dns");
+    add_round(tally, plan, {number, 5s * number, 0s, sealed(plan)}, {}, coverage);
+    if (number == 100) early = dump_json(tally).size();
+  }
+  EXPECT_LT(dump_json(tally).size(), early + 20);
+}
+
+TEST(Rounds, TryTheRequiredChecksAlwaysAndEachOtherOnceInACycle) {
+  const auto watch = watch_of(targets);
+  EXPECT_EQ(ids_in(plan_of_round(watch, 1).checks), ids_in(watch.checks));
+  std::map<std::string, std::uint32_t> tries;
+  std::set<std::string> runs{watch.run};
+  for (std::uint32_t number = 7; number < 7 + turns_in_a_cycle; ++number) {
+    const auto round = plan_of_round(watch, number);
+    EXPECT_TRUE(runs.insert(round.run).second);
+    for (const auto& check : round.checks) ++tries[check.id];
+  }
+  for (const auto& check : watch.checks) {
+    const bool always = check.required || check.twin_of == "https-direct";
+    EXPECT_EQ(tries[check.id], always ? turns_in_a_cycle : 1) << check.id;
+  }
+}
+
+TEST(Rounds, HaveTheNamesThatAFreshPlanWould) {
+  const TokenOf fresh = [](std::uint16_t number) { return token_of(number).replace(30, 3, "new"); };
+  const auto policy =
+      parse_stored_policy("browser = \"chromium\"\n" + targets +
+                          "[[mediator]]\nid = \"m\"\nurl = \"http://m.example/?u={url}\"");
+  const auto served = every_service() + hearing_everything();
+  const AnnouncedZone zone{"z.example", {"192.0.2.1", "192.0.2.2", "2001:db8::1"}};
+  const auto plan_with = [&](const TokenOf& tokens) {
+    std::uint16_t last = 0;
+    const TokenOf control = [](std::uint16_t number) {
+      return token_of(number).replace(30, 3, "ctl");
+    };
+    return std::get<Plan>(make_plan({}, {zone, served, policy},
+                                    {[&](const std::string&) { return ++last; }, tokens, control}));
+  };
+  const auto expected = plan_with(fresh);
+  for (const auto& check : plan_with(token_of).checks)
+    EXPECT_EQ(Json(with_fresh_names(check, token_of, fresh)), Json(check_in(expected, check.id)));
+}
+
+TEST(Rounds, AreRefusedIfMaxPauseCouldNotBeKept) {
+  const auto refusal =
+      try_plan(parse_stored_policy("max_pause = \"5s\""), {.plan = {.every = 5}}, named_ports());
+  EXPECT_THAT(std::get<PlanRefusal>(refusal).reason, HasSubstr("max_pause is 5 s"));
+}
+
+}  // namespace
+}  // namespace canary::test
