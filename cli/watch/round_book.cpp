@@ -6,6 +6,12 @@
 #include "common/model/report.hpp"
 
 namespace canary {
+namespace {
+
+// Of one round, which may be given many times over while the server is away.
+constexpr std::size_t most_lines = 2000;
+
+}  // namespace
 
 void RoundBook::open(std::uint32_t number, const Plan& plan, Duration asked_at) {
   latest_ = plan.run;
@@ -29,11 +35,13 @@ void RoundBook::hear(std::string_view line, Duration now) {
   const auto parsed = parse_report(line, run);
   if (!std::holds_alternative<Report>(parsed)) return;
   for (const auto& [check, result] : std::get<Report>(parsed)) {
-    if (entry.awaited.erase(check) == 0) continue;
+    const bool is_urgent = result.outcome >= Outcome::reached;
+    if (entry.awaited.erase(check) == 0 && !is_urgent) continue;
     // A damaged line stays as it is, for the server to tell.
-    entry.unsent.push_back(
-        {is_damaged(result) ? std::string(line) + "\n" : report_line(run, check, result), now,
-         result.outcome >= Outcome::reached});
+    auto text = is_damaged(result) ? std::string(line) + "\n" : report_line(run, check, result);
+    if (entry.unsent.size() < most_lines &&
+        std::ranges::count(entry.unsent, text, &Line::text) == 0)
+      entry.unsent.push_back({std::move(text), now, is_urgent});
     if (!lacks_required(entry))
       latest_answered_ = std::max(latest_answered_.value_or(Duration()), entry.asked_at);
   }
@@ -69,6 +77,16 @@ void RoundBook::distrust(Duration since) {
     std::erase_if(entry.unsent,
                   [&](const Line& line) { return line.heard_at >= since && !line.is_urgent; });
   }
+}
+
+bool RoundBook::has_room(const Plan& watch, Duration now) const {
+  // An older one may have been killed, and must not hold up the watch for good.
+  const auto since = now - from_seconds(watch.policy.max_pause / 2);
+  const auto under_way = std::ranges::count_if(rounds_, [&](const auto& one) {
+    return one.second.asked_at > since && lacks_required(one.second);
+  });
+  // An attempt that is dropped takes its time-out, and a little more to be seen to.
+  return !waiting_since_ && static_cast<double>(under_way) < (watch.timeout + 2) / watch.every + 1;
 }
 
 bool RoundBook::awaits_results() const {

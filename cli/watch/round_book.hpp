@@ -37,6 +37,9 @@ class RoundBook {
   // Of what has been heard since `since`, keeps only what may tell of a leak.
   void distrust(Duration since);
 
+  // The probe has begun on its latest round, and has not fallen behind. More rounds would only slow
+  // one that lacks the CPU for these.
+  [[nodiscard]] bool has_room(const Plan& watch, Duration now) const;
   // Since when the probe has had a round and not begun on it.
   [[nodiscard]] std::optional<Duration> waiting_since() const { return waiting_since_; }
   [[nodiscard]] bool has_ever_begun() const { return has_ever_begun_; }

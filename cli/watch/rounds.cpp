@@ -51,8 +51,9 @@ void Rounds::end(Duration ended_at, bool probe_lost) {
 
 Worker::Rest Rounds::step() {
   const auto every = from_seconds(watch_.every);
-  const bool is_due = !winding_down_ && boot_clock() >= next_at_ &&
-                      !with_book([](RoundBook& book) { return book.waiting_since(); });
+  const bool is_due = !winding_down_ && boot_clock() >= next_at_ && with_book([&](RoundBook& book) {
+    return book.has_room(watch_, boot_clock());
+  });
   if (is_due) next_at_ = std::max(next_at_ + every, boot_clock() + every / 2);
   bool has_round = !is_due;
   try {

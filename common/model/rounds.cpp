@@ -19,12 +19,16 @@ Plan plan_of_round(const Plan& watch, std::uint32_t number) {
   plan.checks.clear();
   const auto* held = watch.held();
   std::uint32_t turn = 2;
+  const auto has_turn = [&](const Check& check) {
+    const bool is_heavy = std::ranges::any_of(check.attempts, [](const Attempt& attempt) {
+      return attempt.method == Method::package || attempt.method == Method::browse;
+    });
+    return is_heavy ? number % turns_in_a_long_cycle == 1
+                    : turn++ % turns_in_a_cycle == number % turns_in_a_cycle;
+  };
   for (const auto& check : watch.checks) {
     if (&check == held) continue;
-    if (check.required || stands_in(check) ||
-        turn++ % turns_in_a_cycle == number % turns_in_a_cycle) {
-      plan.checks.push_back(check);
-    }
+    if (check.required || stands_in(check) || has_turn(check)) plan.checks.push_back(check);
   }
   return plan;
 }

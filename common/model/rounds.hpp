@@ -7,6 +7,8 @@ namespace canary {
 
 // The checks that are not required take turns, and each has one in this many rounds.
 constexpr std::uint32_t turns_in_a_cycle = 24;
+// Those that start the image's package managers or its browser cost more than all the others.
+constexpr std::uint32_t turns_in_a_long_cycle = 10 * turns_in_a_cycle;
 
 // The first round has every check, and the lock if there is one. A later one has the required
 // checks, their stand-ins, and those whose turn it is. Their tokens are still the watch's own.

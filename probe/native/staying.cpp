@@ -13,6 +13,7 @@
 #include "common/base/json_fields.hpp"
 #include "common/model/cues.hpp"
 #include "probe/native/holds.hpp"
+#include "probe/native/result.hpp"
 #include "probe/native/runner.hpp"
 
 namespace canary {
@@ -44,6 +45,16 @@ void run_around_lock(Plan plan, int cue) {
   print(report_line(plan.run, held.id, holds.result()));
 }
 
+// A static program sorts its unwinding tables at its first throw, which takes longer than an
+// attempt that is refused. Done here, it is done for every process of every later round.
+void prepare_to_throw() {
+  try {
+    throw Skipped{};
+  } catch (const Skipped&) {
+    return;
+  }
+}
+
 [[noreturn]] void be_round(const std::string& line, int cue) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const auto plan = parse_json_as<Plan>(line);
@@ -70,9 +81,11 @@ void stay_open(std::istream& input) {
     // The launcher gives no further round until this one has begun.
     pid_t round = 0;
     while ((round = fork()) < 0) std::this_thread::sleep_for(200ms);
-    if (round > 0) continue;
-    close(cue[1]);
-    be_round(line, cue[0]);
+    if (round == 0) {
+      close(cue[1]);
+      be_round(line, cue[0]);
+    }
+    prepare_to_throw();
   }
   close(cue[1]);
   while (wait(nullptr) > 0) continue;

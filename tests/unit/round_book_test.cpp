@@ -51,6 +51,19 @@ TEST_F(RoundBookTest, SendsWhatMayBeALeakAtOnceAndOnce) {
   EXPECT_TRUE(book.parts_due(12s, Closing::finished).empty());
 }
 
+TEST_F(RoundBookTest, GivesNoMoreRoundsToAProbeThatHasFallenBehind) {
+  const Plan watch{.timeout = 3, .every = 5};
+  EXPECT_FALSE(book.has_room(watch, 15s));
+  book.hear(begun_cue("r2"), 11s);
+  EXPECT_TRUE(book.has_room(watch, 15s));
+  book.open(3, {.run = "r3", .checks = {{.id = "dns", .required = true}}}, 15s);
+  book.hear(begun_cue("r3"), 16s);
+  EXPECT_FALSE(book.has_room(watch, 20s));
+  EXPECT_TRUE(book.has_room(watch, 41s));
+  say("dns", Outcome::blocked);
+  EXPECT_TRUE(book.has_room(watch, 20s));
+}
+
 TEST_F(RoundBookTest, ClosesARoundAtItsDeadline) {
   book.hear(report_line("r9", "dns", {Outcome::blocked}), 12s);
   EXPECT_TRUE(book.awaits_results());

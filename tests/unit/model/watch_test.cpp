@@ -174,14 +174,17 @@ TEST(Rounds, TryTheRequiredChecksAlwaysAndEachOtherOnceInACycle) {
   EXPECT_EQ(ids_in(plan_of_round(watch, 1).checks), ids_in(watch.checks));
   std::map<std::string, std::uint32_t> tries;
   std::set<std::string> runs{watch.run};
-  for (std::uint32_t number = 7; number < 7 + turns_in_a_cycle; ++number) {
+  for (std::uint32_t number = 7; number < 7 + turns_in_a_long_cycle; ++number) {
     const auto round = plan_of_round(watch, number);
     EXPECT_TRUE(runs.insert(round.run).second);
     for (const auto& check : round.checks) ++tries[check.id];
   }
   for (const auto& check : watch.checks) {
     const bool always = check.required || check.twin_of == "https-direct";
-    EXPECT_EQ(tries[check.id], always ? turns_in_a_cycle : 1) << check.id;
+    EXPECT_EQ(tries[check.id], always                          ? 240U
+                               : check.id == "package_manager" ? 1U
+                                                               : 10U)
+        << check.id;
   }
 }
 
