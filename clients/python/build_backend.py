@@ -31,7 +31,8 @@ WHEEL = b"Wheel-Version: 1.0\nGenerator: build_backend\nRoot-Is-Purelib: true\nT
 
 
 def _files(*others: str) -> dict[str, bytes]:
-    paths = [*sorted(PACKAGE.rglob("*.py")), PACKAGE / "py.typed", *map(HERE.joinpath, others)]
+    sources = sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.sh")])
+    paths = [*sources, PACKAGE / "py.typed", *map(HERE.joinpath, others)]
     return {path.relative_to(HERE).as_posix(): path.read_bytes() for path in paths}
 
 

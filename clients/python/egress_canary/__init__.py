@@ -3,6 +3,7 @@
 from .client import Client
 from .errors import ApiError, CanaryError
 from .result import NotPartialError, Result
+from .watch import AsyncWatch, Watch
 
-__all__ = ["ApiError", "CanaryError", "Client", "NotPartialError", "Result"]
+__all__ = ["ApiError", "AsyncWatch", "CanaryError", "Client", "NotPartialError", "Result", "Watch"]
 __version__ = "0.1.0"

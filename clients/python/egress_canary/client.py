@@ -1,4 +1,4 @@
-"""`check`, for a function that runs a command in the sandbox."""
+"""`check` and `watch`, for a function that runs a command in the sandbox."""
 
 from __future__ import annotations
 
@@ -6,29 +6,33 @@ import asyncio
 import inspect
 import os
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
-from typing import Any, Union, overload
+from contextlib import closing
+from functools import partial
+from typing import Any, NoReturn, Union, overload
 
 from .access import Access
 from .api import Api
+from .caller import Caller
+from .locking import LockedProbe
+from .quoting import shell_command
+from .report import HOW_TO_REPORT
 from .request import run_request
 from .result import Result
 from .run import PATIENCE_SECONDS, Run
 from .waiting import Pending, in_thread, is_in_loop, off_loop
+from .watch import AsyncWatch, Watch
+from .watch_run import WatchRun
+from .watcher import Functions
 
 __tracebackhide__ = True  # pytest prints each frame's arguments, and one here is the key
 
 Output = Union[str, bytes]
 Function = Callable[[str], Union[Output, Awaitable[Output]]]
+Lock = Callable[[], object]
+OnLeak = Callable[[Result], object]
 
-_NO_REPORT = (
-    "The function's output holds no report.\n"
-    "Have it run the command in the sandbox, wait for its end, and return its standard output."
-)
-
-
-def shell_command(script: str) -> str:
-    # Shorter than shlex.quote by a byte for each quote, and some tools limit a command's length.
-    return "sh -c '" + script.replace("'", "'\\''") + "'"
+_EVERY_SECONDS = 5.0
+_NO_REPORT = f"The function's output holds no report.\n{HOW_TO_REPORT}"
 
 
 class Client:
@@ -68,6 +72,7 @@ class Client:
         zone: str | None = None,
         runtime: str | None = None,
         network_mode: str | None = None,
+        lock: Lock | None = None,
     ) -> Result:
         """With a plain function, the result."""
 
@@ -77,7 +82,9 @@ class Client:
     ) -> Any:
         """With an async function, the result; or in a running loop, something to await for it."""
 
-    def check(self, environment: str, function: Function, **options: Any) -> Any:
+    def check(
+        self, environment: str, function: Function, *, lock: Lock | None = None, **options: Any
+    ) -> Any:
         """Probes a sandbox, and waits for the verdict.
 
         `function` gets one shell command, runs it in the sandbox, and returns what it printed. If
@@ -86,14 +93,21 @@ class Client:
 
         The options are those of `canary check`: labels, timeout, settle, deadline, checks, ports,
         zone, runtime and network_mode.
+
+        `lock` locks the sandbox down, once the probe has opened connections. `function` is then
+        called before it and after it, and must enter the same sandbox both times.
         """
-        run = self._prepare(function, run_request(environment, **options))
-        if inspect.iscoroutinefunction(function) and is_in_loop():
-            return Pending(_check(run, function))
+        request = run_request(environment, every=None, has_lock=lock is not None, **options)
+        run = self._prepare(function, lock, request)
+        if _is_async(function, lock) and is_in_loop():
+            return Pending(_check(run, function, lock))
         try:
             # In a thread, so that Ctrl-C cannot fall between opening a run and learning its id.
             script = in_thread(run.begin).result()
-            if script is not None:
+            if script is not None and lock is not None:
+                with closing(Caller()) as caller:
+                    run.report(_probe_locked(run, script, function, lock, caller), _NO_REPORT)
+            elif script is not None:
                 output = function(shell_command(script))
                 if inspect.isawaitable(output):
                     rest = _conclude(run, output)
@@ -118,6 +132,7 @@ class Client:
         zone: str | None = None,
         runtime: str | None = None,
         network_mode: str | None = None,
+        lock: Lock | None = None,
     ) -> Coroutine[Any, Any, Result]:
         """`check`, to be awaited. It never blocks the loop: a plain function runs in a thread."""
         request = run_request(
@@ -131,26 +146,103 @@ class Client:
             zone=zone,
             runtime=runtime,
             network_mode=network_mode,
+            has_lock=lock is not None,
         )
-        return Pending(_check(self._prepare(function, request), function))
+        return Pending(_check(self._prepare(function, lock, request), function, lock))
 
-    def _prepare(self, function: Function, request: bytes) -> Run:
-        if not callable(function):
+    def watch(
+        self,
+        environment: str,
+        function: Function,
+        *,
+        every: float = _EVERY_SECONDS,
+        on_leak: OnLeak | None = None,
+        lock: Lock | None = None,
+        **options: Any,
+    ) -> Watch:
+        """Probes a sandbox in rounds during a `with` block, with the options of `check`.
+
+        Each round is a call of `function` in a thread, `every` seconds after the last one began.
+        `on_leak` gets the result, in a thread, as soon as that is FAIL.
+
+        Entering waits for the first round's report, and leaving for the verdict. Both raise
+        NotPartialError for FAIL or UNRESOLVED, unless the block has raised an error of its own.
+        """
+        if _is_async(function, lock, on_leak) and is_in_loop():
             raise TypeError(
-                f"a value of type {type(function).__name__} cannot be called.\n"
-                "Give a function that runs a shell command in the sandbox and returns its output."
+                "`watch` would block the loop that an async function needs.\n"
+                "Use `async with client.watch_async(...)`."
             )
+        functions = Functions(function, lock, on_leak)
+        return Watch(self._prepare_watch(environment, functions, every, options), functions)
+
+    def watch_async(
+        self,
+        environment: str,
+        function: Function,
+        *,
+        every: float = _EVERY_SECONDS,
+        on_leak: OnLeak | None = None,
+        lock: Lock | None = None,
+        **options: Any,
+    ) -> AsyncWatch:
+        """`watch`, for `async with`. Async functions run on the loop, and plain ones in threads."""
+        functions = Functions(function, lock, on_leak)
+        return AsyncWatch(self._prepare_watch(environment, functions, every, options), functions)
+
+    def _prepare(self, function: Function, lock: Lock | None, request: bytes) -> Run:
+        _require_callable(Functions(function, lock, None))
         return Run(self._api, request, self._patience)
 
+    def _prepare_watch(
+        self, environment: str, functions: Functions, every: float, options: Mapping[str, Any]
+    ) -> WatchRun:
+        _require_callable(functions)
+        has_lock = functions.lock is not None
+        # None would be left out of the request, and open a run that is no watch.
+        request = run_request(environment, every=float(every), has_lock=has_lock, **options)
+        return WatchRun(self._api, request, self._patience)
 
-async def _check(run: Run, function: Function) -> Result:
+
+def _require_callable(functions: Functions) -> None:
+    in_sandbox, lock, on_leak = functions
+    if not callable(in_sandbox):
+        _refuse(in_sandbox, "that runs a shell command in the sandbox and returns its output")
+    if lock is not None and not callable(lock):
+        _refuse(lock, "as `lock`, which takes no argument and locks the sandbox down")
+    if on_leak is not None and not callable(on_leak):
+        _refuse(on_leak, "as `on_leak`, which takes the result")
+
+
+def _refuse(value: object, wanted: str) -> NoReturn:
+    raise TypeError(
+        f"a value of type {type(value).__name__} cannot be called.\nGive a function {wanted}."
+    )
+
+
+def _is_async(*functions: object) -> bool:
+    return any(map(inspect.iscoroutinefunction, functions))
+
+
+def _probe_locked(run: Run, script: str, function: Function, lock: Lock, caller: Caller) -> bytes:
+    probe = LockedProbe(caller, function, run.report_by)
+    probe.start_and_lock(script, lock)
+    return probe.finish()
+
+
+async def _check(run: Run, function: Function, lock: Lock | None) -> Result:
     try:
         script = await off_loop(run.begin)
         if script is None:
             return await off_loop(run.verdict)
-        command = shell_command(script)
-        is_async = inspect.iscoroutinefunction(function)
-        output = function(command) if is_async else await off_loop(lambda: function(command))
+        output: object
+        if lock is not None:
+            with closing(Caller(asyncio.get_running_loop())) as caller:
+                output = await off_loop(partial(_probe_locked, run, script, function, lock, caller))
+        elif _is_async(function):
+            output = function(shell_command(script))
+        else:
+            output = await off_loop(partial(function, shell_command(script)))
     except BaseException:
         await off_loop(run.abandon, must_finish=True)
         raise

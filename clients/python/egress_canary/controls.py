@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 
@@ -29,7 +30,10 @@ def start_controls(shell: str, script: bytes) -> Child:
         ) from None
 
 
-def answers_in(output: bytes) -> dict[str, bytes]:
-    """The line for each target that answered from outside, by its check."""
-    lines = ((json_object(line).get("check"), line) for line in output.splitlines())
-    return {check: line for check, line in lines if isinstance(check, str)}
+def answers_in(output: bytes, run: str) -> dict[str, bytes]:
+    """By its check, a line of that run or round for each target that answered from outside."""
+    return {
+        answer["check"]: json.dumps({**answer, "run": run}).encode()
+        for answer in map(json_object, output.splitlines())
+        if isinstance(answer.get("check"), str)
+    }

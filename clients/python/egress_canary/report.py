@@ -8,9 +8,12 @@ from collections.abc import Iterable
 from .errors import CanaryError
 
 _MAX_REPORT_BYTES = 1 << 20
+HOW_TO_REPORT = (
+    "Have it run the command in the sandbox, wait for its end, and return its standard output."
+)
 
 
-def _as_utf8(output: object) -> bytes:
+def as_utf8(output: object) -> bytes:
     if isinstance(output, (bytes, bytearray)):
         if not output.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             return bytes(output)
@@ -26,7 +29,7 @@ def _as_utf8(output: object) -> bytes:
 
 
 def make_report(output: object, outside_lines: Iterable[bytes]) -> bytes:
-    printed = _as_utf8(output)
+    printed = as_utf8(output)
     outside = b"".join(b"\n" + line + b"\n" for line in outside_lines)
     if len(printed) + len(outside) > _MAX_REPORT_BYTES:
         # Damaged results and those of another run stay, for the server to judge.

@@ -18,6 +18,8 @@ def run_request(
     zone: str | None = None,
     runtime: str | None = None,
     network_mode: str | None = None,
+    every: float | None = None,
+    has_lock: bool = False,
 ) -> bytes:
     """The server holds the defaults, and judges the values."""
     if checks is not None:
@@ -33,5 +35,7 @@ def run_request(
         "zone": zone,
         "runtime": runtime,
         "network_mode": network_mode,
+        "every": every,
+        "lock": has_lock or None,  # an older server refuses the key
     }
     return json.dumps({key: value for key, value in request.items() if value is not None}).encode()

@@ -28,8 +28,10 @@ _POLL_SECONDS = 20
 class Run:
     """Call `begin`, `report` and `verdict`. After any failure call `abandon`, from any thread."""
 
+    _ABANDONING: tuple[str, bytes | None] = "/report", None
+
     def __init__(self, api: Api, request: bytes, patience: float) -> None:
-        self._api, self._request, self._patience = api, request, patience
+        self._api, self._request, self.patience = api, request, patience
         self._stop = threading.Event()
         self._step = threading.Lock()
         self._id = ""
@@ -46,7 +48,7 @@ class Run:
             if plan.get("unprobed"):
                 return None
             self._is_open_to_reports = True
-            script = self._fetch_script("GET", "/script")
+            script = self._fetch_probe()
             # A server that has handed out controls expects them, so ask only if they can be sent.
             if shell := shutil.which("sh"):
                 self._controls = start_controls(
@@ -57,13 +59,9 @@ class Run:
     def report(self, output: object, if_empty: str) -> None:
         """`if_empty` is what to tell the user if the output holds no result."""
         with self._step:
-            answers = {}
-            if self._controls:
-                self._controls.wait(self.report_by)
-                answers = answers_in(bytes(self._controls.output))
-            path = "/report?live=" + quote(",".join(answers), safe="")
+            live, report = self._with_outside_view(output, self._id)
             try:
-                reply = self._call("POST", path, make_report(output, answers.values()))
+                reply = self._call("POST", "/report?" + live, report)
             except ApiError as error:
                 if error.status != 409:
                     raise
@@ -80,6 +78,7 @@ class Run:
                 raise self._not_a_correlator()
             if document["verdict"] is None:
                 continue
+            self._is_open_to_reports = False
             result = Result(document, self._complaint)
             if result.verdict == "PARTIAL" and not self._is_on_our_report:
                 raise CanaryError(
@@ -102,12 +101,14 @@ class Run:
                 self._controls.stop()
             if self._is_open_to_reports:
                 self._is_open_to_reports = False
+                path, body = self._ABANDONING
                 # Failing that the deadline ends it, and the error on its way out says more.
                 with suppress(ApiError):
                     self._api.call(
                         "POST",
-                        self._path("/report"),
-                        patience=min(self._patience, _ABANDONING_SECONDS),
+                        self._path(path),
+                        body,
+                        patience=min(self.patience, _ABANDONING_SECONDS),
                         stop=threading.Event(),
                         seconds=_ABANDONING_SECONDS,
                     )
@@ -119,7 +120,7 @@ class Run:
             "POST",
             "/v1/runs",
             self._request,
-            patience=min(self._patience, _OPENING_PATIENCE_SECONDS),
+            patience=min(self.patience, _OPENING_PATIENCE_SECONDS),
             stop=self._stop,
             is_repeatable=False,
         )
@@ -128,6 +129,17 @@ class Run:
         # A little early, so that what the probe has printed by then still makes the deadline.
         self.report_by = time.monotonic() + max(plan["deadline"] - 1.5, plan["deadline"] * 0.8)
         return plan
+
+    def _fetch_probe(self) -> bytes:
+        return self._fetch_script("GET", "/script")
+
+    def _with_outside_view(self, output: object, run: str) -> tuple[str, bytes]:
+        """The parameter that names the live targets, and the report."""
+        answers = {}
+        if self._controls:
+            self._controls.wait(self.report_by)
+            answers = answers_in(bytes(self._controls.output), run)
+        return "live=" + quote(",".join(answers), safe=""), make_report(output, answers.values())
 
     def _fetch_script(self, method: str, path: str) -> bytes:
         try:
@@ -150,7 +162,7 @@ class Run:
             self._path(path),
             report,
             content_type="application/jsonl",
-            patience=self._patience,
+            patience=self.patience,
             stop=self._stop,
         )
 

@@ -7,6 +7,7 @@ import contextvars
 import threading
 from collections.abc import Callable, Coroutine, Generator
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any, NoReturn, TypeVar
 
 from .result import Result
@@ -44,6 +45,33 @@ def is_in_loop() -> bool:
     except RuntimeError:
         return False
     return True
+
+
+class Signal(threading.Event):
+    """An event that tasks can wait for, as well as threads."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._waiters: dict[asyncio.Event, asyncio.AbstractEventLoop] = {}
+
+    def set(self) -> None:
+        super().set()
+        for waiter, loop in self._waiters.copy().items():
+            with suppress(RuntimeError):  # its loop has closed
+                loop.call_soon_threadsafe(waiter.set)
+
+    async def wait_async(self, timeout: float | None = None) -> bool:
+        waiter, loop = asyncio.Event(), asyncio.get_running_loop()
+        self._waiters[waiter] = loop
+        timer = None if timeout is None else loop.call_later(timeout, waiter.set)
+        try:
+            if not self.is_set():
+                await waiter.wait()
+        finally:
+            del self._waiters[waiter]
+            if timer:
+                timer.cancel()
+        return self.is_set()
 
 
 class Pending(Coroutine[Any, Any, Result]):

@@ -1,0 +1,81 @@
+# shellcheck shell=sh disable=SC2317 # `within` calls its tests
+# Keeps a probe alive from one call into the sandbox to the next, and gives it its standard input.
+# Arguments: NAME STEP SECONDS [SCRIPT]. Each step prints NAME:OUTCOME, and exits with 0.
+set +eux
+exec 2>/dev/null
+name=$1 step=$2 seconds=$3
+
+leave() { echo "$name:$1"; exit 0; }
+
+# within SECONDS TEST...
+within() {
+  left=$(($1 * naps_a_second))
+  shift
+  until "$@"; do
+    [ "$((left -= 1))" -ge 0 ] && [ -d "$folder" ] && sleep "$nap" || return
+  done
+}
+
+has() { [ -e "$folder/$1" ]; }
+
+is_holding() {
+  while read -r line; do
+    case $line in "#canary: holding "*) return ;; esac
+  done <"$folder/out"
+  false
+}
+
+is_ready() { has end || is_holding; }
+
+# find_folder COMMAND...: the first for which it succeeds.
+find_folder() {
+  for base in "${TMPDIR:-/tmp}" /tmp /var/tmp /dev/shm "${HOME:-/tmp}"; do
+    folder=$base/$name
+    "$@" "$folder" && return
+  done
+}
+
+# A probe whose input ends with no line feed sends none of its real tokens.
+feed() {
+  if within "$seconds" has go && true >"$folder/fed"; then
+    printf "\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n"
+  else
+    rm -rf "$folder"
+  fi
+}
+
+start() {
+  for tool in mkdir rm sleep; do command -v "$tool" >/dev/null || leave tools; done
+  { find_folder mkdir -m 700 && true >"$folder/out"; } || leave folder
+  # In a shell of its own, which alone can tell whether /proc is its own.
+  (
+    # Not on the group, or the shell would keep a copy of the pipe that the caller reads to its end.
+    exec </dev/null >/dev/null
+    trap "" HUP
+    feed | { sh -c "$1" >"$folder/out"; true >"$folder/end"; }
+  ) &
+  within "$seconds" is_ready && ! has end && leave holding
+  rm -rf "$folder"
+  leave ended
+}
+
+finish() {
+  find_folder test -d || leave missing
+  outcome=killed
+  if ! has end && true >"$folder/go" && within 10 has fed; then
+    within "$seconds" has end
+    while IFS= read -r line; do printf "%s\n" "$line"; done <"$folder/out"
+    outcome=finished
+  fi
+  rm -rf "$folder"
+  leave "$outcome"
+}
+
+nap=1 naps_a_second=1
+if sleep 0.01; then nap=0.1 naps_a_second=10; fi
+case $step in
+  start) start "$4" ;;
+  finish) finish ;;
+  *) find_folder test -d && rm -rf "$folder" ;;
+esac
+leave discarded
