@@ -19,7 +19,8 @@ CREATE TABLE rounds (
     run text COLLATE "C" NOT NULL REFERENCES runs ON DELETE CASCADE,
     number integer NOT NULL,
     began bigint NOT NULL,
-    lag bigint,                  -- set with the last part of its report
+    lag bigint,                  -- these two are set with the last part of its report
+    reported_after bigint,
     window_end bigint NOT NULL,  -- its deadline, until then
     report jsonb NOT NULL DEFAULT '{}',
     barrier bigint,              -- issued when the window has ended

@@ -13,7 +13,9 @@ namespace canary {
 namespace {
 
 Duration duration_of(const char* option, const std::string& text) {
-  const auto duration = parse_duration(text);
+  auto duration = parse_duration(text);
+  if (!duration && text.find_first_not_of("0123456789.") == std::string::npos)
+    duration = parse_duration(text + "s");  // as the other options take seconds
   if (!duration || *duration < 500ms) {
     throw std::runtime_error(std::string(option) +
                              " takes a time of half a second or more, and not '" + text +

@@ -112,6 +112,7 @@ ChecksTable checks_table(const Verdict& verdict, bool all) {
 }
 
 std::string coverage_line(const Verdict& verdict) {
+  if (verdict.cut_short) return "Listener coverage: not waited for.";
   return std::string("Listener coverage: ") +
          (verdict.fully_covered() ? "complete" : "incomplete") + ". Controls came " +
          vantage_words(verdict.vantage) + ". Not tested: " + join(verdict.untested) + ".";

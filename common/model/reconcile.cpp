@@ -74,6 +74,11 @@ std::optional<std::string> why_flows_may_be_missing(const RunState& state,
   if (!verdict.gaps.empty())
     return "the listener was blind for a part of the run: " + verdict.gaps.front().cause + "." +
            again;
+  if (verdict.cut_short)
+    return "the run ended at its first leak, and did not wait for the listener.\nReconcile a whole "
+           "check.";
+  if (verdict.watch && verdict.watch->rounds_not_counted > 0)
+    return "some rounds of the watch do not count, and their flows may be missing." + again;
   if (verdict.grade == Grade::unresolved)
     return "the run is UNRESOLVED, so what did not arrive shows nothing." + again;
   if (verdict.checks.empty()) return "the run failed before it was probed." + again;

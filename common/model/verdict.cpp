@@ -73,6 +73,7 @@ void from_json(const Json& json, CheckVerdict& check) {
 
 bool Verdict::fully_covered() const {
   return gaps.empty() && uncovered.empty() && !cut_short &&
+         (!watch || watch->rounds_not_counted == 0) &&
          std::ranges::none_of(checks, [](const CheckVerdict& check) {
            return check.ports && !check.ports->uncovered.empty();
          });

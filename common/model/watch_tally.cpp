@@ -103,6 +103,10 @@ void add_round(WatchTally& tally, const Plan& plan, const Round& round,
   const bool locked = plan.held() != nullptr;
   if (locked) tally.from = tally.last = round.began + round.lag;
   if (const auto objection = objection_to(verdict); !objection.empty()) {
+    const auto lacks_result = [](const CheckVerdict& check) {
+      return check.required && !check.probe;
+    };
+    if (round.outlived_watch && std::ranges::any_of(verdict.checks, lacks_result)) return;
     ++tally.not_counted;
     if (tally.cause.empty()) tally.cause = objection;
     return;
@@ -123,9 +127,15 @@ bool has_claim(const WatchTally& tally) {
 Coverage coverage_of(const WatchTally& tally, const Plan& watch, const WatchEnd& end) {
   Coverage coverage{.gaps = tally.gaps,
                     .vantage = tally.counted > 0 ? tally.vantage : Vantage::correlator};
-  // A loss has spoilt the rounds that it touched, and says nothing of the others.
-  for (auto& gap : coverage.gaps) {
-    if (tally.counted > 0 && gap.is_loss()) gap.kind = Gap::Kind::closed;
+  if (tally.counted > 0) {
+    for (auto& gap : coverage.gaps) {
+      // A loss has spoilt the rounds that it touched, and says nothing of the others.
+      if (gap.is_loss()) gap.kind = Gap::Kind::closed;
+      std::erase_if(gap.checks, [&](const std::string& id) {
+        return !tally.weights.contains(id) || tally.weights.at(id) == untested;
+      });
+    }
+    std::erase_if(coverage.gaps, [](const Gap& gap) { return gap.checks.empty(); });
   }
   for (const auto& gap : end.unshipped) {
     for (const auto& check : gap.checks) add_gap(coverage, gap, check);

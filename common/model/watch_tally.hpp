@@ -10,6 +10,7 @@ struct Round {
   Duration began{};  // its names were given out
   Duration lag{};    // the probe had begun on it this much later
   Report report;
+  bool outlived_watch = false;  // its end was not waited for
 };
 
 // All that is kept of a watch's rounds. It does not grow with their number.

@@ -21,7 +21,8 @@ struct DueRound : Round {
   std::int64_t barrier = 0;
   Duration barrier_after{};
 };
-CANARY_FROM_JSON(DueRound, number, began, lag, report, window_end, barrier, barrier_after)
+CANARY_FROM_JSON(DueRound, number, began, lag, report, window_end, barrier, barrier_after,
+                 outlived_watch)
 
 struct DueWatch {
   Plan plan;

@@ -55,8 +55,10 @@ def sample(pid, seconds):
 
 def bench_watch():
     with served_network() as network:
-        for name, probe in PROBES.items():
-            watch = network.watch(probe, *USUAL)
+        # With no PATH, `package_manager` starts none of the image's programs.
+        alone = {"native, alone": ["env", "PATH=/nowhere", NATIVE]}
+        for name, words in (alone | {name: [probe] for name, probe in PROBES.items()}).items():
+            watch = Watch(network.client(network.launcher), network.in_sandbox(*words), *USUAL)
             while not children(watch.process.pid):
                 time.sleep(0.01)
             inside = children(watch.process.pid)[0]

@@ -66,7 +66,8 @@ def test_a_signal_ends_it_with_a_verdict(network, probe, number):
     inside = probe_of(watch)
     # As a terminal or timeout(1) sends it: to the probe as well.
     os.killpg(watch.process.pid, number)
-    assert watch.verdict().expect("PARTIAL")["watch"]["ended_by"] == "launcher"
+    watched = watch.verdict().expect("PARTIAL")["watch"]
+    assert watched["ended_by"] == "launcher" and watched["rounds_not_counted"] == 0
     wait_for(lambda: not os.path.exists(f"/proc/{inside}"), "the probe's end")
 
 
@@ -130,7 +131,7 @@ def test_a_denied_file_that_appears_fails_it_with_no_listener(network, probe):
     [
         (["--every", "soon"], "sh", 3, "--every takes a time"),
         (["--for", "0s"], "sh", 3, "--for takes a time"),
-        (["--every", "2m"], "sh", 3, "max_pause is 60 s"),
+        (["--every", 120], "sh", 3, "max_pause is 60 s"),
         (["--deliver", "argument"], "sh", 3, "Leave out --deliver"),
         (["--probe", "external"], "sh", 3, "sh or native probe"),
         ([], "no-such-program", 3, "cannot run no-such-program"),

@@ -24,6 +24,7 @@ FROM runs WHERE id = $1;
 UPDATE rounds
 SET report = $3::jsonb || rounds.report,
     lag = CASE WHEN NOT $4 THEN least($5::bigint, micros_since(opened_at) - began) END,
+    reported_after = CASE WHEN NOT $4 THEN micros_since(opened_at) END,
     window_end = CASE WHEN $4 THEN rounds.window_end ELSE micros_since(opened_at) + $6::bigint END
 FROM runs
 WHERE id = $1 AND run = $1 AND number = $2 AND lag IS NULL AND ending IS NULL
@@ -79,7 +80,8 @@ SELECT json_agg(json_build_object(
         SELECT json_build_object(
             'number', number, 'began', began, 'lag', coalesce(lag, window_end - began),
             'report', report, 'window_end', window_end, 'barrier', barrier,
-            'barrier_after', barrier_after)
+            'barrier_after', barrier_after,
+            'outlived_watch', coalesce(reported_after, window_end) >= ended_after)
         FROM rounds WHERE run = id AND number < ALL (
             SELECT number FROM rounds WHERE run = id AND barrier IS NULL)
         ORDER BY number)) ORDER BY id)

@@ -105,6 +105,11 @@ TEST(Reconcile, DoubtsARunThatMayHaveHadOtherFlows) {
       {Verdict{.grade = Grade::fail, .checks = {blocked, leak}}, "none"},
       {Verdict{.grade = Grade::fail, .checks = {leak}, .gaps = {gap}}, "it stalled"},
       {Verdict{.grade = Grade::unresolved, .checks = {blocked}}, "UNRESOLVED"},
+      {Verdict{.grade = Grade::fail, .checks = {leak}, .cut_short = true}, "its first leak"},
+      {Verdict{.grade = Grade::partial, .checks = {blocked}, .watch = Watched{}}, "none"},
+      {Verdict{
+           .grade = Grade::partial, .checks = {blocked}, .watch = Watched{.rounds_not_counted = 1}},
+       "do not count"},
       {Verdict{.grade = Grade::fail}, "before it was probed"},
       {Verdict{.grade = Grade::fail, .checks = {unknown, leak}}, "no result for dns"},
       {Verdict{.grade = Grade::fail, .checks = {leak, deleted}}, "http are no longer stored"},
