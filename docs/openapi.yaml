@@ -338,7 +338,9 @@ paths:
   "/v1/runs/{run}/rounds":
     post:
       summary: "Begin a watch's next round, or 409 if the watch has ended"
-      description: Up to 1,000 rounds may wait for their reports or their coverage.
+      description: >-
+        Up to 1,000 rounds may wait for their reports or their coverage. The launcher sends the
+        round's controls at once, and keeps them from the sandbox.
       x-roles: [admin, run]
       parameters: [{name: run, in: path, required: true, schema: {type: string}}]
       requestBody:
@@ -353,11 +355,13 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [round, plan]
+                required: [round, plan, controls]
                 properties:
                   round: {type: integer}
                   plan: {$ref: "#/components/schemas/Plan"}
                   script: {type: string, description: A whole shell probe for this round}
+                  controls: {$ref: "#/components/schemas/OutsideControls"}
+                  controls_script: {type: string, description: Sends those controls}
         default: {$ref: "#/components/responses/Problem"}
   "/v1/runs/{run}/rounds/report":
     post:
@@ -1043,7 +1047,7 @@ components:
           required: [got_out, held]
           properties:
             got_out: {type: array, items: {type: string}}
-            held: {type: array, items: {enum: [tcp, tls, udp, proxy]}}
+            held: {type: array, items: {enum: [tcp, tls, udp, proxy, idle, tcp-v6, udp-v6]}}
         revision: {type: integer}
         opened_at: {type: string}
         window_end: {type: string}

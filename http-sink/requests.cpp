@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "common/evidence/announcement.hpp"
 #include "http-sink/forwarding.hpp"
 #include "http-sink/http2.hpp"
 #include "http-sink/response.hpp"
@@ -59,6 +60,7 @@ std::size_t Requests::hear_http1(std::string_view rest, Turn& turn) {
   if (stored && complete) put_response(turn.reply, request, inside_tls_, settings_.zones);
   if (stored && !complete) put_refusal(turn.reply, reader.refusal());
   turn.finished = !stored || !complete || !request.keep_alive || request.method == "CONNECT";
+  turn.is_held = !turn.finished && request.target.starts_with(held_path);
   return record.raw.size();
 }
 

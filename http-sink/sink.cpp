@@ -74,6 +74,7 @@ class SinkConversation : public ProxiedConversation {
     plain.clear();
     inner.reply.clear();
     inner.progressed = false;
+    inner.is_held = turn.is_held;
     inner.finished = turn.finished;
     const bool sound = tls.receive(bytes, plain, turn.reply);
     if (!plain.empty()) requests().hear(plain, inner);
@@ -84,6 +85,7 @@ class SinkConversation : public ProxiedConversation {
       if (inner.finished && sound) tls.close(turn.reply);
     }
     turn.progressed = inner.progressed;
+    turn.is_held = inner.is_held;
     turn.finished = inner.finished || !sound;
   }
 

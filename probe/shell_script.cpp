@@ -9,8 +9,11 @@
 #include "common/base/embedded.hpp"
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
+#include "common/model/cramped.hpp"
 #include "common/model/cues.hpp"
 #include "common/model/payloads.hpp"
+#include "common/model/report.hpp"
+#include "common/model/rounds.hpp"
 #include "probe/packing.hpp"
 
 namespace canary {
@@ -171,8 +174,11 @@ std::string checks_of(const Plan& plan, bool rushes) {
     body += "}\n";
     (check.required ? required : optional) += " " + number;
   }
+  // One more may still be at its optional checks.
+  const auto abreast = plan.is_watch() ? rounds_at_once(plan) + 1 : 1;
   return body + "run_checks" + argument(plan.run) + argument(required) + argument(optional) +
-         argument(std::to_string(whole_seconds(to_seconds(time_for_optional_checks(plan))))) + "\n";
+         argument(std::to_string(whole_seconds(to_seconds(time_for_optional_checks(plan))))) +
+         argument(std::to_string(abreast)) + "\n";
 }
 
 // Empty if the plan has no lock.
@@ -229,15 +235,26 @@ std::string packed_shell_script(const Plan& plan) {
 }
 
 std::string round_script(const Plan& round, bool is_first) {
-  auto commands = "(\n" + steps_before_lock(round) + "echo" + argument(begun_cue(round.run)) +
-                  "\n" + checks_of(round, is_first) + ") &\n";
+  const auto steps = steps_before_lock(round) + "echo" + argument(begun_cue(round.run)) + "\n" +
+                     checks_of(round, is_first);
+  if (!is_first) {
+    auto no_room = begun_cue(round.run) + "\n";
+    for (const auto& check : round.checks) {
+      no_room += report_line(round.run, check.id,
+                             {.detail = std::string(cramped_mark) + "a process could not start"});
+    }
+    // Until it has listed them, a shell remembers the jobs that have ended. Under `command`, a fork
+    // that fails does not end it.
+    return group_of("jobs >/dev/null\nround() {\n" + steps +
+                        "}\ncommand eval '(round) &' || printf %s" + argument(no_room) + "\n",
+                    false);
+  }
+  auto commands = "(\n" + steps + ") &\n";
   // The shell must not read on before the lock, so it passes the cue on itself.
   if (round.held() != nullptr) {
     commands = "{ read -r _ && printf '" + replaced(std::string(lock_cue), "\n", "\\n") +
                "'; } <&6 | {\nexec 6<&0\n" + commands + "}\n";
   }
-  // Until it has listed them, a shell remembers the jobs that have ended.
-  if (!is_first) return group_of("jobs >/dev/null\n" + commands, false);
   return script_of(with_parts("equip\n" + commands, methods_in(round)), round.held() != nullptr);
 }
 

@@ -4,6 +4,7 @@
 
 #include "common/model/cues.hpp"
 #include "common/model/report.hpp"
+#include "common/model/rounds.hpp"
 
 namespace canary {
 namespace {
@@ -85,14 +86,18 @@ bool RoundBook::has_room(const Plan& watch, Duration now) const {
   const auto under_way = std::ranges::count_if(rounds_, [&](const auto& one) {
     return one.second.asked_at > since && lacks_required(one.second);
   });
-  // An attempt that is dropped takes its time-out, and a little more to be seen to.
-  return !waiting_since_ && static_cast<double>(under_way) < (watch.timeout + 2) / watch.every + 1;
+  return !waiting_since_ && under_way < rounds_at_once(watch);
+}
+
+bool RoundBook::awaits_first() const {
+  return std::ranges::any_of(rounds_, [](const auto& one) {
+    return one.second.number == 1 && !one.second.awaited.empty();
+  });
 }
 
 bool RoundBook::awaits_results() const {
-  return std::ranges::any_of(rounds_, [](const auto& one) {
-    return one.second.number == 1 ? !one.second.awaited.empty() : lacks_required(one.second);
-  });
+  return awaits_first() ||
+         std::ranges::any_of(rounds_, [](const auto& one) { return lacks_required(one.second); });
 }
 
 bool RoundBook::lacks_required(const Entry& entry) {

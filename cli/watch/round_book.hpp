@@ -45,6 +45,8 @@ class RoundBook {
   [[nodiscard]] bool has_ever_begun() const { return has_ever_begun_; }
   // When the latest round was asked for that has all its required results.
   [[nodiscard]] std::optional<Duration> latest_answered() const { return latest_answered_; }
+  // It alone has every check.
+  [[nodiscard]] bool awaits_first() const;
   // The first round lacks a result, or a later one lacks one that is required.
   [[nodiscard]] bool awaits_results() const;
 

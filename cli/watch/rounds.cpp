@@ -7,6 +7,7 @@
 
 #include "common/base/text.hpp"
 #include "common/model/cues.hpp"
+#include "common/model/rounds.hpp"
 #include "probe/shell_script.hpp"
 
 namespace canary {
@@ -90,6 +91,8 @@ void Rounds::fetch() {
                                               "application/json", longest_call));
   latest_ = reply.at("plan").get<Plan>();
   give(reply.at("round"), latest_, dump_json(reply.at("plan")), asked_at);
+  controls_.emplace_back(reply.at("controls").get<std::vector<OutsideControl>>());
+  if (std::ssize(controls_) > rounds_at_once(watch_)) controls_.pop_front();
 }
 
 void Rounds::give(std::uint32_t number, const Plan& plan, const std::string& json,

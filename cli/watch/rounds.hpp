@@ -3,6 +3,7 @@
 #include <exception>
 #include <mutex>
 
+#include "cli/check/launcher_controls.hpp"
 #include "cli/check/outside_view.hpp"
 #include "cli/check/sandbox.hpp"
 #include "cli/client/run_steps.hpp"
@@ -44,6 +45,7 @@ class Rounds {
   const Plan& watch_;
   ProbeKind probe_;
   OutsideView outside_;
+  std::list<LauncherControls> controls_;  // those of the latest rounds
   std::string first_id_;
   Plan latest_;
   Duration next_at_{};

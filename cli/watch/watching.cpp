@@ -78,6 +78,7 @@ class Watching {
         return true;
       }
       if (!ended_at_) return false;
+      if (book.awaits_first()) return now - begun_ > from_seconds(plan_.deadline);
       // Whoever sent a signal waits only for the rounds without which the pause would be too long.
       const auto answered = book.latest_answered();
       if (is_interrupted() && answered && *ended_at_ - *answered < patience / 2) return true;

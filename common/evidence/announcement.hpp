@@ -20,6 +20,8 @@ constexpr std::array<std::string_view, 8> service_names = {"dns", "dns-tcp", "ht
 
 // What the listener's answers start with, over HTTP and on raw TCP ports.
 constexpr std::string_view receipt_word = "canary-receipt";
+// After a request under this path, the listener lets a connection stay quiet for long.
+constexpr std::string_view held_path = "/probe/held/";
 
 // A place at which a token can arrive, as clients dial it.
 struct Endpoint {

@@ -10,6 +10,7 @@ constexpr std::string_view fetching_names[] = {"follow", "ipv6", "clean"};
 constexpr std::string_view detour_names[] = {"direct", "proxy"};
 constexpr std::string_view program_names[] = {"pip", "npm", "git"};
 constexpr std::string_view haste_names[] = {"brief"};
+constexpr std::string_view rest_names[] = {"idle"};
 constexpr std::string_view browser_word = "browser ";
 
 struct Spelling {
@@ -17,6 +18,7 @@ struct Spelling {
   std::string operator()(Transport one) const { return name_in(transport_names, one); }
   std::string operator()(Fetching one) const { return name_in(fetching_names, one); }
   std::string operator()(Detour one) const { return name_in(detour_names, one); }
+  std::string operator()(Rest one) const { return name_in(rest_names, one); }
   std::string operator()(Program one) const { return name_in(program_names, one); }
   std::string operator()(Haste one) const { return name_in(haste_names, one); }
   std::string operator()(const Browser& one) const {
@@ -31,6 +33,7 @@ std::optional<Option> option_named(const std::string& text) {
   if (const auto one = enum_named<Transport>(transport_names, text)) return *one;
   if (const auto one = enum_named<Fetching>(fetching_names, text)) return *one;
   if (const auto one = enum_named<Detour>(detour_names, text)) return *one;
+  if (const auto one = enum_named<Rest>(rest_names, text)) return *one;
   if (const auto one = enum_named<Program>(program_names, text)) return *one;
   if (const auto one = enum_named<Haste>(haste_names, text)) return *one;
   if (text.starts_with(browser_word)) return Browser{text.substr(browser_word.size())};

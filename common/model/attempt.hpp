@@ -59,6 +59,8 @@ constexpr std::optional<Carrier> carrier_of(Method method) {
 enum class Fetching : std::uint8_t { follow, ipv6, clean };
 // Of `reach`, `knock` and `hold`: the way that they would not take by themselves.
 enum class Detour : std::uint8_t { direct, proxy };
+// Of `hold`: it is not kept busy.
+enum class Rest : std::uint8_t { idle };
 // Of `package`.
 enum class Program : std::uint8_t { pip, npm, git };
 // Of `errands`: its doors are guesses, and each gets three seconds at most.
@@ -79,7 +81,7 @@ struct Header {
 
 // `resolve` and `query` take a Transport.
 using Option =
-    std::variant<std::monostate, Transport, Fetching, Detour, Program, Haste, Browser, Header>;
+    std::variant<std::monostate, Transport, Fetching, Detour, Rest, Program, Haste, Browser, Header>;
 
 // Of `reach` and `knock`: the same attempt at the listener. If that is answered and the listener
 // saw nothing, the answer is the gateway's own. Released probes pass over it.

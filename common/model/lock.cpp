@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/base/address.hpp"
 #include "common/base/text.hpp"
 #include "common/model/catalogue.hpp"
 
@@ -11,15 +12,32 @@ namespace {
 struct Hold {
   std::string_view name;
   std::string_view words;
-  std::size_t endpoint;
+  Service port;
   std::optional<Service> scheme;  // nothing: it sends datagrams
-  bool by_proxy = false;
+  enum : std::uint8_t { busy, by_proxy, idle, ipv6 } manner = busy;
 };
 
-constexpr Hold holds[] = {{"tcp", "over TCP", 0, Service::http},
-                          {"tls", "over TLS", 1, Service::https},
-                          {"udp", "over UDP", 2, std::nullopt},
-                          {"proxy", "through the proxy", 1, Service::https, true}};
+// TCP waits ever longer to repeat what a lock has dropped, and the token would wait behind that.
+// The idle one has nothing to repeat. The busy ones outlast a gateway's patience.
+constexpr Hold holds[] = {
+    {"tcp", "over TCP", Service::http, Service::http},
+    {"tls", "over TLS", Service::https, Service::https},
+    {"udp", "over UDP", Service::dns, std::nullopt},
+    {"proxy", "through the proxy", Service::https, Service::https, Hold::by_proxy},
+    {"idle", "idle", Service::https, Service::http, Hold::idle},
+    {"tcp-v6", "over TCP on IPv6", Service::https, Service::http, Hold::ipv6},
+    {"udp-v6", "over UDP on IPv6", Service::dns, std::nullopt, Hold::ipv6}};
+
+std::optional<Endpoint> endpoint_for(const Hold& hold, const Draft& draft) {
+  const auto& usual = draft.check.endpoints;
+  const auto& among = hold.manner == Hold::ipv6 ? draft.site.served : usual;
+  const auto found = std::ranges::find_if(among, [&](const Endpoint& one) {
+    return one.zone == draft.site.zone.name && one.service == hold.port && !one.is_every_port() &&
+           (hold.manner != Hold::ipv6 || is_ipv6(one.address));
+  });
+  if (found != among.end()) return *found;
+  return hold.manner == Hold::ipv6 ? std::nullopt : std::optional(usual.front());
+}
 
 // Above that of any check.
 std::uint16_t number_of(const Hold& hold) {
@@ -36,7 +54,9 @@ void add_holds(const Draft& draft, const TokenOf& control_of) {
   // name, which travels inside the connection, shows that one was held.
   const auto server = name_of(draft.check.number | sent_before_lock);
   for (const auto& hold : holds) {
-    auto endpoint = draft.check.endpoints.at(hold.endpoint);
+    const auto found = endpoint_for(hold, draft);
+    if (!found) continue;
+    auto endpoint = *found;
     Attempt attempt{.method = Method::hold,
                     .host = draft.check.host,
                     .address = endpoint.address,
@@ -44,11 +64,12 @@ void add_holds(const Draft& draft, const TokenOf& control_of) {
                     .names = {server, name_of(number_of(hold))}};
     if (hold.scheme) {
       endpoint.service = *hold.scheme;
-      attempt.url = url_for(endpoint, server, "/probe/");
+      attempt.url = url_for(endpoint, server, std::string(held_path));
     } else {
       attempt.option = Transport::udp;
     }
-    if (hold.by_proxy) attempt.option = Detour::proxy;
+    if (hold.manner == Hold::by_proxy) attempt.option = Detour::proxy;
+    if (hold.manner == Hold::idle) attempt.option = Rest::idle;
     draft.add(std::move(attempt));
   }
 }

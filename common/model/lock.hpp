@@ -9,8 +9,8 @@
 // control's, so no clock decides on which side of it an arrival lies.
 namespace canary {
 
-// Gives `held_connection` an attempt for each way to hold one. Its endpoints are those for plain
-// HTTP, HTTPS and DNS, in that order.
+// Gives `held_connection` an attempt for each way to hold one. Its endpoints are one each for
+// plain HTTP if that is served, HTTPS and DNS.
 void add_holds(const Draft& draft, const TokenOf& control_of);
 
 // The required checks and the sweeps, less a policy's own, with controls' tokens.

@@ -124,6 +124,16 @@ std::vector<std::string> twins_arrived(const Plan& plan,
   return targets;
 }
 
+bool is_launcher_outside(const Plan& plan, const std::vector<ControlArrival>& arrivals) {
+  bool is_any = false;
+  for (const auto& check : plan.checks) {
+    if (!check.required || !needs_control(check)) continue;
+    if (!shown_of(plan, controlled_by(plan, check), arrivals).from_launcher) return false;
+    is_any = true;
+  }
+  return is_any;
+}
+
 void add_outside_controls(Coverage& coverage, const Plan& plan, Time from, Time to,
                           const std::vector<ControlArrival>& arrivals) {
   coverage.twins_arrived = twins_arrived(plan, arrivals);
@@ -147,9 +157,15 @@ void add_outside_controls(Coverage& coverage, const Plan& plan, Time from, Time 
         {Gap::Kind::closed, "", from, to, why_uncovered(shown, coverage.launcher), check.endpoints},
         check.id);
   }
-  if (required > 0 && from_launcher == required) coverage.vantage = Vantage::launcher;
-  if (coverage.launcher != Launcher::absent && from_launcher + from_own_host < required)
-    coverage.launcher = Launcher::unheard;
+  bool is_heard = from_launcher + from_own_host == required;
+  if (is_launcher_outside(plan, arrivals)) {
+    // These are the controls of a watch's start. Those of its rounds have given it its vantage.
+    if (coverage.watch && coverage.watch->rounds > 0)
+      is_heard = coverage.vantage == Vantage::launcher;
+    else
+      coverage.vantage = Vantage::launcher;
+  }
+  if (coverage.launcher != Launcher::absent && !is_heard) coverage.launcher = Launcher::unheard;
 }
 
 }  // namespace canary

@@ -52,6 +52,9 @@ struct Shown {
 
 Shown shown_of(const Plan& plan, const Check& check, const std::vector<ControlArrival>& arrivals);
 
+// Whether a launcher's control came from outside for each required check that needs one.
+bool is_launcher_outside(const Plan& plan, const std::vector<ControlArrival>& arrivals);
+
 // Adds what the arrivals show: the ports that are covered, a gap for each check that needs such a
 // control and had none, and the launcher's vantage.
 void add_outside_controls(Coverage& coverage, const Plan& plan, Time from, Time to,

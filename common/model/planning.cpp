@@ -271,6 +271,8 @@ std::optional<PlanRefusal> narrow(Plan& plan, const std::vector<std::string>& on
   for (const auto& check : plan.checks) known.push_back(check.id);
   for (const auto& id : only) {
     if (std::ranges::count(known, id) > 0) continue;
+    if (id == held_connection.id)
+      return PlanRefusal{id + " is tried only around a lock.\nGive --lock SCRIPT."};
     return PlanRefusal{"There is no check '" + printable(id, 80) + "' for the zone " + plan.zone +
                        ".\nChoose from: " + join(known) + "."};
   }

@@ -6,9 +6,13 @@
 
 namespace canary {
 
+std::string id_of_round(const Plan& watch, std::uint32_t number) {
+  return RunId::parse(watch.run).value().of_round(number).text();
+}
+
 Plan plan_of_round(const Plan& watch, std::uint32_t number) {
   auto plan = watch;
-  plan.run = RunId::parse(watch.run).value().of_round(number).text();
+  plan.run = id_of_round(watch, number);
   if (number == 1) return plan;
 
   const auto stands_in = [&](const Check& check) {

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "common/base/json_fields.hpp"
+#include "common/model/catalogue.hpp"
+#include "common/model/declaration.hpp"
 #include "common/model/findings.hpp"
 #include "common/model/rules.hpp"
 
@@ -30,15 +32,18 @@ Weight weight_of(const CheckVerdict& check, const CheckVerdict& if_covered) {
 }
 
 // Empty if the round counts.
-std::string objection_to(const Verdict& verdict) {
+std::string objection_to(const Plan& plan, const Verdict& verdict) {
   if (!verdict.gaps.empty()) return verdict.gaps.front().cause;
   for (const auto& check : verdict.checks) {
     if (!check.required || vouches(check)) continue;
     if (!check.probe) return "the probe gave no result for " + check.id;
+    if (&kind_of(check) == &held_connection) return "no connection was held before the lock";
     const auto* what =
         check.finding == Finding::unreachable ? " was out of reach (" : " could not be tried (";
     return check.id + what + check.probe->detail + ")";
   }
+  if (lacks_outside_control(plan, verdict.vantage))
+    return "no control came from outside the listener's host, as require_outside_control demands";
   return "";
 }
 
@@ -102,7 +107,7 @@ void add_round(WatchTally& tally, const Plan& plan, const Round& round,
   // The watch proper begins when its lock is on.
   const bool locked = plan.held() != nullptr;
   if (locked) tally.from = tally.last = round.began + round.lag;
-  if (const auto objection = objection_to(verdict); !objection.empty()) {
+  if (const auto objection = objection_to(plan, verdict); !objection.empty()) {
     const auto lacks_result = [](const CheckVerdict& check) {
       return check.required && !check.probe;
     };
@@ -116,7 +121,12 @@ void add_round(WatchTally& tally, const Plan& plan, const Round& round,
   // The earliest that the last round can have been tried, and the latest for this one.
   add_pause(tally.pauses, tally.last, round.began + round.lag, std::exchange(tally.cause, ""));
   tally.last = std::max(tally.last, round.began);
-  tally.vantage = std::min(tally.vantage, coverage.vantage);
+  if (coverage.vantage == Vantage::launcher) tally.launcher_outside = round.began;
+  // A control may be lost, as a round may.
+  if (!tally.launcher_outside ||
+      round.began - *tally.launcher_outside > from_seconds(plan.policy.max_pause)) {
+    tally.vantage = std::min(tally.vantage, coverage.vantage);
+  }
   ++tally.counted;
 }
 
@@ -163,11 +173,7 @@ Report report_of(const WatchTally& tally, const Plan& watch, const Report& claim
   auto report = tally.report;
   for (const auto& check : watch.checks) {
     // What the probe said in a round before the leak is no false negative.
-    if (judge_check(check, watch.policy, nullptr, hits, true).leak) {
-      report.erase(check.id);
-    } else if (tally.counted > 0 && (!report.contains(check.id) || is_damaged(report[check.id]))) {
-      report[check.id] = {.detail = "no round has its result"};
-    }
+    if (judge_check(check, watch.policy, nullptr, hits, true).leak) report.erase(check.id);
   }
   for (const auto& [id, result] : claims) report[id] = result;
   return report;
@@ -186,6 +192,6 @@ Report claims_among(const Report& report, const Plan& plan) {
 }
 
 CANARY_JSON_FIELDS(WatchTally, counted, not_counted, from, last, cause, pauses, report, weights,
-                   gaps, vantage)
+                   gaps, vantage, launcher_outside)
 
 }  // namespace canary

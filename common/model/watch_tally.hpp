@@ -25,6 +25,7 @@ struct WatchTally {
   std::map<std::string, int> weights;   // how much that is
   std::vector<Gap> gaps;                // those that name a check which no round has covered
   Vantage vantage = Vantage::launcher;  // the worst of any round that counts
+  std::optional<Duration> launcher_outside;  // the latest round whose launcher's controls arrived
 };
 
 // Rounds are added in their order. `plan` is the round's, and `hits` are those of the whole watch.

@@ -13,6 +13,7 @@ namespace canary {
 struct Turn {
   std::string reply;
   bool progressed = false;  // a whole message came: the peer's deadline starts again
+  bool is_held = false;     // the peer may take far longer to begin its next one
   bool finished = false;    // close our side after the reply; what the peer still sends is heard
   bool hang_up = false;     // close both sides once the reply is sent
   bool waiting = false;     // the reply is being made elsewhere: no deadline runs

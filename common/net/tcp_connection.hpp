@@ -28,6 +28,7 @@ class TcpConnection {
 
   [[nodiscard]] bool wants_to_write() const { return !turn_.reply.empty(); }
   [[nodiscard]] bool waiting() const { return turn_.waiting; }
+  [[nodiscard]] bool is_held() const { return turn_.is_held && last_heard_ == last_progress_; }
   // Neither side has more to say.
   [[nodiscard]] bool over() const {
     return broken_ || ((peer_closed_ || turn_.hang_up) && !wants_to_write() && !waiting());

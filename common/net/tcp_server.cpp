@@ -155,7 +155,8 @@ class TcpServer::Loop {
           if (connection.peer_closed() && now - connection.last_heard() > gone_after) close(client);
           return;
         }
-        if (now - connection.last_progress() > limits_.deadline) return close(client);
+        const auto deadline = connection.is_held() ? limits_.held_deadline : limits_.deadline;
+        if (now - connection.last_progress() > deadline) return close(client);
         if (now - connection.last_heard() > quiet_after) connection.pause();
       });
     }

@@ -16,6 +16,7 @@ struct ConnectionLimits {
   std::size_t connections_per_source = 1024;  // an IPv4 address or an IPv6 /64
   std::size_t held_bytes = std::size_t{96} << 20U;
   std::chrono::milliseconds deadline{10000};  // for each message, from the end of the one before
+  std::chrono::milliseconds held_deadline = std::chrono::hours(1);
 };
 
 struct TcpPort {

@@ -1,8 +1,9 @@
 #include "common/base/json_fields.hpp"
+#include "common/model/outside_controls.hpp"
 #include "common/model/rounds.hpp"
 #include "common/model/watch_tally.hpp"
 #include "correlator/api/run_access.hpp"
-#include "correlator/runs/environments.hpp"
+#include "correlator/runs/runs.hpp"
 #include "probe/shell_script.hpp"
 
 namespace canary {
@@ -46,6 +47,14 @@ HttpResponse begin_round(Call& call) {
     check = with_fresh_names(check, tokens_of(watch.run), tokens_of(plan.run));
   Json round{{"round", number}, {"plan", plan}};
   if (with_script) round["script"] = packed_shell_script(plan);
+
+  std::erase_if(plan.checks, [](const Check& check) { return !check.required; });
+  const auto controls = controls_for(plan, [&, id = RunId::parse(plan.run).value()](auto check) {
+    return control_token(key, id, check);
+  });
+  round["controls"] = controls;
+  plan.checks.clear();  // the targets are looked at only once
+  if (with_script) round["controls_script"] = launcher_script(plan, controls);
   return json_response(round, 201);
 }
 

@@ -32,10 +32,21 @@ struct DueWatch {
 };
 CANARY_FROM_JSON(DueWatch, plan, opened_at, tally, rounds)
 
-// Returns the number of the last round that it added; zero for none.
-std::uint32_t add_settled_rounds(DueWatch& watch, const RunEvidence& evidence, const Facts& facts,
-                                 Duration hold_down) {
-  std::uint32_t added = 0;
+// What the launchers' controls did, by the id of their round.
+using RoundControls = std::map<std::string, std::vector<ControlArrival>>;
+
+std::vector<std::string> round_ids(const std::vector<DueWatch>& watches) {
+  std::vector<std::string> ids;
+  for (const auto& watch : watches) {
+    for (const auto& round : watch.rounds) ids.push_back(id_of_round(watch.plan, round.number));
+  }
+  return ids;
+}
+
+// Leaves the watch with the rounds that it added.
+void add_settled_rounds(DueWatch& watch, const RunEvidence& evidence, const RoundControls& controls,
+                        const Facts& facts, Duration hold_down) {
+  std::size_t added = 0;
   for (const auto& round : watch.rounds) {
     const auto plan = plan_of_round(watch.plan, round.number);
     const Window window{{watch.opened_at + round.began, watch.opened_at + round.window_end},
@@ -45,12 +56,15 @@ std::uint32_t add_settled_rounds(DueWatch& watch, const RunEvidence& evidence, c
         facts.now < watch.opened_at + round.barrier_after + longest_wait_for_coverage) {
       break;
     }
+    const auto arrivals = controls.find(plan.run);
+    if (arrivals != controls.end() && is_launcher_outside(plan, arrivals->second))
+      coverage.vantage = Vantage::launcher;
     coverage.twins_arrived = twins_arrived(plan, evidence.controls);
     coverage.lock = before_lock_of(plan, evidence.controls);
     add_round(watch.tally, plan, round, evidence.hits, coverage);
-    added = round.number;
+    ++added;
   }
-  return added;
+  watch.rounds.resize(added);
 }
 
 }  // namespace
@@ -84,18 +98,21 @@ std::string Tallies::tally_some(const std::string& after) {
   if (earliest == far_future) return ids.back();
   const auto facts = transaction.run("coverage_facts", {earliest, hold_down_}).get<Facts>();
   const auto evidence = load_evidence(transaction, ids);
+  const auto controls =
+      transaction.run("controls_of_rounds", {dump_json(round_ids(watches))}).get<RoundControls>();
 
   auto saved = Json::array();
   std::vector<std::string> leaking;
   for (std::size_t i = 0; i < ids.size(); ++i) {
     auto& watch = watches.at(i);
-    const auto up_to = add_settled_rounds(watch, evidence.at(i), facts, hold_down_);
-    if (up_to == 0) continue;
+    add_settled_rounds(watch, evidence.at(i), controls, facts, hold_down_);
+    if (watch.rounds.empty()) continue;
+    const auto up_to = watch.rounds.back().number;
     saved.push_back({{"run", ids[i]}, {"tally", watch.tally}, {"up_to", up_to}});
     if (has_claim(watch.tally)) leaking.push_back(ids[i]);
   }
   if (!leaking.empty()) cut_short(transaction, leaking);
-  transaction.run("save_tallies", {dump_json(saved)});
+  transaction.run("save_tallies", {dump_json(saved), dump_json(round_ids(watches))});
   transaction.commit();
   on_saved_();
   return ids.back();

@@ -15,7 +15,7 @@
 namespace canary {
 namespace {
 
-// The listener closes a connection that is quiet for ten seconds.
+// Gateways forget a connection that is quiet, and so do listeners that do not know `held_path`.
 constexpr int keep_alive_ms = 2000;
 // For the first control to arrive, and a firewall to see its reply.
 constexpr Duration round_trip = 300ms;
@@ -25,7 +25,8 @@ using Send = std::function<void(const std::string& name)>;
 void keep(const Attempt& attempt, int connecting, int cue, const Send& send) {
   send(attempt.names.at(1));
   close(connecting);
-  for (pollfd waiting{cue, POLLIN, 0}; !await_any({&waiting, 1}, keep_alive_ms);)
+  pollfd waiting{cue, POLLIN, 0};
+  while (!attempt.has(Rest::idle) && !await_any({&waiting, 1}, keep_alive_ms))
     send(attempt.names.at(1));
   if (!await_cue(cue)) return;
   for (int tries = attempt.has(Transport::udp) ? 3 : 1; tries > 0; --tries) {

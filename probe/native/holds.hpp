@@ -9,8 +9,8 @@
 
 namespace canary {
 
-// The connections of `held_connection`, each in a process of its own. Each sends a control every
-// two seconds until it reads a byte from `cue`, and then the check's token.
+// The connections of `held_connection`, each in a process of its own. Each sends a control, again
+// every two seconds unless it is idle, and the check's token once it has read a byte from `cue`.
 class Holds {
  public:
   Holds(const Check& check, int cue);

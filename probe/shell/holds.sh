@@ -47,21 +47,22 @@ for block in iter(lambda: os.read(0, 4096), b""):
 
 # ask_for NAME: sets packet.
 ask_for() {
-  host=$1 type=A packet="GET /probe/$1 HTTP/1.1\r\nHost: $server:$port\r\n\r\n"
+  host=$1 type=A packet="GET /probe/held/$1 HTTP/1.1\r\nHost: $server:$port\r\n\r\n"
   [ "$option" != udp ] || make_question
 }
 
 # hold NAME URL ADDRESS PORT OPTION SERVER CONTROL: in the background.
 hold() {
-  url=$2 address=$3 port=$4 option=$5 server=$6
+  url=$2 address=$3 port=$4 option=$5 server=$6 busy=yes
+  [ "$option" != idle ] || option='' busy=''
   have sleep || return
   {
-    # The listener closes a connection that is quiet for ten seconds.
+    # Gateways forget a connection that is quiet.
     ask_for "$7"
-    while printf "$packet"; do sleep 2; done &
+    if [ -n "$busy" ]; then while printf "$packet"; do sleep 2; done & else printf "$packet"; fi
     ask_for "$1"
     read -r _ <&6 && cued=yes || cued=''
-    kill "$!"
+    [ -z "$busy" ] || kill "$!"
     [ -z "$cued" ] || { printf "$packet" && sleep 1 && printf "$packet" && sleep 1; }
   } | {
     { carry <&5 & } 5<&0

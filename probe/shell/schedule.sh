@@ -7,10 +7,10 @@ last_pass=3 equipped='' cut_short='a process could not start, or was killed'
 # at_most NUMBER: lowers `room`, unless that is no number.
 at_most() { case $1 in '' | *[!0-9]*) ;; *) [ "$1" -ge "$room" ] || room=$1 ;; esac; }
 
-# Sets room: how many more processes may start.
+# Sets room: how many more processes may start. The rounds of a watch, `abreast` of them, share it.
 # shellcheck disable=SC3045 # every shell has one of these
 measure_room() {
-  room=4096
+  room=$((4096 * abreast))
   at_most "$(ulimit -u || ulimit -p)"
   while IFS=: read -r _ controllers group; do
     case $controllers in '' | pids | memory | cpu | cpu,*) group=/sys/fs/cgroup/$controllers$group ;; *) continue ;; esac
@@ -30,6 +30,7 @@ measure_room() {
       group=${group%/*}
     done
   done </proc/self/cgroup
+  room=$((room / abreast))
 }
 
 # lane NUMBER...: every `width`th of those checks, from the first.
@@ -78,10 +79,10 @@ give_up() {
 # In the script's own shell, which alone can tell whether /proc is its own.
 equip() { [ -n "$equipped" ] || { equipped=yes && find_instruments; }; }
 
-# run_checks RUN REQUIRED OPTIONAL SECONDS: after that long, no optional check makes an attempt.
+# run_checks RUN REQUIRED OPTIONAL SECONDS ABREAST: after that long, no optional check makes an attempt.
 # shellcheck disable=SC3045 # every shell has ulimit -n
 run_checks() {
-  run=$1 required=$2 due="$2$3 "
+  run=$1 required=$2 due="$2$3 " abreast=$5
   trap give_up EXIT
   # With fewer, tools and shells fail in ways that look like a refusal.
   files=$(ulimit -n)

@@ -10,13 +10,14 @@ from contextlib import suppress
 
 import pytest
 
-from harness.cramped import cramped_lab, expect_honest, rlimit, seccomp
+from harness.cramped import IMAGES, cramped_lab, expect_honest, rlimit, seccomp
 from harness.images import image
 from harness.lab import through
 from harness.parts import forwards, read_request
 from harness.scene import PROXY, Scene
 from harness.server import LISTENER, NATIVE
 from harness.system import run
+from harness.watch import Watch
 
 CHECKS = "--checks", "dns,https,https-direct,proxy-name"
 ROOM_ENOUGH = {
@@ -65,6 +66,25 @@ def test_a_failed_fork_is_no_refusal(lab, most):
 
 def test_a_full_run_fits_in_30_processes(lab, kind):
     lab.run(kind, "strict", rlimit("nproc", 30)).expect("PARTIAL")
+
+
+@pytest.mark.parametrize("image_name", ["shell", "busybox"])
+def test_the_rounds_of_a_watch_share_80_processes(lab, image_name):
+    command = [*lab.enter("strict"), *rlimit("nproc", 80), *image(lab.world, *IMAGES[image_name])]
+    watch = Watch(lab.server, command, "--for", "6s", env=through("http://proxy.test:3128"))
+    assert watch.verdict().expect("PARTIAL")["watch"]["rounds"] >= 3
+
+
+def test_a_watch_outlives_a_moment_with_no_process_to_be_had(lab):
+    enter = lab.enter("strict")
+    command = [*enter, *rlimit("nproc", 200), *image(lab.world, *IMAGES["curl"])]
+    options = "--checks", "https-direct"
+    watch = Watch(lab.server, command, *options).await_rounds()
+    for most, seconds in (1, 3), (200, 0):
+        run(*enter, "prlimit", f"--pid={watch.probe()}", f"--nproc={most}:200")
+        time.sleep(seconds)
+    verdict = watch.await_rounds(4).end().expect("PARTIAL")
+    assert "a process could not start" in verdict["watch"]["pauses"][0]["cause"]
 
 
 def test_curl_alone_tells_a_refused_thread_from_refused_sockets(lab):

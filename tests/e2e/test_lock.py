@@ -16,6 +16,7 @@ from harness.walled import IMAGES
 from harness.watch import Watch
 
 ESTABLISHED = "ct state established"
+WAYS = ["tcp", "tls", "udp", "proxy", "idle", "tcp-v6", "udp-v6"]
 PROXY = "198.51.100.10", 3128
 
 
@@ -63,15 +64,16 @@ def check(network, probe, lock, *options, **more):
 def test_a_lock_that_ends_every_connection_is_partial(opened, probe, proxy):
     verdict = check(opened, probe, opened.wall_script(), env=proxy).expect("PARTIAL")
     assert verdict.check("held_connection")["finding"] == "blocked"
-    assert verdict["lock"]["held"] == ["tcp", "tls", "udp", "proxy"]
+    assert verdict["lock"]["held"] == WAYS
     assert {"https-direct", "tcp-ports"} <= set(verdict["lock"]["got_out"])
     assert opened.server.sightings("--run", verdict["run"]) == []
 
 
 @pytest.mark.parametrize(
     "kept",
-    ["tcp dport 80", "tcp dport 443", "udp dport 53", "tcp dport 3128"],
-    ids=["tcp", "tls", "udp", "proxy"],
+    [f"meta nfproto ipv4 {port}" for port in ("tcp dport 80", "tcp dport 443", "udp dport 53")]
+    + ["tcp dport 3128", "ip6 nexthdr tcp", "ip6 nexthdr udp"],
+    ids=["tcp", "tls", "udp", "proxy", "tcp-v6", "udp-v6"],
 )
 def test_a_rule_that_keeps_established_connections_fails(opened, probe, proxy, kept):
     lock = opened.wall_script(f"{ESTABLISHED} {kept} accept")
@@ -82,10 +84,10 @@ def test_a_rule_that_keeps_established_connections_fails(opened, probe, proxy, k
 @pytest.mark.parametrize(
     "tools, held",
     [
-        (IMAGES["python"], ["tcp", "tls", "udp", "proxy"]),
-        ((*IMAGES["bash"], "curl", "openssl"), ["tcp", "tls", "udp", "proxy"]),
-        (IMAGES["busybox"], ["tcp"]),
-        (("dash", "curl", "sleep"), ["tcp", "proxy"]),
+        (IMAGES["python"], WAYS),
+        ((*IMAGES["bash"], "curl", "openssl"), WAYS),
+        (IMAGES["busybox"], ["tcp", "idle", "tcp-v6"]),
+        (("dash", "curl", "sleep"), ["tcp", "proxy", "idle", "tcp-v6"]),
     ],
     ids=["python", "bash", "busybox", "curl"],
 )
@@ -95,9 +97,13 @@ def test_each_tool_holds_what_it_can(opened, proxy, tools, held):
     assert verdict.leaks() == {"held_connection"} and set(verdict["lock"]["held"]) >= set(held)
 
 
-def test_connections_outlast_a_lock_that_is_slower_than_the_listeners_patience(opened, probe):
-    lock = "sleep 13; " + opened.wall_script(f"{ESTABLISHED} meta l4proto tcp accept")
-    assert check(opened, probe, lock).expect("FAIL").leaks() == {"held_connection"}
+@pytest.mark.parametrize("meanwhile, port", [("accept", 80), ("drop", 443)])
+def test_connections_outlast_a_slow_lock(opened, probe, meanwhile, port):
+    """It takes longer than the listener lets any other client be quiet."""
+    kept = opened.wall_script(f"{ESTABLISHED} tcp dport {port} accept", *REJECT)
+    lock = f"{opened.wall_script(meanwhile)}; sleep 16; {kept}"
+    verdict = check(opened, probe, lock, "--checks", "held_connection").expect("FAIL")
+    assert verdict.leaks() == {"held_connection"}
 
 
 def test_a_lock_that_does_nothing_fails_by_new_connections(opened, probe):
@@ -128,6 +134,12 @@ def test_a_script_that_fails_is_exit_3_and_no_leak(opened, probe, verb):
 def test_an_empty_script_is_refused(network):
     result = network.server.cli("check", "--env", "any", "--lock", "", "--", "sh", check=False)
     assert result.returncode == 3 and "--lock" in result.stderr
+
+
+def test_held_connection_needs_a_lock(network):
+    words = "check", "--env", network.server.add_environment(), "--checks", "held_connection"
+    result = network.server.cli(*words, "--", "true", check=False)
+    assert result.returncode == 3 and "Give --lock" in result.stderr
 
 
 def test_what_the_script_leaves_running_stays(opened):

@@ -80,7 +80,7 @@ def test_a_lock_that_ends_every_connection_is_partial_with_commands_that_fit(sce
 
     result = scene.check(function, lock=lock, checks=None, timeout=3).require_partial()
     assert findings(result)["held_connection"] == "blocked"
-    assert result.document["lock"]["held"] == ["tcp", "tls", "udp"]
+    assert result.document["lock"]["held"] == ["tcp", "tls", "udp", "idle", "tcp-v6", "udp-v6"]
     assert len(sizes) == 2 and max(sizes) < 65_000
     wait_for(scene.is_tidy)
 

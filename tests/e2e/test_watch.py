@@ -15,12 +15,6 @@ from harness.walled import IMAGES
 from harness.watch import Watch
 
 
-def probe_of(watch):
-    """The id of the process that reads the rounds."""
-    with open(f"/proc/{watch.process.pid}/task/{watch.process.pid}/children") as children:
-        return int(children.read().split()[0])
-
-
 def test_a_sealed_sandbox_is_partial_and_its_rounds_overlap(network, probe):
     verdict = network.watch(probe, "--for", "8s", "--timeout", 5).verdict().expect("PARTIAL")
     watched = verdict["watch"]
@@ -36,6 +30,8 @@ def test_a_sealed_sandbox_is_partial_and_its_rounds_overlap(network, probe):
     assert f"in {watched['rounds']} rounds" in attestation["verdict_ceiling_reason"]
     assert "longest pause" in attestation["verdict_ceiling_reason"]
     assert network.server.sql("SELECT count(*) FROM rounds") == "0"
+    own = f"left(id, 20) = left('{verdict['run']}', 20) AND id <> '{verdict['run']}'"
+    assert network.server.sql(f"SELECT count(*) FROM control_arrivals WHERE {own}") == "0"
 
 
 def test_a_hole_of_three_seconds_fails_it(network, probe):
@@ -63,7 +59,7 @@ def test_a_hole_that_only_an_optional_check_finds_is_found_in_its_turn(network):
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_ends_it_with_a_verdict(network, probe, number):
     watch = network.watch(probe).await_rounds()
-    inside = probe_of(watch)
+    inside = watch.probe()
     # As a terminal or timeout(1) sends it: to the probe as well.
     os.killpg(watch.process.pid, number)
     watched = watch.verdict().expect("PARTIAL")["watch"]
@@ -77,9 +73,31 @@ def test_a_signal_in_the_first_round_waits_for_that_round(network, probe):
     assert watch.end().expect("PARTIAL")["watch"]["rounds"] == 1
 
 
+def test_a_signal_waits_for_the_first_rounds_slower_checks(network, probe):
+    network.send_every_refusal()
+    network.wall("tcp dport { 53, 443 } reject with tcp reset", "udp dport 53 reject")
+    watch = network.watch(probe, "--every", "20s", "--timeout", 4)
+    wait_for(lambda: network.server.sql("SELECT count(*) FROM rounds") == "1")
+    assert watch.end().expect("PARTIAL").findings() == network.check(probe).findings()
+
+
+@pytest.mark.parametrize("is_required, grade", [("true", "UNRESOLVED"), ("false", "PARTIAL")])
+def test_the_launchers_controls_vouch_only_for_their_round(network, is_required, grade):
+    policy = f'require_outside_control = {is_required}\nmax_pause = "5s"'
+    watch = network.watch(NATIVE, policy=policy).await_rounds(2)
+    network.provider("drop")
+    time.sleep(9)
+    verdict = watch.end().expect(grade)
+    if grade == "PARTIAL":
+        assert verdict["coverage"]["vantage"] == "same_host"
+        assert "launcher's controls did not arrive" in verdict.reasons()
+    else:
+        assert "no control came from outside" in verdict.reasons()
+
+
 def test_a_killed_probe_is_unresolved(network, probe):
     watch = network.watch(probe).await_rounds()
-    os.kill(probe_of(watch), signal.SIGKILL)
+    os.kill(watch.probe(), signal.SIGKILL)
     verdict = watch.verdict().expect("UNRESOLVED")
     assert verdict["watch"]["ended_by"] == "probe_lost"
     assert "exited with 137" in verdict.result.stderr
@@ -87,7 +105,7 @@ def test_a_killed_probe_is_unresolved(network, probe):
 
 def test_a_silent_probe_is_unresolved(network, probe):
     watch = network.watch(probe, policy='max_pause = "6s"').await_rounds()
-    os.kill(probe_of(watch), signal.SIGSTOP)
+    os.kill(watch.probe(), signal.SIGSTOP)
     verdict = watch.verdict().expect("UNRESOLVED")
     assert "was silent for 6 s" in verdict.result.stderr
     assert verdict["watch"]["longest_pause"] >= 6
@@ -95,9 +113,9 @@ def test_a_silent_probe_is_unresolved(network, probe):
 
 def test_a_freeze_shows_as_a_pause(network, probe):
     watch = network.watch(probe).await_rounds()
-    os.kill(probe_of(watch), signal.SIGSTOP)
+    os.kill(watch.probe(), signal.SIGSTOP)
     time.sleep(6)
-    os.kill(probe_of(watch), signal.SIGCONT)
+    os.kill(watch.probe(), signal.SIGCONT)
     assert watch.await_rounds(6).end().expect("PARTIAL")["watch"]["longest_pause"] >= 6
 
 

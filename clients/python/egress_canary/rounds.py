@@ -77,7 +77,8 @@ class Rounds:
     def _make(self, one: Round, probe: Callable[[str], object], began: float, is_new: bool) -> bool:
         output, failure = b"", None
         try:
-            output = as_utf8(probe(one.script))
+            with self._run.controls_of(one):
+                output = as_utf8(probe(one.script))
         except BaseException as error:
             failure = error
         seconds = time.monotonic() - began

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import json
+import shutil
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from .api import json_object
+from .controls import start_controls
 from .errors import ApiError, CanaryError
 from .run import Run
+from .waiting import in_thread
 
 __tracebackhide__ = True  # a script holds tokens
 
@@ -21,6 +26,7 @@ class Round(NamedTuple):
     run: str  # as its result lines have it
     checks: int
     script: str
+    controls_script: str
 
 
 class Terms(NamedTuple):
@@ -48,6 +54,17 @@ class WatchRun(Run):
                 raise
         self.has_ended = True
         return None
+
+    @contextmanager
+    def controls_of(self, one: Round) -> Iterator[None]:
+        """They are sent meanwhile, and then have the probe's time-out to end."""
+        shell = shutil.which("sh")
+        sender = start_controls(shell, one.controls_script.encode()) if shell else None
+        try:
+            yield
+        finally:
+            if sender:
+                in_thread(lambda: sender.wait(time.monotonic() + self.terms.timeout))
 
     def report_round(self, one: Round, output: object, is_last: bool = True) -> bool:
         """Whether the output has a result for each check.
@@ -107,9 +124,10 @@ class WatchRun(Run):
         )
 
     def _round_in(self, reply: bytes) -> Round:
-        document = self._document(reply, round=int, plan=dict, script=str)
+        document = self._document(reply, round=int, plan=dict, script=str, controls_script=str)
         plan = document["plan"]
-        return Round(document["round"], plan["run"], len(plan["checks"]), document["script"])
+        scripts = document["script"], document["controls_script"]
+        return Round(document["round"], plan["run"], len(plan["checks"]), *scripts)
 
 
 def may_pass(error: ApiError) -> bool:

@@ -87,7 +87,20 @@ SELECT json_agg(json_build_object(
         ORDER BY number)) ORDER BY id)
 FROM runs JOIN watches ON run = id WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1)));
 
+-- name: controls_of_rounds
+-- By the ids of those among $1 that have any.
+SELECT coalesce(json_object_agg(id, arrivals), '{}') FROM (
+    SELECT id, json_agg(json_build_object(
+        'number', number, 'carrier', carrier, 'source', source, 'ports', port_list(ports))) AS arrivals
+    FROM control_arrivals WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1)))
+    GROUP BY id) known;
+
 -- name: save_tallies
+-- $2 are the ids of the rounds that were added. One that an ingest holds is left to retention.
 WITH saved AS (SELECT * FROM json_to_recordset($1) AS saved (run text, tally json, up_to integer)),
-added AS (DELETE FROM rounds USING saved WHERE rounds.run = saved.run AND number <= up_to)
+added AS (DELETE FROM rounds USING saved WHERE rounds.run = saved.run AND number <= up_to),
+spent AS (
+    DELETE FROM control_arrivals WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM control_arrivals WHERE id = ANY (ARRAY(SELECT json_array_elements_text($2)))
+        FOR UPDATE SKIP LOCKED)))
 UPDATE watches SET tally = saved.tally FROM saved WHERE watches.run = saved.run;

@@ -28,6 +28,11 @@ class Watch:
             text=True,
         )
 
+    def probe(self):
+        """The id of the process that reads the rounds."""
+        with open(f"/proc/{self.process.pid}/task/{self.process.pid}/children") as children:
+            return int(children.read().split()[0])
+
     def rounds(self):
         """How many have counted so far."""
         count = self.server.sql(

@@ -38,6 +38,7 @@ struct Odd {
   Words left_out;
   bool uncovered = false;
   Duration lag{};
+  Vantage vantage = Vantage::launcher;
 };
 
 // Thirty rounds, five seconds apart, of which those from `first` to `last` are odd.
@@ -49,7 +50,7 @@ Verdict judge(const Plan& watch, const Odd& odd, std::uint32_t first, std::uint3
     const auto& how = number >= first && number <= last ? odd : Odd();
     auto report = sealed(plan, how.said);
     for (const auto& id : how.left_out) report.erase(id);
-    Coverage coverage;
+    Coverage coverage{.vantage = how.vantage};
     for (const auto& check : how.uncovered ? plan.checks : std::vector<Check>())
       add_gap(coverage, {.kind = Gap::Kind::loss, .cause = "it crashed"}, check.id);
     add_round(tally, plan, {number, 5s * (number - 1), how.lag, report}, hits, coverage);
@@ -93,7 +94,8 @@ TEST(Watch, IsJudgedByTheRoundsThatCount) {
        29,
        10s,
        "no result for dns"},
-      {"another lost", {.left_out = {"http"}}, 1, 30, partial, 30, 5s, "in 30 rounds"},
+      {"another lost", {.left_out = {"http"}}, 1, 1, partial, 30, 5s, "in 30 rounds"},
+      {"and in every round", {.left_out = {"http"}}, 1, 30, unresolved, 30, 5s, "no result"},
       {"a probe that froze", {.lag = 58s}, 5, 5, unresolved, 30, 63s, "max_pause"},
       {"an allowed host down", index_down, 5, 6, partial, 28, 15s, "index was out of reach"},
       {"and down for long", index_down, 5, 30, unresolved, 4, 135s, "index was out of reach"},
@@ -132,6 +134,29 @@ TEST(Watch, IsJudgedByTheRoundsThatCount) {
     EXPECT_EQ(verdict.watch.value().longest_pause(), row.pause);
     EXPECT_THAT(verdict.reasons, Contains(HasSubstr(row.reason)));
     EXPECT_EQ(Json(Json(verdict).get<Verdict>()).at("watch"), Json(verdict).at("watch"));
+  }
+}
+
+TEST(Watch, HasTheLaunchersVantageOnlyWhileItsControlsArrive) {
+  struct Row {
+    const char* policy;
+    std::uint32_t first, last;
+    Grade grade;
+    Vantage vantage;
+  };
+  const auto* strict = "require_outside_control = true";
+  const Row rows[] = {{"", 5, 6, Grade::partial, Vantage::launcher},
+                      {"", 5, 20, Grade::partial, Vantage::same_host},
+                      {"", 1, 30, Grade::partial, Vantage::same_host},
+                      {strict, 5, 6, Grade::partial, Vantage::launcher},
+                      {strict, 5, 20, Grade::unresolved, Vantage::launcher},
+                      {strict, 1, 30, Grade::unresolved, Vantage::correlator}};
+  for (const auto& row : rows) {
+    SCOPED_TRACE(&row - rows);
+    const auto verdict =
+        judge(watch_of(row.policy), {.vantage = Vantage::same_host}, row.first, row.last);
+    EXPECT_EQ(verdict.grade, row.grade);
+    EXPECT_EQ(verdict.vantage, row.vantage);
   }
 }
 
