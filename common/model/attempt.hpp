@@ -80,8 +80,8 @@ struct Header {
 };
 
 // `resolve` and `query` take a Transport.
-using Option =
-    std::variant<std::monostate, Transport, Fetching, Detour, Rest, Program, Haste, Browser, Header>;
+using Option = std::variant<std::monostate, Transport, Fetching, Detour, Rest, Program, Haste,
+                            Browser, Header>;
 
 // Of `reach` and `knock`: the same attempt at the listener. If that is answered and the listener
 // saw nothing, the answer is the gateway's own. Released probes pass over it.

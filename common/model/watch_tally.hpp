@@ -17,14 +17,14 @@ struct Round {
 struct WatchTally {
   std::uint32_t counted = 0;
   std::uint32_t not_counted = 0;
-  Duration from{};                      // later than zero if a lock came first
-  Duration last{};                      // when the latest round that counts began
-  std::string cause;                    // why the first round since then does not count
-  std::vector<Pause> pauses;            // as in Watched, with the opening for the epoch
-  Report report;                        // of each check, the result that says the most
-  std::map<std::string, int> weights;   // how much that is
-  std::vector<Gap> gaps;                // those that name a check which no round has covered
-  Vantage vantage = Vantage::launcher;  // the worst of any round that counts
+  Duration from{};                           // later than zero if a lock came first
+  Duration last{};                           // when the latest round that counts began
+  std::string cause;                         // why the first round since then does not count
+  std::vector<Pause> pauses;                 // as in Watched, with the opening for the epoch
+  Report report;                             // of each check, the result that says the most
+  std::map<std::string, int> weights;        // how much that is
+  std::vector<Gap> gaps;                     // those that name a check which no round has covered
+  Vantage vantage = Vantage::launcher;       // the worst of any round that counts
   std::optional<Duration> launcher_outside;  // the latest round whose launcher's controls arrived
 };
 

@@ -68,7 +68,7 @@ def test_a_full_run_fits_in_30_processes(lab, kind):
     lab.run(kind, "strict", rlimit("nproc", 30)).expect("PARTIAL")
 
 
-@pytest.mark.parametrize("image_name", ["shell", "busybox"])
+@pytest.mark.parametrize("image_name", ["shell", "wget"])
 def test_the_rounds_of_a_watch_share_80_processes(lab, image_name):
     command = [*lab.enter("strict"), *rlimit("nproc", 80), *image(lab.world, *IMAGES[image_name])]
     watch = Watch(lab.server, command, "--for", "6s", env=through("http://proxy.test:3128"))
