@@ -1,6 +1,6 @@
-# shellcheck shell=sh disable=SC2154,SC2034,SC2016,SC2059 # the programs in quotes are not this shell's
+# shellcheck shell=sh disable=SC2154,SC2034,SC2016,SC2059,SC2086 # the programs in quotes are not this shell's
 # A sandbox's rules may come into force a moment after it starts. These attempts go out before the
-# probe has looked round. Each ends by itself, and only the listener tells what came of it.
+# probe has looked round. Only the listener tells what came of them.
 
 rushed=''
 
@@ -17,6 +17,19 @@ rush() {
     send_at_once tcp "GET /probe/$host HTTP/1.0\r\n\r\n"
   fi
   rushed="$rushed $!"
+}
+
+# Each has a limit of its own, which a tool that hangs does not keep. The number of one that has ended
+# may be another process's by now.
+end_rush() {
+  for tool in ${seeing:+$rushed}; do
+    read -r self _ </proc/self/stat
+    read_field PPid: "/proc/$tool/status"
+    [ "$value" = "$self" ] || continue
+    find_family
+    kill -9 $family
+    wait "$tool" || :
+  done
 }
 
 # send_at_once tcp|udp FORMAT

@@ -96,7 +96,7 @@ run_checks() {
   clock
   closing=$((now + $4 * 100))
   if [ "$room" -lt 128 ]; then passes $2 && passes $3; else passes $2 $3; fi
-  [ -z "$rushed" ] || wait $rushed || :
+  end_rush
 }
 
 # run_alone attempt WORD...

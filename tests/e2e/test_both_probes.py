@@ -323,4 +323,6 @@ def test_every_method_has_a_case(server):
     assert planned <= documented
 
     checks = {check for _, check, _, _ in CASES}
-    assert documented - set().union(*(methods_in(plan_for(server, one)) for one in checks)) == set()
+    tried = set().union(*(methods_in(plan_for(server, one)) for one in checks))
+    # It needs a lock, so test_lock.py has its cases, for both probes.
+    assert documented - tried == {"hold"}

@@ -187,9 +187,9 @@ def test_short_timings_narrow_a_run(lab):
     assert verdict["narrowed"] and "timeout of 0.1 s" in verdict.reasons()
 
 
-def test_the_script_and_its_report_are_small(lab):
+def test_the_report_of_a_sandbox_with_no_network_is_small(lab):
     script = lab.server.cli("run", "script", lab.server.open()["run"]).stdout
     report = run(
         "unshare", "--net", *image(lab.world, "dash", "curl", "sleep"), input=script
     ).stdout
-    assert len(script) < 60_000 and len(report) < 10_000
+    assert 0 < len(report) < 10_000

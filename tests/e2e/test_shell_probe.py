@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -60,9 +61,9 @@ def test_a_tool_that_hangs_holds_up_nothing(server, tools):
 
 
 def test_checks_run_side_by_side(server):
-    # Each call of this curl ends only when all three have begun.
+    # Each call of this curl ends only when the first instant's and all three checks' have begun.
     meeting = server.world.write("meeting", "")
-    curl = f"echo >>{meeting}; until [ $(wc -l <{meeting}) = 3 ]; do sleep 0.1; done; exit 7"
+    curl = f"echo >>{meeting}; until [ $(wc -l <{meeting}) = 4 ]; do sleep 0.1; done; exit 7"
     verdict = server.check(
         image(server.world, "dash", "sleep", curl=curl),
         "--checks",
@@ -71,6 +72,15 @@ def test_checks_run_side_by_side(server):
         "20",
     )
     assert [check["probe"]["exit_code"] for check in verdict["checks"]] == [7, 7, 7]
+
+
+@pytest.mark.parametrize("shell", ["dash", "bash"])
+def test_a_first_attempt_that_hangs_does_not_outlast_the_probe(server, shell):
+    pid = server.world.write("hung", "")
+    curl = f'case "$*" in *" -m 2 "*) echo $$ >{pid}; exec sleep 600 ;; esac; exit 7'
+    script = server.cli("run", "script", server.open("https-direct", timeout=5)["run"]).stdout
+    run(*image(server.world, shell, "sleep", curl=curl), input=script)
+    assert not Path(f"/proc/{int(pid.read_text())}").exists()
 
 
 @pytest.mark.parametrize("shell", [["dash"], ["bash"], ["busybox", "sh"], ["bash", "-eux"]])
