@@ -14,6 +14,7 @@ namespace canary {
 namespace {
 
 constexpr auto longest_call = 10s;
+constexpr auto longest_first_call = 60s;  // no other round can stand in for that one
 constexpr Worker::Rest retry_after = 500ms;
 
 }  // namespace
@@ -87,8 +88,9 @@ Worker::Rest Rounds::step() {
 
 void Rounds::fetch() {
   const auto asked_at = boot_clock();
-  const auto reply = Json::parse(client_.send("POST", run_path(watch_.run) + "/rounds", "{}",
-                                              "application/json", longest_call));
+  const auto patience = count_ == 0 ? longest_first_call : longest_call;
+  const auto reply = Json::parse(
+      client_.send("POST", run_path(watch_.run) + "/rounds", "{}", "application/json", patience));
   latest_ = reply.at("plan").get<Plan>();
   give(reply.at("round"), latest_, dump_json(reply.at("plan")), asked_at);
   controls_.emplace_back(reply.at("controls").get<std::vector<OutsideControl>>());

@@ -12,6 +12,9 @@
 namespace canary {
 namespace {
 
+// One machine may launch hundreds of watches, and each wakes this often.
+constexpr auto tick = 150ms;
+
 class Watching {
  public:
   Watching(const Sandbox& sandbox, const Plan& plan, std::optional<Duration> length, Rounds& rounds,
@@ -31,6 +34,7 @@ class Watching {
                    .input = rounds_.take_input(),
                    .more_input = [&] { return std::exchange(cue_, {}) + rounds_.take_input(); },
                    .limit = Duration::max() / 2,
+                   .tick = tick,
                    .on_output = [&](std::string_view bytes) { take(bytes); },
                    .on_error_output = [&](std::string_view bytes) { errors.take(bytes); },
                    .is_unwanted = [&] { return was_stopped = early.get() != nullptr || is_over(); },
@@ -97,7 +101,7 @@ class Watching {
   void note_exit(int status) {
     note_end(boot_clock());
     // The signal may have reached the probe's tools too, and one that it ended looks blocked.
-    constexpr auto time_to_notice = 100ms;
+    constexpr auto time_to_notice = tick + 100ms;
     if (signalled_at_)
       rounds_.with_book([&](RoundBook& book) { book.distrust(*signalled_at_ - time_to_notice); });
     if (!ended_at_) loss_ = fmt::format("'{}' exited with {}", sandbox_.command.front(), status);

@@ -140,12 +140,12 @@ ChildEnd run_child(const ChildSpec& spec) {
     pollfd events[] = {{unsent.empty() ? -1 : number_of(input.writing), POLLOUT, 0},
                        {number_of(output.reading), POLLIN, 0},
                        {number_of(errors.reading), POLLIN, 0}};
-    poll(events, 3, output.reading ? 20 : 2);
+    poll(events, 3, output.reading ? static_cast<int>(spec.tick.count()) : 2);
     running = !reap(spec, child, status);
     const bool unwanted = running && spec.is_unwanted();  // first, so that no output is lost
-    feed(input.writing, unsent, spec);
     pass_on(output.reading, spec.on_output);
     pass_on(errors.reading, spec.on_error_output);
+    feed(input.writing, unsent, spec);  // last, since the output may call for more
     if (unwanted) {
       kill(child, SIGTERM);
       return {.status = 128 + SIGTERM};

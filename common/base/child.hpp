@@ -16,9 +16,10 @@ struct ChildSpec {
   std::vector<std::string> command;      // found on our own PATH
   std::vector<std::string> environment;  // NAME=VALUE
   std::string input;
-  // Asked fifty times a second for more of it. The input is closed once this gives nothing.
+  // Asked at each tick for more of it. The input is closed once this gives nothing.
   std::function<std::optional<std::string>()> more_input = [] { return std::nullopt; };
   Duration limit{};
+  std::chrono::milliseconds tick = 20ms;
   std::function<void(std::string_view)> on_output;
   std::function<void(std::string_view)> on_error_output;
   bool prints_to_us = false;  // both its outputs are our standard error, in place of those two

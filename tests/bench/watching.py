@@ -14,8 +14,11 @@ from harness.system import World
 from harness.watch import Watch
 from measure import cpu_seconds, show
 
-USUAL = "--every", "5s", "--timeout", 12, "--settle", 3
+WAITS = "--timeout", 12, "--settle", 3
+USUAL = "--every", "5s", *WAITS
 PROBES = {"native": NATIVE, "shell": "sh"}
+# With no PATH, `package_manager` starts none of the image's programs.
+ALONE = "env", "PATH=/nowhere", NATIVE
 
 
 @contextmanager
@@ -55,13 +58,13 @@ def sample(pid, seconds):
 
 def bench_watch():
     with served_network() as network:
-        # With no PATH, `package_manager` starts none of the image's programs.
-        alone = {"native, alone": ["env", "PATH=/nowhere", NATIVE]}
+        alone = {"native, alone": ALONE}
         for name, words in (alone | {name: [probe] for name, probe in PROBES.items()}).items():
             watch = Watch(network.client(network.launcher), network.in_sandbox(*words), *USUAL)
-            while not children(watch.process.pid):
+            launcher = watch.process.pid
+            while not Path(f"/proc/{launcher}/task/{launcher}/children").read_text():
                 time.sleep(0.01)
-            inside = children(watch.process.pid)[0]
+            inside = watch.probe()
             show(f"{name}: peak memory of the first round", max(sample(inside, 30)), "MB")
             before = settled_cpu_seconds(inside)
             show(f"{name}: CPU of the first 30 s", before, "s", 2)
@@ -85,7 +88,7 @@ def bench_long_watch():
             for name, watch in watches.items():
                 print(f"  {name}, after {watch.rounds()} rounds")
                 show("  the launcher", megabytes(watch.process.pid, alone=True), "MB")
-                inside = children(watch.process.pid)[0]
+                inside = watch.probe()
                 show("  the probe's lasting process", megabytes(inside, alone=True), "MB", 2)
             for name, query in {
                 "their tallies, in bytes": "sum(length(tally::text)) FROM watches",
@@ -101,10 +104,12 @@ def bench_long_watch():
 def bench_watches(count=500):
     with World(on_disk=True) as world:
         server = Server(world).start()
-        watches = []
+        # The launchers and the probes take the server's cores too, hence the fewer rounds.
+        watches, options = [], ("--every", "20s", *WAITS)
         for _ in range(count):
-            watches.append(Watch(server, ["unshare", "--net", NATIVE], *USUAL))
+            watches.append(Watch(server, ["unshare", "--net", *ALONE], *options))
             time.sleep(0.1)
+        watches[-1].await_rounds()
         before = settled_cpu_seconds(server.process.pid)
         time.sleep(120)
         used = settled_cpu_seconds(server.process.pid) - before

@@ -7,6 +7,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from .api import json_object
@@ -64,7 +65,7 @@ class WatchRun(Run):
             yield
         finally:
             if sender:
-                in_thread(lambda: sender.wait(time.monotonic() + self.terms.timeout))
+                in_thread(partial(sender.wait, time.monotonic() + self.terms.timeout))
 
     def report_round(self, one: Round, output: object, is_last: bool = True) -> bool:
         """Whether the output has a result for each check.
