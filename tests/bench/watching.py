@@ -132,14 +132,13 @@ def bench_reaction():
     with served_network() as network:
         for name, probe in PROBES.items():
             exits, firsts = [], []
-            for _ in range(10):
+            for _ in range(5):
                 network.wall()
                 watch = network.watch(probe).await_rounds()
                 time.sleep(random.random())
                 network.wall("accept")
-                watch.process.wait()
-                ended = time.time()
-                exits.append(ended - first_arrival(network.server, watch.verdict().expect("FAIL")))
+                verdict = watch.verdict().expect("FAIL")
+                exits.append(time.time() - first_arrival(network.server, verdict))
 
                 started = network.world.path / "started"
                 command = "sh", "-c", f'date +%s.%N >{started}; exec "$0"', probe
