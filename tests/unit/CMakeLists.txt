@@ -4,7 +4,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/unit/simulation/")
 add_executable(unit-tests ${sources})
 target_link_libraries(unit-tests PRIVATE native-probe host GTest::gmock GTest::gtest_main)
-target_compile_definitions(unit-tests PRIVATE CANARY_SOURCE="${PROJECT_SOURCE_DIR}")
+set_source_files_properties(model/planning_test.cpp model/documents_test.cpp PROPERTIES
+                            COMPILE_DEFINITIONS CANARY_SOURCE="${PROJECT_SOURCE_DIR}")
 # The tests' own code is not worth the time that optimising it takes.
 target_compile_options(unit-tests PRIVATE -O0)
 add_test(NAME unit-tests COMMAND unit-tests)
