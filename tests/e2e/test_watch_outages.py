@@ -7,6 +7,9 @@ import pytest
 from harness.network import Network
 from harness.server import NATIVE
 
+# One at a time: the first rounds of three shell probes would starve one another.
+pytestmark = pytest.mark.xdist_group("watch_outages")
+
 
 @pytest.fixture
 def apart(world):

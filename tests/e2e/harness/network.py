@@ -18,7 +18,7 @@ from .host import Host
 from .mocks import splice
 from .relay import serve
 from .server import Server, zone
-from .system import BIN, run
+from .system import BIN, end, run
 from .watch import Watch
 
 ADDRESS, ADDRESS_V6 = "192.0.2.10", "2001:db8::10"
@@ -44,7 +44,7 @@ def wall_rules(*rules, replies=True):
 
 class Network:
     def __init__(self, world):
-        self.world, self.server = world, None
+        self.world, self.server, self.watches = world, None, []
         world.write("resolv.conf", "")
         self.router, self.listener = Host(world), Host(world, is_new=False)
         self.elsewhere, self.launcher, self.sandbox = Host(world), Host(world), Host(world)
@@ -92,6 +92,8 @@ class Network:
             serve(self.world, API, Handler).socket.listen(1024)
 
     def reset(self):
+        while self.watches:
+            end(self.watches.pop().process)
         self.wall()
         self.provider("accept")
         self.wall_in_launcher("accept")
@@ -171,7 +173,9 @@ class Network:
 
     def watch(self, probe, *options, **more):
         """The same with `canary watch`, which is left running."""
-        return Watch(self.client(self.launcher), self.in_sandbox(probe), *options, **more)
+        watch = Watch(self.client(self.launcher), self.in_sandbox(probe), *options, **more)
+        self.watches.append(watch)
+        return watch
 
     def wall_script(self, *rules):
         """A shell command that does what `wall` does."""

@@ -7,9 +7,8 @@ import struct
 from contextlib import contextmanager
 from pathlib import Path
 
-from .system import BIN, run
+from .system import BIN, POSTGRES_PROGRAMS, PSQL, run
 
-PROGRAMS = sorted(Path("/usr/lib/postgresql").glob("*/bin"))[-1]
 AS_POSTGRES = ["setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups"]
 
 
@@ -42,7 +41,15 @@ class Postgres:
         self.start()
 
     def program(self, name, *words, check=True):
-        command = *AS_POSTGRES, "env", *self.variables, PROGRAMS / name, "-D", self.data, *words
+        command = (
+            *AS_POSTGRES,
+            "env",
+            *self.variables,
+            POSTGRES_PROGRAMS / name,
+            "-D",
+            self.data,
+            *words,
+        )
         run(*command, cwd="/", check=check)
 
     def control(self, *words, check=True):
@@ -72,4 +79,4 @@ class Postgres:
                 os.kill(process, signal.SIGCONT)
 
     def sql(self, statement):
-        return run("psql", "-XAtq", self.url, "-c", statement).stdout.strip()
+        return run(PSQL, "-XAtq", self.url, "-c", statement).stdout.strip()

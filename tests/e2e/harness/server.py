@@ -10,7 +10,7 @@ import subprocess
 import urllib.error
 import urllib.request
 
-from .system import BIN, run, wait_for
+from .system import BIN, PSQL, run, wait_for
 
 LISTENER = "127.0.1.1"
 TOKEN = re.compile("c1[a-z2-7]{48}", re.IGNORECASE)
@@ -279,7 +279,7 @@ class Server:
     def sql(self, statement):
         """Runs a statement in the private cluster."""
         return run(
-            "psql",
+            PSQL,
             "-XAtq",
             "-h",
             self.data / "postgres",

@@ -13,6 +13,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 BIN = Path(os.environ.get("CANARY_BIN", ROOT / "build/bin"))
+POSTGRES_PROGRAMS = sorted(Path("/usr/lib/postgresql").glob("*/bin"))[-1]
+PSQL = POSTGRES_PROGRAMS / "psql"  # the one on the PATH starts Perl first
 CLONE_NEWNS, CLONE_NEWNET = 0x20000, 0x40000000
 
 
@@ -28,10 +30,12 @@ def run(*command, check=True, **options):
 
 def wait_for(condition, what="the condition", seconds=40):
     """Returns the first true value. The limit only ends a test that would otherwise hang."""
-    until = time.monotonic() + seconds
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < until, f"gave up waiting for {what}"
-        time.sleep(0.03)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"gave up waiting for {what}"
+        # Most conditions start a program, and would take the CPU from what they wait for.
+        time.sleep(min(0.03 + waited / 10, 0.3))
     return value
 
 

@@ -1,5 +1,6 @@
 """A `canary watch` that runs beside the test."""
 
+import json
 import subprocess
 
 from .server import NATIVE, Verdict
@@ -33,13 +34,16 @@ class Watch:
         with open(f"/proc/{self.process.pid}/task/{self.process.pid}/children") as children:
             return int(children.read().split()[0])
 
-    def rounds(self):
-        """How many have counted so far."""
-        count = self.server.sql(
-            "SELECT tally ->> 'counted' FROM watches JOIN runs ON id = run"
+    def tally(self):
+        text = self.server.sql(
+            "SELECT tally FROM watches JOIN runs ON id = run"
             f" WHERE environment = '{self.environment}'"
         )
-        return int(count or 0)
+        return json.loads(text or "{}")
+
+    def rounds(self):
+        """How many have counted so far."""
+        return self.tally().get("counted", 0)
 
     def await_rounds(self, more=1):
         wanted = self.rounds() + more
@@ -48,7 +52,12 @@ class Watch:
             assert self.process.poll() is None, self.process.communicate()
             return self.rounds() >= wanted
 
-        wait_for(enough, f"{wanted} rounds that count", 90)
+        try:
+            wait_for(enough, f"{wanted} rounds that count", 180)
+        except AssertionError as error:
+            tally = self.tally()
+            error.add_note(f"{tally.get('not_counted')} did not: {tally.get('cause')}")
+            raise
         return self
 
     def result(self):
