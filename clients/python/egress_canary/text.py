@@ -15,8 +15,8 @@ _VANTAGES = {
 
 def _deserves_a_row(check: Mapping[str, Any]) -> bool:
     return bool(
-        check.get("effect") != "PARTIAL"
-        or check.get("finding") in ("intercepted", "unknown")
+        check.get("effect")
+        or check.get("finding") in ("intercepted", "unknown", "waived")
         or any(check.get(member) for member in ("unverified", "sightings", "uncovered_ports"))
     )
 
