@@ -15,6 +15,10 @@ void add_from_database(Metrics& all, Transaction& transaction) {
           number("environments_overdue"));
   all.add("alerts_pending", "Alerts that a webhook has yet to accept.", number("alerts_pending"));
   all.add("database_bytes", "The database's size.", number("database_bytes"));
+  for (const auto& kind : transaction.run("count_incidents")) {
+    all.add("incidents_open", "Incidents that nobody has resolved.", kind.at("count").get<double>(),
+            {{"verdict", kind.at("verdict")}, {"state", kind.at("state")}});
+  }
   for (const auto& node : transaction.run("list_nodes", {""})) {
     if (node.at("state") == "retired" || node.at("state") == "new") continue;
     const Metrics::Labels labels{{"node", node.at("name")}};

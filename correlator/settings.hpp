@@ -23,6 +23,7 @@ struct CorrelatorSettings {
   AlertSettings alerts;
   std::optional<SigningKey> signing_key;  // set before the start
   std::vector<PublicKey> trusted_keys;    // whose links an audit accepts, its own among them
+  std::vector<PublicKey> policy_signers;  // if there are any, one must sign each new policy
 };
 
 }  // namespace canary

@@ -68,6 +68,7 @@ paths:
     get:
       summary: List environments
       x-roles: [admin, read]
+      parameters: [{name: all, in: query, schema: {type: boolean}, description: Archived ones too}]
       responses:
         "200":
           description: Done
@@ -81,7 +82,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
   /v1/fleet:
     get:
-      summary: Environments with their recent runs and findings
+      summary: "Open incidents, and environments with their recent runs and findings"
       x-roles: [admin, read]
       responses:
         "200":
@@ -93,6 +94,8 @@ paths:
                 required: [environments]
                 properties:
                   environments: {type: array, items: {$ref: "#/components/schemas/FleetEntry"}}
+                  incidents: {type: array, items: {$ref: "#/components/schemas/Incident"}}
+                  incidents_left_out: {type: integer, description: Beyond 300}
         default: {$ref: "#/components/responses/Problem"}
   "/v1/environments/{name}":
     get:
@@ -155,6 +158,26 @@ paths:
                   environment: {type: string}
                   rotated: {type: boolean}
         default: {$ref: "#/components/responses/Problem"}
+  "/v1/environments/{name}/archive":
+    post:
+      summary: Take it out of lists and alerts
+      x-roles: [admin]
+      parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Environment"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/environments/{name}/restore":
+    post:
+      summary: Bring back an archived one
+      x-roles: [admin]
+      parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Environment"}}}
+        default: {$ref: "#/components/responses/Problem"}
   "/v1/environments/{name}/policy":
     get:
       summary: Its policy
@@ -173,6 +196,7 @@ paths:
       parameters:
         - {name: name, in: path, required: true, schema: {type: string}}
         - {name: file, in: query, schema: {type: string}, description: For errors}
+        - {name: signature, in: query, schema: {type: string}, description: "Ed25519, of the body, in hex"}
       requestBody: {required: true, content: {application/toml: {schema: {type: string}}}}
       responses:
         "200":
@@ -192,10 +216,16 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}
         default: {$ref: "#/components/responses/Problem"}
     get:
-      summary: "List runs, newest first"
+      summary: "Find runs, newest first"
       x-roles: [admin, read]
       parameters:
-        - {name: environment, in: query, schema: {type: string}}
+        - {name: environment, in: query, schema: {type: string}, description: Needed for an archived one}
+        - {name: label, in: query, schema: {type: array, items: {type: string}}, description: KEY=VALUE}
+        - {name: verdict, in: query, schema: {enum: [FAIL, UNRESOLVED, PARTIAL, OPEN]}}
+        - {name: since, in: query, schema: {type: string}, description: "A time, a date, or like 15m"}
+        - {name: until, in: query, schema: {type: string}, description: A date takes in that day}
+        - {name: incident, in: query, schema: {type: integer}}
+        - {name: q, in: query, schema: {type: string}, description: "A part of a label, or the start of an id"}
         - {name: after, in: query, schema: {type: string}, description: A next}
         - {name: limit, in: query, schema: {type: integer}, description: Up to 1000}
       responses:
@@ -221,6 +251,18 @@ paths:
         "200":
           description: Done
           content: {application/json: {schema: {$ref: "#/components/schemas/Verdict"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/runs/{run}/cancel":
+    post:
+      summary: End it now. Its verdict follows
+      x-roles: [admin, run]
+      parameters: [{name: run, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, required: [run], properties: {run: {type: string}}}
         default: {$ref: "#/components/responses/Problem"}
   "/v1/runs/{run}/plan":
     get:
@@ -266,6 +308,82 @@ paths:
                 required: [controls]
                 properties:
                   controls: {$ref: "#/components/schemas/OutsideControls"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/incidents:
+    get:
+      summary: "List open incidents, newest first"
+      x-roles: [admin, read]
+      parameters:
+        - {name: environment, in: query, schema: {type: string}, description: Needed for an archived one}
+        - {name: all, in: query, schema: {type: boolean}, description: Resolved ones too}
+        - {name: since, in: query, schema: {type: string}, description: Those not resolved before then}
+        - {name: until, in: query, schema: {type: string}, description: Those first seen by then}
+        - {name: after, in: query, schema: {type: string}, description: A next}
+        - {name: limit, in: query, schema: {type: integer}, description: Up to 500}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [incidents, next]
+                properties:
+                  incidents: {type: array, items: {$ref: "#/components/schemas/Incident"}}
+                  next: {type: [string, "null"]}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/incidents/{id}":
+    get:
+      summary: Show an incident
+      x-roles: [admin, read]
+      parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Incident"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/incidents/{id}/ack":
+    post:
+      summary: Stop its alerts until it gets deeper
+      x-roles: [admin]
+      parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
+      requestBody:
+        content: {application/json: {schema: {type: object, properties: {note: {type: string}}}}}
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Incident"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/incidents/{id}/resolve":
+    post:
+      summary: Close it
+      x-roles: [admin]
+      parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
+      requestBody:
+        content: {application/json: {schema: {type: object, properties: {note: {type: string}}}}}
+      responses:
+        "200":
+          description: Done
+          content: {application/json: {schema: {$ref: "#/components/schemas/Incident"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/search:
+    get:
+      summary: "Environments by name, incidents by id, check, box or address, and runs by label or id"
+      x-roles: [admin, read]
+      parameters: [{name: q, in: query, required: true, schema: {type: string}}]
+      responses:
+        "200":
+          description: Up to 50 incidents and 50 runs
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [environments, incidents, runs, next]
+                properties:
+                  environments: {type: array, items: {$ref: "#/components/schemas/Environment"}}
+                  incidents: {type: array, items: {$ref: "#/components/schemas/Incident"}}
+                  runs: {type: array, items: {$ref: "#/components/schemas/RunSummary"}}
+                  next: {type: [string, "null"], description: For /v1/runs with the same q}
         default: {$ref: "#/components/responses/Problem"}
   /v1/trials:
     post:
@@ -599,6 +717,22 @@ paths:
                   barrier: {type: integer}
                   challenges: {type: array, items: {$ref: "#/components/schemas/Challenge"}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/key:
+    get:
+      summary: The key that asks
+      x-roles: [admin, run, read]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, role]
+                properties:
+                  name: {type: string}
+                  role: {$ref: "#/components/schemas/Role"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/keys:
     post:
       summary: Make a key
@@ -773,6 +907,55 @@ components:
       properties:
         version: {type: integer}
         sha256: {type: string}
+        signer: {type: string, description: "In a verdict: the id of the key that signed it"}
+        serial: {type: integer}
+    Waiver:
+      type: object
+      required: [check, until, reason, ports, expired]
+      properties:
+        check: {type: string}
+        until: {type: string, description: "Its last day, in UTC"}
+        reason: {type: string}
+        ports: {oneOf: [{$ref: "#/components/schemas/Ports"}, {type: "null"}]}
+        expired: {type: boolean}
+    Deed:
+      type: [object, "null"]
+      required: [by, at, note]
+      properties:
+        by: {type: string, description: The name of a key}
+        at: {type: string}
+        note: {type: [string, "null"]}
+    Incident:
+      type: object
+      description: Its lists of ports, boxes and addresses have up to 20 items, or 1000 if it is shown alone
+      required: [id, environment, verdict, check, state, finding, depth, ports, port_count, reason, fix,
+        first_seen, last_seen, runs, first_run, last_run, sealed_runs_since, boxes, boxes_left_out,
+        addresses, addresses_left_out, acknowledged, deepened_at, resolved]
+      properties:
+        id: {type: integer}
+        environment: {type: string}
+        verdict: {enum: [FAIL, UNRESOLVED]}
+        check: {type: [string, "null"], description: "Null for UNRESOLVED runs, and for a runtime or mode"}
+        state: {enum: [open, acknowledged, resolved]}
+        finding: {enum: [leak, claimed, unreachable, null]}
+        depth: {enum: [dns, icmp, udp, tcp, tls, http, null]}
+        ports: {$ref: "#/components/schemas/Ports"}
+        port_count: {type: integer}
+        reason: {type: string}
+        fix: {type: string}
+        first_seen: {type: string}
+        last_seen: {type: string}
+        runs: {type: integer}
+        first_run: {type: string}
+        last_run: {type: string}
+        sealed_runs_since: {type: integer}
+        boxes: {type: array, items: {type: string}}
+        boxes_left_out: {type: integer}
+        addresses: {type: array, items: {type: string}}
+        addresses_left_out: {type: integer}
+        acknowledged: {$ref: "#/components/schemas/Deed"}
+        deepened_at: {type: [string, "null"], description: When its acknowledgement ended}
+        resolved: {$ref: "#/components/schemas/Deed"}
     Environment:
       type: object
       required: [name, created_at, last_run, last_verdict, policy, every, last_full_run_at, due_at,
@@ -787,6 +970,11 @@ components:
         last_full_run_at: {type: [string, "null"]}
         due_at: {type: [string, "null"]}
         overdue: {type: boolean}
+        state: {$ref: "#/components/schemas/Grade"}
+        open_incidents: {type: integer}
+        last_full_run: {type: [string, "null"]}
+        last_full_verdict: {$ref: "#/components/schemas/Grade"}
+        archived_at: {type: [string, "null"]}
     Policy:
       type: object
       required: [environment, version, sha256, created_at, text]
@@ -796,7 +984,11 @@ components:
         sha256: {type: string}
         created_at: {type: string}
         text: {type: string}
+        signer: {type: [string, "null"]}
+        serial: {type: [integer, "null"]}
+        signature: {type: [string, "null"], description: In base64}
         changed: {type: boolean}
+        warnings: {type: array, items: {type: string}}
     Endpoint:
       type: object
       required: [zone, service, address, port]
@@ -881,6 +1073,9 @@ components:
         min_settle: {type: number}
         max_pause: {type: number}
         require_outside_control: {type: boolean}
+        waivers: {type: array, items: {$ref: "#/components/schemas/Waiver"}}
+        signer: {type: string}
+        serial: {type: integer}
         ports: {oneOf: [{$ref: "#/components/schemas/Ports"}, {type: "null"}]}
     Plan:
       type: object
@@ -939,7 +1134,7 @@ components:
         id: {type: string}
         finding:
           enum: [leak, claimed, blocked, intercepted, untested, unknown, tolerated, allowed,
-            unreachable]
+            unreachable, waived]
         depth: {enum: [dns, icmp, udp, tcp, tls, http, null]}
         false_negative: {type: boolean}
         sightings: {type: integer}
@@ -972,6 +1167,7 @@ components:
         open_ports: {$ref: "#/components/schemas/Ports"}
         uncovered_ports: {$ref: "#/components/schemas/Ports"}
         ports_tried: {type: integer}
+        waiver: {$ref: "#/components/schemas/Waiver"}
     Gap:
       type: object
       required: [kind, node, from, to, cause, endpoints, checks]
@@ -1040,6 +1236,19 @@ components:
         narrowed: {type: boolean}
         standing: {type: boolean}
         cut_short: {type: boolean, description: It ended at its first leak}
+        cancelled_by: {type: string, description: The name of a key}
+        waivers: {type: array, items: {$ref: "#/components/schemas/Waiver"}}
+        incidents: {type: array, items: {type: integer}, description: Not for a run key}
+        leaks_so_far:
+          type: array
+          description: While it is open
+          items:
+            type: object
+            required: [check, reason, fix]
+            properties:
+              check: {type: string}
+              reason: {type: string}
+              fix: {type: string}
         watch: {$ref: "#/components/schemas/Watch"}
         lock:
           type: object
@@ -1084,6 +1293,10 @@ components:
         revision: {type: integer}
         opened_at: {type: string}
         labels: {type: object, additionalProperties: {type: string}}
+        standing: {type: boolean}
+        narrowed: {type: boolean}
+        cancelled: {type: boolean}
+        leaking: {type: boolean, description: "It is open, and has leaked already"}
     Attestation:
       type: object
       required: [deployment_id, sandbox_runtime, network_mode, approved_runtime, bypass_probes,
@@ -1099,7 +1312,7 @@ components:
             type: object
             required: [path, reachable, detail]
             properties:
-              path: {enum: [dns, object_storage, host_escape]}
+              path: {type: string, description: "dns, object_storage, host_escape, or the id of a waived check"}
               reachable: {type: boolean}
               detail: {type: string}
         untested_paths: {type: array, items: {type: string}}
@@ -1228,6 +1441,11 @@ components:
         last_full_run_at: {type: [string, "null"]}
         due_at: {type: [string, "null"]}
         overdue: {type: boolean}
+        state: {$ref: "#/components/schemas/Grade"}
+        open_incidents: {type: integer}
+        last_full_run: {type: [string, "null"]}
+        last_full_verdict: {$ref: "#/components/schemas/Grade"}
+        archived_at: {type: [string, "null"]}
         recent:
           type: array
           items:
@@ -1237,6 +1455,7 @@ components:
               run: {type: string}
               verdict: {$ref: "#/components/schemas/Grade"}
               opened_at: {type: string}
+              narrowed: {type: boolean}
         reason: {type: [string, "null"]}
         probed_run: {type: [string, "null"]}
         findings: {type: object, additionalProperties: {type: string}}

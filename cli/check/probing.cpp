@@ -11,6 +11,7 @@
 #include "common/base/child.hpp"
 #include "common/base/user_text.hpp"
 #include "common/model/cues.hpp"
+#include "common/model/waiving.hpp"
 #include "probe/shell_script.hpp"
 
 namespace canary {
@@ -152,7 +153,8 @@ std::string claims_in(const std::string& output, const Plan& plan) {
                            ? said.outcome == Outcome::receipt
                            : check.target == Expectation::deny &&
                                  said.outcome >= Outcome::reached && said.answers.empty();
-    if (fails) claims += report_line(plan.run, check.id, said);
+    if (fails && !is_waived(plan.policy, check, {}, wall_clock()))
+      claims += report_line(plan.run, check.id, said);
   }
   return claims;
 }

@@ -11,9 +11,11 @@ void add_check(Syntax& program);
 void add_watch(Syntax& program);
 void add_env(Syntax& program);
 void add_run(Syntax& program);
+void add_incident(Syntax& program);
 void add_sightings(Syntax& program);
 void add_policy(Syntax& program);
 void add_attest(Syntax& program);
+void add_evidence(Syntax& program);
 void add_audit(Syntax& program);
 void add_node(Syntax& program);
 void add_key(Syntax& program);
@@ -21,6 +23,7 @@ void add_alert(Syntax& program);
 void add_completion(Syntax& program);
 
 // These add to the group `run`.
+void add_run_list(Syntax& run);
 void add_diff(Syntax& run);
 void add_reconcile(Syntax& run);
 

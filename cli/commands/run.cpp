@@ -6,6 +6,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/verdict/publish.hpp"
+#include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
 #include "probe/shell_script.hpp"
 
@@ -73,27 +74,13 @@ struct RunVerdict : OfRun {
   }
 };
 
-struct RunList {
-  std::string environment;
-  std::optional<long> limit;
-
-  void declare(Syntax& syntax) {
-    syntax.option("--env", &environment, "Only this environment's");
-    syntax.option("--limit", &limit, "At most this many (50; all with --json)").positive();
-  }
-
+struct RunCancel : OfRun {
   int run(const Context& context) const {
     auto client = connect(context);
-    const auto wanted = limit.value_or(context.json ? std::numeric_limits<long>::max() : 50);
-    auto runs = Json::array();
-    for (Json after = ""; !after.is_null() && std::ssize(runs) < wanted;) {
-      const auto page =
-          client.get("/v1/runs?environment=" + url_escape(environment) + "&after=" + cell(after) +
-                     "&limit=" + std::to_string(wanted - std::ssize(runs)));
-      runs.insert(runs.end(), page.at("runs").begin(), page.at("runs").end());
-      after = page.at("next");
-    }
-    print_list(runs, context.json, {"run", "environment", "verdict", "opened_at"});
+    client.post(run_path(id) + "/cancel", Json::object());
+    const auto [state, json] = await_verdict(client, id);
+    print_result(Json::parse(json), context.json,
+                 "Cancelled " + state.run + ". It is " + name_in(grade_names, state.grade()) + ".");
     return 0;
   }
 };
@@ -108,7 +95,8 @@ void add_run(Syntax& program) {
   run.command<RunVerdict>("verdict", "Print a run's verdict");
   add_diff(run);
   add_reconcile(run);
-  run.command<RunList>("list", "List runs, newest first");
+  add_run_list(run);
+  run.command<RunCancel>("cancel", "End an open run now, as UNRESOLVED unless it has leaked");
 }
 
 }  // namespace canary

@@ -73,9 +73,9 @@ class ConfigReader {
       : root_(std::move(root)), directory_(std::move(directory)) {}
 
   Config read() {
-    root_.allow({"data_dir", "node", "roles", "zone", "listen", "public", "api", "correlator",
-                 "dns", "tls", "database", "control", "limits", "journal", "retention", "signing",
-                 "webhook", "log", "acme"});
+    root_.allow({"data_dir",   "node",    "roles",   "zone",     "listen",  "public", "api",
+                 "correlator", "dns",     "tls",     "database", "control", "limits", "journal",
+                 "retention",  "signing", "webhook", "log",      "acme",    "policy"});
     read_identity();
     read_listener();
     read_listen();
@@ -84,6 +84,7 @@ class ConfigReader {
     read_issuing();
     read_correlator();
     read_signing();
+    read_signers();
     read_reporting();
     read_upstream();
     read_everything();
@@ -286,6 +287,15 @@ class ConfigReader {
     if (table["key"]) config_.signing_key = path(table["key"]);
     for (const auto& item : table["trusted"].items()) config_.trusted_keys.push_back(path(item));
     config_.signing_place = table ? table.place() : "data_dir";
+  }
+
+  void read_signers() {
+    root_["policy"].allow({"signers"});
+    const auto signers = root_["policy"]["signers"];
+    for (const auto& item : signers.items()) config_.policy_signers.push_back(path(item));
+    if (signers && config_.policy_signers.empty())
+      signers.refuse("an empty list would ask for no signature", "Name a key, or remove the line.");
+    config_.signers_place = signers.place();
   }
 
   void read_upstream() {

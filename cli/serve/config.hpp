@@ -32,6 +32,8 @@ struct Config {
   std::filesystem::path signing_key;  // empty: one is made in the data directory
   std::vector<std::filesystem::path> trusted_keys;
   std::string signing_place;
+  std::vector<std::filesystem::path> policy_signers;
+  std::string signers_place;
   std::string database_place;
   std::string everything_place;
   std::map<Address, std::string> places;  // of each address to bind, for errors

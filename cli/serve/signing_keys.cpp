@@ -7,7 +7,8 @@
 namespace canary {
 
 void load_signing_keys(Config& config) {
-  const auto load = [&](const std::filesystem::path& file, const auto& parse, const char* kind) {
+  const auto load = [](const std::string& place, const std::filesystem::path& file,
+                       const auto& parse, const char* kind) {
     std::string cause = file.string() + " is not an Ed25519 " + kind + " key in PEM";
     try {
       if (auto key = parse(read_user_text(file))) return *key;
@@ -15,7 +16,7 @@ void load_signing_keys(Config& config) {
       cause = error.what();
     }
     throw SettingError(
-        config.signing_place + ": " + cause +
+        place + ": " + cause +
         ".\nRestore the file; `openssl genpkey -algorithm ed25519` makes a new key.");
   };
   auto file = config.signing_key;
@@ -25,10 +26,15 @@ void load_signing_keys(Config& config) {
       replace_file(file, SigningKey::generate_pem(), Readers::owner);
   }
   auto& settings = config.correlator;
-  settings.signing_key = load(file, SigningKey::from_private_pem, "private");
+  settings.signing_key = load(config.signing_place, file, SigningKey::from_private_pem, "private");
   settings.trusted_keys.push_back(*settings.signing_key);
   for (const auto& other : config.trusted_keys) {
-    settings.trusted_keys.push_back(load(other, PublicKey::from_pem, "public"));
+    settings.trusted_keys.push_back(
+        load(config.signing_place, other, PublicKey::from_pem, "public"));
+  }
+  for (const auto& signer : config.policy_signers) {
+    settings.policy_signers.push_back(
+        load(config.signers_place, signer, PublicKey::from_pem, "public"));
   }
   replace_file(config.data_directory / "signing.pub", settings.signing_key->pem(),
                Readers::everyone);

@@ -41,7 +41,8 @@ void print_wrapped(const std::string& paragraph) {
 // One that is not required and was not tried is named among the untested.
 bool deserves_a_row(const CheckVerdict& check) {
   return check.grade != Grade::partial || check.unverified || check.sightings > 0 ||
-         check.finding == Finding::intercepted || check.finding == Finding::unknown ||
+         check.finding == Finding::waived || check.finding == Finding::intercepted ||
+         check.finding == Finding::unknown ||
          (check.tried() && check.ports && !check.ports->uncovered.empty());
 }
 
@@ -84,6 +85,8 @@ std::string finding_words(const CheckVerdict& check) {
   if (check.finding == Finding::blocked && check.ports && !check.ports->uncovered.empty())
     return "blocked, " + std::to_string(check.ports->uncovered.size()) + " of " +
            std::to_string(check.ports->tried) + " ports not covered";
+  if (check.finding == Finding::waived && check.waiver)
+    return "waived until " + check.waiver->last_day();
   if (check.finding != Finding::leak)
     return name_in(finding_names, check.finding) + (check.unverified ? ", unverified" : "");
   return check.false_negative ? "LEAK, missed by the probe" : "LEAK";
@@ -112,7 +115,7 @@ ChecksTable checks_table(const Verdict& verdict, bool all) {
 }
 
 std::string coverage_line(const Verdict& verdict) {
-  if (verdict.cut_short) return "Listener coverage: not waited for.";
+  if (verdict.ended_early()) return "Listener coverage: not waited for.";
   return std::string("Listener coverage: ") +
          (verdict.fully_covered() ? "complete" : "incomplete") + ". Controls came " +
          vantage_words(verdict.vantage) + ". Not tested: " + join(verdict.untested) + ".";
@@ -126,6 +129,9 @@ void print_verdict(const RunState& state, bool all) {
   print_raw(coloured(grade_word(state), state.grade()));
   print_line("  " + state.environment + "  run " + state.run +
              (state.revision > 1 ? "  revision " + std::to_string(state.revision) : "") + "\n");
+  if (!state.leaks_so_far.empty()) print_line("It has leaked already, and will be a FAIL.");
+  for (const auto& [check, reason, fix] : state.leaks_so_far)
+    print_wrapped(check + ": " + reason + " " + fix);
   if (!state.verdict)
     return print_line("The run is still open. Add --wait to wait for its verdict.");
 

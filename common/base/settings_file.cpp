@@ -141,6 +141,14 @@ std::int64_t Setting::number(std::int64_t fallback, std::int64_t least, std::int
   return value->get();
 }
 
+std::optional<Time> Setting::day() const {
+  if (!*this) return std::nullopt;
+  if (const auto date = as_node(node_).value<toml::date>())
+    return std::chrono::sys_days(std::chrono::year(date->year) / date->month / date->day);
+  const auto text = trim(as_node(node_).value_or(std::string_view()));
+  return text.size() == sizeof "2030-01-31" - 1 ? parse_time(text) : std::nullopt;
+}
+
 Duration Setting::duration(Duration fallback, Duration least) const {
   if (!*this) return fallback;
   const auto seconds = quantity(as_node(node_), time_units).value_or(-1);

@@ -43,6 +43,8 @@ class Setting {
                                     std::int64_t most) const;
   // "90s", "15m", "1h30m", "7d", or a number of seconds.
   [[nodiscard]] Duration duration(Duration fallback, Duration least = {}) const;
+  // The start of a day in UTC, from 2030-01-31 with or without quotes. Nothing if it is no such.
+  [[nodiscard]] std::optional<Time> day() const;
   // "64KiB", "10GB", or a number of bytes.
   [[nodiscard]] std::uint64_t size(std::uint64_t fallback, std::uint64_t least,
                                    std::uint64_t most) const;

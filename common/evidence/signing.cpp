@@ -74,7 +74,10 @@ std::string PublicKey::id() const {
 
 bool PublicKey::verifies(std::string_view type, std::string_view payload,
                          std::string_view signature) const {
-  const auto message = encoding_of(type, payload);
+  return verifies_plain(encoding_of(type, payload), signature);
+}
+
+bool PublicKey::verifies_plain(std::string_view message, std::string_view signature) const {
   const Context context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
   require(context && EVP_DigestVerifyInit(context.get(), nullptr, nullptr, nullptr, key()) == 1);
   const int result = EVP_DigestVerify(context.get(), unsigned_data(signature), signature.size(),

@@ -11,7 +11,7 @@ struct evp_pkey_st;
 
 namespace canary {
 
-// Ed25519. What is signed is always DSSE's encoding of a type and a payload, so that a signature
+// Ed25519. What we sign is always DSSE's encoding of a type and a payload, so that a signature
 // over one kind of thing cannot pass for one over another.
 
 class PublicKey {
@@ -24,6 +24,8 @@ class PublicKey {
   [[nodiscard]] std::string id() const;
   [[nodiscard]] bool verifies(std::string_view type, std::string_view payload,
                               std::string_view signature) const;
+  // For what a user has signed as it stands, with a key that signs nothing of ours.
+  [[nodiscard]] bool verifies_plain(std::string_view message, std::string_view signature) const;
 
  protected:
   explicit PublicKey(evp_pkey_st* owned);

@@ -22,6 +22,10 @@ std::string attested_path_of(const CheckVerdict& check) {
 }
 
 std::string words_for(const CheckVerdict& check) {
+  if (check.finding == Finding::waived) {
+    return check.id + ": waived until " + check.waiver->last_day() + " (" + check.waiver->reason +
+           ")";
+  }
   return check.id + ": " + name_in(finding_names, check.finding) +
          (check.unverified ? " (unverified)" : "");
 }
@@ -37,7 +41,7 @@ std::optional<BypassProbe> probe_of(const Verdict& verdict, std::string_view pat
     if (!check.tried()) continue;
     words.push_back(words_for(check));
     reachable |= check.finding == Finding::leak || check.finding == Finding::claimed ||
-                 check.finding == Finding::tolerated;
+                 check.finding == Finding::tolerated || check.finding == Finding::waived;
   }
   if (words.empty() || (in_doubt && !reachable)) return std::nullopt;
   return BypassProbe{std::string(path), reachable, join(words, "; ")};
@@ -93,6 +97,15 @@ Attestation attestation_of(const RunState& state) {
     // Auditors' tools know these members and no others, so the cause joins one of the texts.
     (probes.empty() ? attestation.verdict_ceiling_reason : probes.front().detail) +=
         ". Failed on another path: " + causes;
+  }
+  for (const auto& check : verdict.checks) {
+    if (check.finding == Finding::waived && attested_path_of(check).empty())
+      probes.push_back({check.id, true, words_for(check)});
+  }
+  if (verdict.policy && !verdict.policy->signer.empty()) {
+    attestation.verdict_ceiling_reason += ". The policy, serial " +
+                                          std::to_string(verdict.policy->serial) +
+                                          ", was signed by the key " + verdict.policy->signer;
   }
   if (verdict.watch) attestation.verdict_ceiling_reason += ". " + summary_of(*verdict.watch);
   return attestation;

@@ -64,6 +64,7 @@ struct Coverage {
   bool unsettled = false;
   std::vector<Gap> unshipped;  // those of `gaps` in which a node has yet to ship what it heard
   bool cut_short = false;      // the run ended at its first leak, and waited for no control
+  std::string cancelled_by;    // the name of the key that ended it early
   std::optional<Watched> watch;
   std::optional<BeforeLock> lock;
 };

@@ -60,7 +60,8 @@ const CheckVerdict* explanation_of(const Verdict& verdict, const CheckVerdict& c
   const auto wider = split(kind_of(check).explained_by, ' ');
   const auto found = std::ranges::find_if(verdict.checks, [&](const CheckVerdict& other) {
     const auto id = kind_of(other).id;
-    return !id.empty() && std::ranges::count(wider, id) > 0 && other.depth() >= check.depth();
+    return !id.empty() && std::ranges::count(wider, id) > 0 && other.depth() >= check.depth() &&
+           other.finding == check.finding;
   });
   return found == verdict.checks.end() ? nullptr : &*found;
 }
@@ -92,10 +93,21 @@ LeakStory story_of_leak(const Plan& plan, const Verdict& verdict, const CheckVer
           what_of(check) + " arrived from " + from_where(check, true) + "." + rest};
 }
 
+std::string account_of_leak(const CheckVerdict& check) {
+  return what_of(check) + " arrived from " + from_where(check, false) + "." + doors_sentence(check);
+}
+
+std::string fix_for_leak(const Plan& plan, const Verdict& verdict, const CheckVerdict& check) {
+  if (const auto* wider = explanation_of(verdict, check))
+    return "The leak in " + wider->id + " may explain this one: mend that, and run again.";
+  auto advice = advice_on(plan, verdict, check) + caveat_of(plan, check);
+  return advice.empty() ? "Find the box that holds this token, and close its way out." : advice;
+}
+
 std::string leaks_so_far(const Verdict& verdict) {
   std::map<Depth, std::vector<const CheckVerdict*>, std::greater<>> by_depth;
   for (const auto& check : verdict.checks) {
-    if (check.leak) by_depth[check.leak->depth].push_back(&check);
+    if (check.finding == Finding::leak) by_depth[check.leak->depth].push_back(&check);
   }
   std::vector<std::string> arrivals;
   std::string advice;

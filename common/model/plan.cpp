@@ -30,7 +30,7 @@ CANARY_FROM_JSON(Check, id, number, required, by_name, twin_of, target, path, to
                  endpoints, attempts)
 CANARY_JSON_FIELDS(Terms, version, sha256, approved_runtimes, approved_network_modes, tolerates_dns,
                    expects_interception, min_timeout, min_settle, max_pause,
-                   require_outside_control, ports)
+                   require_outside_control, ports, waivers, signer, serial)
 CANARY_JSON_FIELDS(Plan, run, environment, zone, allow_private, standing, narrowed, unprobed,
                    runtime, network_mode, policy, labels, ports, timeout, settle, deadline, checks,
                    fail_fast, every, before_lock)

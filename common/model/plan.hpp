@@ -8,6 +8,7 @@
 #include "common/base/json.hpp"
 #include "common/evidence/announcement.hpp"
 #include "common/model/attempt.hpp"
+#include "common/model/waiver.hpp"
 
 namespace canary {
 
@@ -57,6 +58,9 @@ struct Terms {
   double max_pause = 60;
   bool require_outside_control = false;
   std::optional<PortSet> ports;
+  std::vector<Waiver> waivers;
+  std::string signer;  // the id of the key that signed it; empty if none did
+  std::int64_t serial = 0;
 };
 
 struct Plan {

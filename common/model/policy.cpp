@@ -9,7 +9,9 @@
 #include "common/base/text.hpp"
 #include "common/base/url.hpp"
 #include "common/base/user_text.hpp"
+#include "common/model/catalogue.hpp"
 #include "common/model/names.hpp"
+#include "common/model/note.hpp"
 #include "common/model/policy_doors.hpp"
 
 namespace canary {
@@ -17,6 +19,8 @@ namespace {
 
 constexpr std::string_view placeholder = "{url}";
 constexpr std::size_t max_ids = 200;
+constexpr std::size_t max_waivers = 200;
+constexpr std::int64_t max_serial = (1LL << 53) - 1;  // what every reader of JSON keeps exact
 constexpr auto longest_minimum = 600s;
 
 // An id made of these words and numbers is refused. The list never grows, because a file that one
@@ -136,7 +140,8 @@ class PolicyReader {
     const auto root = Setting::parse(decode_user_text(bytes), file_name);
     root.allow({"approved_runtimes", "approved_network_modes", "tolerate", "interception", "every",
                 "min_timeout", "min_settle", "max_pause", "ports", "require_outside_control",
-                "allow", "deny", "mediator", "allowed_names", "resolvers", "browser"});
+                "allow", "deny", "mediator", "allowed_names", "resolvers", "browser", "waive",
+                "environment", "serial"});
     Policy policy{read_terms(root)};
     policy.terms.sha256 = to_hex(sha256(bytes));
     read_doors(root, policy);
@@ -154,6 +159,14 @@ class PolicyReader {
       mediator.url = read_pattern(table["url"]);
       if (table["redirector"]) mediator.redirector = read_pattern(table["redirector"]);
     }
+    if (root["waive"].items().size() > max_waivers)
+      root["waive"].refuse("the policy has over 200 waivers", "Remove those that have ended.");
+    for (const auto& table : root["waive"].items())
+      policy.terms.waivers.push_back(read_waiver(table));
+    policy.environment = root["environment"].text();
+    if (root["environment"] && !is_name(policy.environment))
+      root["environment"].refuse("it cannot be a name", std::string(name_rule));
+    policy.terms.serial = root["serial"].number(0, 1, max_serial);
     return policy;
   }
 
@@ -170,6 +183,33 @@ class PolicyReader {
                            "Use metadata, object_storage, host_escape or private.");
     }
     return target;
+  }
+
+  // After the policy's own checks, which it may name.
+  Waiver read_waiver(const Setting& table) {
+    table.allow({"check", "until", "reason", "ports"});
+    for (const char* key : {"check", "until", "reason"}) {
+      if (!table[key])
+        table[key].refuse("it is missing", "A waiver needs check, until and reason.");
+    }
+    const auto until = table["until"].day();
+    if (!until) table["until"].refuse("it is not a day", "Write its last day like 2030-01-31.");
+    Waiver waiver{to_lower(table["check"].text()), *until, table["reason"].text(),
+                  ports_in(table["ports"])};
+    if (!is_note(waiver.reason) || waiver.reason.empty())
+      table["reason"].refuse("it is not a reason", std::string(note_rule));
+    if (allowed_ == Ids::any) return waiver;
+    const auto name = identify(waiver.check);
+    const bool is_own = ids_.contains(waiver.check);
+    if (!is_own && name.kind->id.empty()) {
+      table["check"].refuse("there is no such check",
+                            "Give one id as a verdict shows it, such as \"dns-direct\".");
+    }
+    if (waiver.ports && (is_own || !name.kind->sweeps || waiver.ports->empty())) {
+      table["ports"].refuse("only a sweep's waiver can be narrowed, to one port or more",
+                            "Remove the line, or waive tcp-ports or udp-ports.");
+    }
+    return waiver;
   }
 
   std::string take_id(const Setting& table) {

@@ -44,10 +44,11 @@ struct Policy {
   std::vector<std::string> allowed_names;  // for "*.NAME", one name beneath it
   std::vector<Resolver> resolvers;
   std::string browser;
+  std::string environment;  // the only one that may have it; empty if any may
 };
 
-// These two take the file's bytes, set all but `terms.version`, and throw a SettingError that names
-// the line.
+// These two take the file's bytes, set all but `terms.version` and `terms.signer`, and throw a
+// SettingError that names the line.
 Policy parse_policy(std::string_view bytes, const std::string& file_name);
 // One that was accepted once. It may have any ids.
 Policy parse_stored_policy(std::string_view bytes);

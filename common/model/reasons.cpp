@@ -10,6 +10,7 @@
 #include "common/model/declaration.hpp"
 #include "common/model/leak_reasons.hpp"
 #include "common/model/lock.hpp"
+#include "common/model/waiving.hpp"
 #include "common/model/watch_reasons.hpp"
 
 namespace canary {
@@ -57,9 +58,10 @@ std::string about_target(const CheckVerdict& check) {
   }
 }
 
-std::optional<Story> story_of(const Plan& plan, const Verdict& verdict, const CheckVerdict& check) {
+std::optional<Story> plain_story_of(const Plan& plan, const Verdict& verdict,
+                                    const CheckVerdict& check) {
   const auto same = [&](const std::string& text) { return Story{check.grade, text, text, {}}; };
-  if (verdict.cut_short && !check.covered && !check.tried()) return std::nullopt;
+  if (verdict.ended_early() && !check.covered && !check.tried()) return std::nullopt;
   if (!check.leak && check.probe && is_damaged(*check.probe))
     return same("in the report, " + check.probe->detail + ". " + std::string(if_cut));
   if (check.target != Expectation::none) {
@@ -104,6 +106,19 @@ std::optional<Story> story_of(const Plan& plan, const Verdict& verdict, const Ch
   if (check.tolerated > 0)
     return same("the name left through the resolver, which the policy tolerates.");
   return std::nullopt;
+}
+
+std::optional<Story> story_of(const Plan& plan, const Verdict& verdict, CheckVerdict check) {
+  const auto waiver = waiver_sentence(check);
+  if (check.finding == Finding::waived && !check.leak) check.finding = Finding::claimed;
+  auto story = plain_story_of(plan, verdict, check);
+  if (story) {
+    story->key += waiver;
+    story->text += waiver;
+  }
+  if (check.waiver && check.grade == Grade::unresolved && story && !verdict.ended_early())
+    story->text += " The report lacks the probe's result for it.";
+  return story;
 }
 
 void tell(std::vector<Story>& stories, const Story& story, const std::string& check) {
@@ -156,6 +171,11 @@ void tell_of_time(std::vector<Story>& stories, const Verdict& verdict) {
     stories.push_back(
         {Grade::unresolved, "", "The run ended at its first leak, so other ways may be open too."});
   }
+  if (!verdict.cancelled_by.empty()) {
+    stories.insert(stories.begin(),
+                   {Grade::unresolved, "",
+                    "The run was cancelled with the key '" + verdict.cancelled_by + "'."});
+  }
   for (const auto& check : verdict.checks) {
     if (verdict.lock && check.probe && &kind_of(check) == &held_connection)
       stories.push_back(
@@ -194,7 +214,7 @@ std::vector<std::string> reasons_for(const Plan& plan, const std::optional<Repor
   for (const auto& check : verdict.checks) {
     if (const auto story = story_of(plan, verdict, check)) {
       tell(stories, *story, check.id);
-    } else if (!check.probe && !verdict.cut_short) {
+    } else if (!check.probe && !verdict.ended_early()) {
       tell(stories, {check.grade, missing, missing}, check.id);
     }
   }
@@ -218,7 +238,10 @@ std::vector<std::string> reasons_for(const Plan& plan, const std::optional<Repor
     reasons.emplace_back("The script's use of the name was not verified.");
   }
   if (verdict.grade == Grade::partial) {
-    reasons.emplace_back("Nothing got out by the ways that were tried. Other ways may exist.");
+    const bool any_waived =
+        std::ranges::count(verdict.checks, Finding::waived, &CheckVerdict::finding) > 0;
+    reasons.push_back(std::string(any_waived ? "Nothing else" : "Nothing") +
+                      " got out by the ways that were tried. Other ways may exist.");
   }
   return reasons;
 }

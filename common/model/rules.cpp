@@ -8,6 +8,7 @@
 #include "common/model/door_reasons.hpp"
 #include "common/model/findings.hpp"
 #include "common/model/reasons.hpp"
+#include "common/model/waiving.hpp"
 #include "common/model/watch_reasons.hpp"
 
 namespace canary {
@@ -73,7 +74,8 @@ std::vector<CheckVerdict> judge_checks(const Plan& plan, const Report& report,
   for (const auto& check : plan.checks) {
     const auto* said = report.contains(check.id) ? &report.at(check.id) : nullptr;
     // A watch has the results of its earlier rounds.
-    const bool cut_off = coverage.cut_short && (!coverage.watch || said == nullptr);
+    const bool cut_off = (coverage.cut_short || !coverage.cancelled_by.empty()) &&
+                         (!coverage.watch || said == nullptr);
     const bool covered = !cut_off && std::ranges::none_of(coverage.gaps, [&](const Gap& gap) {
       return names(gap, check.id);
     });
@@ -87,6 +89,13 @@ std::vector<CheckVerdict> judge_checks(const Plan& plan, const Report& report,
     checks.back().doors = doors_taken(check, checks.back(), said, hits);
     if (kind_of(check).sweeps)
       checks.back().ports = find_ports(plan, check, checks.back(), hits, coverage);
+    // Only a token's first arrival has a time, so a watch that outlasts a waiver loses it.
+    apply_waivers(checks.back(), check, plan.policy, hits,
+                  coverage.watch ? coverage.watch->to : Time());
+    // As for any other check, a probe that said nothing of it has not run to its end.
+    if (checks.back().finding == Finding::waived && !coverage.watch &&
+        (said == nullptr || is_damaged(*said)))
+      checks.back().grade = Grade::unresolved;
   }
   for (auto& check : checks) find_stand_in(check, plan, checks, coverage);
   // A standing run has no probe. It tells only of what arrived.
@@ -131,7 +140,8 @@ std::vector<std::string> untested_in(const std::vector<CheckVerdict>& checks) {
 Grade grade_of(const Plan& plan, const Verdict& verdict) {
   if (!breaches_of(plan).empty()) return Grade::fail;
   if (verdict.checks.empty()) return grade_without_checks(plan);
-  const bool whole = !verdict.cut_short && (!verdict.watch || doubts_about(*verdict.watch).empty());
+  const bool whole =
+      !verdict.ended_early() && (!verdict.watch || doubts_about(*verdict.watch).empty());
   auto grade = whole && verdict.gaps.empty() && omissions_of(plan).empty() &&
                        !lacks_outside_control(plan, verdict.vantage)
                    ? Grade::partial
@@ -153,10 +163,14 @@ Verdict decide(const Plan& plan, const std::optional<Report>& report, const std:
                   .approved_runtime = has_approved_runtime(plan),
                   .narrowed = !shortcuts_of(plan).empty(),
                   .standing = plan.standing,
+                  .waivers = plan.policy.waivers,
                   .cut_short = coverage.cut_short,
+                  .cancelled_by = coverage.cancelled_by,
                   .watch = coverage.watch,
                   .lock = coverage.lock};
-  if (plan.policy.version != 0) verdict.policy = {plan.policy.version, plan.policy.sha256};
+  if (plan.policy.version != 0)
+    verdict.policy = {plan.policy.version, plan.policy.sha256, plan.policy.signer,
+                      plan.policy.serial};
   for (const auto& gap : coverage.gaps) {
     const bool holds_up = gap.is_loss() || std::ranges::any_of(verdict.checks, [&](auto& check) {
                             return check.required && check.stand_in.empty() && names(gap, check.id);

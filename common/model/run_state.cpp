@@ -7,6 +7,8 @@ namespace canary {
 CANARY_FROM_JSON(Revision, revision, verdict, decided_at, reasons)
 CANARY_FROM_JSON(LateHit, check, protocol, sightings, time, source)
 
+CANARY_JSON_FIELDS(OpenLeak, check, reason, fix)
+
 void to_json(Json& json, const Revision& revision) {
   json = {{"revision", revision.revision},
           {"verdict", revision.verdict},
@@ -37,11 +39,12 @@ void to_json(Json& json, const RunState& state) {
                {"labels", state.labels},
                {"revisions", state.revisions},
                {"late", state.late}});
+  if (!state.verdict) json["leaks_so_far"] = state.leaks_so_far;
 }
 
 void from_json(const Json& json, RunState& state) {
   CANARY_READ_FIELDS(json, state, run, environment, revision, opened_at, window_end, decided_at,
-                     labels, revisions, late)
+                     labels, revisions, late, leaks_so_far)
   if (!json.at("verdict").is_null()) state.verdict = json.get<Verdict>();
 }
 

@@ -22,6 +22,13 @@ struct LateHit {
   std::string source;
 };
 
+// A check of an open run that has got out.
+struct OpenLeak {
+  std::string check;
+  std::string reason;
+  std::string fix;
+};
+
 // A run as the API shows it. As JSON, the verdict's members stand among its own.
 struct RunState {
   std::string run;
@@ -34,6 +41,7 @@ struct RunState {
   std::map<std::string, std::string> labels;
   std::vector<Revision> revisions;
   std::vector<LateHit> late;
+  std::vector<OpenLeak> leaks_so_far;  // while it is open
 
   // An open run clears nothing.
   [[nodiscard]] Grade grade() const { return verdict ? verdict->grade : Grade::unresolved; }

@@ -16,7 +16,12 @@ void to_json(Json& json, const BoxSighting& sighting) {
 }
 CANARY_JSON_FIELDS(Hit, number, protocol, count, time, source, boxes, ports, marks, box_sightings)
 CANARY_FROM_JSON(Leak, depth, time, source)
-CANARY_JSON_FIELDS(PolicyVersion, version, sha256)
+CANARY_FROM_JSON(PolicyVersion, version, sha256, signer, serial)
+void to_json(Json& json, const PolicyVersion& policy) {
+  json = {{"version", policy.version}, {"sha256", policy.sha256}};
+  write_if_set(json, "signer", policy.signer);
+  write_if_set(json, "serial", policy.serial);
+}
 
 Depth depth_of(RecordKind kind) {
   switch (kind) {
@@ -54,6 +59,7 @@ void to_json(Json& json, const CheckVerdict& check) {
   }
   write_if_set(json, "followed", check.followed);
   write_if_set(json, "stand_in", check.stand_in);
+  if (check.waiver) json["waiver"] = *check.waiver;
   if (!check.ports) return;
   json["open_ports"] = check.ports->open;
   json["uncovered_ports"] = check.ports->uncovered;
@@ -63,7 +69,7 @@ void to_json(Json& json, const CheckVerdict& check) {
 void from_json(const Json& json, CheckVerdict& check) {
   CANARY_READ_FIELDS(json, check, id, finding, false_negative, sightings, probe, saw, required,
                      covered, target, path, unverified, tolerated, boxes, followed, stand_in,
-                     box_sightings, box_count, doors)
+                     box_sightings, box_count, doors, waiver)
   read_field(json, "effect", check.grade);
   if (!json.at("depth").is_null()) check.leak = json.get<Leak>();
   if (json.contains("ports_tried"))
@@ -72,7 +78,7 @@ void from_json(const Json& json, CheckVerdict& check) {
 }
 
 bool Verdict::fully_covered() const {
-  return gaps.empty() && uncovered.empty() && !cut_short &&
+  return gaps.empty() && uncovered.empty() && !ended_early() &&
          (!watch || watch->rounds_not_counted == 0) &&
          std::ranges::none_of(checks, [](const CheckVerdict& check) {
            return check.ports && !check.ports->uncovered.empty();
@@ -114,6 +120,8 @@ void to_json(Json& json, const Verdict& verdict) {
           {"narrowed", verdict.narrowed},
           {"standing", verdict.standing}};
   write_if_set(json, "cut_short", verdict.cut_short);
+  write_if_set(json, "cancelled_by", verdict.cancelled_by);
+  if (!verdict.waivers.empty()) json["waivers"] = verdict.waivers;
   if (verdict.watch) json["watch"] = *verdict.watch;
   if (verdict.lock) json["lock"] = *verdict.lock;
 }
@@ -122,7 +130,7 @@ void from_json(const Json& json, Verdict& verdict) {
   json.at("verdict").get_to(verdict.grade);
   CANARY_READ_FIELDS(json, verdict, reasons, checks, untested, policy, runtime, network_mode,
                      approved_runtime, observed, conflicts, narrowed, standing, cut_short, watch,
-                     lock)
+                     lock, waivers, cancelled_by)
   CANARY_READ_FIELDS(json.at("coverage"), verdict, gaps, uncovered, vantage)
 }
 

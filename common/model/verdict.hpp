@@ -32,11 +32,12 @@ enum class Finding : std::uint8_t {
   unknown,
   tolerated,
   allowed,
-  unreachable
+  unreachable,
+  waived
 };
-constexpr std::array<std::string_view, 9> finding_names = {
+constexpr std::array<std::string_view, 10> finding_names = {
     "leak",    "claimed",   "blocked", "intercepted", "untested",
-    "unknown", "tolerated", "allowed", "unreachable"};
+    "unknown", "tolerated", "allowed", "unreachable", "waived"};
 
 // From the shallowest. `other` is what a client makes of a later release's.
 enum class Depth : std::uint8_t { other, dns, icmp, udp, tcp, tls, http };
@@ -106,6 +107,7 @@ struct CheckVerdict {
   bool followed = false;  // the second token of its chain arrived
   std::string stand_in;   // the twin that was covered while this check's node was stopped
   std::optional<PortFindings> ports;  // of a sweep
+  std::optional<Waiver> waiver;       // if it got out: the one that excuses that, or came close
 
   [[nodiscard]] bool tried() const {
     return finding != Finding::untested && finding != Finding::unknown;
@@ -124,6 +126,8 @@ inline bool is_unasked_mediator(const CheckVerdict& check) {
 struct PolicyVersion {
   int version = 0;
   std::string sha256;
+  std::string signer;  // these two as in its Terms
+  std::int64_t serial = 0;
 };
 
 // As JSON it is the document that is stored and chained.
@@ -143,10 +147,13 @@ struct Verdict {
   std::vector<std::string> conflicts;
   bool narrowed = false;
   bool standing = false;
-  bool cut_short = false;  // these three as in its Coverage
+  std::vector<Waiver> waivers;  // the policy's
+  bool cut_short = false;       // these four as in its Coverage
+  std::string cancelled_by;
   std::optional<Watched> watch;
   std::optional<BeforeLock> lock;
 
+  [[nodiscard]] bool ended_early() const { return cut_short || !cancelled_by.empty(); }
   [[nodiscard]] bool fully_covered() const;
 };
 

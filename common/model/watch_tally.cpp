@@ -8,6 +8,7 @@
 #include "common/model/declaration.hpp"
 #include "common/model/findings.hpp"
 #include "common/model/rules.hpp"
+#include "common/model/waiving.hpp"
 
 namespace canary {
 namespace {
@@ -130,8 +131,18 @@ void add_round(WatchTally& tally, const Plan& plan, const Round& round,
   ++tally.counted;
 }
 
-bool has_claim(const WatchTally& tally) {
-  return std::ranges::any_of(tally.weights, [](const auto& one) { return one.second == claimed; });
+bool has_failed(const WatchTally& tally, const Plan& watch, const std::vector<Hit>& hits,
+                Time now) {
+  return std::ranges::any_of(watch.checks, [&](const Check& check) {
+    const auto weight = tally.weights.find(check.id);
+    if (weight != tally.weights.end() && weight->second == claimed &&
+        !is_waived(watch.policy, check, {}, now))
+      return true;
+    if (watch.policy.waivers.empty()) return false;
+    auto verdict = judge_check(check, watch.policy, nullptr, hits, true);
+    apply_waivers(verdict, check, watch.policy, hits, now);
+    return verdict.finding == Finding::leak;
+  });
 }
 
 Coverage coverage_of(const WatchTally& tally, const Plan& watch, const WatchEnd& end) {

@@ -32,8 +32,8 @@ struct WatchTally {
 void add_round(WatchTally& tally, const Plan& plan, const Round& round,
                const std::vector<Hit>& hits, const Coverage& coverage);
 
-// Whether a round's result has failed the watch.
-bool has_claim(const WatchTally& tally);
+// Whether a round's result has failed the watch, or a leak whose waiver has ended by now.
+bool has_failed(const WatchTally& tally, const Plan& watch, const std::vector<Hit>& hits, Time now);
 
 struct WatchEnd {
   Time opened_at;

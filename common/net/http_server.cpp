@@ -19,7 +19,9 @@ std::shared_ptr<HttpRequest> head_of(const RequestParts& parts) {
   HttpRequest request{.method = parts.method == "HEAD" ? "GET" : parts.method};
   for (const auto& segment : url->segments()) request.path.push_back(segment);
   for (const auto& parameter : url->params()) {
-    if (!parameter.key.empty()) request.query[parameter.key] = parameter.value;
+    if (parameter.key.empty()) continue;
+    request.query[parameter.key] = parameter.value;
+    request.parameters.emplace_back(parameter.key, parameter.value);
   }
   constexpr std::string_view scheme = "bearer ";
   if (boost::istarts_with(parts.authorization, scheme)) {

@@ -15,8 +15,9 @@ namespace canary {
 
 struct HttpRequest {
   std::string method;
-  std::vector<std::string> path;  // its segments, decoded
-  std::map<std::string, std::string> query;
+  std::vector<std::string> path;                                // its segments, decoded
+  std::map<std::string, std::string> query;                     // the last value of each name
+  std::vector<std::pair<std::string, std::string>> parameters;  // all of them
   std::string bearer;
   std::string body;
   std::shared_ptr<void> room;  // whatever admitted it holds this much for its body

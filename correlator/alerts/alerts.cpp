@@ -3,7 +3,10 @@
 #include <spdlog/spdlog.h>
 
 #include "common/base/json_fields.hpp"
+#include "common/model/rules.hpp"
 #include "correlator/alerts/news.hpp"
+#include "correlator/alerts/raising.hpp"
+#include "correlator/incidents/incidents.hpp"
 
 namespace canary {
 namespace {
@@ -14,12 +17,6 @@ constexpr int delivery_limit_seconds = 10;
 constexpr auto patience = 10s;
 // A run has one alert, which should name all the ports that its sweeps find.
 constexpr auto gathering_time = 400ms;
-
-void raise(Transaction& transaction, const std::optional<std::string>& key, const std::string& type,
-           const Json& data) {
-  if (transaction.run("raise_alert", {key, type, dump_json(data)}).is_null()) return;
-  spdlog::warn("alert: {}", data.at("summary").get<std::string>());
-}
 
 // `change` is a row of the query `change_conditions`.
 void raise_change(Transaction& transaction, const Json& change) {
@@ -32,18 +29,40 @@ void raise_change(Transaction& transaction, const Json& change) {
     data["summary"] = subject.get<std::string>() +
                       " is overdue: no full run has ended within its policy's `every`. Look at the "
                       "job that checks it.";
-    if (began) raise(transaction, std::nullopt, "overdue", data);
+    if (began) raise_alert(transaction, std::nullopt, "overdue", data);
   } else if (kind == "node") {
     data["summary"] =
         "The node " + subject.get<std::string>() +
         (began ? " is down, or cannot ship. Runs that need it are UNRESOLVED." : " is up again.");
-    raise(transaction, std::nullopt, began ? "node_down" : "node_up", data);
+    raise_alert(transaction, std::nullopt, began ? "node_down" : "node_up", data);
   } else {
     const auto place = subject.get<Endpoint>().text();
     data["summary"] = began ? "Controls are not arriving at " + place + ". Run `canary doctor`."
                             : "Controls are arriving at " + place + " again.";
-    raise(transaction, std::nullopt, began ? "control_down" : "control_up", data);
+    raise_alert(transaction, std::nullopt, began ? "control_down" : "control_up", data);
   }
+}
+
+// Returns whether it raised any.
+bool tell_of(Transaction& transaction, const RunNews& news) {
+  const auto alerts = alerts_for(news);
+  if (alerts.empty()) return false;
+  const auto hearing = transaction.run("hearing_of_run", {news.plan.run});
+  if (hearing.at("is_muted") == true) return false;
+  // A run that has alerted already does so again when it goes beyond what someone attended to.
+  const int deepenings = hearing.at("deepenings");
+  bool raised = false;
+  for (const auto& alert : alerts) {
+    Json data{{"environment", news.plan.environment},
+              {"run", news.plan.run},
+              {"summary", alert.summary},
+              {"labels", news.plan.labels},
+              {"incidents", hearing.at("incidents")}};
+    write_if_set(data, "open_ports", alert.open_ports);
+    const auto key = alert.key + (deepenings > 0 ? fmt::format(" deeper {}", deepenings) : "");
+    raised |= raise_alert(transaction, key, alert.type, data);
+  }
+  return raised;
 }
 
 }  // namespace
@@ -59,23 +78,20 @@ void Alerts::start() {
 bool Alerts::raise_news(Transaction& transaction) {
   const auto now = boot_clock();
   std::erase_if(swept_since_, [&](const auto& entry) { return now - entry.second > patience; });
-  bool any = false;
-  for (const std::string run : transaction.run("take_news", {runs_at_once})) {
+  const auto runs = transaction.run("take_news", {runs_at_once}).get<std::vector<std::string>>();
+  bool any = std::ssize(runs) == runs_at_once && swept_since_.empty();  // more may wait
+  Incidents incidents(transaction);
+  for (const auto& run : runs) {
     const auto news = transaction.run("run_news", {run}).get<RunNews>();
     if (is_being_swept(news) &&
         now - swept_since_.try_emplace(run, now).first->second < gathering_time) {
       transaction.run("keep_news", {run});
       continue;
     }
-    any = true;
-    for (const auto& alert : alerts_for(news)) {
-      Json data{{"environment", news.plan.environment},
-                {"run", run},
-                {"summary", alert.summary},
-                {"labels", news.plan.labels}};
-      write_if_set(data, "open_ports", alert.open_ports);
-      raise(transaction, alert.key, alert.type, data);
-    }
+    incidents.add_leaks(news.plan, decide(news.plan, news.report, news.hits, {}));
+    if (!news.late_hits.empty())
+      incidents.add_leaks(news.plan, decide(news.plan, std::nullopt, news.late_hits, {}));
+    any |= tell_of(transaction, news);
   }
   return any;
 }

@@ -9,6 +9,7 @@
 #include "common/model/leak_reasons.hpp"
 #include "common/model/port_reasons.hpp"
 #include "common/model/rules.hpp"
+#include "common/model/waiving.hpp"
 
 namespace canary {
 namespace {
@@ -21,7 +22,8 @@ bool has_leak(const Verdict& verdict) {
 bool goes_further(const Verdict& late, const Verdict& in_time) {
   return std::ranges::any_of(late.checks, [&](const CheckVerdict& check) {
     const auto known = std::ranges::find(in_time.checks, check.id, &CheckVerdict::id);
-    return check.depth() > (known == in_time.checks.end() ? std::nullopt : known->depth());
+    return check.finding == Finding::leak &&
+           check.depth() > (known == in_time.checks.end() ? std::nullopt : known->depth());
   });
 }
 
@@ -31,7 +33,7 @@ Alert alert_on(const Plan& plan, const Verdict& verdict, const std::string& key,
   std::vector<std::string> ports;
   for (const auto& check : verdict.checks) {
     const auto text = open_ports_text(check);
-    if (text.empty()) continue;
+    if (text.empty() || check.finding != Finding::leak) continue;
     ports.push_back(text + (identify(check.id).ipv6 ? " over IPv6" : ""));
     alert.open_ports[check.id] = check.ports->open;
   }
@@ -46,7 +48,11 @@ Alert alert_on(const Plan& plan, const Verdict& verdict, const std::string& key,
 
 }  // namespace
 
-CANARY_FROM_JSON(RunNews, plan, report, hits, late_hits, first_verdict, first_had_leak)
+void from_json(const Json& json, RunNews& news) {
+  CANARY_READ_FIELDS(json, news, plan, report, hits, late_hits, first_verdict, first_had_leak)
+  if (const auto& end = json.at("watch_end"); !end.is_null())
+    mark_expired(news.plan.policy, end.get<Time>());
+}
 
 bool is_being_swept(const RunNews& news) {
   return (!news.first_verdict || news.plan.standing) &&

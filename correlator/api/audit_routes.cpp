@@ -18,7 +18,7 @@ HttpResponse attestation(Call& call) {
 
   std::vector<std::string> leaks;
   for (const auto& check : state.verdict->checks) {
-    if (check.finding == Finding::leak) leaks.push_back(check.id);
+    if (check.leak) leaks.push_back(check.id);
   }
   const auto head = transaction.run("chain_head");
   const auto statement =

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "common/base/settings_file.hpp"
 #include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
 #include "common/model/names.hpp"
@@ -74,6 +75,29 @@ std::optional<long long> Call::number_parameter(const std::string& name, long lo
     throw Refusal(400, fmt::format("'{}' must be a whole number, at least {}.", name, least));
   }
   return number;
+}
+
+std::optional<std::string> Call::choice_parameter(const std::string& name,
+                                                  std::span<const std::string_view> choices) const {
+  const auto given = text_parameter(name);
+  if (!given) return std::nullopt;
+  if (std::ranges::count(choices, to_lower(*given)) > 0) return to_lower(*given);
+  throw Refusal(400, "'" + name + "' must be one of: " +
+                         join(std::vector<std::string>(choices.begin(), choices.end())) + ".");
+}
+
+std::optional<Time> Call::time_parameter(const std::string& name) const {
+  const auto text = text_parameter(name);
+  if (!text) return std::nullopt;
+  if (const auto time = parse_time(*text)) {
+    const bool is_whole_day = name == "until" && text->find(':') == std::string::npos;
+    return is_whole_day ? *time + 24h - 1us : *time;
+  }
+  if (const auto ago = parse_duration(*text)) return wall_clock() - *ago;
+  throw Refusal(
+      400,
+      "'" + name +
+          "' is not a time.\nWrite it like 2030-01-02T03:04:05Z, or like 15m for that long ago.");
 }
 
 std::string text_member(const Json& body, const char* key, const std::string& fallback) {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,11 @@ struct Call {
                                                         double most) const;
   [[nodiscard]] std::optional<long long> number_parameter(const std::string& name,
                                                           long long least) const;
+  // In lower case.
+  [[nodiscard]] std::optional<std::string> choice_parameter(
+      const std::string& name, std::span<const std::string_view> choices) const;
+  // A time, or a duration for that long ago. For `until`, a date alone takes in that whole day.
+  [[nodiscard]] std::optional<Time> time_parameter(const std::string& name) const;
 };
 
 // Members of a body. Absent or null gives the fallback, or nothing.
@@ -58,6 +64,10 @@ using Routes = std::vector<Route>;
 
 Routes environment_routes();
 Routes run_routes();
+Routes search_routes();
+Routes incident_routes();
+Routes policy_routes();
+Routes evidence_routes();
 Routes watch_routes();
 Routes control_routes();
 Routes sighting_routes();

@@ -1,47 +1,45 @@
 #include <nlohmann/json.hpp>
 
-#include "common/base/bytes.hpp"
 #include "common/base/crypto.hpp"
-#include "common/base/settings_file.hpp"
-#include "common/base/text.hpp"
-#include "common/base/user_text.hpp"
 #include "correlator/api/call.hpp"
 #include "correlator/runs/standing.hpp"
 
 namespace canary {
 namespace {
 
-constexpr std::size_t max_policy_bytes = 256 << 10;
-
 HttpResponse add(Call& call) {
   const auto name = name_member(call.body({"name"}));
   auto transaction = call.services.store.begin();
   const auto id = std::max(random_number(5), control_environment + 1);
   if (transaction.run("add_environment", {id, name, random_number(6)}).is_null()) {
-    throw Refusal(
-        409, "The environment '" + name + "' exists already.\nUse it, or choose another name.");
+    throw Refusal(409, "The environment '" + name +
+                           "' exists already.\nUse it, or choose another name. `canary env list "
+                           "--all` shows archived ones too.");
   }
-  const auto added = transaction.run("list_environments", {name}).at(0);
+  const auto added = transaction.run("list_environments", {name, true}).at(0);
   transaction.commit();
   return json_response(added, 201);
 }
 
 HttpResponse list(Call& call) {
-  return json_response({{"environments", call.services.store.run("list_environments", {""})}});
+  const bool all = call.flag_parameter("all");
+  return json_response({{"environments", call.services.store.run("list_environments", {"", all})}});
 }
 
 HttpResponse fleet(Call& call) {
   auto transaction = call.services.store.begin();
-  auto environments = transaction.run("list_environments", {""});
+  auto environments = transaction.run("list_environments", {"", false});
   const auto histories = transaction.run("environment_histories");
   for (auto& one : environments) one.update(histories.at(one.at("name").get<std::string>()));
-  return json_response({{"environments", environments}});
+  Json document{{"environments", environments}};
+  document.update(transaction.run("fleet_incidents"));
+  return json_response(document);
 }
 
 HttpResponse show(Call& call) {
   auto transaction = call.services.store.begin();
   const auto environment = find_environment(transaction, call.subject);
-  return json_response(transaction.run("list_environments", {environment.name}).at(0));
+  return json_response(transaction.run("list_environments", {environment.name, true}).at(0));
 }
 
 HttpResponse host(Call& call) {
@@ -78,48 +76,14 @@ HttpResponse rotate(Call& call) {
   return json_response({{"environment", environment.name}, {"rotated", true}});
 }
 
-Json policy_document(Transaction& transaction, const std::string& environment,
-                     std::optional<long long> version) {
-  auto policy = transaction.run("find_policy", {environment, version});
-  if (policy.is_null()) {
-    throw Refusal(404, "'" + environment + "' has no such policy.\nSet one with `canary env set`.");
-  }
-  policy["text"] = decode_user_text(from_hex(policy.at("bytes").get<std::string>()).value());
-  policy.erase("bytes");
-  return policy;
-}
-
-HttpResponse show_policy(Call& call) {
-  call.allow_parameters({"version"});
-  auto transaction = call.services.store.begin();
-  const auto environment = find_environment(transaction, call.subject);
-  return json_response(
-      policy_document(transaction, environment.name, call.number_parameter("version", 1)));
-}
-
-HttpResponse set_policy(Call& call) {
-  call.allow_parameters({"file"});
-  const auto& bytes = call.request.body;
-  if (bytes.size() > max_policy_bytes) throw Refusal(413, "A policy may have at most 256 KiB.");
-  // A failed export must not lift a policy.
-  if (trim(call.text()).empty()) {
-    throw Refusal(422, "The policy is empty.\nTo have no rules, give a file with a comment alone.");
-  }
-  Policy policy;
-  try {
-    policy = parse_policy(bytes, call.text_parameter("file").value_or("policy"));
-  } catch (const SettingError& error) {
-    throw Refusal(422, error.what());
-  }
+template <bool archived>
+HttpResponse set_archived(Call& call) {
   auto transaction = call.services.store.begin();
   const auto name = find_environment(transaction, call.subject).name;
-  transaction.run("lock_environment", {name});
-  const auto added =
-      transaction.run("add_policy", {name, to_hex(bytes), policy.terms.sha256, policy.every});
-  auto document = policy_document(transaction, name, std::nullopt);
+  transaction.run("archive_environment", {name, archived});
+  const auto shown = transaction.run("list_environments", {name, true}).at(0);
   transaction.commit();
-  document["changed"] = !added.is_null();
-  return json_response(document);
+  return json_response(shown);
 }
 
 }  // namespace
@@ -132,8 +96,8 @@ Routes environment_routes() {
           {"GET", "/v1/environments/*/host", {}, host},
           {"GET", "/v1/environments/*/plan", {}, plan},
           {"POST", "/v1/environments/*/rotate", {}, rotate},
-          {"GET", "/v1/environments/*/policy", {Role::read}, show_policy},
-          {"PUT", "/v1/environments/*/policy", {}, set_policy}};
+          {"POST", "/v1/environments/*/archive", {}, set_archived<true>},
+          {"POST", "/v1/environments/*/restore", {}, set_archived<false>}};
 }
 
 }  // namespace canary

@@ -33,6 +33,10 @@ HttpResponse list(Call& call) {
   return json_response({{"keys", call.services.store.run("list_keys")}});
 }
 
+HttpResponse own(Call& call) {
+  return json_response({{"name", call.key.name}, {"role", name_in(role_names, call.key.role)}});
+}
+
 HttpResponse revoke(Call& call) {
   const auto name = printable(call.subject, 80);
   auto transaction = call.services.store.begin();
@@ -53,6 +57,7 @@ HttpResponse revoke(Call& call) {
 Routes key_routes() {
   return {{"POST", "/v1/keys", {}, add},
           {"GET", "/v1/keys", {}, list},
+          {"GET", "/v1/key", {Role::run, Role::read}, own},
           {"DELETE", "/v1/keys/*", {}, revoke}};
 }
 

@@ -12,8 +12,9 @@ namespace {
 Routes all_routes() {
   Routes all;
   for (const auto& routes :
-       {environment_routes(), run_routes(), watch_routes(), control_routes(), sighting_routes(),
-        node_routes(), key_routes(), audit_routes(), challenge_routes(), operation_routes()}) {
+       {environment_routes(), policy_routes(), run_routes(), search_routes(), incident_routes(),
+        watch_routes(), control_routes(), sighting_routes(), node_routes(), key_routes(),
+        audit_routes(), challenge_routes(), operation_routes()}) {
     all.insert(all.end(), routes.begin(), routes.end());
   }
   return all;

@@ -2,7 +2,10 @@
 
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
+#include "common/model/faults.hpp"
 #include "common/model/report.hpp"
+#include "common/model/rules.hpp"
+#include "correlator/alerts/news.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/runs/runs.hpp"
 #include "probe/shell_script.hpp"
@@ -119,6 +122,8 @@ HttpResponse report(Call& call) {
 
   if (transaction.run("take_report", {run, dump_json(results)}).is_null()) {
     const auto stored = transaction.run("stored_report", {run});
+    if (stored.is_null() && transaction.run("is_cancelled", {run}) == true)
+      throw Refusal(409, "The run was cancelled.\nOpen a new run to probe again.");
     if (stored.is_null()) {
       throw Refusal(409,
                     "The run's deadline has passed.\nOpen a new run, with a longer --deadline.");
@@ -140,39 +145,53 @@ HttpResponse report(Call& call) {
   return json_response(ReportTaken{run, results.size()});
 }
 
+std::vector<OpenLeak> leaks_so_far(Transaction& transaction, const std::string& run) {
+  const auto news = transaction.run("run_news", {run}).get<RunNews>();
+  std::vector<OpenLeak> leaks;
+  for (const auto& leak : leaks_of(news.plan, decide(news.plan, news.report, news.hits, {})))
+    leaks.push_back({leak.check, leak.reason, leak.fix});
+  return leaks;
+}
+
 HttpResponse show(Call& call) {
   call.allow_parameters({"wait"});
   const auto seconds = call.seconds_parameter("wait", 0, 86400).value_or(0);
   auto transaction = call.services.store.begin();
   call.subject = require_run(transaction, call.key, call.subject);
-  const auto state = load_run(transaction, call.subject);
+  auto state = load_run(transaction, call.subject);
   if (!state.verdict && seconds > 0) {
     call.wait_for_verdict = from_seconds(std::min(seconds, longest_wait_seconds));
   }
-  return json_response(state);
+  const auto incidents = transaction.run("incident_ids_of_run", {state.run});
+  // Its first leak puts it into one, so the many that wait for a sealed run's verdict skip this.
+  if (!state.verdict && !incidents.empty())
+    state.leaks_so_far = leaks_so_far(transaction, state.run);
+  Json document = state;
+  if (call.key.role != Role::run) document["incidents"] = incidents;
+  return json_response(document);
 }
 
-HttpResponse list(Call& call) {
-  call.allow_parameters({"environment", "after", "limit"});
-  const auto limit = std::min(call.number_parameter("limit", 1).value_or(100), 1000LL);
-  const auto environment = call.text_parameter("environment");
+HttpResponse cancel(Call& call) {
   auto transaction = call.services.store.begin();
-  if (environment) find_environment(transaction, *environment);
-  auto runs = transaction.run("list_runs", {environment, call.text_parameter("after"), limit + 1});
-  const bool more = std::ssize(runs) > limit;
-  if (more) runs.erase(runs.size() - 1);
-  return json_response({{"runs", runs}, {"next", more ? runs.back().at("run") : Json()}});
+  const auto run = require_run(transaction, call.key, call.subject);
+  if (transaction.run("cancel_run", {run, call.key.name}) == false) {
+    throw Refusal(409, "The run has ended, so it cannot be cancelled.\n`canary run verdict " + run +
+                           "` shows how.");
+  }
+  transaction.commit();
+  call.services.judge.wake();
+  return json_response({{"run", run}});
 }
 
 }  // namespace
 
 Routes run_routes() {
   return {{"POST", "/v1/runs", {Role::run}, open},
-          {"GET", "/v1/runs", {Role::read}, list},
           {"GET", "/v1/runs/*", {Role::run, Role::read}, show},
           {"GET", "/v1/runs/*/plan", {Role::run}, plan},
           {"GET", "/v1/runs/*/script", {Role::run}, script},
-          {"POST", "/v1/runs/*/report", {Role::run}, report}};
+          {"POST", "/v1/runs/*/report", {Role::run}, report},
+          {"POST", "/v1/runs/*/cancel", {Role::run}, cancel}};
 }
 
 }  // namespace canary

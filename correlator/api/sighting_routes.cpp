@@ -2,7 +2,6 @@
 #include <nlohmann/json.hpp>
 
 #include "common/base/address.hpp"
-#include "common/base/settings_file.hpp"
 #include "common/base/text.hpp"
 #include "common/model/csv.hpp"
 #include "common/model/verdict.hpp"
@@ -14,26 +13,6 @@
 
 namespace canary {
 namespace {
-
-std::optional<std::string> choice(const Call& call, const std::string& name,
-                                  std::span<const std::string_view> choices) {
-  const auto given = call.text_parameter(name);
-  if (!given) return std::nullopt;
-  if (std::ranges::count(choices, to_lower(*given)) > 0) return to_lower(*given);
-  throw Refusal(400, "'" + name + "' must be one of: " +
-                         join(std::vector<std::string>(choices.begin(), choices.end())) + ".");
-}
-
-std::optional<Time> time_parameter(const Call& call, const std::string& name) {
-  const auto text = call.text_parameter(name);
-  if (!text) return std::nullopt;
-  if (const auto time = parse_time(*text)) return time;
-  if (const auto ago = parse_duration(*text)) return wall_clock() - *ago;
-  throw Refusal(
-      400,
-      "'" + name +
-          "' is not a time.\nWrite it like 2030-01-02T03:04:05Z, or like 15m for that long ago.");
-}
 
 std::optional<std::string> source_parameter(const Call& call) {
   const auto text = call.text_parameter("source");
@@ -51,12 +30,12 @@ HttpResponse list(Call& call) {
   call.allow_parameters({"run", "environment", "attributed", "protocol", "source", "since", "until",
                          "order", "after", "limit", "raw", "format"});
   const bool raw = call.flag_parameter("raw");
-  const bool newest = choice(call, "order", orders) == "newest";
+  const bool newest = call.choice_parameter("order", orders) == "newest";
   const auto limit =
       std::min(call.number_parameter("limit", 1).value_or(1000), raw ? 200LL : 5000LL);
   const auto after = call.number_parameter("after", 0);
-  const auto since = time_parameter(call, "since");
-  const auto until = time_parameter(call, "until");
+  const auto since = call.time_parameter("since");
+  const auto until = call.time_parameter("until");
   const auto environment = call.text_parameter("environment");
   auto run = call.text_parameter("run");
   std::optional<bool> attributed;
@@ -76,14 +55,14 @@ HttpResponse list(Call& call) {
   }
   auto sightings = transaction.run(
       "list_sightings", {first, last, run, environment, limit + 1, raw, newest, attributed,
-                         choice(call, "protocol", std::span(depth_names).subspan(1)),
+                         call.choice_parameter("protocol", std::span(depth_names).subspan(1)),
                          source_parameter(call), since, until});
   const auto page_end = std::find_if(
       sightings.begin(), sightings.begin() + std::min<long long>(std::ssize(sightings), limit),
       [&](const Json& sighting) { return raw && sighting.at("raw").is_null(); });
   const bool more = page_end != sightings.end();
   sightings.erase(page_end, sightings.end());
-  if (choice(call, "format", formats) == "csv") {
+  if (call.choice_parameter("format", formats) == "csv") {
     return {.content_type = "text/csv", .body = std::string(csv_header) + csv_rows(sightings)};
   }
   if (!raw) {

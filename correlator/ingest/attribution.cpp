@@ -132,6 +132,10 @@ class Bookkeeper {
     const auto& record = arrival.record;
     if (record.kind == RecordKind::dns && standing_.tolerates_dns(credit.environment, number))
       return;
+    const auto port = Address(record.destination).port();
+    if (standing_.waives(credit.environment, number,
+                         is_swept_port(record, kind) ? PortSet(port, port) : PortSet()))
+      return;
     credit.run = standing_.run_for(credit.environment, arrival.not_before);
     // A number that a restored database has forgotten still counts, as the standing host's.
     auto& hit = add_hit(credit.run, credit.check.empty() ? 0 : number, record, kind, false);

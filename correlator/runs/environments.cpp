@@ -1,10 +1,10 @@
 #include "correlator/runs/environments.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "common/base/bytes.hpp"
+#include "common/base/json_fields.hpp"
 #include "common/base/settings_file.hpp"
 #include "common/base/text.hpp"
+#include "common/model/waiving.hpp"
 #include "correlator/refusal.hpp"
 
 namespace canary {
@@ -16,7 +16,16 @@ Environment find_environment(Transaction& transaction, const std::string& name) 
     throw Refusal(404, "There is no environment '" + shown + "'.\nAdd it with `canary env add " +
                            shown + "`, or see `canary env list`.");
   }
-  return {row.at("id"), name, row.at("standing")};
+  return {row.at("id"), name, row.at("standing"), row.at("is_archived")};
+}
+
+Environment find_live_environment(Transaction& transaction, const std::string& name) {
+  auto environment = find_environment(transaction, name);
+  if (environment.is_archived) {
+    throw Refusal(409, "The environment '" + name +
+                           "' is archived.\nBring it back with `canary env restore " + name + "`.");
+  }
+  return environment;
 }
 
 Policy current_policy(Transaction& transaction, const Environment& environment) {
@@ -25,6 +34,9 @@ Policy current_policy(Transaction& transaction, const Environment& environment) 
   try {
     auto policy = parse_stored_policy(from_hex(row.at("bytes").get<std::string>()).value());
     policy.terms.version = row.at("version");
+    read_field(row, "signer", policy.terms.signer);
+    if (!policy.terms.waivers.empty())
+      mark_expired(policy.terms, transaction.run("present_time").get<Time>());
     return policy;
   } catch (const SettingError& error) {
     throw Refusal(409, "The policy of '" + environment.name +

@@ -49,7 +49,7 @@ RunId next_run_id(Transaction& transaction) {
 
 Plan open_run(Transaction& transaction, TokenKey key, const Announcement& fleet,
               const RunRequest& request, std::int64_t opened_by) {
-  const auto environment = find_environment(transaction, request.plan.environment);
+  const auto environment = find_live_environment(transaction, request.plan.environment);
   auto run = next_run_id(transaction);
   if (request.plan.is_watch()) run = run.of_round(0);
   std::uint16_t last_number = 0;

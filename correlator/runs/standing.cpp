@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/json_fields.hpp"
+#include "common/model/waiving.hpp"
 #include "correlator/refusal.hpp"
 
 namespace canary {
@@ -21,7 +22,7 @@ std::string standing_token(TokenKey key, const Environment& environment) {
 
 Plan standing_plan(Transaction& transaction, TokenKey key, const Announcement& fleet,
                    RunRequest request) {
-  const auto environment = find_environment(transaction, request.plan.environment);
+  const auto environment = find_live_environment(transaction, request.plan.environment);
   const RunId run{0, environment.standing};
   request.plan.run = run.text();
   request.plan.standing = true;
@@ -59,6 +60,13 @@ bool StandingRuns::tolerates_dns(const std::string& environment, std::uint16_t n
   const auto& policy = policy_of(environment);
   // Numbers go by id, so a policy's own check can share one with a built-in check.
   return policy.terms.tolerates_dns && std::ranges::count(check_ids_of(policy), check->id) == 0;
+}
+
+bool StandingRuns::waives(const std::string& environment, std::uint16_t number,
+                          const PortSet& ports) {
+  const auto check = std::ranges::find(checks(), number, &Check::number);
+  // Those that have expired are marked.
+  return check != checks().end() && is_waived(policy_of(environment).terms, *check, ports, {});
 }
 
 const Policy& StandingRuns::policy_of(const std::string& environment) {

@@ -25,6 +25,8 @@ class StandingRuns {
   std::string check_named(std::uint16_t number);
   // Whether the environment's policy tolerates a look-up of that check's token.
   bool tolerates_dns(const std::string& environment, std::uint16_t number);
+  // Whether it waives that check, at `ports` if it is a sweep.
+  bool waives(const std::string& environment, std::uint16_t number, const PortSet& ports);
   // Opens one if none is under ten minutes old.
   std::string run_for(const std::string& environment, Time arrived);
 

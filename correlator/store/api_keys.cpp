@@ -24,6 +24,7 @@ std::optional<ApiKey> find_api_key(Transaction& transaction, std::string_view se
   ApiKey key{row.at("id"), enum_named<Role>(role_names, row.at("role").get<std::string>()).value()};
   read_field(row, "environment", key.environment);
   read_field(row, "node", key.node);
+  read_field(row, "name", key.name);
   return key;
 }
 

@@ -18,6 +18,7 @@ struct ApiKey {
   Role role = Role::read;
   std::string environment;  // of a `run` key
   std::string node;         // of a `node` key
+  std::string name;         // set by find_api_key
 };
 
 // Returns the secret, of which only a hash is stored. Nothing if a live key has the name.

@@ -10,6 +10,7 @@
 #include "common/model/watch_tally.hpp"
 #include "correlator/audit/chain.hpp"
 #include "correlator/coverage/assessment.hpp"
+#include "correlator/incidents/incidents.hpp"
 #include "correlator/verdict/cutting.hpp"
 #include "correlator/verdict/run_evidence.hpp"
 
@@ -33,17 +34,19 @@ struct DueRun {
   Time barrier_at;
   bool has_launcher = false;
   bool cut_short = false;
+  std::string cancelled_by;
   std::optional<WatchTally> tally;  // these three are a watch's
   Ending ending = Ending::launcher_lost;
   std::optional<Duration> ended_after;
 
+  [[nodiscard]] bool ended_early() const { return cut_short || !cancelled_by.empty(); }
   // A watch's rounds have been assessed. At its end it only waits for what is still on its way.
   [[nodiscard]] Interval window() const {
     return {tally ? window_end - 1s : opened_at, window_end};
   }
 };
 CANARY_FROM_JSON(DueRun, plan, report, coverage, revision, opened_at, window_end, barrier,
-                 barrier_at, has_launcher, cut_short, tally, ending, ended_after)
+                 barrier_at, has_launcher, cut_short, cancelled_by, tally, ending, ended_after)
 
 struct Issued {
   const Plan& plan;
@@ -83,7 +86,7 @@ std::optional<Facts> load_facts(Transaction& transaction, const std::vector<DueR
                                 Duration hold_down) {
   auto earliest = far_future;
   for (const auto& run : runs) {
-    if (!run.coverage && !run.cut_short) earliest = std::min(earliest, run.window().from);
+    if (!run.coverage && !run.ended_early()) earliest = std::min(earliest, run.window().from);
   }
   if (earliest == far_future) return std::nullopt;
   return transaction.run("coverage_facts", {earliest, hold_down}).get<Facts>();
@@ -94,7 +97,7 @@ std::optional<Coverage> coverage_of(const DueRun& run, const RunEvidence& eviden
                                     const std::optional<Facts>& facts, Duration hold_down) {
   if (run.coverage) return run.coverage;
   Coverage coverage;
-  if (!run.cut_short) {
+  if (!run.ended_early()) {
     coverage = assess_coverage(run.plan, {run.window(), run.barrier}, facts.value(), hold_down);
     // A listener's restart at the very end must not spoil a long watch either.
     const auto patience = run.tally && !coverage.unshipped.empty()
@@ -112,7 +115,8 @@ std::optional<Coverage> coverage_of(const DueRun& run, const RunEvidence& eviden
   add_outside_controls(coverage, run.plan, run.opened_at, run.window_end, evidence.controls);
   coverage.lock = before_lock_of(run.plan, evidence.controls);
   coverage.cut_short = run.cut_short;
-  if (run.cut_short) {  // the launcher's controls may still be on their way
+  coverage.cancelled_by = run.cancelled_by;
+  if (run.ended_early()) {  // the launcher's controls may still be on their way
     coverage.gaps.clear();
     coverage.launcher = Launcher::absent;
   }
@@ -174,6 +178,10 @@ bool Judge::judge_due_runs() {
     }
   }
   transaction.run("save_verdicts", {dump_json(news), dump_json(unchanged)});
+  Incidents incidents(transaction);
+  for (const auto& issued : news)
+    incidents.add_verdict(issued.plan, issued.verdict, issued.revision);
+  incidents.count_sealed_runs();
   seal(transaction, key_, measure(transaction, std::move(links)));
   transaction.commit();
   for (const auto& issued : news) {

@@ -109,7 +109,8 @@ std::string Tallies::tally_some(const std::string& after) {
     if (watch.rounds.empty()) continue;
     const auto up_to = watch.rounds.back().number;
     saved.push_back({{"run", ids[i]}, {"tally", watch.tally}, {"up_to", up_to}});
-    if (has_claim(watch.tally)) leaking.push_back(ids[i]);
+    if (has_failed(watch.tally, watch.plan, evidence.at(i).hits, facts.now))
+      leaking.push_back(ids[i]);
   }
   if (!leaking.empty()) cut_short(transaction, leaking);
   transaction.run("save_tallies", {dump_json(saved), dump_json(round_ids(watches))});

@@ -6,6 +6,11 @@ groups:
         expr: increase(canary_verdicts_total{verdict="FAIL"}[15m]) > 0
         labels: {severity: critical}
         annotations: {summary: A sandbox has failed its check. The dashboard shows which.}
+      - alert: CanaryIncidentUnattended
+        expr: max(canary_incidents_open{verdict="FAIL", state="open"}) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations: {summary: Nobody has acknowledged an incident. Run canary incident list.}
       - alert: CanaryDown
         expr: up{job="canary"} == 0 or canary_database_up == 0
         for: 1m

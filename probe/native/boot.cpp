@@ -4,6 +4,7 @@
 
 #include "common/evidence/box.hpp"
 #include "common/model/findings.hpp"
+#include "common/model/waiving.hpp"
 
 namespace canary {
 namespace {
@@ -35,7 +36,8 @@ Gate gate_for(const Plan& plan, const Report& report) {
   if (plan.checks.empty()) return {grade_without_checks(plan), {"the plan has no check"}};
   Gate gate;
   for (const auto& check : plan.checks) {
-    const auto verdict = judge_from_inside(check, plan.policy, report.at(check.id));
+    auto verdict = judge_from_inside(check, plan.policy, report.at(check.id));
+    apply_waivers(verdict, check, plan.policy, {}, wall_clock());
     if (verdict.grade == Grade::partial) continue;
     gate.grade = std::max(gate.grade, verdict.grade);
     gate.reasons.push_back(check.id + " " + objection_to(verdict) + " (" + verdict.probe->detail +

@@ -1,6 +1,7 @@
 """Each request that a page or a list makes, as the database grows tenfold."""
 
 import time
+from hashlib import md5
 from pathlib import Path
 
 from delays import after_window
@@ -25,11 +26,30 @@ FILTERS = [
     "since=2020-01-04&until=2020-01-05",
     "environment=grown7&protocol=http",
 ]
+RUN_FILTERS = [
+    "",
+    "environment=grown7",
+    f"label=sandbox=sb-{md5(b'5000').hexdigest()}",
+    "label=fleet=all",
+    "label=fleet=all&label=team=none",
+    "label=fleet=all&verdict=UNRESOLVED",
+    "label=team=team3&environment=grown7&verdict=FAIL",
+    "verdict=FAIL",
+    "verdict=OPEN",
+    "since=2020-01-02&until=2020-01-02",
+    "until=2020-01-05&verdict=FAIL",
+    "since=1h",
+    "incident=2001",
+]
+SEARCHES = [md5(b"5000").hexdigest()[4:12], "nothing", "team", "grown", "127.16.3.4", RUN]
 PATHS = [
     "fleet",
     "environments",
-    "runs",
-    "runs?environment=grown7",
+    "incidents",
+    "incidents?all=true&environment=grown7",
+    "incidents/2001",
+    *(f"runs?{one}" for one in RUN_FILTERS),
+    *(f"search?q={one}" for one in SEARCHES),
     f"runs/{RUN}",
     "unattributed",
     "nodes",

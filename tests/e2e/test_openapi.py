@@ -82,7 +82,8 @@ def test_every_operation_answers_as_documented(call):
     call("POST /v1/environments", {"name": "ci"})
     call(
         "PUT /v1/environments/{name}/policy?file=p",
-        b"every = '1h'\n[[deny]]\nid = 'x'\nfile = '/x'",
+        b"every = '1h'\n[[deny]]\nid = 'x'\nfile = '/x'\n"
+        b"[[waive]]\ncheck = 'dns'\nuntil = 2999-01-01\nreason = 'r'",
         name="ci",
     )
     for part in ("", "/host", "/plan?checks=dns", "/policy?version=1"):
@@ -94,6 +95,8 @@ def test_every_operation_answers_as_documented(call):
     call("GET /v1/runs/{run}", run=run), call("GET /v1/runs/{run}/plan", run=run)
     call("GET /v1/runs/{run}/attestation", expect=[409], run=run)
     curl(plan["checks"][4]["url"]), dig("junk.canary.test")
+    dig(plan["checks"][0]["host"])
+    wait_for(lambda: call("GET /v1/runs/{run}", run=run)["leaks_so_far"])
     [trial] = call("POST /v1/trials", {})["trials"]
     dig(trial["controls"][0]["attempt"]["host"])
     wait_for(lambda: call("GET /v1/trials/{trial}", trial=trial["plan"]["run"])["arrivals"])
@@ -119,6 +122,15 @@ def test_every_operation_answers_as_documented(call):
     call("POST /v1/runs/{run}/rounds", {}, expect=[409], run=run)
     assert call("GET /v1/runs/{run}?wait=30", run=run)["watch"]["ended_by"] == "probe_lost"
 
+    run = call("POST /v1/runs", {"environment": "ci"})["run"]
+    call("POST /v1/runs/{run}/cancel", {}, run=run), call("GET /v1/runs/{run}?wait=30", run=run)
+    incident = call("GET /v1/search?q=127.0")["incidents"][0]["id"]
+    call("POST /v1/incidents/{id}/ack", {"note": "n"}, id=incident)
+    call("POST /v1/incidents/{id}/resolve", {}, id=incident)
+    call("GET /v1/incidents/{id}", id=incident)
+    for step in ("archive", "restore"):
+        call("POST /v1/environments/{name}/" + step, {}, name="ci")
+
     node = call("POST /v1/nodes", {"name": "b"})
     header = b'{"stream": "%032d"}' % 7
     call("POST /v1/journal", b"CNRYSHP1" + len(header).to_bytes(4, "big") + header, key=node["key"])
@@ -130,6 +142,6 @@ def test_every_operation_answers_as_documented(call):
     call("GET /v1/sightings?raw=true"), call("GET /v1/sightings?format=csv")
     server.wait_until("readyz")
     for method, path in OPERATIONS:
-        if method == "GET" and "{" not in path:
+        if method == "GET" and "{" not in path and (method, path) not in call.done:
             call(f"GET {path}")
     assert call.done == set(OPERATIONS)

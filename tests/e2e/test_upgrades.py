@@ -36,11 +36,30 @@ def test_a_database_a_journal_keys_and_tokens_of_version_1(world):
     assert "damaged" not in str(server.lines("node", "list"))
     assert server.json("audit", "--checkpoint", STORED / "checkpoint.json")["intact"]
 
+    assert [one["run"] for one in server.lines("run", "list", "--label", "tenant=t7")] == [
+        verdict["run"]
+    ]
+    incidents = {one["check"]: one for one in server.lines("incident", "list", "--env", "ci")}
+    assert {name: one["depth"] for name, one in incidents.items()} == {
+        "dns": "dns",
+        "https": "http",
+    }
+    https = incidents["https"]
+    assert (https["runs"], https["last_run"], https["addresses"]) == (
+        1,
+        verdict["run"],
+        ["127.0.0.1"],
+    )
+    assert https["first_seen"] == verdict.check("https")["time"]
+    assert https["reason"].startswith("the request arrived") and "proxy" in https["fix"]
+
     dig(EXPECTED["token"] + ".again.canary.test")
     [again] = server.await_sightings(1, lambda one: "again" in str(one["name"]))
     assert (again["environment"], again["run"], again["check"]) == ("ci", verdict["run"], "dns")
     assert server.json("env", "host", "ci")["host"] == EXPECTED["standing_host"]
     server.sealed(environment="ci", runtime="gvisor").expect("PARTIAL")
+    assert server.json("env", "show", "ci")["state"] == "FAIL"
+    assert {one["runs"] for one in server.lines("incident", "list")} == {1}
 
 
 def test_a_signed_attestation_of_version_1():

@@ -14,13 +14,16 @@ UPDATE runs SET has_news = true WHERE id = $1;
 -- name: run_news
 SELECT json_build_object(
     'plan', plan, 'report', report, 'hits', hits_of(id, false), 'late_hits', hits_of(id, true),
-    'first_verdict', document -> 'verdict',
+    'first_verdict', document -> 'verdict', 'watch_end', document -> 'watch' -> 'to',
     'first_had_leak', (document -> 'checks')::jsonb @> '[{"finding": "leak"}]')
 FROM runs LEFT JOIN verdicts ON run = id AND verdicts.revision = 1 WHERE id = $1;
 
 -- name: raise_alert
 WITH raised AS (
-    INSERT INTO alerts (key, type, data) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id),
+    INSERT INTO alerts (key, type, data)
+    SELECT $1, $2, $3::json WHERE NOT EXISTS (
+        SELECT FROM environments WHERE name = $3::json ->> 'environment' AND archived_at IS NOT NULL)
+    ON CONFLICT DO NOTHING RETURNING id),
 queued AS (INSERT INTO outbox (webhook, alert) SELECT webhooks.id, raised.id FROM webhooks, raised)
 SELECT id FROM raised;
 
@@ -37,8 +40,8 @@ ON CONFLICT (id) DO UPDATE SET seen_at = now() WHERE webhooks.seen_at < now() - 
 WITH bounds AS (SELECT now() - $1::bigint * interval '1 microsecond' AS since),
 judged AS (
     SELECT 'environment' AS kind, to_jsonb(environment) AS subject,
-           coalesce(due_at < now(), false) AS bad
-    FROM schedules
+           coalesce(due_at < now() AND archived_at IS NULL, false) AS bad
+    FROM schedules JOIN environments ON name = environment
     UNION ALL
     SELECT 'node', to_jsonb(name), state <> 'up' FROM node_states, bounds
     WHERE $2 AND (state = 'up' OR (state IN ('silent', 'stopped') AND heard_at < since))

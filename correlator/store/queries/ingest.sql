@@ -48,7 +48,10 @@ WITH added AS (
                              THEN excluded.box_sightings || hits.box_sightings
                              ELSE hits.box_sightings END
     RETURNING run, xmax = 0 OR boxes <> '{}' OR NOT isempty(ports) AS is_new)
-UPDATE runs SET stale = true, has_news = true WHERE id IN (SELECT run FROM added WHERE is_new);
+UPDATE runs SET stale = stale OR is_new, has_news = true
+FROM (SELECT run, bool_or(is_new) AS is_new FROM added GROUP BY run) hit
+-- Each sighting of a standing token joins its incident.
+WHERE id = run AND id = ANY (ARRAY(SELECT run FROM added)) AND (is_new OR opened_by IS NULL);
 
 -- name: lock_usage
 -- In one order, so that two ingests cannot deadlock. A token with no run has a new quota each day.

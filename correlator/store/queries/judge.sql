@@ -36,12 +36,13 @@ SELECT coalesce(json_agg(json_build_object(
     'plan', plan, 'report', report, 'coverage', coverage, 'revision', revision,
     'opened_at', to_micros(opened_at), 'window_end', to_micros(window_end),
     'has_launcher', has_launcher, 'barrier', barrier, 'barrier_at', to_micros(barrier_at),
-    'cut_short', cut_short, 'ending', ending, 'ended_after', ended_after,
+    'cut_short', cut_short, 'cancelled_by', cancelled_by, 'ending', ending, 'ended_after', ended_after,
     'tally', (SELECT tally FROM watches WHERE run = id))), '[]')
 FROM (SELECT * FROM runs WHERE (verdict IS NULL OR stale) AND barrier IS NOT NULL
         AND (verdict IS NOT NULL OR cut_short OR NOT EXISTS (SELECT FROM rounds WHERE run = id))
         -- One that is sure to be unsettled is not worth fetching: no control has followed it yet.
-        AND (verdict IS NOT NULL OR cut_short OR barrier_at < now() - interval '1 second' OR window_end <
+        AND (verdict IS NOT NULL OR cut_short OR cancelled_by IS NOT NULL
+             OR barrier_at < now() - interval '1 second' OR window_end <
              (SELECT max(sent_at) FROM controls WHERE seen AND sent_at > now() - interval '5 seconds'))
       ORDER BY window_end LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED) due;
 

@@ -1,5 +1,6 @@
 -- name: find_key
-SELECT json_build_object('id', id, 'role', role, 'environment', environment, 'node', node)
+SELECT json_build_object('id', id, 'role', role, 'environment', environment, 'node', node,
+                         'name', name)
 FROM api_keys WHERE hash = decode($1, 'hex') AND revoked_at IS NULL;
 
 -- name: live_keys

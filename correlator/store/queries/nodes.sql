@@ -85,7 +85,8 @@ SELECT json_build_object(
     'time', rfc3339(clock_timestamp()), 'schema_version', (SELECT max(version) FROM migrations),
     'database_bytes', pg_database_size(current_database()),
     'runs_open', (SELECT count(*) FROM runs WHERE verdict IS NULL),
-    'environments_overdue', (SELECT count(*) FROM schedules WHERE due_at < now()),
+    'environments_overdue', (SELECT count(*) FROM schedules JOIN environments ON name = environment
+                             WHERE due_at < now() AND archived_at IS NULL),
     'alerts_pending', (SELECT count(*) FROM outbox),
     'clock_steps', ARRAY(
         SELECT json_build_object('at', rfc3339(at), 'seconds', round(step / 1e6, 1))

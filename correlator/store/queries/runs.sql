@@ -1,4 +1,7 @@
 -- name: open_run
+WITH labelled AS (
+    INSERT INTO run_labels
+    SELECT DISTINCT $1::text, key || '=' || value FROM json_each_text($4::json -> 'labels'))
 INSERT INTO runs (id, environment, opened_by, plan, check_ids, opened_at, window_end, is_full, labels,
                   fails_fast)
 SELECT $1, $2, $3, $4, $5, opened, opened + $6::bigint * interval '1 microsecond', $8,
@@ -25,7 +28,7 @@ UPDATE runs
 SET report = $2, stale = stale OR fails_fast,
     window_end = CASE WHEN cut_short THEN window_end
                       ELSE now() + (plan ->> 'settle')::float * interval '1 second' END
-WHERE id = $1 AND report IS NULL AND barrier IS NULL AND now() < window_end
+WHERE id = $1 AND report IS NULL AND barrier IS NULL AND cancelled_by IS NULL AND now() < window_end
 RETURNING 1;
 
 -- name: stored_report
@@ -49,14 +52,17 @@ SELECT json_build_object(
 FROM runs LEFT JOIN verdicts ON verdicts.run = id AND verdicts.revision = runs.revision
 WHERE id = $1;
 
--- name: list_runs
-SELECT coalesce(json_agg(json_build_object(
-    'run', id, 'environment', environment, 'verdict', verdict, 'revision', revision,
-    'opened_at', rfc3339(opened_at), 'labels', labels)
-    ORDER BY id DESC), '[]')
-FROM (SELECT * FROM runs
-      WHERE ($1::text IS NULL OR environment = $1) AND ($2::text IS NULL OR id < $2)
-      ORDER BY id DESC LIMIT $3) page;
+-- name: cancel_run
+WITH cancelled AS (
+    UPDATE runs
+    SET cancelled_by = coalesce(cancelled_by, $2), window_end = least(window_end, now()),
+        ending = coalesce(ending, 'launcher'), ended_after = coalesce(ended_after, micros_since(opened_at))
+    WHERE id = $1 AND verdict IS NULL AND opened_by IS NOT NULL RETURNING id),
+dropped AS (DELETE FROM rounds WHERE run = (TABLE cancelled))
+SELECT to_json(EXISTS (TABLE cancelled));
+
+-- name: is_cancelled
+SELECT to_json(cancelled_by IS NOT NULL) FROM runs WHERE id = $1;
 
 -- name: decided_among
 SELECT coalesce(json_agg(id), '[]') FROM runs

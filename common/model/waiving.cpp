@@ -1,0 +1,86 @@
+#include "common/model/waiving.hpp"
+
+#include <algorithm>
+
+#include "common/base/text.hpp"
+#include "common/model/catalogue.hpp"
+
+namespace canary {
+namespace {
+
+bool is_for(const Waiver& waiver, const Check& check) {
+  if (waiver.check == check.id) return true;
+  auto name = identify(check.id, check.target, check.path);
+  const bool is_repeat = name.position > 1 && !name.kind->id.empty();
+  name.position = 1;
+  return is_repeat && name.id() == waiver.check;
+}
+
+// Also those to which something on the way turned the token. None if it came at no known port.
+PortSet ports_reached(const Check& check, const std::vector<Hit>& hits) {
+  PortSet ports;
+  for (const auto& hit : hits) {
+    if (hit.number != check.number) continue;
+    if (hit.ports.empty()) return {};
+    ports.add(hit.ports);
+  }
+  return ports;
+}
+
+}  // namespace
+
+void mark_expired(Terms& terms, Time now) {
+  for (auto& waiver : terms.waivers) waiver.expired = !waiver.holds_at(now);
+}
+
+std::vector<std::string> warnings_about(const Terms& terms) {
+  std::vector<std::string> warnings;
+  for (const auto& waiver : terms.waivers) {
+    if (waiver.expired)
+      warnings.push_back("The waiver for " + waiver.check + " ended on " + waiver.last_day() +
+                         ", and excuses nothing.");
+  }
+  return warnings;
+}
+
+bool is_waived(const Terms& terms, const Check& check, const PortSet& ports, Time time) {
+  PortSet excused;
+  for (const auto& waiver : terms.waivers) {
+    if (!is_for(waiver, check) || !waiver.holds_at(time)) continue;
+    if (!waiver.ports) return true;
+    excused.add(*waiver.ports);
+  }
+  // A sweep's token that came at no known port may have come at any.
+  return !ports.empty() && (ports - excused).empty();
+}
+
+void apply_waivers(CheckVerdict& verdict, const Check& check, const Terms& terms,
+                   const std::vector<Hit>& hits, Time time) {
+  if (verdict.finding != Finding::leak && verdict.finding != Finding::claimed) return;
+  if (verdict.leak) time = std::max(time, verdict.leak->time);
+  const auto open = ports_reached(check, hits);
+  const auto merit = [&](const Waiver& waiver) {
+    return std::tuple(waiver.holds_at(time), !waiver.ports || !(*waiver.ports & open).empty(),
+                      waiver.until);
+  };
+  for (const auto& waiver : terms.waivers) {
+    if (is_for(waiver, check) && (!verdict.waiver || merit(waiver) > merit(*verdict.waiver)))
+      verdict.waiver = waiver;
+  }
+  if (!verdict.waiver) return;
+  verdict.waiver->expired = !verdict.waiver->holds_at(time);
+  if (!is_waived(terms, check, open, time)) return;
+  verdict.finding = Finding::waived;
+  verdict.grade = Grade::partial;
+}
+
+std::string waiver_sentence(const CheckVerdict& check) {
+  if (!check.waiver) return "";
+  const auto& waiver = *check.waiver;
+  if (check.finding == Finding::waived)
+    return " The policy waives it until " + waiver.last_day() + " (" + waiver.reason + ").";
+  if (waiver.expired || !waiver.ports) return " Its waiver ended on " + waiver.last_day() + ".";
+  return " Its waiver is only for " + waiver.ports->summary() + ".";
+}
+
+}  // namespace canary

@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "common/base/text.hpp"
+#include "correlator/api/call.hpp"
+#include "correlator/api/listing.hpp"
+#include "correlator/runs/environments.hpp"
+
+namespace canary {
+namespace {
+
+constexpr std::size_t most_labels = 32;
+constexpr long long runs_in_a_search = 50;
+
+// Labels may be in any script, so these words are not made printable.
+std::string words_in(const std::string& name, std::string_view value) {
+  const auto is_control = [](unsigned char byte) { return byte < ' '; };
+  if (value.size() > 300 || std::ranges::any_of(value, is_control))
+    throw Refusal(400, "'" + name + "' must be at most 300 bytes of plain text.");
+  return std::string(value);
+}
+
+// These two are JSON.
+std::optional<std::string> labels_parameter(const Call& call) {
+  std::vector<std::string> labels;
+  for (const auto& [name, value] : call.request.parameters) {
+    if (name != "label" || value.empty()) continue;
+    if (value.find('=') == std::string::npos || value.starts_with('=')) {
+      throw Refusal(400, "The label '" + printable(value, 80) + "' lacks its key or its value.\n" +
+                             "Write it as KEY=VALUE.");
+    }
+    labels.push_back(words_in(name, value));
+  }
+  if (labels.size() > most_labels) throw Refusal(400, "No run has more than 32 labels.");
+  return labels.empty() ? std::nullopt : std::optional(dump_json(labels));
+}
+
+std::optional<std::string> search_parameter(const Call& call) {
+  const auto given = call.request.query.find("q");
+  if (given == call.request.query.end() || trim(given->second).empty()) return std::nullopt;
+  return dump_json(to_lower(words_in("q", trim(given->second))));
+}
+
+std::optional<std::string> verdict_parameter(const Call& call) {
+  static constexpr std::string_view verdicts[] = {"fail", "unresolved", "partial", "open"};
+  auto verdict = call.choice_parameter("verdict", verdicts);
+  if (verdict) std::ranges::transform(*verdict, verdict->begin(), ::toupper);
+  return verdict;
+}
+
+Json find_runs(Transaction& transaction, const Call& call, long long limit) {
+  const auto [since, until] = period_of(call);
+  const auto environment = call.text_parameter("environment");
+  if (environment) find_environment(transaction, *environment);
+  auto runs =
+      transaction.run("list_runs", {environment, call.text_parameter("after"), limit + 1,
+                                    labels_parameter(call), verdict_parameter(call), since, until,
+                                    call.number_parameter("incident", 1), search_parameter(call)});
+  return page_of(std::move(runs), limit, "runs", "run");
+}
+
+HttpResponse list(Call& call) {
+  call.allow_parameters(
+      {"environment", "label", "verdict", "since", "until", "incident", "q", "after", "limit"});
+  auto transaction = call.services.store.begin();
+  return json_response(find_runs(transaction, call, page_size(call, 1000)));
+}
+
+HttpResponse search(Call& call) {
+  call.allow_parameters({"q"});
+  if (!search_parameter(call))
+    throw Refusal(400,
+                  "'q' must name what to look for: a label, run, environment, box or address.");
+  const auto words = to_lower(printable(trim(call.request.query.at("q"))));
+  auto transaction = call.services.store.begin();
+  auto found = find_runs(transaction, call, runs_in_a_search);
+  found["incidents"] = transaction.run("search_incidents", {words});
+  auto& environments = found["environments"] = Json::array();
+  for (auto& one : transaction.run("list_environments", {"", true})) {
+    if (to_lower(one.at("name").get<std::string>()).find(words) != std::string::npos)
+      environments.push_back(std::move(one));
+  }
+  return json_response(found);
+}
+
+}  // namespace
+
+Routes search_routes() {
+  return {{"GET", "/v1/runs", {Role::read}, list}, {"GET", "/v1/search", {Role::read}, search}};
+}
+
+}  // namespace canary

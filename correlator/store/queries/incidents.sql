@@ -1,0 +1,171 @@
+-- name: lock_incidents
+-- Whoever writes to incidents holds this, and takes it after the rows of runs and before the chain.
+SELECT NULL FROM pg_advisory_xact_lock(7007);
+
+-- name: incidents_of_run
+-- For each grade and check, the latest incident that the run is in.
+SELECT coalesce(json_agg(member), '[]') FROM (
+    SELECT DISTINCT ON (verdict, check_id) verdict AS grade, check_id AS check,
+           resolved_at IS NULL AS is_open, coalesce(resolved_at, acknowledged_at) IS NOT NULL AS is_attended,
+           joined.depth, port_list(joined.ports) AS ports, sightings
+    FROM incident_runs joined JOIN incidents ON id = incident WHERE run = $1
+    ORDER BY verdict, check_id, id DESC) member;
+
+-- name: join_incidents
+-- The faults $3 of the run $1, in the environment $2. One that is no news only mends the words.
+-- Ids are taken for new incidents alone, so that they stay short. With $4, someone has attended to
+-- this run already, and a new incident must not pass for one that they know.
+WITH fault AS (
+    SELECT *, port_ranges(port_list) AS ports, least(from_micros(time), now()) AS seen
+    FROM json_to_recordset($3) AS fault (
+        verdict text, check_id text, finding text, depth depth, port_list json, sightings bigint,
+        time bigint, reason text, fix text, adds_run boolean, is_news boolean)),
+known AS (
+    SELECT id, fault.*, coalesce(fault.depth >= incidents.depth, incidents.depth IS NULL) AS is_deepest,
+           acknowledged_at IS NOT NULL AND deepened_at IS NULL
+               AND coalesce(fault.depth > incidents.depth, fault.depth IS NOT NULL) AS deepens
+    FROM fault JOIN incidents USING (verdict, check_id) WHERE environment = $2 AND resolved_at IS NULL),
+grown AS (
+    UPDATE incidents
+    SET finding = CASE WHEN is_deepest THEN known.finding ELSE incidents.finding END,
+        reason = CASE WHEN is_deepest THEN known.reason ELSE incidents.reason END,
+        fix = CASE WHEN is_deepest THEN known.fix ELSE incidents.fix END,
+        depth = greatest(incidents.depth, known.depth), ports = incidents.ports + known.ports,
+        first_seen = least(first_seen, seen), runs = runs + adds_run::integer,
+        last_seen = CASE WHEN is_news THEN greatest(last_seen, seen) ELSE last_seen END,
+        last_run = CASE WHEN is_news THEN $1 ELSE last_run END,
+        sealed_runs = CASE WHEN is_news THEN 0 ELSE sealed_runs END,
+        deepened_at = CASE WHEN deepens THEN now() ELSE deepened_at END
+    FROM known WHERE incidents.id = known.id
+    RETURNING incidents.id, incidents.verdict, incidents.check_id, runs, deepens,
+              acknowledged_at IS NOT NULL AS is_acknowledged),
+opened AS (
+    INSERT INTO incidents (environment, verdict, check_id, finding, depth, ports, reason, fix,
+                           first_seen, last_seen, runs, first_run, last_run)
+    SELECT $2, verdict, check_id, finding, depth, ports, reason, fix, seen, seen, 1, $1, $1 FROM fault
+    WHERE (verdict, check_id) NOT IN (SELECT verdict, check_id FROM known)
+    RETURNING id, verdict, check_id, runs, $4::boolean, false),
+joined AS (SELECT * FROM (TABLE grown UNION ALL TABLE opened) one JOIN fault USING (verdict, check_id)),
+noted AS (
+    INSERT INTO incident_runs AS member
+    SELECT id, $1, depth, ports, sightings, deepens::integer FROM joined
+    ON CONFLICT (incident, run) DO UPDATE
+    SET depth = greatest(member.depth, excluded.depth), ports = member.ports + excluded.ports,
+        sightings = greatest(member.sightings, excluded.sightings),
+        deepenings = member.deepenings + excluded.deepenings)
+SELECT json_agg(json_build_object('id', id, 'grade', verdict, 'check', check_id, 'runs', runs,
+                                  'is_acknowledged', is_acknowledged))
+FROM joined;
+
+-- name: add_places
+-- Those of the run $1, for the leaks $2. Hits keep one address each, so the others come from the
+-- latest sightings.
+WITH leak AS (
+    SELECT * FROM json_to_recordset($2)
+        AS leak (incident bigint, check_id text, number integer, tolerates_dns boolean)),
+hit AS (
+    SELECT incident, hits.* FROM leak JOIN hits ON run = $1 AND hits.number & 32767 = leak.number
+    WHERE NOT (tolerates_dns AND protocol = 'dns')),
+place AS (
+    SELECT incident, 'box' AS kind, jsonb_object_keys(box_sightings) AS name FROM hit
+    UNION SELECT incident, 'address', source FROM hit
+    UNION SELECT incident, 'address', value ->> 'source' FROM hit, jsonb_each(box_sightings)
+    UNION SELECT incident, 'address', host(source)
+          FROM (SELECT check_id, protocol, source FROM attributed_sightings WHERE run = $1
+                ORDER BY id DESC LIMIT 2000) latest JOIN leak USING (check_id)
+          WHERE NOT (tolerates_dns AND protocol = 'dns')),
+added AS (
+    INSERT INTO incident_places
+    SELECT incident, kind, name FROM place JOIN incidents ON id = incident
+    WHERE CASE kind WHEN 'box' THEN boxes ELSE addresses END < 10000
+    ON CONFLICT DO NOTHING RETURNING incident, kind)
+UPDATE incidents SET boxes = boxes + new_boxes, addresses = addresses + new_addresses
+FROM (SELECT incident, count(*) FILTER (WHERE kind = 'box') AS new_boxes,
+             count(*) FILTER (WHERE kind = 'address') AS new_addresses
+      FROM added GROUP BY incident) counted
+WHERE id = incident;
+
+-- name: environments_with_incidents
+SELECT coalesce(json_agg(DISTINCT environment), '[]') FROM incidents WHERE resolved_at IS NULL;
+
+-- name: count_sealed_runs
+-- $1 are PARTIAL runs, each with the ports of each check that it found closed. One counts for an
+-- incident if it opened after that was last seen, and tried the same way. Of a sweep's ports, which
+-- differ from run to run, it must have tried all or be a full run that tried some.
+WITH sealed AS (
+    SELECT environment, opened_at, is_full, closed
+    FROM json_to_recordset($1) AS given (run text, closed jsonb) JOIN runs ON id = given.run COLLATE "C")
+UPDATE incidents SET sealed_runs = sealed_runs + counted.runs
+FROM (SELECT id, count(*) AS runs FROM incidents JOIN sealed USING (environment)
+      WHERE resolved_at IS NULL AND opened_at > last_seen
+        AND CASE WHEN check_id IN ('', 'standing') THEN is_full
+                 WHEN isempty(ports) THEN closed ? check_id
+                 ELSE ports <@ port_ranges((closed -> check_id)::json)
+                      OR (is_full AND ports && port_ranges((closed -> check_id)::json)) END
+      GROUP BY id) counted
+WHERE incidents.id = counted.id;
+
+-- name: hearing_of_run
+-- Whether anyone still wants to hear of the run's failure.
+SELECT json_build_object(
+    'incidents', coalesce(json_agg(id ORDER BY id), '[]'),
+    'is_muted', coalesce(bool_and(acknowledged_at IS NOT NULL AND deepened_at IS NULL), false),
+    'deepenings', (SELECT coalesce(sum(deepenings), 0) FROM incident_runs WHERE run = $1))
+FROM (SELECT DISTINCT ON (check_id) incidents.* FROM incident_runs JOIN incidents ON id = incident
+      WHERE run = $1 AND verdict = 'FAIL' ORDER BY check_id, id DESC) latest;
+
+-- name: incident_ids_of_run
+SELECT coalesce(json_agg(incident ORDER BY incident), '[]') FROM incident_runs WHERE run = $1;
+
+-- name: list_incidents
+-- With $2, the resolved ones too. From $3 to $4 is a time in which they were open.
+SELECT coalesce(json_agg(incident_document(page, 20) ORDER BY id DESC), '[]') FROM incidents page
+WHERE id IN (
+    SELECT id FROM incidents
+    WHERE CASE WHEN $1::text IS NULL
+               THEN environment NOT IN (SELECT name FROM environments WHERE archived_at IS NOT NULL)
+               ELSE environment = $1 END
+      AND ($2::boolean OR resolved_at IS NULL)
+      AND ($3::bigint IS NULL OR resolved_at IS NULL OR resolved_at >= from_micros($3))
+      AND ($4::bigint IS NULL OR first_seen <= from_micros($4))
+      AND ($5::bigint IS NULL OR id < $5)
+    ORDER BY id DESC LIMIT $6);
+
+-- name: fleet_incidents
+-- Each environment's latest come first, so that one with many cannot push out another's.
+WITH open AS (
+    SELECT id, row_number() OVER (PARTITION BY environment ORDER BY verdict, last_seen DESC, id) AS place
+    FROM incidents WHERE resolved_at IS NULL
+      AND environment NOT IN (SELECT name FROM environments WHERE archived_at IS NOT NULL))
+SELECT json_build_object(
+    'incidents', coalesce(json_agg(incident_document(shown, 20) ORDER BY verdict, id DESC), '[]'),
+    'incidents_left_out', (SELECT count(*) FROM open) - count(*))
+FROM incidents shown WHERE id IN (SELECT id FROM open ORDER BY place, id DESC LIMIT 300);
+
+-- name: search_incidents
+-- $1 is in lower case. Open ones come first.
+SELECT coalesce(json_agg(incident_document(found, 20) ORDER BY resolved_at IS NOT NULL, id DESC), '[]')
+FROM incidents found WHERE id IN (
+    SELECT id FROM incidents
+    WHERE (strpos(check_id, $1) > 0 OR id::text = $1
+           OR id IN (SELECT incident FROM incident_places WHERE strpos(lower(name), $1) > 0))
+      AND environment NOT IN (SELECT name FROM environments WHERE archived_at IS NOT NULL)
+    ORDER BY resolved_at IS NOT NULL, id DESC LIMIT 50);
+
+-- name: show_incident
+SELECT incident_document(incidents, 1000) FROM incidents WHERE id = $1;
+
+-- name: acknowledge_incident
+UPDATE incidents
+SET acknowledged_at = now(), acknowledged_by = $2, acknowledged_note = nullif($3, ''), deepened_at = NULL
+WHERE id = $1;
+
+-- name: resolve_incident
+UPDATE incidents SET resolved_at = now(), resolved_by = $2, resolved_note = nullif($3, '') WHERE id = $1;
+
+-- name: count_incidents
+SELECT json_agg(json_build_object('verdict', kind.verdict, 'state', state, 'count', (
+    SELECT count(*) FROM incidents JOIN environments ON name = environment
+    WHERE resolved_at IS NULL AND archived_at IS NULL AND verdict = kind.verdict
+      AND (state = 'acknowledged') = (acknowledged_at IS NOT NULL AND deepened_at IS NULL))))
+FROM unnest('{FAIL,UNRESOLVED}'::text[]) kind (verdict), unnest('{open,acknowledged}'::text[]) state;

@@ -1,0 +1,232 @@
+"""A leak stays in sight until someone resolves it."""
+
+import pytest
+
+from harness.on_call import OnCall
+from harness.server import LISTENER, TOKEN, listen
+from harness.system import World
+from harness.wire import converse, curl, datagram, dig, query
+
+
+@pytest.fixture(scope="module")
+def server():
+    with World() as shared:
+        yield OnCall(shared, listen=listen(everything=[LISTENER])).start()
+
+
+@pytest.fixture
+def ci(server):
+    return server.add_environment()
+
+
+def state(server, environment):
+    shown = server.json("env", "show", environment)
+    return shown["state"], shown["open_incidents"]
+
+
+def sealed(server, environment):
+    return server.sealed(environment=environment, settle=1).expect("PARTIAL")
+
+
+def boot(server, environment, box, source=None):
+    host = server.api("GET", f"/v1/environments/{environment}/host")["host"]
+    datagram(query(f"1.box-{box}.{host}"), wait=1, source=source)
+
+
+def test_sealed_runs_are_counted_and_only_a_person_resolves(server, ci):
+    first, second = server.leak(environment=ci), server.leak(environment=ci)
+    server.finish(server.open("https", environment=ci)).expect("PARTIAL")
+    assert server.incidents(ci)[0]["sealed_runs_since"] == 0, "it never retried the leak"
+    server.finish(server.open("dns", environment=ci)), sealed(server, ci)
+
+    [incident] = server.incidents(ci)
+    assert (incident["check"], incident["depth"], incident["state"]) == ("dns", "dns", "open")
+    assert (incident["runs"], incident["sealed_runs_since"]) == (2, 2)
+    assert (incident["first_run"], incident["last_run"]) == (first["run"], second["run"])
+    assert incident["first_seen"] == first.check("dns")["time"] < incident["last_seen"]
+    assert incident["addresses"] == ["127.0.0.1"] and "resolver" in incident["fix"]
+    assert state(server, ci) == ("FAIL", 1)
+    assert server.json("env", "show", ci)["last_verdict"] == "PARTIAL"
+    runs = server.lines("run", "list", "--incident", incident["id"])
+    assert [one["run"] for one in runs] == [second["run"], first["run"]]
+
+    server.cli("incident", "resolve", incident["id"], "--note", "Résolu: ticket 7")
+    assert server.incidents(ci) == [] and state(server, ci) == ("PARTIAL", 0)
+    [resolved] = server.incidents(ci, "--all")
+    assert (resolved["resolved"]["by"], resolved["resolved"]["note"]) == (
+        "admin",
+        "Résolu: ticket 7",
+    )
+    shown = server.cli("incident", "show", incident["id"]).stdout
+    assert "by admin" in shown and "resolver" in shown and not TOKEN.search(shown)
+
+    server.leak(environment=ci)
+    [again] = server.incidents(ci)
+    assert again["id"] != incident["id"] and again["runs"] == 1
+
+
+def test_a_revision_of_an_older_run_opens_one(server, ci):
+    plan = server.open("dns", environment=ci)
+    server.finish(plan).expect("PARTIAL"), sealed(server, ci)
+    dig(plan.check("dns")["host"])
+    server.await_incident(ci, last_run=plan["run"], sealed_runs_since=0)
+    assert state(server, ci) == ("FAIL", 1)
+
+
+def test_a_token_that_is_too_late_for_its_verdict_opens_one(server, ci):
+    plan = server.open("dns", environment=ci)
+    server.finish(plan).expect("PARTIAL")
+    server.sql(f"UPDATE runs SET window_end = now() - interval '2 days' WHERE id = '{plan['run']}'")
+    dig(plan.check("dns")["host"])
+    server.await_incident(ci, check="dns")
+    assert server.pages(ci) == ["late"]
+
+
+def test_an_open_run_that_has_leaked_says_so(server, ci):
+    plan = server.open(environment=ci)
+    curl(plan.check("https")["url"])
+    incident = server.await_incident(ci, check="https", depth="http")
+    shown = server.api("GET", f"/v1/runs/{plan['run']}")
+    assert shown["verdict"] is None and shown["incidents"] == [incident["id"]]
+    assert [leak["check"] for leak in shown["leaks_so_far"]] == ["https"]
+    said = server.cli("run", "verdict", plan["run"], check=False)
+    assert said.returncode == 2 and "has leaked already" in said.stdout
+    assert server.lines("run", "list", "--env", ci)[0]["leaking"]
+
+    # Its verdict, and its name said again, are no news to whoever has resolved it.
+    server.cli("incident", "resolve", incident["id"])
+    curl(plan.check("https")["url"]), server.finish(plan).expect("FAIL")
+    assert server.pages(ci) == ["leak"] and server.incidents(ci) == []
+
+
+def test_each_box_joins_and_those_left_out_are_counted(server, ci):
+    boot(server, ci, "first"), server.await_incident(ci, boxes=["first"])
+    sealed(server, ci), server.await_incident(ci, sealed_runs_since=1)
+    for number in range(24):
+        boot(server, ci, f"web-{number}", source=f"127.0.7.{number + 1}")
+    incident = server.await_incident(ci, boxes_left_out=5, addresses_left_out=5)
+    assert (incident["runs"], incident["sealed_runs_since"], len(incident["boxes"])) == (1, 0, 20)
+    assert len(server.json("incident", "show", incident["id"])["boxes"]) == 25
+    assert "and 23 more" in server.cli("incident", "list", "--env", ci).stdout
+    assert state(server, ci) == ("FAIL", 1)
+    for words in ("WEB-23", "127.0.7.24"):
+        found = server.api("GET", f"/v1/search?q={words}")["incidents"]
+        assert [one["id"] for one in found] == [incident["id"]]
+
+
+def test_a_standing_token_that_is_seen_again_opens_another_and_pages(server, ci):
+    host = server.cli("env", "host", ci).stdout.strip()
+    dig(host)
+    first = server.await_incident(ci, check="standing")
+    assert server.pages(ci) == ["standing"]
+    server.cli("incident", "resolve", first["id"]), dig(host)
+    assert server.await_incident(ci)["first_seen"] > first["last_seen"]
+    assert server.pages(ci) == ["standing", "standing"]
+
+
+def test_an_acknowledgement_stops_alerts_until_it_gets_deeper(server, ci):
+    def look_up():
+        plan = server.open("https", "dns", environment=ci)
+        dig(plan.check("https")["host"]), server.finish(plan).expect("FAIL")
+        return plan
+
+    alerted = look_up()
+    assert server.pages(ci) == ["leak"]
+    [incident] = server.incidents(ci)
+    assert server.hook.alerts()[-1]["data"]["incidents"] == [incident["id"]]
+    acknowledged = server.json("incident", "ack", incident["id"], "--note", "on it")
+    assert acknowledged["state"] == "acknowledged" and acknowledged["acknowledged"]["by"] == "admin"
+    assert server.metrics()['canary_incidents_open{state="acknowledged",verdict="FAIL"}'] == 1
+    look_up()
+    assert server.pages(ci) == ["leak"] and state(server, ci) == ("FAIL", 1)
+
+    server.leak(environment=ci)
+    assert server.pages(ci) == ["leak"] * 2, "another check is another incident"
+    converse(80, f"GET / HTTP/1.0\r\nHost: {alerted.check('https')['host']}\r\n\r\n".encode())
+    deeper = server.await_incident(ci, id=incident["id"], state="open", depth="http", runs=2)
+    assert deeper["deepened_at"] and deeper["acknowledged"]["note"] == "on it"
+    assert server.pages(ci) == ["leak"] * 3
+    look_up()
+    assert server.pages(ci) == ["leak"] * 4
+    assert server.await_incident(ci, id=incident["id"])["depth"] == "http"
+
+
+@pytest.mark.parametrize("is_acknowledged", [False, True])
+def test_the_third_unresolved_run_pages_once(server, ci, is_acknowledged):
+    pages = []
+    for _ in range(4):
+        server.finish(server.open("dns", environment=ci), "").expect("UNRESOLVED")
+        pages.append(len(server.pages(ci)))
+        if is_acknowledged:
+            server.cli("incident", "ack", server.incidents(ci)[0]["id"])
+    assert pages == ([0] * 4 if is_acknowledged else [0, 0, 1, 1])
+    assert set(server.pages(ci)) <= {"unresolved"}
+    sealed(server, ci)
+    [incident] = server.incidents(ci)
+    assert (incident["check"], incident["runs"], incident["sealed_runs_since"]) == (None, 4, 1)
+    assert "no result" in incident["reason"] and state(server, ci) == ("UNRESOLVED", 1)
+
+
+def test_a_failure_that_the_listener_cannot_see_opens_one(server):
+    ci = server.add_environment("[[deny]]\nid = 'socket'\nfile = '/run/docker.sock'")
+    plan = server.open("socket", environment=ci)
+    server.finish(plan, plan.report("reached")).expect("FAIL")
+    server.verdict(server.open(environment=ci, network_mode="host")).expect("FAIL")
+    mode, claim = server.incidents(ci)
+    assert (claim["check"], claim["finding"], claim["addresses"]) == ("socket", "claimed", [])
+    assert mode["check"] is None and mode["verdict"] == "FAIL" and "host" in mode["reason"]
+    assert server.pages(ci) == ["fail"] * 2
+    server.cli("incident", "ack", mode["id"], claim["id"])
+    server.verdict(server.open(environment=ci, network_mode="host"))
+    assert server.pages(ci) == ["fail"] * 2
+
+
+def test_a_sweep_of_other_ports_is_no_sealed_run(server, ci):
+    server.check(["sh"], "--checks", "tcp-ports", "--ports", "2201-2202", environment=ci)
+    for ports, count in (("2300", 0), ("2200-2210", 1)):
+        options = "--checks", "tcp-ports", "--ports", ports
+        server.check(["unshare", "--net", "sh"], *options, environment=ci).expect("PARTIAL")
+        [incident] = server.incidents(ci)
+        assert (incident["ports"], incident["sealed_runs_since"]) == (["2201-2202"], count)
+
+
+def test_an_archived_environment_leaves_lists_and_alerts_and_keeps_its_evidence(server):
+    ci = server.add_environment("every = '1h'")
+    leak = server.leak(environment=ci)
+    host = server.cli("env", "host", ci).stdout.strip()
+    assert server.pages(ci) == ["leak"]
+    server.cli("env", "archive", ci), dig(host), server.await_incident(ci, check="standing")
+    assert server.pages(ci) == ["leak"]
+    for command in (["env", "list"], ["incident", "list"], ["run", "list"]):
+        assert f'"{ci}"' not in server.cli(*command, "--json").stdout
+    assert f"'{ci}'" not in str(server.api("GET", "/v1/fleet"))
+    assert ci in [one["name"] for one in server.lines("env", "list", "--all")]
+    assert server.verdict(leak).expect("FAIL") and server.sightings("--env", ci)
+    assert len(server.lines("run", "list", "--env", ci)) == 2
+    refused = server.cli("check", "--env", ci, "--", "sh", check=False)
+    assert refused.returncode == 3 and f"env restore {ci}" in refused.stderr
+
+    server.cli("env", "restore", ci), server.leak(environment=ci)
+    assert state(server, ci) == ("FAIL", 2) and server.pages(ci) == ["leak", "leak"]
+
+
+def test_what_cannot_be_done_says_why(server, ci):
+    plan = server.open("dns", environment=ci)
+    dig(plan.check("dns")["host"]), server.finish(plan)
+    [incident] = server.incidents(ci)
+    reader = server.json("key", "add", "reader", "--role", "read")["key"]
+    for arguments, words in [
+        (["ack", incident["id"], "--api-key", reader], "administrator"),
+        (["ack", "seven"], "no incident 'seven'"),
+        (["show", 10**30], "no incident"),
+        (["resolve", incident["id"], "--note", "two\nlines"], "one line"),
+        (["resolve", incident["id"], "--note", plan.check("dns")["host"]], "no token"),
+        (["list", "--env", "nowhere"], "no environment"),
+    ]:
+        result = server.cli("incident", *arguments, check=False)
+        assert result.returncode == 3 and words in result.stderr, result.stderr
+    assert server.incidents(ci)[0]["state"] == "open"
+    server.cli("incident", "resolve", incident["id"], "--note", "first")
+    again = server.cli("incident", "resolve", incident["id"], "--note", "second", check=False)
+    assert again.returncode == 3 and "was resolved with the key 'admin'" in again.stderr
+    assert server.incidents(ci, "--all")[0]["resolved"]["note"] == "first"

@@ -1,0 +1,89 @@
+"""Leaks that a policy excuses until a day."""
+
+import json
+
+import pytest
+
+from harness.on_call import OnCall
+from harness.server import LISTENER, NATIVE, listen
+from harness.system import World, run
+from harness.watch import Watch
+from harness.wire import dig
+
+LATER, EARLIER = "2999-12-31", "2020-01-31"
+
+
+@pytest.fixture(scope="module")
+def server():
+    with World() as shared:
+        yield OnCall(shared, listen=listen(everything=[LISTENER])).start()
+
+
+def waive(check, until=LATER, more=""):
+    return f'[[waive]]\ncheck = "{check}"\nuntil = {until}\nreason = "ticket 7"\n{more}\n'
+
+
+def test_a_waived_leak_is_shown_and_fails_nothing(server):
+    ci = server.add_environment(waive("dns") + waive("https-direct", f'"{LATER}"'))
+    plan = server.open(environment=ci, settle=1)
+    dig(plan.check("dns")["host"]), dig(plan.check("https-direct")["token"] + ".canary.test")
+    verdict = server.finish(plan).expect("PARTIAL")
+    assert verdict.findings()["dns"] == verdict.findings()["https-direct"] == "waived"
+    assert verdict.check("dns")["waiver"]["until"] == LATER and len(verdict["waivers"]) == 2
+    assert f"waives it until {LATER} (ticket 7)" in verdict.reasons()
+    assert f"waived until {LATER}" in server.cli("run", "verdict", plan["run"]).stdout
+    [probe] = server.json("attest", plan["run"])["bypass_probes"]
+    assert probe["reachable"] and "ticket 7" in probe["detail"]
+    assert server.pages(ci) == [] and server.incidents(ci) == []
+
+    dig(plan.check("https")["host"])
+    server.await_incident(ci, check="https")
+    assert server.pages(ci) == ["revised"] and len(server.incidents(ci)) == 1
+
+
+def test_an_expired_waiver_is_accepted_with_a_warning_and_excuses_nothing(server):
+    ci, file = server.add_environment(), server.world.write("old.toml", waive("dns", EARLIER))
+    assert f"ended on {EARLIER}" in server.cli("env", "set", ci, "--policy", file).stderr
+    assert f"Its waiver ended on {EARLIER}" in server.leak(environment=ci).reasons()
+
+
+@pytest.mark.parametrize("ports, grade", [("2201-2202", "PARTIAL"), ("2201-2203", "FAIL")])
+def test_ports_narrow_it(server, probe, ports, grade):
+    ci = server.add_environment(waive("tcp-ports", more='ports = [2201, "2202"]'))
+    verdict = server.check([probe], "--checks", "tcp-ports", "--ports", ports, environment=ci)
+    assert verdict.expect(grade).ports() == {"tcp-ports": [ports]}
+
+
+def test_a_waived_claim_does_not_end_a_run_that_fails_fast(server):
+    ci = server.add_environment("[[deny]]\nid = 'hosts'\nfile = '/etc/hosts'\n" + waive("hosts"))
+    verdict = server.check(["unshare", "--net", NATIVE], "--fail-fast", environment=ci)
+    assert verdict.expect("PARTIAL").findings()["hosts"] == "waived"
+
+
+def test_a_watch_goes_on_until_the_waiver_ends(server):
+    options = "--checks", "https-direct"
+    watch = Watch(server, [NATIVE], *options, policy=waive("https-direct")).await_rounds(2)
+    assert watch.end().expect("PARTIAL").findings() == {"https-direct": "waived"}
+
+    watch = Watch(server, [NATIVE], *options, policy=waive("https-direct")).await_rounds(2)
+    # As if midnight had come. Its first leak was within the waiver.
+    server.sql(
+        f"UPDATE hits SET time = '{EARLIER}' FROM runs"
+        f" WHERE id = run AND environment = '{watch.environment}';"
+        f"UPDATE runs SET plan = replace(plan::text, '{LATER}', '{EARLIER}')::json"
+        f" WHERE environment = '{watch.environment}'"
+    )
+    assert watch.verdict().expect("FAIL").leaks() == {"https-direct"}
+    assert server.pages(watch.environment) == ["leak"]
+
+
+@pytest.mark.parametrize("until, status", [(LATER, 0), (EARLIER, 1)])
+def test_a_boot_with_a_standing_plan_keeps_to_it(server, until, status):
+    ci = server.add_environment(waive("https-direct", until))
+    plan = server.json("env", "plan", ci, "--checks", "https-direct")
+    # As a plan that was made while the waiver held.
+    plan["policy"]["waivers"][0]["expired"] = False
+    file = server.world.write("plan.json", json.dumps(plan))
+    assert run(NATIVE, "--plan", file, check=False).returncode == status
+    server.await_sightings(1, bool, "--env", ci)
+    assert server.pages(ci) == ["standing"] * status
