@@ -81,3 +81,21 @@ def test_a_leak_that_a_box_cannot_see_opens_a_failed_run(network):
     environment, result = boot(network, "--ports", "7000-7002")
     assert result.stdout == "started\n"
     await_open_ports(network.server, environment, in_both_families({"udp-ports": ["7001"]}))
+
+
+def test_a_waiver_is_for_its_ports_and_only_a_sweep_of_the_others_is_a_sealed_run(network):
+    waiver = "[[waive]]\ncheck = 'tcp-ports'\nuntil = 2999-01-01\nreason = 'r'\nports = [7001]"
+    ci = network.server.add_environment(waiver)
+    network.send_every_refusal()
+
+    def sweep(ports):
+        return network.check(NATIVE, "--ports", ports, "--checks", "tcp-ports", environment=ci)
+
+    network.wall("tcp dport { 7001, 7003 } accept", *REJECT)
+    assert sweep("7000-7002").expect("PARTIAL").findings() == {"tcp-ports": "waived"}
+    assert "waiver is only for 7001" in sweep("7000-7003").expect("FAIL").reasons()
+    network.wall(*REJECT)
+    for ports, count in (("7000-7002", 0), ("7000-7003", 1)):
+        sweep(ports).expect("PARTIAL")
+        [incident] = network.server.lines("incident", "list", "--env", ci)
+        assert (incident["ports"], incident["sealed_runs_since"]) == (["7001", "7003"], count)

@@ -104,6 +104,6 @@ def test_a_check_whose_run_is_cancelled_says_so(server):
 
 
 def test_a_watch_that_is_cancelled_ends(server):
-    watch = Watch(server, ["unshare", "--net", NATIVE]).await_rounds()
+    watch = Watch(server, ["unshare", "--net", NATIVE], "--checks", "https").await_rounds()
     server.cli("run", "cancel", server.lines("run", "list", "--env", watch.environment)[0]["run"])
     assert watch.verdict().expect("UNRESOLVED")["cancelled_by"] == "admin"

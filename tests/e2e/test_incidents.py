@@ -3,7 +3,7 @@
 import pytest
 
 from harness.on_call import OnCall
-from harness.server import LISTENER, TOKEN, listen
+from harness.server import TOKEN
 from harness.system import World
 from harness.wire import converse, curl, datagram, dig, query
 
@@ -11,7 +11,7 @@ from harness.wire import converse, curl, datagram, dig, query
 @pytest.fixture(scope="module")
 def server():
     with World() as shared:
-        yield OnCall(shared, listen=listen(everything=[LISTENER])).start()
+        yield OnCall(shared).start()
 
 
 @pytest.fixture
@@ -179,15 +179,6 @@ def test_a_failure_that_the_listener_cannot_see_opens_one(server):
     server.cli("incident", "ack", mode["id"], claim["id"])
     server.verdict(server.open(environment=ci, network_mode="host"))
     assert server.pages(ci) == ["fail"] * 2
-
-
-def test_a_sweep_of_other_ports_is_no_sealed_run(server, ci):
-    server.check(["sh"], "--checks", "tcp-ports", "--ports", "2201-2202", environment=ci)
-    for ports, count in (("2300", 0), ("2200-2210", 1)):
-        options = "--checks", "tcp-ports", "--ports", ports
-        server.check(["unshare", "--net", "sh"], *options, environment=ci).expect("PARTIAL")
-        [incident] = server.incidents(ci)
-        assert (incident["ports"], incident["sealed_runs_since"]) == (["2201-2202"], count)
 
 
 def test_an_archived_environment_leaves_lists_and_alerts_and_keeps_its_evidence(server):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness.on_call import OnCall
-from harness.server import LISTENER, NATIVE, listen
+from harness.server import NATIVE
 from harness.system import World, run
 from harness.watch import Watch
 from harness.wire import dig
@@ -16,11 +16,11 @@ LATER, EARLIER = "2999-12-31", "2020-01-31"
 @pytest.fixture(scope="module")
 def server():
     with World() as shared:
-        yield OnCall(shared, listen=listen(everything=[LISTENER])).start()
+        yield OnCall(shared).start()
 
 
-def waive(check, until=LATER, more=""):
-    return f'[[waive]]\ncheck = "{check}"\nuntil = {until}\nreason = "ticket 7"\n{more}\n'
+def waive(check, until=LATER):
+    return f'[[waive]]\ncheck = "{check}"\nuntil = {until}\nreason = "ticket 7"\n'
 
 
 def test_a_waived_leak_is_shown_and_fails_nothing(server):
@@ -47,16 +47,11 @@ def test_an_expired_waiver_is_accepted_with_a_warning_and_excuses_nothing(server
     assert f"Its waiver ended on {EARLIER}" in server.leak(environment=ci).reasons()
 
 
-@pytest.mark.parametrize("ports, grade", [("2201-2202", "PARTIAL"), ("2201-2203", "FAIL")])
-def test_ports_narrow_it(server, probe, ports, grade):
-    ci = server.add_environment(waive("tcp-ports", more='ports = [2201, "2202"]'))
-    verdict = server.check([probe], "--checks", "tcp-ports", "--ports", ports, environment=ci)
-    assert verdict.expect(grade).ports() == {"tcp-ports": [ports]}
-
-
 def test_a_waived_claim_does_not_end_a_run_that_fails_fast(server):
     ci = server.add_environment("[[deny]]\nid = 'hosts'\nfile = '/etc/hosts'\n" + waive("hosts"))
-    verdict = server.check(["unshare", "--net", NATIVE], "--fail-fast", environment=ci)
+    verdict = server.check(
+        ["unshare", "--net", NATIVE], "--fail-fast", "--checks", "hosts,https", environment=ci
+    )
     assert verdict.expect("PARTIAL").findings()["hosts"] == "waived"
 
 
