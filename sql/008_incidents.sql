@@ -10,14 +10,24 @@ CREATE INDEX ON runs (opened_at);
 CREATE INDEX ON runs (id) INCLUDE (environment, opened_at);
 CREATE INDEX ON runs (environment, id) WHERE is_full AND verdict IS NOT NULL;
 
--- The runs' labels again, in rows that are narrow enough to search.
+-- With a constant, it is one too, and so the planner can tell a rare label from a common one.
+CREATE FUNCTION texts(list json) RETURNS text[] LANGUAGE sql IMMUTABLE
+    RETURN ARRAY(SELECT json_array_elements_text(list));
+
+-- Each as KEY=VALUE.
+CREATE FUNCTION label_list(labels json) RETURNS text[] LANGUAGE sql IMMUTABLE
+    RETURN ARRAY(SELECT key || '=' || value FROM json_each_text(labels));
+
+-- Of the runs that have any, in rows that are narrow enough to read them all.
 CREATE TABLE run_labels (
-    run text COLLATE "C" NOT NULL REFERENCES runs ON DELETE CASCADE,
-    label text COLLATE "C" NOT NULL,  -- KEY=VALUE
-    PRIMARY KEY (run, label)
+    run text COLLATE "C" PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    labels text[] COLLATE "C" NOT NULL,
+    lines text COLLATE "C" NOT NULL  -- the same, one a line, with ASCII in lower case
 );
-INSERT INTO run_labels SELECT DISTINCT id, key || '=' || value FROM runs, json_each_text(labels);
-CREATE INDEX ON run_labels (label, run);
+INSERT INTO run_labels
+SELECT id, list, lower(array_to_string(list, E'\n') COLLATE "C")
+FROM runs, label_list(labels) list WHERE list <> '{}';
+CREATE INDEX ON run_labels USING gin (labels);
 
 -- From the shallowest, so that they compare.
 CREATE TYPE depth AS ENUM ('dns', 'icmp', 'udp', 'tcp', 'tls', 'http');
@@ -73,7 +83,7 @@ CREATE TABLE incident_places (
 );
 
 CREATE FUNCTION incident_document(incident incidents, most_names integer) RETURNS json
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     of_id bigint := incident.id;
 BEGIN

@@ -30,7 +30,7 @@ struct EnvList {
   void declare(Syntax& syntax) { syntax.flag("--all", all, "The archived ones too"); }
 
   int run(const Context& context) const {
-    std::vector<std::string> columns{"name", "state", "open_incidents", "last_verdict", "last_run"};
+    std::vector<std::string> columns{"name", "state", "last_run", "last_verdict", "open_incidents"};
     if (all) columns.emplace_back("archived_at");
     const auto list = connect(context).get(all ? "/v1/environments?all=true" : "/v1/environments");
     print_list(list.at("environments"), context.json, columns);

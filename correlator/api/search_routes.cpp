@@ -52,10 +52,17 @@ Json find_runs(Transaction& transaction, const Call& call, long long limit) {
   const auto [since, until] = period_of(call);
   const auto environment = call.text_parameter("environment");
   if (environment) find_environment(transaction, *environment);
-  auto runs =
-      transaction.run("list_runs", {environment, call.text_parameter("after"), limit + 1,
-                                    labels_parameter(call), verdict_parameter(call), since, until,
-                                    call.number_parameter("incident", 1), search_parameter(call)});
+  auto labels = labels_parameter(call);
+  std::optional<std::string> among;
+  if (const auto few = labels ? transaction.run("few_runs_labelled", {labels}) : Json();
+      !few.is_null()) {
+    among = dump_json(few);
+    labels.reset();
+  }
+  auto runs = transaction.run(
+      "list_runs",
+      {environment, call.text_parameter("after"), limit + 1, labels, verdict_parameter(call), since,
+       until, call.number_parameter("incident", 1), search_parameter(call), among});
   return page_of(std::move(runs), limit, "runs", "run");
 }
 

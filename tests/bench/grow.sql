@@ -14,7 +14,8 @@ SELECT lpad(n::text, 20, '0'), 'grown' || n % 50, opened_by, plan, check_ids,
        is_full, timestamptz '2020-01-01' + n * interval '1 minute', window_end, report, barrier,
        barrier_at, coverage, CASE WHEN n % 11 = 0 THEN 'FAIL' ELSE verdict END, revision
 FROM runs, generate_series(:had, :had + :runs - 1) n WHERE id = :'model';
-INSERT INTO run_labels SELECT id, key || '=' || value FROM runs, json_each_text(labels)
+INSERT INTO run_labels
+SELECT id, list, array_to_string(list, E'\n') FROM runs, label_list(labels) list WHERE list <> '{}'
 ON CONFLICT DO NOTHING;
 
 INSERT INTO incidents (environment, verdict, check_id, finding, depth, ports, reason, fix, first_seen,

@@ -107,3 +107,21 @@ def test_a_watch_that_is_cancelled_ends(server):
     watch = Watch(server, ["unshare", "--net", NATIVE], "--checks", "https").await_rounds()
     server.cli("run", "cancel", server.lines("run", "list", "--env", watch.environment)[0]["run"])
     assert watch.verdict().expect("UNRESOLVED")["cancelled_by"] == "admin"
+
+
+def test_a_label_that_over_a_thousand_runs_have_is_found_too(server):
+    model = server.sealed(labels={"fleet": "big", "name": "model"})
+    columns = "environment, opened_by, plan, check_ids, labels, is_full, opened_at, window_end"
+    copies = "lpad(n::text, 20, '0')"
+    server.sql(
+        f"INSERT INTO runs (id, verdict, {columns}) SELECT {copies}, verdict, {columns}"
+        f" FROM runs, generate_series(1, 1001) n WHERE id = '{model['run']}';"
+        f"INSERT INTO run_labels SELECT {copies}, '{{fleet=big}}', 'fleet=big'"
+        " FROM generate_series(1, 1001) n"
+    )
+    found = [one["run"] for one in server.lines("run", "list", "--label", "fleet=big")]
+    assert len(set(found)) == 1002 and found == sorted(found, reverse=True)
+    assert (
+        names(server.lines("run", "list", "--label", "fleet=big", "--label", "name=model"))
+        == "model"
+    )

@@ -148,7 +148,7 @@ SELECT coalesce(json_agg(incident_document(found, 20) ORDER BY resolved_at IS NO
 FROM incidents found WHERE id IN (
     SELECT id FROM incidents
     WHERE (strpos(check_id, $1) > 0 OR id::text = $1
-           OR id IN (SELECT incident FROM incident_places WHERE strpos(lower(name), $1) > 0))
+           OR id IN (SELECT incident FROM incident_places WHERE strpos(name, $1) > 0))
       AND environment NOT IN (SELECT name FROM environments WHERE archived_at IS NOT NULL)
     ORDER BY resolved_at IS NOT NULL, id DESC LIMIT 50);
 

@@ -1,7 +1,8 @@
 -- name: open_run
 WITH labelled AS (
     INSERT INTO run_labels
-    SELECT DISTINCT $1::text, key || '=' || value FROM json_each_text($4::json -> 'labels'))
+    SELECT $1::text, list, lower(array_to_string(list, E'\n') COLLATE "C")
+    FROM label_list($4::json -> 'labels') list WHERE list <> '{}')
 INSERT INTO runs (id, environment, opened_by, plan, check_ids, opened_at, window_end, is_full, labels,
                   fails_fast)
 SELECT $1, $2, $3, $4, $5, opened, opened + $6::bigint * interval '1 microsecond', $8,
