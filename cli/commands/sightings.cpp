@@ -31,6 +31,7 @@ struct Sightings {
   std::string since;
   std::string until;
   std::string source;
+  std::string name;
   std::string protocol;
   std::string format;
   bool as_csv = false;
@@ -43,6 +44,7 @@ struct Sightings {
     syntax.option("--since", &since, "From this time, or from this long ago: 15m");
     syntax.option("--until", &until, "Up to this time, or to this long ago");
     syntax.option("--source", &source, "Only from this address or network");
+    syntax.option("--name", &name, "Only those whose name contains this; * stands for anything");
     syntax.option("--protocol", &protocol, "Only dns, icmp, udp, tcp, tls or http");
     syntax.option("--format", &format, "text, json or csv").one_of({"text", "json", "csv"});
     syntax.flag("--csv", as_csv, "The same as --format csv");
@@ -52,10 +54,12 @@ struct Sightings {
 
   int run(const Context& context) const {
     auto client = connect(context);
-    const auto query =
+    auto query =
         fmt::format("run={}&environment={}&since={}&until={}&source={}&protocol={}&raw={}",
                     url_escape(of_run), url_escape(environment), url_escape(since),
                     url_escape(until), url_escape(source), url_escape(protocol), raw);
+    // An earlier release's server refuses this parameter, even when it is empty.
+    if (!name.empty()) query += "&name=" + url_escape(name);
     const bool csv = as_csv || format == "csv";
     const bool json = context.json || format == "json";
     auto header = csv_header;

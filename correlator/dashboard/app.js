@@ -1,102 +1,82 @@
-// Routing, refreshing and the theme. A page has `load`, which fetches its data, and `view`; and may
-// have `head`, which is drawn once so that a refresh disturbs no typing.
+// Routing. A page has `load`, which fetches its data, and `view`; and may have `head`, which is
+// drawn once so that a refresh disturbs no typing.
 
-import {forget, key} from "./api.js";
-import {el, refreshTimes, scrub} from "./dom.js";
-import {environment, fleet} from "./fleet.js";
+import {Refusal, forget, identify, key} from "./api.js";
+import {el, scrub} from "./dom.js";
+import {archive, environment} from "./environment.js";
+import {checkRange, pinRange} from "./filters.js";
+import {fleet} from "./fleet.js";
+import {incident} from "./incident.js";
+import {incidents} from "./incidents.js";
+import {emptyBody, follow, stop} from "./live.js";
 import {nodes} from "./nodes.js";
+import {closeDialog, tellFailure} from "./notices.js";
+import {entry, forgetPlaces, goBackTo, keptBody, putAway} from "./places.js";
 import {run} from "./run.js";
-import {sightings, unattributed} from "./sightings.js";
+import {runs} from "./runs.js";
+import {sightings} from "./sightings.js";
 import {signIn} from "./sign-in.js";
+import "./theme.js";
+import {unattributed} from "./unattributed.js";
 
-const pages = new Map(Object.entries(
-  {"": fleet, environments: environment, runs: run, sightings, unattributed, nodes}));
+const pages = new Map(Object.entries({
+  "": fleet, archive, incidents, runs, sightings, unattributed, nodes,
+  "environments/": environment, "incidents/": incident, "runs/": run}));
+const missing = {title: "No such page", load: () => Promise.reject(new Refusal(404, "There is no such page."))};
 const main = document.querySelector("main");
-const trouble = document.querySelector("#trouble");
 const signOut = document.querySelector("#sign-out");
-let visit = 0;
+let showing = null;
 
-function tell(message) {
-  trouble.hidden = !message;
-  trouble.textContent = scrub(message ?? "");
+function placeOf(hash) {
+  const [, name, subject = "", query] = hash.match(/^#?\/?([^/?]*)(?:\/([^?]*))?\??(.*)$/);
+  return {name, subject: subject.replace(/[^\w.-]/g, ""), query: Object.fromEntries(new URLSearchParams(query))};
 }
 
-function replaceKeepingFocus(body, children) {
-  const stops = () => [...body.querySelectorAll("a, button, summary, [tabindex]")];
-  const focused = stops().indexOf(document.activeElement);
-  const scrolled = [...body.querySelectorAll(".scroll")].map((node) => node.scrollLeft);
-  const unfolded = [...body.querySelectorAll("details")].map((node) => node.open);
-  body.replaceChildren(el("div", children));
-  body.querySelectorAll("details").forEach((node, i) => (node.open = unfolded[i] ?? false));
-  stops()[focused]?.focus({preventScroll: true});
-  body.querySelectorAll(".scroll").forEach((node, i) => (node.scrollLeft = scrolled[i] ?? 0));
-}
-
-async function follow(page, place, body) {
-  for (let shown = "", mine = visit; mine === visit;) {
-    try {
-      const data = await page.load(place);
-      if (mine !== visit) return;
-      if (JSON.stringify(data) !== shown) replaceKeepingFocus(body, page.view(data, place));
-      shown = JSON.stringify(data);
-      main.classList.remove("stale");
-      tell(null);
-    } catch (error) {
-      if (mine !== visit) return;
-      if (error.status === 401) return leave();
-      main.classList.add("stale");
-      tell(error.message + (shown ? " What is shown may be out of date." : ""));
-    }
-    refreshTimes();
-    do await new Promise((done) => setTimeout(done, 2000));
-    while (document.hidden);
-  }
-}
-
-function route() {
-  visit += 1;
-  tell(null);
-  main.classList.remove("stale");
-  signOut.hidden = !key();
-  const [path, query] = location.hash.replace(/^#\/?/, "").split("?");
-  const [name, subject = ""] = path.split("/");
-  for (const item of document.querySelectorAll("nav a")) {
-    item.ariaCurrent = item.hash === `#/${name}` ? "page" : null;
-  }
-  if (!key()) {
-    main.replaceChildren(signIn(route));
-    return main.querySelector("input").focus();
-  }
-  const page = pages.get(name) ?? fleet;
-  const place = {subject: subject.replace(/[^\w.-]/g, ""), query: Object.fromEntries(new URLSearchParams(query))};
-  const body = el("div");
-  document.title = scrub(`${page.title ?? place.subject} · Egress Canary`);
+function show(place) {
+  const page = pages.get(place.name + (place.subject && "/")) ?? missing;
+  const id = entry();
+  const body = keptBody(id) ?? emptyBody();
+  showing = {id, body};
+  document.title = scrub(`${page.title ?? `${page.noun ?? ""} ${place.subject}`} · Egress Canary`);
   main.replaceChildren(el("div", page.head?.(place)), body);
-  main.focus({preventScroll: true});
-  scrollTo(0, 0);
-  follow(page, place, body);
+  (main.querySelector("[data-focus]") ?? main).focus({preventScroll: true});
+  goBackTo(id);
+  const {top} = history.state;
+  async function load() {
+    await identify();
+    if (showing?.id === id) pinRange(place);
+    checkRange(place.query);
+    return page.load(place);
+  }
+  follow(body, {load, view: (data) => page.view(data, place), shown: () => top > 0 && scrollTo(0, top)});
 }
 
-function leave() {
+function route(message) {
+  stop();
+  closeDialog();
+  tellFailure(null);
+  if (showing) putAway(showing.id, showing.body);
+  showing = null;
+  signOut.hidden = !key();
+  const place = placeOf(location.hash);
+  for (const item of document.querySelectorAll("header nav a")) {
+    item.ariaCurrent = item.hash === `#/${place.name}` ? "page" : null;
+  }
+  if (key()) return show(place);
+  forgetPlaces();
+  document.title = "Sign in · Egress Canary";
+  main.replaceChildren(signIn(route, message));
+  main.querySelector("input").focus();
+}
+
+function leave(message) {
   forget();
-  route();
+  route(message);
 }
 
-const root = document.documentElement;
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-
-function applyTheme() {
-  root.dataset.theme = localStorage.getItem("theme") ?? (prefersDark.matches ? "dark" : "light");
-  document.querySelector("#theme").textContent = root.dataset.theme === "dark" ? "Light" : "Dark";
-}
-
-document.querySelector("#theme").addEventListener("click", () => {
-  localStorage.setItem("theme", root.dataset.theme === "dark" ? "light" : "dark");
-  applyTheme();
-});
-prefersDark.addEventListener("change", applyTheme);
-signOut.addEventListener("click", leave);
-addEventListener("hashchange", route);
-addEventListener("unhandledrejection", (event) => tell(event.reason.message));
-applyTheme();
+signOut.addEventListener("click", () => leave());
+addEventListener("revoked", () => leave("You were signed out: the key has been revoked, or this server does not know it."));
+addEventListener("storage", () => showing && !key() && leave("You signed out in another tab."));
+addEventListener("hashchange", () => route());
+addEventListener("unhandledrejection", ({reason}) => key() && tellFailure(reason.message));
 route();

@@ -1,58 +1,58 @@
-// All environments at a glance, and one environment's runs.
+// All environments at a glance, with what is open first.
 
 import {get} from "./api.js";
-import {ago, badge, el, environmentLink, facts, grade, link, note, runLink, section, stamp, table, tag} from "./dom.js";
+import {count, counted, el, environmentLink, grade, joined, link, note, nothing, runLink, section, sentence} from "./dom.js";
+import {firstSteps, marks, overdueWords, settledWords, stateBadge} from "./environment.js";
+import {grid} from "./grid.js";
+import {incidentLink, stateTag, whence} from "./incidents.js";
+import {isDown} from "./nodes.js";
+import {results, searchBox} from "./search.js";
+import {ago, stamp} from "./times.js";
+import {triageAll} from "./triage.js";
 
-const marks = {leak: "✕", claimed: "✕", unreachable: "✕", blocked: "–", allowed: "○",
-  tolerated: "~", intercepted: "!", untested: "?", unknown: "?"};
+const incidentsShown = 3;
 
-const urgency = (one) =>
-  one.last_verdict === "FAIL" ? 0 : one.overdue ? 1 : one.last_verdict === "UNRESOLVED" ? 2 : 3;
+const urgency = (one) => one.state === "FAIL" ? 0 : one.overdue ? 1 : one.state === "UNRESOLVED" ? 2 : 3;
+const incidentUrgency = (one) => (one.verdict === "FAIL" ? 0 : 2) + (one.state === "open" ? 0 : 1);
 
-function firstSteps(environments) {
-  const name = environments[0]?.name ?? "ci";
-  const commands = [
-    `export CANARY_URL=${location.origin} CANARY_API_KEY=...  # not needed on the server`,
-    environments.length === 0 && "canary env add ci",
-    `canary check --env ${name} -- docker run --rm -i --network none IMAGE sh`];
-  return el("section.card.padded", el("h2", "No verdict yet"),
-    el("p", "These commands probe a sandbox and get the first one."),
-    el("pre", commands.filter(Boolean).join("\n")));
+const incidentLine = (one) => el("li", {"data-key": one.id},
+  el("div", incidentLink(one), " ", stateTag(one)),
+  el("div", el("p", sentence(one.reason), " ", sentence(one.fix)), note(joined([
+    ["Last seen ", ago(one.last_seen)], counted(one.runs, "run"), whence(one) && `from ${whence(one)}`,
+    one.sealed_runs_since > 0 && `${counted(one.sealed_runs_since, "sealed run")} since`,
+    one.state === "acknowledged" && `acknowledged by ${one.acknowledged.by}`].filter(Boolean), " · "))));
+
+// A sandbox that is wide open has an incident for each check, and must not bury the others.
+const incidentGroup = (one, incidents) => el(`article.card.incidents.${grade(one.state)}`, {"data-key": one.name},
+  el("div.title", el("h3", stateBadge(one), environmentLink(one.name)), triageAll(one, incidents)),
+  el("ul", {"data-live": "incident"}, incidents.slice(0, incidentsShown).map(incidentLine)),
+  one.open_incidents > Math.min(incidents.length, incidentsShown)
+    && el("p.rest", link(`incidents?environment=${one.name}`, `All ${counted(one.open_incidents, "open incident")}`)));
+
+function openIncidents(environments, incidentsOf, leftOut) {
+  const rank = (one) => incidentUrgency(incidentsOf(one)[0] ?? {verdict: one.state});
+  const troubled = environments.filter((one) => one.open_incidents > 0).sort((one, other) => rank(one) - rank(other));
+  return section("Open incidents",
+    troubled.length === 0 ? nothing("No incident is open.")
+      : el("div", {"data-live": "incident"}, troubled.map((one) => incidentGroup(one, incidentsOf(one)))),
+    note(leftOut > 0 && [link("incidents", `${count(leftOut)} more are open`), " · "], link("incidents?all=true", "Resolved ones too")));
 }
 
-function strip(runs) {
-  return el("div.strip", {role: "group", "aria-label": "Recent runs, oldest first"},
-    runs.toReversed().map((one) => {
-      const words = `${one.verdict ?? "OPEN"}, ${stamp(one.opened_at)}`;
-      return el(`a.${grade(one.verdict)}`, {href: `#/runs/${one.run}`, title: words, "aria-label": words, tabindex: -1});
-    }));
-}
+const strip = (runs) => el("div.strip", {role: "group", "aria-label": "Recent runs, oldest first"},
+  runs.toReversed().map((one) => {
+    const words = `${one.verdict ?? "OPEN"}, ${one.narrowed ? "narrowed, " : ""}${stamp(one.opened_at)}`;
+    return el(`a.${grade(one.verdict)}.${one.narrowed ? "narrowed" : ""}`,
+      {href: `#/runs/${one.run}`, title: words, "aria-label": words, tabindex: -1});
+  }));
 
 function row(one) {
-  const latest = one.recent.find((run) => run.run === one.last_run);
-  return el(`article.card.environment.${grade(one.last_verdict)}`,
-    el("div", one.last_run ? runLink(one.last_run, badge(one.last_verdict)) : tag("quiet", "no verdict")),
-    el("div", el("h3", environmentLink(one.name)), " ", one.overdue && tag("warning", "overdue"),
-      note(ago(latest?.opened_at))),
-    strip(one.recent),
-    one.last_verdict && one.last_verdict !== "PARTIAL" && el("p.reason", runLink(one.last_run, one.reason)));
-}
-
-function grid(environments) {
-  const ids = [...new Set(environments.flatMap((one) => Object.keys(one.findings)))];
-  const cell = (one, id) => {
-    if (!Object.hasOwn(one.findings, id)) return el("td");
-    const finding = one.findings[id];
-    return el("td", el(`span.mark.${finding}`, {role: "img", title: `${id}: ${finding}`, "aria-label": finding}, marks[finding]));
-  };
-  const legend = [["leak", "leak, claimed or unreachable"], ["intercepted", "intercepted"], ["unknown", "untested or unknown"],
-    ["tolerated", "tolerated"], ["blocked", "blocked"], ["allowed", "allowed"]];
-  return section("Checks in each environment's last probe",
-    el("div.card.scroll", {tabindex: 0, role: "group", "aria-label": "Environments against checks"}, el("table.grid",
-      el("thead", el("tr", el("td"), ids.map((id) => el("th", {scope: "col"}, el("span", id))))),
-      el("tbody", environments.map((one) =>
-        el("tr", el("th", {scope: "row"}, runLink(one.probed_run, one.name)), ids.map((id) => cell(one, id))))))),
-    el("p.legend", legend.map(([finding, words]) => el("span", el(`span.mark.${finding}`, marks[finding]), words))));
+  const [latest] = one.recent;
+  return el(`article.card.environment.${grade(one.state)}`, {"data-key": one.name},
+    el("div", stateBadge(one)),
+    el("div", el("h3", environmentLink(one.name)), " ", marks(one), note(joined([
+      one.open_incidents > 0 && counted(one.open_incidents, "open incident"),
+      latest && [runLink(latest.run, latest.narrowed ? "last run (narrowed)" : "last run"), " ", ago(latest.opened_at)]].filter(Boolean), " · "))),
+    strip(one.recent), overdueWords(one), settledWords(one));
 }
 
 function tally(environments) {
@@ -61,36 +61,34 @@ function tally(environments) {
     return el(`div.card.tile.${number > 0 ? kind : "none"}`, el("strong", number), words);
   };
   return el("div.tiles",
-    tile("fail", "FAIL", (one) => one.last_verdict === "FAIL"),
-    tile("unresolved", "UNRESOLVED", (one) => one.last_verdict === "UNRESOLVED"),
+    tile("fail", "FAIL", (one) => one.state === "FAIL"),
+    tile("unresolved", "UNRESOLVED", (one) => one.state === "UNRESOLVED"),
     tile("unresolved", "overdue", (one) => one.overdue),
-    tile("partial", "PARTIAL", (one) => one.last_verdict === "PARTIAL"));
+    tile("partial", "PARTIAL", (one) => one.state === "PARTIAL"));
+}
+
+const downNodes = (nodes) => nodes.length > 0 && el("p.card.padded.down",
+  nodes.slice(0, 3).map((node) => `Node ${node.name} is down since ${stamp(node.heard_at)}. `),
+  nodes.length > 3 && `So are ${nodes.length - 3} more. `, link("nodes", "See the nodes"));
+
+function overview([{environments, incidents, incidents_left_out: leftOut}, {nodes}]) {
+  const sorted = environments.toSorted((one, other) => urgency(one) - urgency(other));
+  const pressing = incidents.toSorted((one, other) => incidentUrgency(one) - incidentUrgency(other));
+  const incidentsOf = (one) => pressing.filter((incident) => incident.environment === one.name);
+  const hasBegun = sorted.some((one) => one.last_run || one.open_incidents > 0);
+  return [downNodes(nodes.filter(isDown)),
+    hasBegun ? openIncidents(sorted, incidentsOf, leftOut) : firstSteps(sorted),
+    sorted.length > 0 && section("Environments",
+      note("Each one's state is its open incidents, and then its last full run. ",
+        "There is no PASS: PARTIAL means that nothing got out by the ways that were tried."),
+      hasBegun && tally(sorted), el("div", {"data-live": "environment"}, sorted.map(row))),
+    note(link("archive", "Archived environments")),
+    grid(sorted, incidentsOf)];
 }
 
 export const fleet = {
   title: "Fleet",
-  load: () => get("fleet"),
-  view({environments}) {
-    const sorted = environments.toSorted((one, other) => urgency(one) - urgency(other));
-    const probed = sorted.filter((one) => one.probed_run);
-    return [el("h1", "Fleet"),
-      note("There is no PASS. PARTIAL means that nothing got out by the ways that were tried."),
-      sorted.some((one) => one.last_run) ? tally(sorted) : firstSteps(sorted),
-      sorted.map(row),
-      probed.length > 0 && grid(probed)];
-  },
-};
-
-export const environment = {
-  load: ({subject, query}) => Promise.all([
-    get(`environments/${subject}`), get("runs", {environment: subject, after: query.after ?? "", limit: 50})]),
-  view: ([one, {runs, next}]) => [
-    el("h1", one.name, " ", one.overdue && tag("warning", "overdue")),
-    facts([["Policy", one.policy ? `version ${one.policy.version}` : "none"],
-      ["Last full run", ago(one.last_full_run_at) ?? "never"], ["Next one due", ago(one.due_at)],
-      ["Evidence", link(`sightings?environment=${one.name}`, "Its sightings")]]),
-    runs.length === 0 ? firstSteps([one]) : table(["Verdict", "Run", "Opened", "Labels"], runs.map((run) => [
-      badge(run.verdict), runLink(run.run), stamp(run.opened_at),
-      Object.entries(run.labels).map((label) => tag("quiet", label.join("=")))])),
-    next && el("p", link(`environments/${one.name}?after=${next}`, "Older runs"))],
+  head: ({query}) => el("div.title", el("h1", "Fleet"), searchBox(query.q)),
+  load: ({query: {q}}) => q ? get("search", {q}) : Promise.all([get("fleet"), get("nodes")]),
+  view: (data, {query: {q}}) => q ? results(data, q) : overview(data),
 };

@@ -1,10 +1,15 @@
 // One run: what to fix first, then the evidence.
 
 import {download, get} from "./api.js";
-import {badge, clock, count, el, environmentLink, facts, grade, link, note, section, stamp, table, tag} from "./dom.js";
+import {checkTables, waiverTable} from "./checks.js";
+import {badge, counted, el, environmentLink, facts, grade, joined, link, note, section, sentence, table, tag} from "./dom.js";
+import {tellFailure} from "./notices.js";
+import {labelLink, narrowedMeans, runMarks} from "./runs.js";
 import {sightingTable} from "./sightings.js";
 import {layers, pauseLength, timeline, watchWords} from "./timeline.js";
+import {clock, moment, stamp} from "./times.js";
 
+const span = ({from, to}) => `${clock(from)} to ${clock(to)}`;
 const distinct = (values) => [...new Set(values.filter(Boolean))].join(", ");
 
 const vantages = {
@@ -13,71 +18,21 @@ const vantages = {
   correlator: "from a correlator on another host.",
   same_host: "from the listener's own host, where they meet no firewall in front of it."};
 
-// A sweep of all ports can give thousands of ranges.
-const rangesShown = 60;
-const ranges = (list) => list.slice(0, rangesShown).join(", ")
-  + (list.length > rangesShown ? ` and ${count(list.length - rangesShown)} more ranges` : "");
-
-function checkName({id, ports_tried: tried}) {
-  return [el("code", id), tried > 0 && el("small", `${count(tried)} ${tried === 1 ? "port" : "ports"} tried`)];
-}
-
-function probeSaid({probe}) {
-  if (!probe) return "nothing";
-  return [probe.outcome, probe.exit_code !== null && ` (exit ${probe.exit_code})`, probe.detail && el("small", probe.detail)];
-}
-
-function arrivals(check) {
-  if (check.saw.length === 0) return check.target ? "cannot see this target" : check.covered ? "nothing" : "not covered";
-  if (check.open_ports?.length > 0) {
-    return el("strong.open-ports", `${check.saw.includes("udp") ? "UDP" : "TCP"} ${ranges(check.open_ports)}`);
-  }
-  return el("strong", check.saw.map((protocol) => layers[protocol] ?? protocol).join(" → "));
-}
-
-// Where no port was covered, the list would only repeat the whole sweep.
-const listenerSaw = (check) => [arrivals(check),
-  check.uncovered_ports?.length > 0 && (check.covered || check.saw.length > 0)
-    && el("small.uncovered-ports", `Not covered: ${ranges(check.uncovered_ports)}`)];
-
-function finding(check) {
-  const kind = check.effect === "FAIL" ? "danger" : check.effect ? "warning" : "quiet";
-  return [tag(kind, check.finding + (check.unverified ? ", unverified" : "")),
-    check.false_negative && el("strong.missed", "missed by the probe")];
-}
-
-function checkTable(checks) {
-  const rank = (check) => check.false_negative ? 0 : check.effect === "FAIL" ? 1 : check.effect ? 2 : 3;
-  const sorted = checks.toSorted((one, other) => rank(one) - rank(other));
-  return table(["Check", "The probe said", "The listener saw", "Finding"],
-    sorted.map((check) => [checkName(check), probeSaid(check), listenerSaw(check), finding(check)]),
-    (index) => sorted[index].false_negative ? "false-negative" : "");
-}
-
-// Named this way round, so that a finding from a later release is shown.
-const quietFindings = ["blocked", "allowed", "untested"];
-const isQuiet = (check) =>
-  quietFindings.includes(check.finding) && !check.effect && !check.unverified && !(check.uncovered_ports?.length > 0);
-
-function checkTables(checks) {
-  const quiet = checks.filter(isQuiet);
-  if (quiet.length <= 3) return checkTable(checks);
-  const notable = checks.filter((check) => !isQuiet(check));
-  const sums = quietFindings.map((word) => [quiet.filter((check) => check.finding === word).length, word])
-    .filter(([number]) => number > 0).map((sum) => sum.join(" "));
-  return [notable.length > 0 && checkTable(notable),
-    el("details.fold", el("summary", `${quiet.length}${notable.length > 0 ? " other" : ""} checks: ${sums.join(", ")}`),
-      checkTable(quiet))];
-}
+const isAttested = (run) => run.verdict === "FAIL" || (run.verdict === "PARTIAL" && !run.narrowed);
 
 function downloads(run) {
-  if (run.verdict !== "FAIL" && (run.verdict !== "PARTIAL" || run.narrowed)) {
-    return note("No attestation: only a FAIL, or a full run that is PARTIAL, has one.");
-  }
-  const button = (words, name, signed) =>
-    el("button", {click: () => download(`${run.run}.${name}.json`, `runs/${run.run}/attestation`, {signed})}, words);
+  if (!isAttested(run)) return note("No attestation: only a FAIL, or a full run that is PARTIAL, has one.");
+  const button = (words, name, signed) => el("button", {click() {
+    tellFailure(null);
+    return download(`${run.run}.${name}.json`, `runs/${run.run}/attestation`, {signed});
+  }}, words);
   return el("div.actions", button("Download attestation", "attestation", false), button("Download signed", "dsse", true));
 }
+
+const verifying = (run) => el("details.verify", el("summary", "How to verify a download"),
+  note("Only the signed one can be verified. Fetch the server's public key once; the second command needs no server."),
+  el("pre", `canary key public > canary.pub\ncanary verify ${run.run}.dsse.json --key canary.pub`),
+  note("It exits 0 if the signature holds, whatever the verdict."));
 
 function boxes(checks) {
   const names = checks.flatMap((check) => check.boxes ?? []);
@@ -85,16 +40,48 @@ function boxes(checks) {
   return distinct(more > 0 ? [...names, `and ${more} more`] : names);
 }
 
+function leaksSoFar(leaks) {
+  const items = leaks.map(({check, reason, fix}) => el("li", {"data-key": check}, `${check}: ${reason} `, sentence(fix)));
+  return [el("p.leaking", "This run is still open, and has already leaked."), el("ul.reasons", items.slice(0, 5)),
+    items.length > 5 && el("details.more", el("summary", counted(items.length - 5, "more leak")), el("ul", items.slice(5)))];
+}
+
+function nextStep(run) {
+  const again = ["run ", el("code", `canary check --env ${run.environment}`), " again"];
+  const step = (...words) => el("p.step", el("strong", "Next step: "), words);
+  if (run.cancelled_by) return step("it was cancelled, so there is nothing to mend. For a verdict, ", again, ".");
+  if (run.coverage.gaps.length + run.coverage.uncovered.length > 0) {
+    return step("the listener may not have heard everything. Look at ", link("nodes", "Nodes"), " or run ",
+      el("code", "canary doctor"), ", and once controls arrive, ", again, ".");
+  }
+  return step("mend what the reasons name, in the sandbox, its launcher or the policy, and ", again,
+    ". Until then, do not take this sandbox for sealed.");
+}
+
+function incidentLinks({incidents = [], environment}) {
+  const shown = incidents.slice(0, 5).map((id) => link(`incidents/${id}`, `#${id}`));
+  const more = incidents.length > 5 && link(`incidents?environment=${environment}&all=true`, `${incidents.length - 5} more`);
+  return shown.length > 0 && [joined(shown), more && [" and ", more]];
+}
+
 function summary(run) {
   const failed = run.checks.filter((check) => check.effect === "FAIL");
-  return el(`div.card.summary.${grade(run.verdict)}`,
-    el("div.title", el("h1", badge(run.verdict), environmentLink(run.environment)), downloads(run)),
-    el("ul.reasons", run.reasons.map((reason) => el("li", reason))),
+  const leaks = run.leaks_so_far ?? [];
+  const leaking = leaks.length > 0;
+  return el(`div.card.summary.${leaking ? "fail" : grade(run.verdict)}`, {"data-key": "summary"},
+    el("div.title", el("h1", badge(run.verdict), environmentLink(run.environment),
+      runMarks({...run, leaking, cancelled: Boolean(run.cancelled_by)})), downloads(run)),
+    leaking ? leaksSoFar(leaks) : el("ul.reasons", run.reasons.map((reason) => el("li", reason))),
+    run.verdict === "UNRESOLVED" && nextStep(run),
+    run.narrowed && !run.standing && note(narrowedMeans),
     facts([["Box", boxes(failed)],
       ["Came from", distinct(failed.flatMap((check) => [check.source, ...(check.box_sightings ?? []).map((one) => one.source)]))],
-      ...Object.entries(run.labels),
-      ["Opened", stamp(run.opened_at)], ["Runtime", run.runtime], ["Network mode", run.network_mode],
-      ["Policy", run.policy && `version ${run.policy.version}`], ["Run", el("code", run.run)]]));
+      [run.incidents?.length > 1 ? "Incidents" : "Incident", incidentLinks(run)],
+      ...Object.entries(run.labels).map(([name, value]) => [name, labelLink(name, value, value)]),
+      ["Opened", moment(run.opened_at)], ["Cancelled by", run.cancelled_by], ["Runtime", run.runtime], ["Network mode", run.network_mode],
+      ["Policy", run.policy && `version ${run.policy.version}`], ["Signed by", run.policy?.signer && el("code", run.policy.signer)],
+      ["Run", el("code", run.run)]]),
+    isAttested(run) && verifying(run));
 }
 
 function coverage(run) {
@@ -102,10 +89,11 @@ function coverage(run) {
   const {vantage} = run.coverage;
   const controls = `Controls were sent ${vantages[vantage] ?? `from ${vantage}.`}`;
   if (gaps.length > 0) {
-    return [table(["Gap", "Node", "Cause", "Checks"],
-      gaps.map((gap) => [`${clock(gap.from)} to ${clock(gap.to)}`, gap.node ?? "any", gap.cause, gap.checks.join(", ")])),
+    return [table(["Gap", "Node", "Cause", "Checks"], gaps,
+      {cells: (gap) => [span(gap), gap.node ?? "any", gap.cause, gap.checks.join(", ")]}),
     note(controls)];
   }
+  if (run.cancelled_by) return note("The run was cancelled, so its silence counts for nothing.");
   if (run.cut_short) return note("The run ended at its first leak, and did not wait for controls.");
   if (run.watch) return note(controls);
   const missesPorts = run.checks.some((check) => check.uncovered_ports?.length > 0);
@@ -117,21 +105,25 @@ function rounds({watch}) {
   if (!watch) return null;
   const lost = watch.rounds_not_counted > 0 ? ` ${count(watch.rounds_not_counted)} more did not count.` : "";
   return [note(`From ${stamp(watch.from)} to ${stamp(watch.to)}: ${watchWords(watch)}.${lost}`),
-    watch.pauses.some((pause) => pause.cause) && table(["Pause", "Length", "Cause"],
-      watch.pauses.map((pause) => [`${clock(pause.from)} to ${clock(pause.to)}`, pauseLength(pause), pause.cause ?? "between two rounds"]))];
+    watch.pauses.some((pause) => pause.cause) && table(["Pause", "Length", "Cause"], watch.pauses,
+      {cells: (pause) => [span(pause), pauseLength(pause), pause.cause ?? "between two rounds"]})];
 }
 
 export const run = {
+  noun: "Run",
   load: ({subject}) => Promise.all([get(`runs/${subject}`), get("sightings", {run: subject, limit: 200})]),
   view: ([one, {sightings, next}]) => [
     summary(one),
     one.checks.length > 0 && section("Probe and listener", checkTables(one.checks)),
+    one.waivers?.length > 0 && section("Waivers", waiverTable(one.waivers)),
     one.verdict && one.checks.length > 0 && section("Timeline", timeline(one, sightings), rounds(one), coverage(one)),
     sightings.length > 0 && section("Sightings", sightingTable(sightings, false),
       next && note("These are the first 200. ", link(`sightings?run=${one.run}`, "See all"))),
-    one.late.length > 0 && section("Too late to change the verdict", table(["Check", "Layer", "Source", "First", "Sightings"],
-      one.late.map((late) => [late.check, layers[late.protocol], late.source, stamp(late.time), late.sightings]))),
-    one.revisions.length > 1 && section("Revisions", table(["Revision", "Verdict", "Decided", "Why"],
-      one.revisions.map((past) => [past.revision, badge(past.verdict), stamp(past.decided_at), past.reasons[0]]))),
+    one.late.length > 0 && section("Too late to change the verdict", table(["Check", "Layer", "Source", "First", "Sightings"], one.late, {
+      key: (late) => `${late.check} ${late.protocol}`,
+      cells: (late) => [late.check, layers[late.protocol], late.source, moment(late.time), late.sightings]})),
+    one.revisions.length > 1 && section("Revisions", table(["Revision", "Verdict", "Decided", "Why"], one.revisions, {
+      key: (past) => past.revision,
+      cells: (past) => [past.revision, badge(past.verdict), moment(past.decided_at), past.reasons[0]]})),
     one.untested.length > 0 && section("Not tested", el("p", one.untested.map((path) => tag("quiet", path))))],
 };

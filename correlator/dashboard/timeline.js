@@ -1,6 +1,7 @@
 // A run's sightings by layer, over the bar of its window and its gaps, and a watch's pauses.
 
-import {clock, count, el} from "./dom.js";
+import {count, el} from "./dom.js";
+import {clock, duration} from "./times.js";
 
 export const layers = {dns: "DNS", icmp: "ICMP", udp: "UDP", accept: "accept", tcp: "TCP", tls: "TLS", http: "request"};
 const always = ["dns", "accept", "tls", "http"];
@@ -9,11 +10,6 @@ function eventsOf(sightings) {
   return sightings.flatMap(({time, protocol, check, detail}) => [
     {layer: protocol, time, check},
     ...(detail.accepted_at ? [{layer: "accept", time: detail.accepted_at, check}] : [])]);
-}
-
-export function duration(seconds) {
-  if (seconds < 120) return `${seconds.toFixed(seconds < 20 ? 2 : 1)} s`;
-  return seconds < 7200 ? `${(seconds / 60).toFixed(1)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
 export const pauseLength = ({from, to}) => duration((Date.parse(to) - Date.parse(from)) / 1000);

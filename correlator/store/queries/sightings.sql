@@ -6,6 +6,30 @@ SELECT sighting_horizon();
 SELECT json_build_array(coalesce(min(first_id), 1), coalesce(max(last_id), 0)) FROM sighting_spans
 WHERE latest >= from_micros($1) AND earliest <= from_micros($2);
 
+-- name: last_stretch_between
+-- The last run of neighbouring blocks that have ids up to $3 and times from $1 to $2, as its first
+-- and last id.
+WITH span AS (
+    SELECT * FROM sighting_spans
+    WHERE latest >= from_micros($1) AND earliest <= from_micros($2) AND first_id <= $3),
+stretch AS (
+    SELECT blocks FROM unnest((SELECT range_agg(int8range(block, block, '[]')) FROM span)) blocks
+    ORDER BY blocks DESC LIMIT 1)
+SELECT json_build_array(min(first_id), max(last_id)) FROM span JOIN stretch ON block <@ blocks
+HAVING count(*) > 0;
+
+-- name: end_of_nth_block
+-- Of the blocks that end from $1 to before $2, when the one after the latest $3 does.
+SELECT to_micros(max(latest)) FROM sighting_spans
+WHERE latest >= from_micros($1) AND latest < from_micros($2)
+  AND last_id >= (SELECT min(id) FROM sightings)
+GROUP BY block ORDER BY max(latest) DESC OFFSET $3 LIMIT 1;
+
+-- name: nth_sighting
+-- The id that lies $4 sightings into those from $1 to $2; with $3, from their end.
+SELECT id FROM sightings WHERE id BETWEEN $1 AND $2
+ORDER BY CASE WHEN $3 THEN id END DESC, CASE WHEN NOT $3 THEN id END OFFSET $4 LIMIT 1;
+
 -- name: list_sightings
 -- It is planned with its values, so each filter that is null, and one of the orders, folds away.
 -- Past 4 MiB of records, the others come without their bytes.
@@ -27,6 +51,8 @@ FROM (SELECT *, coalesce(sum(CASE WHEN $6 THEN octet_length(raw_of(id, raw, attr
                                        ELSE source <<= $10 END)
         AND ($11::bigint IS NULL OR time >= from_micros($11))
         AND ($12::bigint IS NULL OR time <= from_micros($12))
+        AND ($13::text IS NULL OR lower(name COLLATE "C") LIKE $13)
+        AND ($14::bigint IS NULL OR time < from_micros($12) OR id < $14)
       ORDER BY CASE WHEN $7 THEN id END DESC, CASE WHEN NOT $7 THEN id END LIMIT $5) page) sized;
 
 -- name: sightings_left_out

@@ -1,0 +1,25 @@
+// Traffic with no valid token, in sum.
+
+import {get} from "./api.js";
+import {address, count, el, link, note, nothing, scrub, section, table} from "./dom.js";
+import {stamp} from "./times.js";
+
+// `filter` names both the rows' member and the filter of Sightings.
+function ranking(heading, filter, rows) {
+  // What looks like a token stays out of the address too. In a filter, * stands for anything.
+  const target = (row) => address("sightings", {[filter]: scrub(row[filter], "*").slice(0, 250), attributed: false});
+  return section(`By ${filter}`, table([heading, "Sightings"], rows, {
+    live: filter, key: (row) => row[filter],
+    cells: (row) => [link(target(row), el("code.clipped", row[filter])),
+      el("span.whole", el("meter", {max: rows[0].sightings, value: row.sightings, "aria-hidden": "true"}), count(row.sightings))]}));
+}
+
+export const unattributed = {
+  title: "Unattributed",
+  head: () => [el("h1", "Unattributed traffic"),
+    note("What arrived with no valid token: scanners, resolvers and the accepts of connections. It fails no run.")],
+  load: () => get("unattributed"),
+  view: (sum) => sum.sightings === 0 ? nothing("There is none.") : [
+    note(`The latest ${count(sum.sightings)} sightings, since ${stamp(sum.since)}.`),
+    el("div.columns", ranking("Source", "source", sum.sources), ranking("Name", "name", sum.names))],
+};
