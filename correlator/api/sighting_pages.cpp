@@ -66,7 +66,7 @@ Json::array_t latest_sightings(Transaction& transaction, SightingQuery query, lo
     last = std::min(last, stretch.at(1).get<long long>());
     auto found = sightings_in(transaction, query, first, last, true, tie);
     last = (found.size() == wanted ? id_of(found.back()) : first) - 1;
-    std::ranges::move(found, std::back_inserter(latest));
+    std::ranges::move(found.get_ref<Json::array_t&>(), std::back_inserter(latest));
     std::ranges::sort(latest, is_later);
     if (latest.size() < wanted) continue;
     latest.resize(wanted);

@@ -25,16 +25,16 @@ export function runTable(list, withEnvironment) {
   list.some((run) => run.narrowed && !run.standing) && note(narrowedMeans)];
 }
 
-const fields = [["environment", "Environment"], ["label", "Labels", "KEY=VALUE, or a part"],
+const fields = [["environment", "Environment"], ["label", "Labels", "KEY=VALUE, KEY=VALUE"], ["q", "Text", "in a label, or a run's id"],
   ["verdict", "Verdict", {"": "any", FAIL: "FAIL", UNRESOLVED: "UNRESOLVED", PARTIAL: "PARTIAL", OPEN: "still open"}], ...rangeFields];
 
-// The field has whole labels between commas, or else a part of one.
-const byLabel = (text) => text.includes("=") ? {label: text.split(/,\s*(?=[\w./-]+=)/)} : {label: null, q: text};
+// A comma and a space part two labels only if a key follows it.
+const labelsIn = (text) => text?.split(/,\s+(?=[\w./-]+=)/);
 
 export const runs = {
   title: "Runs",
   head: ({query}) => [el("h1", "Runs"), olderNote(query) || note("Of all environments, newest first."), filterForm("runs", fields, query)],
-  load: ({query}) => get("runs", {...forPage(query), ...query.label && byLabel(query.label), limit: 50}),
+  load: ({query}) => get("runs", {...forPage(query), label: labelsIn(query.label), limit: 50}),
   view: ({runs: list, next}, {query}) => [
     list.length > 0 ? runTable(list, true) : nothing("No run matches."), pager("runs", query, next, "runs")],
 };

@@ -7,7 +7,7 @@ from selenium.webdriver.common.keys import Keys
 
 from harness.browser import Browser
 from harness.server import TOKEN, Plan
-from harness.system import wait_for
+from harness.system import run, wait_for
 from harness.wire import converse, curl, dig
 
 MARKUP = "<img src=x onerror=document.title=1><a href=//evil.test>a</a>"
@@ -17,6 +17,7 @@ MARKUP = "<img src=x onerror=document.title=1><a href=//evil.test>a</a>"
 def browser(server):
     """Signed in with a read key, having seen the empty server."""
     made = Browser(server.world, server.url)
+    made.sign_in_page = made.open("", "API key").text()
     made.sign_in(server.json("key", "add", "reader", "--role", "read")["key"])
     made.empty_page = made.await_text("No verdict yet").text()
     return made
@@ -45,6 +46,10 @@ def pages(leak):
         "": "last probe",
         f"runs/{leak['run']}": "Timeline",
         f"environments/{leak['environment']}": leak["run"],
+        "incidents": "https",
+        "incidents/1": "onerror",
+        "runs": "onerror",
+        "?q=onerror": leak["run"],
         "sightings": "onerror",
         "unattributed": "By name",
         "nodes": "arriving",
@@ -72,10 +77,33 @@ def test_a_shared_link_opens_after_signing_in_and_not_before(server, leak):
 
 
 def test_the_fleet_puts_the_leak_first_and_the_keyboard_leads_to_it(browser, leak):
-    browser.open("", "overdue").await_text("overdue", "article")
-    assert browser.text("article").split()[:3] == ["FAIL", leak["environment"], "overdue"]
-    assert browser.js("document.querySelector('.grid .leak').title") == "https: leak"
-    browser.press(Keys.TAB).press(Keys.ENTER).await_text("Timeline")
+    browser.open("", "overdue").await_text("overdue", ".environment")
+    assert browser.text(".environment").split()[:3] == ["FAIL", leak["environment"], "overdue"]
+    assert browser.js("document.querySelector('.grid .leak').title").startswith("https: leak")
+    for _ in ("search box", "its button", "environment", "incident"):
+        browser.press(Keys.TAB)
+    browser.press(Keys.ENTER).await_text("First run").press(Keys.TAB).press(Keys.TAB)
+    browser.press(Keys.ENTER).await_text("Timeline")
+
+
+def test_overdue_is_explained(browser, leak):
+    for path in ("", f"environments/{leak['environment']}"):
+        words = browser.open(path, "Overdue").text(".overdue")
+        assert "asks for a full run every 1 s, and one was due at 20" in words
+
+
+def test_signing_in_and_the_first_steps_agree_on_the_key(browser):
+    assert "Setting up" in browser.sign_in_page and "admin.key" in browser.sign_in_page
+    assert "They need an admin key. You signed in with a read key" in browser.empty_page
+
+
+def test_a_signed_download_verifies_as_the_page_says(server, browser, leak):
+    browser.open(f"runs/{leak['run']}", "Timeline").find(".verify summary").click()
+    browser.download("Download signed", f"{leak['run']}.dsse.json")
+    commands = browser.text(".verify pre")
+    path = f"{server.programs}:{server.environment['PATH']}"
+    assert "canary verify" in commands
+    run("sh", "-ec", commands, cwd=browser.downloads, env=server.client_environment(PATH=path))
 
 
 def test_a_run_shows_the_probe_beside_the_listener(server, browser, leak):
@@ -89,7 +117,7 @@ def test_a_run_shows_the_probe_beside_the_listener(server, browser, leak):
     assert "PARTIAL" in browser.text("section") and "Revisions" in browser.text("h2")
     saved = browser.download("Download attestation", f"{leak['run']}.attestation.json")
     assert json.loads(saved) == server.api("GET", f"/v1/runs/{leak['run']}/attestation")
-    raw = browser.click("Bytes").await_text("Raw bytes", "dialog").text("dialog")
+    raw = browser.click("Bytes").await_text("masked", "dialog").text("dialog")
     assert "2a 2a 2a" in raw and leak.check("https")["token"][8:16] not in raw
     browser.press(Keys.ESCAPE)
     assert not browser.js("document.querySelector('dialog').open")
@@ -101,6 +129,7 @@ def test_a_gap_is_drawn_with_its_cause(server, browser):
     server.finish(plan).expect("UNRESOLVED"), lift(), server.wait_until()
     assert "controls did not arrive" in browser.open(f"runs/{plan['run']}", "No attestation").text()
     assert browser.js("document.querySelectorAll('.bar.gap').length") > 0
+    assert "Next step" in browser.text(".step") and "canary doctor" in browser.text(".step")
 
 
 def test_sightings_are_live_and_their_filters_are_in_the_link(browser, leak):
@@ -157,14 +186,14 @@ def test_the_theme_is_kept_and_partial_is_green_in_neither(browser, leak):
 
 
 def test_a_watch_shows_its_span_its_rounds_and_its_pauses(server, browser):
-    run = server.open(every=1)["run"]
+    watch = server.open(every=1)["run"]
     for outcome in ("blocked", "untested", "blocked"):
-        begun = server.api("POST", f"/v1/runs/{run}/rounds", {})
+        begun = server.api("POST", f"/v1/runs/{watch}/rounds", {})
         report = Plan(begun["plan"]).report(outcome).encode()
-        server.api("POST", f"/v1/runs/{run}/rounds/report?round={begun['round']}", report)
-    server.api("POST", f"/v1/runs/{run}/end", {})
-    server.verdict({"run": run}).expect("PARTIAL")
-    text = browser.open(f"runs/{run}", "Timeline").text()
+        server.api("POST", f"/v1/runs/{watch}/rounds/report?round={begun['round']}", report)
+    server.api("POST", f"/v1/runs/{watch}/end", {})
+    server.verdict({"run": watch}).expect("PARTIAL")
+    text = browser.open(f"runs/{watch}", "Timeline").text()
     assert "2 rounds in" in text and "longest pause of" in text and "1 more did not count" in text
     assert "dns could not be tried" in text and "reachable throughout" not in text
     assert browser.js("document.querySelector('.bar.pause').title").startswith("A pause of")

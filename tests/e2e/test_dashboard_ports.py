@@ -1,9 +1,8 @@
 """Sweeps on the dashboard."""
 
 import pytest
-from selenium.webdriver.common.by import By
 
-from harness.browser import Browser
+from harness.browser import signed_in
 from harness.network import ADDRESS, REJECT
 from harness.server import NATIVE
 from harness.wire import datagram, query
@@ -11,9 +10,7 @@ from harness.wire import datagram, query
 
 @pytest.fixture(scope="module")
 def browser(shared_network):
-    server = shared_network.server
-    key = server.json("key", "add", "reader", "--role", "read")["key"]
-    return Browser(server.world, server.url).sign_in(key).await_text("Fleet")
+    return signed_in(shared_network.server)
 
 
 def test_a_run_shows_its_open_and_uncovered_ports_and_folds_the_rest(network, browser):
@@ -29,9 +26,9 @@ def test_a_run_shows_its_open_and_uncovered_ports_and_folds_the_rest(network, br
     assert "from the launcher" in page and "TCP 853" in page and "in a SYN" in page
     assert "ICMP" in browser.text(".lane")
 
-    assert browser.text("summary").startswith(f"{len(verdict['checks']) - 3} other checks: ")
+    assert browser.text(".fold summary").startswith(f"{len(verdict['checks']) - 3} other checks: ")
     assert "https-direct" not in page
-    browser.driver.find_element(By.TAG_NAME, "summary").click()
+    browser.find(".fold summary").click()
     assert "https-direct" in browser.text(".fold")
 
     browser.resize(360, 740)
@@ -45,6 +42,6 @@ def test_what_was_unfolded_stays_so_when_news_comes(network, browser):
     plan = network.server.open()
     network.server.finish(plan).expect("PARTIAL")
     browser.open(f"runs/{plan['run']}", "from the listener's own host")
-    browser.driver.find_element(By.TAG_NAME, "summary").click()
+    browser.find(".fold summary").click()
     datagram(query(plan.check("dns")["host"]), address=ADDRESS)
     assert browser.await_text("Revisions").js("document.querySelector('.fold').open")

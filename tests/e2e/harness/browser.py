@@ -24,6 +24,12 @@ QUIET = [
 ]
 
 
+def signed_in(server, role="read"):
+    """A browser on the fleet's page, with a new key that is named after its role."""
+    key = server.json("key", "add", f"{role}-key", "--role", role)["key"]
+    return Browser(server.world, server.url).sign_in(key).await_text("Archived environments")
+
+
 class Browser:
     def __init__(self, world, url):
         self.url, self.downloads = url, world.path / world.unique("downloads")
@@ -61,7 +67,9 @@ class Browser:
         return self
 
     def open(self, path, words):
+        """With the pointer off the page's content, where it would hold new rows back."""
         self.driver.get("about:blank")
+        self.point_at(1, 1)
         self.driver.get(f"{self.url}/#/{path}")
         return self.await_text(words)
 
@@ -76,7 +84,49 @@ class Browser:
         self.driver.find_element(By.XPATH, f"//*[self::a or self::button][. = '{words}']").click()
         return self
 
+    def find(self, selector):
+        return self.driver.find_element(By.CSS_SELECTOR, selector)
+
+    def count(self, selector):
+        return len(self.driver.find_elements(By.CSS_SELECTOR, selector))
+
+    def box(self, selector):
+        """Where the first of those is in the window."""
+        return self.js(f"document.querySelector('{selector}').getBoundingClientRect().toJSON()")
+
+    def shows(self, selector):
+        box = self.box(selector)
+        return box["height"] > 0 and 0 <= box["top"] and box["bottom"] <= self.js("innerHeight")
+
+    def fill(self, **fields):
+        """Types into the fields of those names. The last keeps the focus."""
+        for name, text in fields.items():
+            field = self.find(f"[name={name}]")
+            if field.tag_name == "input":
+                field.clear()
+            field.send_keys(text)
+        return self
+
+    def point_at(self, x, y):
+        self.driver.execute_cdp_cmd(
+            "Input.dispatchMouseEvent", {"type": "mouseMoved", "x": x, "y": y}
+        )
+        return self
+
+    def await_refresh(self):
+        """Until the page has drawn an answer that it asked for after now."""
+        self.js("performance.clearResourceTimings()")
+        times = "performance.getEntriesByType('resource').map((one) => one.startTime)"
+        began = self.js("performance.now()")
+        wait_for(lambda: any(time > began for time in self.js(times)), "a refresh")
+        self.driver.execute_async_script("setTimeout(arguments[0], 100)")
+        return self
+
+    def has_dialog(self):
+        return self.js("document.querySelector('dialog').open")
+
     def download(self, words, name):
+        (self.downloads / name).unlink(missing_ok=True)
         self.click(words)
         return wait_for(
             lambda: (self.downloads / name).exists() and (self.downloads / name).read_text()
