@@ -54,10 +54,9 @@ struct Sightings {
 
   int run(const Context& context) const {
     auto client = connect(context);
-    auto query =
-        fmt::format("run={}&environment={}&since={}&until={}&source={}&protocol={}&raw={}",
-                    url_escape(of_run), url_escape(environment), url_escape(since),
-                    url_escape(until), url_escape(source), url_escape(protocol), raw);
+    auto query = fmt::format("run={}&environment={}&since={}&until={}&source={}&protocol={}&raw={}",
+                             url_escape(of_run), url_escape(environment), url_escape(since),
+                             url_escape(until), url_escape(source), url_escape(protocol), raw);
     // An earlier release's server refuses this parameter, even when it is empty.
     if (!name.empty()) query += "&name=" + url_escape(name);
     const bool csv = as_csv || format == "csv";

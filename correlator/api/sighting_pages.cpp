@@ -29,10 +29,10 @@ std::optional<std::string> like_pattern(const std::optional<std::string>& name) 
 // One more than the limit, if there are that many. Of those at `until`, only ids below `tie`.
 Json sightings_in(Transaction& transaction, const SightingQuery& query, long long first,
                   long long last, bool newest, std::optional<long long> tie = std::nullopt) {
-  return transaction.run(
-      "list_sightings", {first, last, query.run, query.environment, query.limit + 1, query.raw,
-                         newest, query.attributed, query.protocol, query.source, query.since,
-                         query.until, like_pattern(query.name), tie});
+  return transaction.run("list_sightings",
+                         {first, last, query.run, query.environment, query.limit + 1, query.raw,
+                          newest, query.attributed, query.protocol, query.source, query.since,
+                          query.until, like_pattern(query.name), tie});
 }
 
 long long id_of(const Json& sighting) { return sighting.at("id").get<long long>(); }
@@ -58,9 +58,9 @@ Json::array_t latest_sightings(Transaction& transaction, SightingQuery query, lo
   const auto wanted = static_cast<std::size_t>(query.limit) + 1;
   Json::array_t latest;
   while (true) {
-    const auto stretch = transaction.run(
-        "last_stretch_between",
-        {query.since.value_or(far_past), query.until.value_or(far_future), last});
+    const auto stretch =
+        transaction.run("last_stretch_between",
+                        {query.since.value_or(far_past), query.until.value_or(far_future), last});
     if (stretch.is_null()) return latest;
     const auto first = stretch.at(0).get<long long>();
     last = std::min(last, stretch.at(1).get<long long>());

@@ -7,7 +7,7 @@
 #include "common/model/verdict.hpp"
 #include "correlator/api/call.hpp"
 #include "correlator/api/run_access.hpp"
-#include "correlator/coverage/interval.hpp"
+#include "correlator/api/sighting_pages.hpp"
 #include "correlator/refusal.hpp"
 #include "correlator/runs/environments.hpp"
 
@@ -24,55 +24,64 @@ std::optional<std::string> source_parameter(const Call& call) {
   return network->base.ip_text() + "/" + std::to_string(network->bits);
 }
 
-HttpResponse list(Call& call) {
-  static constexpr std::string_view orders[] = {"oldest", "newest"};
-  static constexpr std::string_view formats[] = {"json", "csv"};
-  call.allow_parameters({"run", "environment", "attributed", "protocol", "source", "since", "until",
-                         "order", "after", "limit", "raw", "format"});
+SightingQuery query_of(const Call& call) {
   const bool raw = call.flag_parameter("raw");
-  const bool newest = call.choice_parameter("order", orders) == "newest";
-  const auto limit =
-      std::min(call.number_parameter("limit", 1).value_or(1000), raw ? 200LL : 5000LL);
-  const auto after = call.number_parameter("after", 0);
-  const auto since = call.time_parameter("since");
-  const auto until = call.time_parameter("until");
-  const auto environment = call.text_parameter("environment");
-  auto run = call.text_parameter("run");
-  std::optional<bool> attributed;
-  if (call.text_parameter("attributed")) attributed = call.flag_parameter("attributed");
+  return {.run = call.text_parameter("run"),
+          .environment = call.text_parameter("environment"),
+          .attributed = call.text_parameter("attributed")
+                            ? std::optional(call.flag_parameter("attributed"))
+                            : std::nullopt,
+          .protocol = call.choice_parameter("protocol", std::span(depth_names).subspan(1)),
+          .source = source_parameter(call),
+          .name = call.text_parameter("name"),
+          .since = call.time_parameter("since"),
+          .until = call.time_parameter("until"),
+          .limit = std::min(call.number_parameter("limit", 1).value_or(1000), raw ? 200LL : 5000LL),
+          .raw = raw};
+}
+
+std::optional<SightingPlace> place_parameter(const Call& call) {
+  const auto text = call.text_parameter("after");
+  if (!text) return std::nullopt;
+  if (const auto place = SightingPlace::parse(*text)) return place;
+  throw Refusal(400,
+                "'after' is not a place in the order by time.\n"
+                "Give the `next` of a page with order=latest.");
+}
+
+HttpResponse list(Call& call) {
+  static constexpr std::string_view orders[] = {"oldest", "newest", "latest"};
+  static constexpr std::string_view formats[] = {"json", "csv"};
+  call.allow_parameters({"run", "environment", "attributed", "protocol", "source", "name", "since",
+                         "until", "order", "after", "limit", "raw", "format"});
+  auto query = query_of(call);
+  const auto order = call.choice_parameter("order", orders).value_or("oldest");
+  const bool as_csv = call.choice_parameter("format", formats) == "csv";
+  query.exhaustive = as_csv;  // it has no place for a `next`
+  if (query.raw && order == "latest")
+    throw Refusal(400, "'raw' does not go with order=latest.\nUse order=oldest or order=newest.");
+  const auto after = order == "latest" ? std::nullopt : call.number_parameter("after", 0);
 
   auto transaction = call.services.store.begin();
-  if (run) run = require_run(transaction, call.key, *run);
-  if (environment) find_environment(transaction, *environment);
+  if (query.run) query.run = require_run(transaction, call.key, *query.run);
+  if (query.environment) find_environment(transaction, *query.environment);
   const auto horizon = transaction.run("sighting_horizon").get<long long>();
-  auto first = after && !newest ? std::min(*after, horizon) + 1 : 1;
-  auto last = after && newest ? std::min(*after - 1, horizon) : horizon;
-  if (since || until) {
-    const auto span =
-        transaction.run("ids_between", {since.value_or(far_past), until.value_or(far_future)});
-    first = std::max(first, span.at(0).get<long long>());
-    last = std::min(last, span.at(1).get<long long>());
+  auto page = order == "latest" ? page_by_time(transaction, query, horizon, place_parameter(call))
+                                : page_by_id(transaction, query, horizon, order == "newest", after);
+  if (as_csv)
+    return {.content_type = "text/csv", .body = std::string(csv_header) + csv_rows(page.sightings)};
+  if (!query.raw) {
+    for (auto& sighting : page.sightings) sighting.erase("raw");
   }
-  auto sightings = transaction.run(
-      "list_sightings", {first, last, run, environment, limit + 1, raw, newest, attributed,
-                         call.choice_parameter("protocol", std::span(depth_names).subspan(1)),
-                         source_parameter(call), since, until});
-  const auto page_end = std::find_if(
-      sightings.begin(), sightings.begin() + std::min<long long>(std::ssize(sightings), limit),
-      [&](const Json& sighting) { return raw && sighting.at("raw").is_null(); });
-  const bool more = page_end != sightings.end();
-  sightings.erase(page_end, sightings.end());
-  if (call.choice_parameter("format", formats) == "csv") {
-    return {.content_type = "text/csv", .body = std::string(csv_header) + csv_rows(sightings)};
-  }
-  if (!raw) {
-    for (auto& sighting : sightings) sighting.erase("raw");
-  }
-  const auto next = more ? Json(sightings.back().at("id").dump()) : Json();
-  const Json end = std::to_string(newest ? horizon : std::max(horizon, after.value_or(0)));
-  Json page{{"sightings", sightings}, {"next", next}, {"cursor", more && !newest ? next : end}};
-  if (run) page["left_out"] = transaction.run("sightings_left_out", {*run});
-  return json_response(page);
+  const auto cursor = order == "oldest"
+                          ? page.next.value_or(std::to_string(std::max(horizon, after.value_or(0))))
+                          : std::to_string(horizon);
+  Json document{{"sightings", std::move(page.sightings)},
+                {"next", page.next ? Json(*page.next) : Json()},
+                {"cursor", cursor}};
+  if (page.searched_to) document["searched_to"] = format_time(*page.searched_to);
+  if (query.run) document["left_out"] = transaction.run("sightings_left_out", {*query.run});
+  return json_response(document);
 }
 
 HttpResponse unattributed(Call& call) {
