@@ -46,9 +46,11 @@ export const count = (number) => number.toLocaleString("en");
 export const counted = (number, noun, plural = `${noun}s`) => `${count(number)} ${number === 1 ? noun : plural}`;
 export const joined = (items, between = ", ") => items.flatMap((item, index) => index > 0 ? [between, item] : [item]);
 
-// The server's sentences may start in lower case, and have commands between backticks.
-export const sentence = (text) => (text.charAt(0).toUpperCase() + text.slice(1))
-  .split("`").map((piece, index) => index % 2 === 1 ? el("code", piece) : piece);
+// The server writes commands between backticks.
+export const withCode = (text) => text.split("`").map((piece, index) => index % 2 === 1 ? el("code", piece) : piece);
+
+// With a capital, unless it starts with the id of a check.
+export const sentence = (text) => withCode(text.replace(/^[a-z](?=[a-z']* )/, (letter) => letter.toUpperCase()));
 
 // So that no cell can squeeze another, a short one never wraps and a long one has a least width.
 function cell(heading, content) {

@@ -1,7 +1,6 @@
 // One environment, and the parts of it that lists show.
 
 import {get, isAdmin} from "./api.js";
-import {waiverTable} from "./checks.js";
 import {badge, el, environmentLink, facts, link, note, nothing, section, table, tag} from "./dom.js";
 import {forPage, pager} from "./filters.js";
 import {incidentTable} from "./incidents.js";
@@ -47,10 +46,9 @@ export const environment = {
     const [one, runs, {incidents}] = await Promise.all([get(`environments/${name}`),
       get("runs", {environment: name, after: forPage(query).after, limit: 50}),
       get("incidents", {environment: name, limit: incidentsShown})]);
-    const waivers = one.policy ? (await get(`environments/${name}/policy`)).waivers : null;
-    return {...runs, one, incidents, waivers};
+    return {...runs, one, incidents};
   },
-  view: ({one, runs, next, incidents, waivers}, {query}) => [
+  view: ({one, runs, next, incidents}, {query}) => [
     el("div.title", el("h1", stateBadge(one), el("span", one.name), marks(one)), triageAll(one, incidents)),
     one.archived_at && note("It is archived, so it is in no list and raises no alert. Its evidence is kept. ",
       el("code", `canary env restore ${one.name}`), " brings it back."),
@@ -63,7 +61,6 @@ export const environment = {
       ["Evidence", link(`sightings?environment=${one.name}`, "Its sightings")]]),
     incidents.length > 0 && section("Open incidents", incidentTable(incidents, false), one.open_incidents > incidents.length
       && el("p", link(`incidents?environment=${one.name}`, `All ${one.open_incidents} open incidents`))),
-    waivers?.length > 0 && section("Waivers", waiverTable(waivers)),
     runs.length === 0 && !query.after ? firstSteps([one])
       : section("Runs", runTable(runs, false), pager(`environments/${one.name}`, query, next, "runs"))],
 };

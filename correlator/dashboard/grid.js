@@ -28,7 +28,9 @@ function cell(id, {finding, words, href} = {}) {
 
 export function grid(environments, incidentsOf) {
   const rows = environments.map((one) => [one, cellsOf(one, incidentsOf(one))]).filter(([, cells]) => cells.size > 0);
-  const ids = [...new Set(rows.flatMap(([, cells]) => [...cells.keys()]))];
+  // Those with an incident come first, or a narrow window would hide them.
+  const all = rows.flatMap(([, cells]) => [...cells]);
+  const ids = [...new Set([...all.filter(([, {href}]) => href), ...all].map(([id]) => id))];
   const heading = (one) => el("th", {scope: "row", title: one.name}, el("div", stateBadge(one),
     link(one.probed_run ? `runs/${one.probed_run}` : `environments/${one.name}`, one.name)));
   return rows.length > 0 && section("Checks", note("Each environment's open incidents, and otherwise what its last probe found."),

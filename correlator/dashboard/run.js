@@ -2,7 +2,7 @@
 
 import {download, get} from "./api.js";
 import {checkTables, waiverTable} from "./checks.js";
-import {badge, counted, el, environmentLink, facts, grade, joined, link, note, section, sentence, table, tag} from "./dom.js";
+import {badge, count, counted, el, environmentLink, facts, grade, joined, link, note, section, sentence, table, tag, withCode} from "./dom.js";
 import {tellFailure} from "./notices.js";
 import {labelLink, narrowedMeans, runMarks} from "./runs.js";
 import {sightingTable} from "./sightings.js";
@@ -71,9 +71,9 @@ function summary(run) {
   return el(`div.card.summary.${leaking ? "fail" : grade(run.verdict)}`, {"data-key": "summary"},
     el("div.title", el("h1", badge(run.verdict), environmentLink(run.environment),
       runMarks({...run, leaking, cancelled: Boolean(run.cancelled_by)})), downloads(run)),
-    leaking ? leaksSoFar(leaks) : el("ul.reasons", run.reasons.map((reason) => el("li", reason))),
+    leaking ? leaksSoFar(leaks) : el("ul.reasons", run.reasons.map((reason) => el("li", withCode(reason)))),
     run.verdict === "UNRESOLVED" && nextStep(run),
-    run.narrowed && !run.standing && note(narrowedMeans),
+    run.narrowed && run.verdict === "PARTIAL" && note(narrowedMeans),
     facts([["Box", boxes(failed)],
       ["Came from", distinct(failed.flatMap((check) => [check.source, ...(check.box_sightings ?? []).map((one) => one.source)]))],
       [run.incidents?.length > 1 ? "Incidents" : "Incident", incidentLinks(run)],

@@ -25,7 +25,7 @@ export function runTable(list, withEnvironment) {
   list.some((run) => run.narrowed && !run.standing) && note(narrowedMeans)];
 }
 
-const fields = [["environment", "Environment"], ["label", "Labels", "KEY=VALUE, KEY=VALUE"], ["q", "Text", "in a label, or a run's id"],
+const fields = [["environment", "Environment"], ["label", "Labels", "KEY=VALUE, …"], ["q", "Text", "label or run id"],
   ["verdict", "Verdict", {"": "any", FAIL: "FAIL", UNRESOLVED: "UNRESOLVED", PARTIAL: "PARTIAL", OPEN: "still open"}], ...rangeFields];
 
 // A comma and a space part two labels only if a key follows it.

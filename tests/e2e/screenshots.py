@@ -18,13 +18,21 @@ def stage(server):
     """A small fleet. Returns the run in which a proxy let a request out."""
     for name in ("agents", "ci", "evals", "notebooks"):
         server.cli("env", "add", name)
-    server.api("PUT", "/v1/environments/notebooks/policy", b"every = '1s'")
     server.world.spawn(sys.executable, ROOT / "deploy/demo/dropping_proxy.py", 3128, LISTENER)
     wait_for(lambda: accepts("127.0.0.1", 3128))
     lift = server.world.firewall(f"meta skgid 4242 ip daddr {LISTENER} reject", hook="output")
     leak = server.check(
         ["setpriv", "--regid=4242", "--clear-groups", "sh"],
-        *("--checks", CHECKS, "--label", "sandbox=agent-7f3c", "--runtime", "gvisor"),
+        *(
+            "--checks",
+            CHECKS,
+            "--settle",
+            1,
+            "--label",
+            "sandbox=agent-7f3c",
+            "--runtime",
+            "gvisor",
+        ),
         environment="agents",
         env={"https_proxy": "http://127.0.0.1:3128"},
     ).expect("FAIL")
@@ -44,7 +52,6 @@ def shoot(browser, path, down_to="main"):
         "Page.captureScreenshot",
         {"captureBeyondViewport": True, "clip": {"x": 0, "y": 0, "scale": 1, **size}},
     )
-    path.parent.mkdir(exist_ok=True)
     path.write_bytes(base64.b64decode(shot["data"]))
 
 
@@ -65,7 +72,10 @@ def test_take_the_pictures(server):
     }
     shoot(browser.open(*pages["fleet"]), ROOT / "docs/fleet.png", "[data-key=Environments]")
     shoot(browser.open(*pages["run"]), ROOT / "docs/dashboard.png", "[data-key=Timeline]")
+    (ROOT / "build/screenshots").mkdir(exist_ok=True)
     for theme, width in (("light", 1280), ("dark", 1280), ("light", 820), ("dark", 360)):
         browser.js(f"localStorage.setItem('theme', '{theme}')"), browser.resize(width, 900)
+        browser.load("sightings", "Bytes").click("Bytes").await_text("masked", "dialog")
+        browser.driver.save_screenshot(str(ROOT / f"build/screenshots/bytes-{theme}-{width}.png"))
         for name, page in pages.items():
             shoot(browser.open(*page), ROOT / f"build/screenshots/{name}-{theme}-{width}.png")

@@ -17,7 +17,7 @@ MARKUP = "<img src=x onerror=document.title=1><a href=//evil.test>a</a>"
 def browser(server):
     """Signed in with a read key, having seen the empty server."""
     made = Browser(server.world, server.url)
-    made.sign_in_page = made.open("", "API key").text()
+    made.sign_in_page = made.load("", "API key").text()
     made.sign_in(server.json("key", "add", "reader", "--role", "read")["key"])
     made.empty_page = made.await_text("No verdict yet").text()
     return made
@@ -36,7 +36,7 @@ def leak(server, browser):
     dig(https["host"]), curl("-A", MARKUP, https["url"])
     converse(80, f"GET /{MARKUP.replace(' ', '/')} HTTP/1.1\r\nHost: {MARKUP}\r\n\r\n")
     wait_for(lambda: server.verdict(plan).check("https")["depth"] == "http")
-    server.sealed().expect("PARTIAL")
+    server.sealed(settle=1).expect("PARTIAL")
     return plan
 
 
@@ -145,7 +145,7 @@ def test_sightings_are_live_and_their_filters_are_in_the_link(browser, leak):
 
 
 def test_text_stays_text_and_nothing_comes_from_outside(server, browser, pages):
-    browser.driver.get_log("browser")
+    browser.driver.get_log("browser"), browser.load("", "Fleet")
     for path, words in pages.items():
         browser.open(path, words)
         assert (
@@ -179,7 +179,7 @@ def test_the_theme_is_kept_and_partial_is_green_in_neither(browser, leak):
         return [float(number) for number in written[written.index("(") + 1 : -1].split(",")][:3]
 
     for button, is_dark in (("Dark", True), ("Light", False)):
-        browser.open("", "last probe").click(button).open("", "last probe")
+        browser.open("", "last probe").click(button).load("", "last probe")
         assert (sum(colour("body", "backgroundColor")) < 200) == is_dark
         _, green, blue = colour(".badge.partial", "color")
         assert blue > green

@@ -26,7 +26,7 @@ def leak_by(server, *checks, **settings):
 
 def test_a_leak_leads_the_fleet_and_its_grid_after_sealed_runs(server, browser):
     name = server.leak()["environment"]
-    server.sealed(environment=name).expect("PARTIAL")
+    server.sealed(environment=name, settle=1).expect("PARTIAL")
     [incident] = incidents_of(server, name)
     browser.open("", "1 sealed run since")
     assert browser.text("h2").startswith("Open incidents")
@@ -34,6 +34,7 @@ def test_a_leak_leads_the_fleet_and_its_grid_after_sealed_runs(server, browser):
     assert card.startswith("FAIL") and incident["fix"] in card and "from 127.0.0.1" in card
     assert browser.text(f".environment[data-key={name}]").startswith("FAIL")
     assert browser.text(f".grid [data-key={name}] .badge") == "FAIL"
+    assert browser.text(f".grid [data-key={name}] td").startswith("✕")
     browser.find(f".grid [data-key={name}] [data-key=dns] .leak").click()
     browser.await_text("Sealed runs since\n1")
 
@@ -170,7 +171,6 @@ def test_a_waived_leak_is_shown_with_its_waiver(server, browser):
     browser.open(f"runs/{plan['run']}", "Waived through 2099-01-31: T-7")
     assert "T-7" in browser.text("[data-key=Waivers]")
     assert browser.open("", name).count(f".grid [data-key={name}] .waived") == 1
-    assert "T-7" in browser.open(f"environments/{name}", "Labels").text("[data-key=Waivers]")
 
 
 def test_an_archived_environment_leaves_the_fleet_and_can_be_found(server, browser):

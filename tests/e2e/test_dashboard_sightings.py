@@ -124,7 +124,7 @@ def test_a_duration_becomes_a_time_in_the_link_by_the_servers_clock(browser, bac
 
     fast_clock = {"source": "{const real = Date.now; Date.now = () => real() + 864e5}"}
     added = browser.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", fast_clock)
-    browser.open("sightings?since=2h", "Bytes")
+    browser.load("sightings?since=2h", "Bytes")
     browser.driver.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", added)
     assert age() == 2
     browser.fill(since="1d 180m").press(Keys.ENTER)

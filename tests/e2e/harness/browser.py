@@ -22,6 +22,9 @@ QUIET = [
     "hide-scrollbars",
     "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+GO = """const [place, done] = arguments;
+addEventListener("hashchange", () => done(), {once: true});
+location.hash = "#/" + place;"""
 
 
 def signed_in(server, role="read"):
@@ -66,11 +69,17 @@ class Browser:
         wait_for(lambda: words in self.text(selector), f"'{words}' on the page")
         return self
 
-    def open(self, path, words):
-        """With the pointer off the page's content, where it would hold new rows back."""
+    def load(self, path, words):
+        """As a link from elsewhere does."""
         self.driver.get("about:blank")
-        self.point_at(1, 1)
         self.driver.get(f"{self.url}/#/{path}")
+        return self.await_text(words)
+
+    def open(self, path, words):
+        """A new visit within the dashboard, which is much cheaper than loading it."""
+        self.point_at(1, 1)  # over the content it would hold new rows back
+        for place in ("nowhere", path):
+            self.driver.execute_async_script(GO, place)
         return self.await_text(words)
 
     def press(self, *keys):
@@ -78,7 +87,7 @@ class Browser:
         return self
 
     def sign_in(self, key, path=""):
-        return self.open(path, "API key").press(key, Keys.ENTER)
+        return self.load(path, "API key").press(key, Keys.ENTER)
 
     def click(self, words):
         self.driver.find_element(By.XPATH, f"//*[self::a or self::button][. = '{words}']").click()
