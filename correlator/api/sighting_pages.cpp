@@ -10,7 +10,7 @@ namespace {
 
 // What one page by name looks at. A block of sighting_spans has 20,000 ids.
 constexpr int searched_blocks = 3;
-constexpr int searched_sightings = 60'000;
+constexpr int searched_sightings = 20'000;
 
 bool is_bounded(const SightingQuery& query) {
   return query.name && !query.run && !query.exhaustive;
