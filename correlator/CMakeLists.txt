@@ -9,6 +9,7 @@ file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sql/*.sql)
 canary_embed(correlator migration_files ${migrations})
 file(GLOB queries CONFIGURE_DEPENDS store/queries/*.sql)
 canary_embed(correlator query_files ${queries})
+canary_embed(correlator page_files ${CMAKE_CURRENT_SOURCE_DIR}/bundle/report.html)
 
 file(GLOB assets CONFIGURE_DEPENDS dashboard/*)
 canary_embed(correlator asset_files ${assets} ${PROJECT_SOURCE_DIR}/docs/openapi.yaml)

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "cli/bundle/verification.hpp"
 #include "cli/client/local_server.hpp"
 #include "cli/client/run_steps.hpp"
 #include "cli/commands/commands.hpp"
@@ -47,7 +48,10 @@ struct Verify {
   std::string key_file;
 
   void declare(Syntax& syntax) {
-    syntax.option("FILE", &file, "From `canary attest --signed`").required();
+    syntax
+        .option("FILE", &file,
+                "From `canary attest --signed`, or a directory from `canary evidence`")
+        .required();
     syntax.option("--key", &key_file, "From `canary key public`").required();
     syntax.footer("Exit status: 0 the signature holds, whatever the verdict; 1 it does not.");
   }
@@ -60,6 +64,7 @@ struct Verify {
           " is not an Ed25519 public key in PEM.\n"
           "Get it with `canary key public`, or from signing.pub in the server's data_dir.");
     }
+    if (file != "-" && std::filesystem::is_directory(file)) return run_on_bundle(context, *key);
     const auto envelope = parse_json(read_user_text(file));
     if (!envelope || !envelope->contains("payload")) {
       throw std::runtime_error(
@@ -87,13 +92,29 @@ struct Verify {
                  "The signature of key " + key->id() + " holds.\n" + join(aligned(table), "\n"));
     return 0;
   }
+
+  [[nodiscard]] int run_on_bundle(const Context& context, const PublicKey& key) const {
+    const auto verification = verify_bundle(file, key);
+    const auto words = words_for(verification);
+    if (verification.holds()) {
+      print_result(document_of(verification, key), context.json,
+                   "The signature of key " + key.id() + " holds for all " +
+                       std::to_string(verification.files) + " files.\n" + words);
+      return 0;
+    }
+    if (context.json) print_json(document_of(verification, key));
+    print_problem("the signature does not hold for " + file + ".\n" + words);
+    return exit_fault;
+  }
 };
 
 }  // namespace
 
 void add_attest(Syntax& program) {
   program.command<Attest>("attest", "Print a run's attestation");
-  program.command<Verify>("verify", "Check a signed attestation, with no server", Needs::nothing);
+  program.command<Verify>("verify",
+                          "Check a signed attestation or a period's evidence, with no server",
+                          Needs::nothing);
 }
 
 }  // namespace canary

@@ -1,0 +1,462 @@
+"""`canary evidence`, and `canary verify` of what it writes."""
+
+import base64
+import hashlib
+import json
+import os
+import platform
+import shutil
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+
+from harness.browser import Browser
+from harness.manual import example, run_example
+from harness.mocks import web_server
+from harness.server import TOKEN, Server
+from harness.system import BIN, ROOT, World, run, wait_for
+from harness.wire import dig
+
+MARKUP = "<img src=x onerror=alert(1)></td>{{runs}}&amp;"
+WAIVER = f"[[waive]]\ncheck = 'dns-direct'\nuntil = 2999-01-31\nreason = 'é \u202e{MARKUP}'\n"
+CROWD = 450  # runs, which take three parts
+
+
+@pytest.fixture(scope="module")
+def server():
+    with World() as world:
+        signer = world.path / "signer.key"
+        run("openssl", "genpkey", "-algorithm", "ed25519", "-out", signer)
+        public = world.write("signer.pub", run("openssl", "pkey", "-in", signer, "-pubout").stdout)
+        made = Server(world, policy={"signers": [public]}).start()
+        world.write("canary.pub", made.cli("key", "public").stdout)
+        yield made
+
+
+def set_policy(server, environment, serial, rules=""):
+    """Returns its bytes, which have a byte-order mark and CRLF."""
+    text = f"environment = '{environment}'\nserial = {serial}\n{rules}".replace("\n", "\r\n")
+    file, signature = server.world.path / "policy.toml", server.world.path / "policy.sig"
+    file.write_bytes(text.encode("utf-8-sig"))
+    signer = server.world.path / "signer.key"
+    run("openssl", "pkeyutl", "-sign", "-inkey", signer, "-rawin", "-in", file, "-out", signature)
+    server.cli("env", "set", environment, "--policy", file, "--signature", signature)
+    return file.read_bytes()
+
+
+def now(server):
+    return server.sql("SELECT rfc3339(now())")
+
+
+def export(server, environment, *period, out=None, **options):
+    out = out or server.world.path / server.world.unique("bundle")
+    period = period or ("--since", "2020-01-01")
+    arguments = ("evidence", "--env", environment, *period, "--out", out, "--json")
+    return out, server.cli(*arguments, **options)
+
+
+def verify(server, bundle, *options, key=None, program=BIN / "canary"):
+    key = key or server.world.path / "canary.pub"
+    return run("unshare", "--net", program, "verify", bundle, "--key", key, *options, check=False)
+
+
+def documents(folder):
+    return {file.stem: json.loads(file.read_text()) for file in folder.glob("*.json")}
+
+
+def payload(envelope):
+    return json.loads(base64.b64decode(envelope["payload"]))
+
+
+def incidents_of(server, environment):
+    return server.api("GET", f"/v1/incidents?all=true&environment={environment}")["incidents"]
+
+
+@pytest.fixture(scope="module")
+def month(server):
+    """A period with one run of each kind, and things before, after and beside it."""
+    name = server.add_environment()
+    here = {"environment": name}
+    standing_host = server.json("env", "host", name)["host"]
+    set_policy(server, name, 1)
+    server.leak(**here)
+    server.api("POST", f"/v1/incidents/{incidents_of(server, name)[0]['id']}/resolve", {})
+    policies = {"2": set_policy(server, name, 5, WAIVER)}
+    since = now(server)
+    policies["3"] = set_policy(server, name, 6, WAIVER + "[[deny]]\nid = 'sock'\nfile = '/x'\n")
+    runs = {
+        "sealed": server.open(**here, labels={"tenant": MARKUP}),
+        "waived": server.open(**here),
+        "narrowed": server.open("https", **here),
+        "unresolved": server.open("dns", **here),
+        "cancelled": server.open("dns", **here),
+        "open": server.open("dns-txt", **here, deadline=3600),
+    }
+    dig(runs["waived"].check("dns-direct")["host"])
+    dig(runs["open"].check("dns-txt")["host"])
+    for kind in ("sealed", "waived", "narrowed"):
+        server.submit(runs[kind], runs[kind].report(sock="untested", redirect="untested"))
+    server.submit(runs["unresolved"], "")
+    server.cli("run", "cancel", runs["cancelled"]["run"], check=False)
+    runs["failed"] = server.leak(**here)
+    dig(standing_host)
+    runs["standing"] = wait_for(
+        lambda: [
+            one
+            for one in server.api("GET", f"/v1/runs?environment={name}")["runs"]
+            if one["standing"]
+        ]
+    )[0]
+    for kind in runs.keys() - {"open"}:
+        server.verdict(runs[kind])
+    server.open()
+    leak = next(one for one in incidents_of(server, name) if one["check"] == "dns")
+    server.api("POST", f"/v1/incidents/{leak['id']}/ack", {"note": MARKUP})
+    until = now(server)
+    set_policy(server, name, 7)
+    server.open(**here)
+    server.cli("env", "archive", name)
+    reader = server.json("key", "add", "auditor", "--role", "read")["key"]
+    period = ("--since", since, "--until", until)
+    bundle, result = export(server, name, *period, env={"CANARY_API_KEY": reader})
+    return SimpleNamespace(
+        name=name,
+        period=period,
+        bundle=bundle,
+        said=json.loads(result.stdout),
+        policies=policies,
+        runs={kind: one["run"] for kind, one in runs.items()},
+    )
+
+
+def test_it_has_each_run_of_the_period_with_its_attestation(server, month):
+    runs = documents(month.bundle / "runs")
+    assert runs == {one: server.api("GET", f"/v1/runs/{one}") for one in month.runs.values()}
+    assert month.said["verdicts"] == {"FAIL": 2, "UNRESOLVED": 2, "OPEN": 1, "PARTIAL": 3}
+    assert runs[month.runs["open"]]["leaks_so_far"][0]["check"] == "dns-txt"
+    attested = {month.runs[kind] for kind in ("sealed", "waived", "failed", "standing")}
+    assert documents(month.bundle / "attestations").keys() == attested
+    for one in attested:
+        said = json.loads(
+            verify(server, month.bundle / f"attestations/{one}.json", "--json").stdout
+        )
+        assert (said["verified"], said["run"], said["verdict"]) == (True, one, runs[one]["verdict"])
+
+
+def test_it_has_the_policies_waivers_incidents_and_a_checkpoint(server, month):
+    folder = month.bundle / "policies"
+    assert {file.stem: file.read_bytes() for file in folder.glob("*.toml")} == month.policies
+    for version, policy in documents(folder).items():
+        signature = folder / f"{version}.sig"
+        assert base64.b64decode(policy["signature"]) == signature.read_bytes()
+        assert policy["serial"] == int(version) + 3 and policy["signer"] and policy["replaced_at"]
+        run(
+            *(
+                "openssl",
+                "pkeyutl",
+                "-verify",
+                "-pubin",
+                "-inkey",
+                server.world.path / "signer.pub",
+            ),
+            *("-rawin", "-in", folder / f"{version}.toml", "-sigfile", signature),
+        )
+        [waiver] = documents(month.bundle / "waivers")[version]["waivers"]
+        assert (waiver["check"], waiver["until"]) == ("dns-direct", "2999-01-31")
+    unresolved = [one for one in incidents_of(server, month.name) if not one["resolved"]]
+    assert documents(month.bundle / "incidents") == {str(one["id"]): one for one in unresolved}
+    assert {"dns", "standing", None} <= {one["check"] for one in unresolved}
+    assert server.json("audit", "--checkpoint", month.bundle / "checkpoint.json")["intact"]
+
+
+def test_it_says_what_was_never_tested(server, month):
+    never = set(month.said["never_tested"])
+    assert {"metadata", "host_escape", "sock", "redirect", "other_ports"} <= never
+    assert not never & {"dns", "https", "cname", "dns-direct"}
+
+    narrow = server.add_environment()
+    server.finish(server.open("dns", environment=narrow))
+    never = set(json.loads(export(server, narrow)[1].stdout)["never_tested"])
+    assert {"https", "dns-direct", "cname"} <= never and "dns" not in never
+
+
+def test_an_empty_period_is_evidence_that_nothing_was_tested(server):
+    (empty := server.world.path / "empty").mkdir()
+    _, result = export(
+        server, server.add_environment(), "--since", "30d", "--until", "2999-01-01", out=empty
+    )
+    said = json.loads(result.stdout)
+    assert said["runs"] == 0 and said["until"] == said["began_at"] and "dns" in said["never_tested"]
+    assert "nothing was tested" in (empty / "report.html").read_text()
+    assert verify(server, empty).returncode == 0
+
+
+def test_the_page_shows_text_as_text_and_loads_nothing(server, month):
+    page = month.bundle / "report.html"
+    assert not TOKEN.search(page.read_text())
+    browser = Browser(server.world, "")
+    browser.driver.get(page.as_uri())
+    text = browser.text()
+    assert "There is no PASS" in text and all(one in text for one in month.runs.values())
+    for selector in (".runs", ".waivers", "article"):
+        assert MARKUP in browser.text(selector)
+    assert (
+        "é \\xe2\\x80\\xae" in text
+        and browser.js("document.querySelector('[src], [href]')") is None
+    )
+    assert browser.text(".waivers tbody tr").split("\t")[-2:] == ["2", "3"]
+    assert set(browser.text(".names li").split("\n")) == set(month.said["never_tested"])
+    for mark in ("narrowed", "cancelled", "standing", "leaking", "waived leak"):
+        assert mark in browser.text(".runs td:nth-child(3)")
+    for width in (1280, 730, 390):
+        browser.resize(width, 900)
+        assert browser.js("document.documentElement.scrollWidth") <= width
+
+
+def test_it_verifies_with_no_server_and_with_openssl(server, month):
+    static = BIN / f"canary-linux-{platform.machine()}"
+    for program in filter(os.path.exists, (BIN / "canary", static)):
+        result = verify(server, month.bundle, "--json", program=program)
+        assert (result.returncode, json.loads(result.stdout)) == (0, month.said)
+    words = verify(server, month.bundle).stdout
+    assert all(word in words for word in (month.name, month.period[1], month.period[3]))
+    other = verify(server, month.bundle, key=server.world.path / "signer.pub")
+    assert other.returncode == 1 and "another key" in other.stderr
+
+    (folder := server.world.path / "manual").mkdir()
+    script = example("docs/evidence.md", "A period's evidence").replace(" ci ", f" {month.name} ")
+    assert run_example(server, "set -e\n" + script, folder).returncode == 0
+    script = example("docs/evidence.md", "Verify a bundle with OpenSSL")
+    assert run_example(server, script, folder).returncode == 0
+    (folder / f"evidence/runs/{month.runs['failed']}.json").unlink()
+    assert run_example(server, script, folder).returncode != 0
+
+
+def append(file, text=" "):
+    file.write_bytes(file.read_bytes() + text.encode())
+
+
+def test_a_change_to_any_file_is_named(server, month):
+    copy = shutil.copytree(month.bundle, server.world.path / "each")
+    for file in [one for one in copy.rglob("*") if one.is_file()]:
+        kept = file.read_bytes()
+        for word, meddle in (("Changed", append), ("Taken out", os.unlink)):
+            meddle(file)
+            result = verify(server, copy)
+            assert (result.returncode, result.stdout) == (1, "")
+            assert f"{word}: {file.relative_to(copy)}" in result.stderr
+        file.write_bytes(kept)
+    assert verify(server, copy).returncode == 0
+
+
+def test_other_meddling_is_named(server, month):
+    failed, sealed = (f"runs/{month.runs[kind]}.json" for kind in ("failed", "sealed"))
+    later, _ = export(server, month.name)
+
+    def swap(copy):
+        shutil.copy(month.bundle / failed, copy / sealed)
+        shutil.copy(month.bundle / sealed, copy / failed)
+
+    def hide(copy):
+        (copy / failed).unlink()
+        lines = (copy / "lists/00001.sha256").read_text().splitlines(keepends=True)
+        (copy / "lists/00001.sha256").write_text("".join(x for x in lines if failed not in x))
+
+    def link(copy):
+        (copy / failed).unlink()
+        (copy / failed).symlink_to(month.bundle / failed)
+
+    def pipe(copy):
+        (copy / "report.html").unlink()
+        os.mkfifo(copy / "report.html")
+
+    def narrow(copy):
+        envelope = json.loads((copy / "index.json").read_text())
+        index = json.dumps({**payload(envelope), "since": month.period[3]})
+        envelope["payload"] = base64.b64encode(index.encode()).decode()
+        (copy / "index.json").write_text(json.dumps(envelope, separators=(",", ":")) + "\n")
+
+    def take(source, target):
+        return lambda copy: shutil.copy(source, copy / target)
+
+    for meddle, words in (
+        (swap, f"Swapped: {failed} (run {month.runs['failed']}) has the contents of {sealed}"),
+        (hide, "Changed: lists/00001.sha256"),
+        (link, f"Changed: {failed}"),
+        (pipe, "Changed: report.html"),
+        (narrow, "Changed: index.json"),
+        (take(later / "report.html", "report.html"), "Changed: report.html"),
+        (take(later / "index.json", "index.json"), "Changed: lists/00001.sha256"),
+        (take(month.bundle / failed.replace("runs", "attestations"), "index.json"), "index.json"),
+        (take(month.bundle / sealed, "runs/more.json"), "Added: runs/more.json"),
+        (take(month.bundle / sealed, ".\x1b[2J"), "Added: .\\x1b[2J"),
+        (lambda copy: (copy / "more").symlink_to(later), "Added: more"),
+    ):
+        copy = shutil.copytree(month.bundle, server.world.path / server.world.unique("copy"))
+        meddle(copy)
+        result = verify(server, copy, "--json")
+        assert result.returncode == 1 and words in result.stderr, result.stderr
+        assert not json.loads(result.stdout)["verified"]
+
+
+def test_a_stored_bundle_verifies_and_a_later_version_is_refused(server):
+    stored = ROOT / "tests/e2e/bundles"
+    result = verify(server, stored / "1", "--json", key=stored / "1.pub")
+    assert result.returncode == 0 and json.loads(result.stdout)["verdicts"]["FAIL"] == 1
+
+    kind, index = "application/vnd.egress-canary.evidence-index+json", '{"version":2}'
+    message = server.world.write("message", f"DSSEv1 {len(kind)} {kind} {len(index)} {index}")
+    sign = ("openssl", "pkeyutl", "-sign", "-inkey", server.world.path / "signer.key", "-rawin")
+    signature = base64.b64encode(run(*sign, "-in", message, text=False).stdout).decode()
+    envelope = {
+        "payloadType": kind,
+        "payload": base64.b64encode(index.encode()).decode(),
+        "signatures": [{"keyid": "", "sig": signature}],
+    }
+    file = server.world.write("v2/index.json", json.dumps(envelope, separators=(",", ":")) + "\n")
+    result = verify(server, file.parent, key=server.world.path / "signer.pub")
+    assert result.returncode == 3 and "Upgrade" in result.stderr
+
+
+def test_bad_arguments_leave_everything_as_it_was(server, month):
+    kept = server.world.write("taken/notes", "mine")
+    for out in (kept, kept.parent, month.bundle):
+        result = export(server, month.name, out=out, check=False)[1]
+        assert result.returncode == 3 and "not an empty directory" in result.stderr
+    assert [*kept.parent.iterdir()] == [kept] and kept.read_text() == "mine"
+    assert verify(server, month.bundle).returncode == 0
+    for arguments, words in (
+        (("nowhere",), "no environment"),
+        ((month.name, "--since", "last week"), "not a time"),
+        ((month.name, "--since", "2999-01-01"), "after it ends"),
+        ((month.name, "--since", "1h", "--until", "2h"), "after it ends"),
+    ):
+        out, result = export(server, *arguments, check=False)
+        assert result.returncode == 3 and words in result.stderr and not out.exists()
+
+
+@pytest.fixture(scope="module")
+def crowded_once(server):
+    return server.finish(server.open("dns", "dns-txt"))
+
+
+@pytest.fixture
+def crowded(server, crowded_once):
+    """An environment with a real run, and copies of that after it, which no audit would pass."""
+    first = crowded_once["run"]
+    server.sql(
+        f"""INSERT INTO runs SELECT (jsonb_populate_record(runs, jsonb_build_object(
+                'id', left(id, 10) || 'zzzzzzz' || lpad(n::text, 3, '0')))).*
+            FROM runs, generate_series(2, {CROWD}) n WHERE id = '{first}';
+            INSERT INTO verdicts SELECT id, verdicts.revision, decided_at, document
+            FROM runs, verdicts WHERE id LIKE '%zzzzzzz___' AND run = '{first}'"""
+    )
+    yield crowded_once["environment"]
+    server.sql("DELETE FROM runs WHERE id LIKE '%zzzzzzz___'")
+
+
+def through(server, meddle):
+    """Variables that send a command by a relay. `meddle` takes a part's number and `ask`."""
+    asked = []
+
+    def respond(request):
+        body = request.rfile.read(int(request.headers.get("Content-Length", 0)))
+
+        def ask(path=request.path, after=None):
+            given = {"after": after} if after else body or None
+            return server.request(request.command, path, given)[:2]
+
+        asked.append(request.path)
+        status, document = meddle(len(asked) - 1, ask) if body else ask()
+        return status, json.dumps(document).encode()
+
+    return {"CANARY_URL": web_server(server.world, ("127.0.0.1", 0), respond)}
+
+
+def test_a_long_period_comes_in_parts_and_outlasts_an_outage(server, crowded):
+    away = through(server, lambda number, ask: (503, {}) if number == 2 else ask())
+    bundle, result = export(server, crowded, env=away)
+    assert json.loads(result.stdout)["runs"] == len(documents(bundle / "runs")) == CROWD
+    assert len([*bundle.glob("lists/*")]) == 3 and verify(server, bundle).returncode == 0
+    assert f"The other {CROWD - 100} are in runs/" in (bundle / "report.html").read_text()
+
+
+def test_a_dropped_repeated_or_foreign_part_or_another_period_fails_the_export(server, crowded):
+    route = f"/v1/environments/{crowded}/evidence"
+    first = server.api("POST", route + "?since=2020-01-01", {})
+    other = server.api("POST", f"/v1/environments/{server.add_environment()}/evidence?since=1h", {})
+
+    def at(place, instead):
+        return lambda number, ask: instead(ask) if number == place else ask()
+
+    def lose_a_run(ask):
+        server.sql("DELETE FROM runs WHERE id LIKE '%zzzzzzz002'")
+        return ask()
+
+    escape = {**first, "files": [{"path": "../escaped", "bytes": ""}]}
+    for meddle, words in (
+        (at(2, lambda ask: ask(after=ask()[1]["next"])), "Taken out: lists/00002"),
+        (at(2, lambda ask: (200, first)), "File exists"),
+        (at(2, lambda ask: (200, {**ask()[1], "files": other["files"][:-1]})), "report.html"),
+        (at(1, lambda ask: (200, other)), "the server answered for"),
+        (at(1, lambda ask: ask(route + "?since=2021-01-01")), "from 2021-01-01"),
+        (at(1, lambda ask: ask(route + "?since=2020-01-01&until=2020-01-02")), "to 2020-01-02"),
+        (at(1, lambda ask: (200, escape)), "../escaped"),
+        (at(3, lambda ask: (401, {"detail": "Revoked."})), "Revoked"),
+        (at(2, lose_a_run), "gained or lost a run"),
+    ):
+        out, result = export(server, crowded, env=through(server, meddle), check=False)
+        assert result.returncode == 3 and words in result.stderr, result.stderr
+        assert not out.exists() and not (out.parent / "escaped").exists()
+
+
+def test_a_killed_export_leaves_nothing_that_verifies(server, crowded):
+    out = server.world.path / "killed"
+
+    def kill(number, ask):
+        if number == 3:
+            process.kill()
+        return ask()
+
+    process = subprocess.Popen(
+        [BIN / "canary", "evidence", "--env", crowded, "--since", "1d", "--out", out],
+        env=server.client_environment(**through(server, kill)),
+    )
+    assert process.wait(120) < 0 and documents(out / "runs")
+    result = verify(server, out)
+    assert result.returncode == 1 and "did not finish" in result.stderr
+
+
+def test_the_server_goes_on_only_from_its_own_word(server, month, crowded):
+    route = f"/v1/environments/{crowded}/evidence"
+    after = server.api("POST", route + "?since=1d", {})["next"]
+    changed = json.dumps({**payload(after), "lists": [hashlib.sha256().hexdigest()]})
+    for path, given, status in (
+        (route, after, 200),
+        (route, {**after, "payload": base64.b64encode(changed.encode()).decode()}, 422),
+        (route, json.loads((month.bundle / "index.json").read_text()), 422),
+        (route, "text", 422),
+        (route.replace(crowded, month.name), after, 422),
+        (route + "?until=1h", after, 400),
+        (route, None, 400),
+    ):
+        assert server.request("POST", path, {"after": given})[0] == status
+
+
+def test_a_verdict_that_is_revised_during_the_export_is_named(server, crowded, crowded_once):
+    first = crowded_once["run"]
+
+    def revise(number, ask):
+        if number == 2:
+            dig(server.api("GET", f"/v1/runs/{first}/plan")["checks"][0]["host"])
+            wait_for(lambda: server.api("GET", f"/v1/runs/{first}")["verdict"] == "FAIL")
+        return ask()
+
+    bundle, result = export(server, crowded, env=through(server, revise))
+    said = json.loads(result.stdout)
+    assert documents(bundle / "runs")[first]["verdict"] == "PARTIAL"
+    assert said["verdicts"]["PARTIAL"] == said["unsettled"] == CROWD
+    assert said["decided_meanwhile"]["runs"] == [{"run": first, "verdict": "FAIL", "revision": 2}]
+    assert "1 run got a verdict during the export" in (bundle / "report.html").read_text()
+    assert "during the export: 1" in verify(server, bundle).stdout
