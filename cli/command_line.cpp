@@ -124,8 +124,8 @@ int run_command_line(int argc, char** argv) {
   Syntax program(app, invocation);
   program.common_flags();
   for (const auto add : {add_host_commands, add_doctor, add_acme, add_check, add_watch, add_env,
-                         add_run, add_incident, add_sightings, add_policy, add_attest, add_audit,
-                         add_node, add_key, add_alert, add_completion}) {
+                         add_run, add_incident, add_sightings, add_policy, add_attest, add_evidence,
+                         add_audit, add_node, add_key, add_alert, add_completion}) {
     add(program);
   }
 

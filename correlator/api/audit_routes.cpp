@@ -3,6 +3,7 @@
 #include "correlator/api/call.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/audit/audit.hpp"
+#include "correlator/audit/signed_attestation.hpp"
 #include "correlator/refusal.hpp"
 
 namespace canary {
@@ -15,17 +16,7 @@ HttpResponse attestation(Call& call) {
   const auto state = load_run(transaction, run);
   if (const auto reason = why_no_attestation(state)) throw Refusal(409, *reason);
   if (!call.flag_parameter("signed")) return json_response(attestation_of(state));
-
-  std::vector<std::string> leaks;
-  for (const auto& check : state.verdict->checks) {
-    if (check.leak) leaks.push_back(check.id);
-  }
-  const auto head = transaction.run("chain_head");
-  const auto statement =
-      statement_of(state, transaction.run("leak_records", {run, dump_json(leaks)}),
-                   head.is_null() ? head : checkpoint_of(head.get<Link>()));
-  return json_response(
-      sign_envelope(call.services.signing_key, in_toto_type, dump_json(statement)));
+  return json_response(signed_attestation(transaction, call.services.signing_key, state));
 }
 
 HttpResponse signing_key(Call& call) {

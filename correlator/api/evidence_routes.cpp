@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "correlator/api/call.hpp"
 #include "correlator/bundle/export.hpp"
 #include "correlator/runs/environments.hpp"
