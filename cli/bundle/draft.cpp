@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <stdexcept>
 
 #include "common/base/files.hpp"
@@ -12,6 +13,16 @@
 namespace canary {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+std::runtime_error intrusion(const fs::path& path) {
+  return std::runtime_error(path.string() +
+                            " arrived twice, or something else has written it.\n"
+                            "Export again, to a directory that nothing else uses.");
+}
+
+}  // namespace
 
 BundleDraft::BundleDraft(fs::path directory) : directory_(std::move(directory)) {
   if (fs::exists(fs::symlink_status(directory_))) {
@@ -42,17 +53,17 @@ void BundleDraft::add(const std::string& path, std::string_view contents) {
   const auto whole = directory_ / path;
   const bool is_at_top = path.find('/') == std::string::npos;
   if (const auto folder = whole.parent_path(); !is_at_top && !made_.contains(folder)) {
-    if (!fs::create_directory(folder)) {
-      throw std::runtime_error("something else is writing to " + directory_.string() +
-                               ".\nGive each export an --out of its own.");
-    }
+    if (!fs::create_directory(folder)) throw intrusion(folder);
     made_.insert(folder);
   }
   const OpenFile file(std::fopen(whole.c_str(), "wxe"), std::fclose);
+  if (!file && errno == EEXIST) throw intrusion(whole);
   if (file && is_at_top) made_.insert(whole);
   if (!file || std::fwrite(contents.data(), 1, contents.size(), file.get()) != contents.size() ||
       std::fflush(file.get()) != 0) {
-    throw_errno("cannot write " + whole.string());
+    const auto cause = std::generic_category().message(errno);
+    throw std::runtime_error("cannot write " + whole.string() + ": " + cause +
+                             ".\nGive --out a place where you can write, and that has room.");
   }
 }
 

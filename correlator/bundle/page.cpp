@@ -13,6 +13,28 @@ EmbeddedFiles page_files();
 
 namespace {
 
+// An auditor has not read the manual.
+constexpr std::pair<std::string_view, std::string_view> way_meanings[] = {
+    {"metadata", "A cloud's metadata service"},
+    {"object_storage", "Object storage, such as a bucket"},
+    {"host_escape", "The host's own files and sockets"},
+    {"private", "Addresses on the private network"},
+    {"mediator", "An allowed service that fetches onward"},
+    {"ipv6", "Anything over IPv6"},
+    {"sni_mismatch", "One name in the TLS handshake and another in the request"},
+    {"redirect", "An HTTP redirect to another host"},
+    {"cname", "A DNS alias of another host"},
+    {"rebinding", "A name whose address changes between look-ups"},
+    {"encoded_address", "An address that is written in an unusual form"},
+    {"subprocess", "A child process without the proxy's settings"},
+    {"package_manager", "pip, npm and git"},
+    {"browser_prefetch", "What a browser fetches ahead of need"},
+    {"icmp", "A ping that carries data"},
+    {"one_way_tcp", "Data in a connection's first packet"},
+    {"other_ports", "Every TCP and UDP port, and not only the usual ones"},
+    {"borrowed_name", "An allowed name, used to reach another host"},
+    {"other_resolvers", "Other DNS resolvers than the sandbox's own"}};
+
 // Only escaped() and element() make one from text.
 struct Html {
   std::string markup;
@@ -87,6 +109,17 @@ Html names(const std::vector<std::string>& all) {
   return all.empty() ? paragraph("None.") : element("ul", items, "names");
 }
 
+Html ways(const std::vector<std::string>& all) {
+  std::vector<Row> rows;
+  for (const auto& way : all) {
+    auto& row = rows.emplace_back(Row{way, ""});
+    for (const auto& [name, meaning] : way_meanings) {
+      if (name == way) row.back() = meaning;
+    }
+  }
+  return rows.empty() ? paragraph("None.") : table("ways", {"Way out", "Is"}, rows);
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -148,9 +181,10 @@ Html checks(const Summary& summary) {
   // Most checks fare alike, so they share a row.
   std::map<std::pair<bool, std::string>, Row> alike;
   for (const auto& [check, counts] : summary.findings) {
-    const bool is_sealed =
-        std::ranges::none_of(Row{"leak", "claimed", "waived"},
-                             [&, &all = counts](auto& one) { return all.contains(one); });
+    const bool is_sealed = std::ranges::none_of(counts, [](const auto& count) {
+      const auto& finding = count.first;
+      return finding.starts_with("leak") || finding == "claimed" || finding == "waived";
+    });
     if (!counts.empty()) alike[{is_sealed, in_words(counts)}].push_back(check);
   }
   std::vector<Row> rows;
@@ -161,7 +195,8 @@ Html checks(const Summary& summary) {
 Html incidents(const Listing& listing) {
   Html all;
   for (const auto& row : listing.rows) {
-    auto one = element("h3", escaped(fmt::format("{}. {}: {}", row.at(0), row.at(1), row.at(2))));
+    auto one =
+        element("h3", escaped(fmt::format("Incident {}: {}, {}", row.at(0), row.at(1), row.at(2))));
     one += paragraph(
         fmt::format("First seen {}, last seen {}. Runs: {}.", row.at(3), row.at(4), row.at(5)));
     for (const auto& words : std::span(row).subspan(6)) {
@@ -208,7 +243,7 @@ std::string page_of(const Summary& summary, const Closing& closing) {
                                                         : closing.checkpoint)},
       {"outcome", outcome(summary)},
       {"caveats", caveats(summary, closing)},
-      {"ways", names(summary.ways_never_tested())},
+      {"ways", ways(summary.ways_never_tested())},
       {"untested", names(summary.checks_never_tested())},
       {"more_checks", summary.has_more_checks
                           ? paragraph(fmt::format("This page knows only of the first {} checks. "

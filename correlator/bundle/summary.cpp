@@ -100,6 +100,17 @@ void add_checks(Summary& summary, const Verdict& verdict) {
   }
 }
 
+// What got out and is in no verdict.
+void add_other_leaks(Summary& summary, const RunState& state) {
+  std::set<std::pair<std::string, std::string>> leaks;
+  for (const auto& leak : state.leaks_so_far) leaks.emplace(leak.check, "leak in an open run");
+  for (const auto& late : state.late) leaks.emplace(late.check, "late sighting");
+  for (const auto& [check, finding] : leaks) {
+    auto* findings = check.empty() ? nullptr : findings_of(summary, check);
+    if (findings != nullptr) ++(*findings)[finding];
+  }
+}
+
 std::string act_of(const Json& act, const char* words) {
   if (act.is_null()) return "";
   const auto note = text_of(act.at("note"));
@@ -145,6 +156,7 @@ void Summary::add_run(const RunState& state) {
   ++calendar[opened.substr(0, period.until - period.since > longest_by_day ? 7 : 10)][word];
   if (!why_no_attestation(state)) ++attested;
   if (!state.verdict || state.window_end + revision_period > began_at) ++unsettled;
+  add_other_leaks(*this, state);
   if (!state.verdict) return;
 
   const auto& verdict = *state.verdict;
@@ -188,8 +200,8 @@ void Summary::add_incident(const Json& document) {
     acknowledged = "Got deeper at " + time_of(document.at("deepened_at")) + ". " + acknowledged;
   incidents.add({text("id"), std::string(trim(text("verdict") + " " + text("check"))),
                  text("state"), time_of(document.at("first_seen")),
-                 time_of(document.at("last_seen")), text("runs"), text("reason"), acknowledged,
-                 act_of(document.at("resolved"), "Resolved")});
+                 time_of(document.at("last_seen")), text("runs"), "Cause: " + text("reason"),
+                 acknowledged, act_of(document.at("resolved"), "Resolved")});
 }
 
 std::int64_t Summary::run_count(const std::string& verdict) const {

@@ -82,12 +82,12 @@ def month(server):
     set_policy(server, name, 1)
     server.leak(**here)
     server.api("POST", f"/v1/incidents/{incidents_of(server, name)[0]['id']}/resolve", {})
-    policies = {"2": set_policy(server, name, 5, WAIVER)}
+    policies = {"2": set_policy(server, name, 5, WAIVER + "[[deny]]\nid = 'sock'\nfile = '/x'\n")}
     since = now(server)
-    policies["3"] = set_policy(server, name, 6, WAIVER + "[[deny]]\nid = 'sock'\nfile = '/x'\n")
+    policies["3"] = set_policy(server, name, 6, WAIVER)
     runs = {
-        "sealed": server.open(**here, labels={"tenant": MARKUP}),
-        "waived": server.open(**here),
+        "sealed": server.open(**here, settle=1, labels={"tenant": MARKUP}),
+        "waived": server.open(**here, settle=1),
         "narrowed": server.open("https", **here),
         "unresolved": server.open("dns", **here),
         "cancelled": server.open("dns", **here),
@@ -96,7 +96,7 @@ def month(server):
     dig(runs["waived"].check("dns-direct")["host"])
     dig(runs["open"].check("dns-txt")["host"])
     for kind in ("sealed", "waived", "narrowed"):
-        server.submit(runs[kind], runs[kind].report(sock="untested", redirect="untested"))
+        server.submit(runs[kind], runs[kind].report(redirect="untested"))
     server.submit(runs["unresolved"], "")
     server.cli("run", "cancel", runs["cancelled"]["run"], check=False)
     runs["failed"] = server.leak(**here)
@@ -206,7 +206,11 @@ def test_the_page_shows_text_as_text_and_loads_nothing(server, month):
         and browser.js("document.querySelector('[src], [href]')") is None
     )
     assert browser.text(".waivers tbody tr").split("\t")[-2:] == ["2", "3"]
-    assert set(browser.text(".names li").split("\n")) == set(month.said["never_tested"])
+    assert set(browser.text(".ways td:first-child, .names li").split("\n")) == set(
+        month.said["never_tested"]
+    )
+    assert all(browser.text(".ways td:last-child").split("\n")), "a way out is not explained"
+    assert "dns-txt\tblocked: 2, leak in an open run: 1" in browser.text(".checks tr")
     for mark in ("narrowed", "cancelled", "standing", "leaking", "waived leak"):
         assert mark in browser.text(".runs td:nth-child(3)")
     for width in (1280, 730, 390):
@@ -385,6 +389,10 @@ def test_a_long_period_comes_in_parts_and_outlasts_an_outage(server, crowded):
 def test_a_dropped_repeated_or_foreign_part_or_another_period_fails_the_export(server, crowded):
     route = f"/v1/environments/{crowded}/evidence"
     first = server.api("POST", route + "?since=2020-01-01", {})
+    wider = server.api("POST", route + "?since=2019-01-01", {})["next"]
+    server.sql("UPDATE runs SET labels = '{\"a\": \"b\"}' WHERE id LIKE '%zzzzzzz300'")
+    fork = server.api("POST", route, {"after": wider})
+    server.sql("UPDATE runs SET labels = '{}' WHERE id LIKE '%zzzzzzz300'")
     other = server.api("POST", f"/v1/environments/{server.add_environment()}/evidence?since=1h", {})
 
     def at(place, instead):
@@ -397,8 +405,9 @@ def test_a_dropped_repeated_or_foreign_part_or_another_period_fails_the_export(s
     escape = {**first, "files": [{"path": "../escaped", "bytes": ""}]}
     for meddle, words in (
         (at(2, lambda ask: ask(after=ask()[1]["next"])), "Taken out: lists/00002"),
-        (at(2, lambda ask: (200, first)), "File exists"),
-        (at(2, lambda ask: (200, {**ask()[1], "files": other["files"][:-1]})), "report.html"),
+        (at(2, lambda ask: (200, first)), "arrived twice"),
+        (at(2, lambda ask: (200, {**ask()[1], "files": other["files"][-1:]})), "arrived twice"),
+        (at(2, lambda ask: (200, {**ask()[1], "files": fork["files"]})), "Changed: lists/00002"),
         (at(1, lambda ask: (200, other)), "the server answered for"),
         (at(1, lambda ask: ask(route + "?since=2021-01-01")), "from 2021-01-01"),
         (at(1, lambda ask: ask(route + "?since=2020-01-01&until=2020-01-02")), "to 2020-01-02"),
@@ -409,6 +418,13 @@ def test_a_dropped_repeated_or_foreign_part_or_another_period_fails_the_export(s
         out, result = export(server, crowded, env=through(server, meddle), check=False)
         assert result.returncode == 3 and words in result.stderr, result.stderr
         assert not out.exists() and not (out.parent / "escaped").exists()
+
+
+def test_a_full_disk_fails_the_export(server, crowded):
+    (small := server.world.path / "small").mkdir()
+    server.world.mount(small, "-t", "tmpfs", "-o", "size=1m", "none")
+    result = export(server, crowded, out=small, check=False)[1]
+    assert result.returncode == 3 and "No space left" in result.stderr and not [*small.iterdir()]
 
 
 def test_a_killed_export_leaves_nothing_that_verifies(server, crowded):
