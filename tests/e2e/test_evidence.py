@@ -189,7 +189,8 @@ def test_an_empty_period_is_evidence_that_nothing_was_tested(server):
     said = json.loads(result.stdout)
     assert said["runs"] == 0 and said["until"] == said["began_at"] and "dns" in said["never_tested"]
     assert "nothing was tested" in (empty / "report.html").read_text()
-    assert verify(server, empty).returncode == 0
+    for spelling in (f"{empty}/", f"{empty}/lists/..", os.path.relpath(empty)):
+        assert verify(server, spelling).returncode == 0
 
 
 def test_the_page_shows_text_as_text_and_loads_nothing(server, month):

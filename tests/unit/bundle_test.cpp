@@ -1,0 +1,84 @@
+#include "common/evidence/bundle.hpp"
+
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "correlator/bundle/page.hpp"
+
+namespace canary {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr Time start{std::chrono::sys_days(std::chrono::year(2030) / 1 / 1)};
+
+Summary summary_of(Duration length) {
+  return {
+      .period = {"ci", start, start + length}, .began_at = start + length, .probed_until = start};
+}
+
+RunState run_at(Duration offset, Grade grade = Grade::partial, const std::string& check = "dns") {
+  return {
+      .run = "r",
+      .verdict = Verdict{.grade = grade, .checks = {{.id = check, .finding = Finding::blocked}}},
+      .opened_at = start + offset,
+      .window_end = start + offset};
+}
+
+TEST(BundlePath, StaysInsideTheBundle) {
+  for (const char* path : {"report.html", "runs/06hc.json", "lists/00001.sha256"})
+    EXPECT_TRUE(is_bundle_path(path)) << path;
+  for (const char* path : {"", "/etc", "..", "../x", "runs/..", "runs/", "a/b/c", "a\nb", "a\\b"})
+    EXPECT_FALSE(is_bundle_path(path)) << path;
+}
+
+TEST(BundleSummary, OnlyAFullRunWithAResultEndsALull) {
+  auto summary = summary_of(100h);
+  auto watch = run_at(1h);
+  watch.window_end = start + 50h;
+  auto narrowed = run_at(60h);
+  narrowed.verdict->narrowed = true;
+  auto standing = run_at(65h, Grade::fail);
+  standing.verdict->standing = true;
+  for (const auto& run :
+       {watch, run_at(2h), narrowed, standing, run_at(70h, Grade::unresolved), run_at(80h)}) {
+    summary.add_run(run);
+  }
+  summary.note_lull_until(summary.period.until);
+  EXPECT_THAT(page_of(summary, {}), HasSubstr("1 day, 6 hours and 0 minutes: from 2030-01-03 "
+                                              "02:00:00 to 2030-01-04 08:00:00."));
+}
+
+TEST(BundleSummary, AWayThatAnOlderVerdictDidNotKnowWasNotTested) {
+  auto summary = summary_of(1h);
+  summary.add_run(run_at(0h, Grade::partial, "cname"));
+  EXPECT_THAT(summary.ways_never_tested(), Contains("icmp"));
+  EXPECT_THAT(summary.ways_never_tested(), Not(Contains("cname")));
+}
+
+TEST(BundleSummary, StaysSmallAndCountsEverything) {
+  auto summary = summary_of(3000 * 24h);
+  for (int day = 0; day < 3000; ++day) {
+    auto run = run_at(day * 24h, Grade::fail, "check" + std::to_string(day));
+    run.verdict->reasons = {std::string(5000, 'x')};
+    summary.add_run(run);
+  }
+  const auto kept = dump_json(summary);
+  EXPECT_LT(kept.size(), 200'000);
+  const auto page = page_of(Json::parse(kept).get<Summary>(), {});
+  EXPECT_THAT(page, HasSubstr("The other 2900 are in runs/"));
+  EXPECT_THAT(page, HasSubstr("<td>2030-02</td><td>28</td>"));
+  EXPECT_THAT(page, HasSubstr("only of the first 1000 checks"));
+}
+
+TEST(BundleSummary, CellsLoseTheirTokensAndAreCutBetweenLetters) {
+  Listing listing;
+  listing.add({"c1" + std::string(48, 'a'), std::string(599, '.') + "é."});
+  EXPECT_EQ(listing.rows.at(0), (Row{"<token>", std::string(599, '.') + "…"}));
+}
+
+}  // namespace
+}  // namespace canary
