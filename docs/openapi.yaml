@@ -178,6 +178,42 @@ paths:
           description: Done
           content: {application/json: {schema: {$ref: "#/components/schemas/Environment"}}}
         default: {$ref: "#/components/responses/Problem"}
+  "/v1/environments/{name}/evidence":
+    post:
+      summary: "One part of a period's evidence. Send its `next` back as `after` until that is null"
+      x-roles: [admin, read]
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - {name: since, in: query, schema: {type: string}, description: "RFC 3339, a date, or like 30d. Needed for the first part, and only there"}
+        - {name: until, in: query, schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                after: {oneOf: [{$ref: "#/components/schemas/Envelope"}, {type: "null"}]}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [files, next, index]
+                properties:
+                  files:
+                    type: array
+                    items:
+                      type: object
+                      required: [path, bytes]
+                      properties:
+                        path: {type: string}
+                        bytes: {type: string, contentEncoding: base64}
+                  next: {oneOf: [{$ref: "#/components/schemas/Envelope"}, {type: "null"}]}
+                  index: {oneOf: [{$ref: "#/components/schemas/Envelope"}, {type: "null"}]}
+        default: {$ref: "#/components/responses/Problem"}
   "/v1/environments/{name}/policy":
     get:
       summary: Its policy
@@ -599,9 +635,10 @@ paths:
         - {name: attributed, in: query, schema: {type: boolean}}
         - {name: protocol, in: query, schema: {enum: [dns, icmp, udp, tcp, tls, http]}}
         - {name: source, in: query, schema: {type: string}, description: An address or a network}
+        - {name: name, in: query, schema: {type: string}, description: "A part of it, in any case; * stands for anything. A page can then be short or empty and still have a `next`"}
         - {name: since, in: query, schema: {type: string}, description: "RFC 3339, or like 15m"}
         - {name: until, in: query, schema: {type: string}}
-        - {name: order, in: query, schema: {enum: [oldest, newest]}}
+        - {name: order, in: query, schema: {enum: [oldest, newest, latest]}, description: "`latest` goes by their own times, and not with `raw`"}
         - {name: after, in: query, schema: {type: string}, description: A next or a cursor}
         - {name: limit, in: query, schema: {type: integer}, description: "Up to 5000; raw, 200 and 4 MiB"}
         - {name: raw, in: query, schema: {type: boolean}}
@@ -618,6 +655,9 @@ paths:
                   sightings: {type: array, items: {$ref: "#/components/schemas/Sighting"}}
                   next: {type: [string, "null"]}
                   cursor: {type: string}
+                  searched_to:
+                    type: string
+                    description: "With `name` and `latest`: how far back a short page looked"
                   left_out:
                     type: integer
                     description: "With `run`: how many were past its quota, and only counted"

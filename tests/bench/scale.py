@@ -23,6 +23,7 @@ FILTERS = [
     "source=127.16.3.0/24",
     "source=127.99.0.0/16",
     "attributed=true",
+    "name=nothing",
     "since=2020-01-04&until=2020-01-05",
     "environment=grown7&protocol=http",
 ]
@@ -56,7 +57,7 @@ PATHS = [
     "alerts",
     "status",
     "sightings",
-    *(f"sightings?order=newest&limit=100&{one}" for one in FILTERS),
+    *(f"sightings?limit=100&order={by}&{one}" for by in ("newest", "latest") for one in FILTERS),
 ]
 
 
@@ -101,7 +102,7 @@ def bench_scale():
             )
             for path in PATHS * bool(runs):
                 show(
-                    "  " + path.replace("order=newest&limit=100&", "newest: "),
+                    "  " + path.replace("limit=100&", ""),
                     [milliseconds(server, path) for _ in range(ROUNDS)],
                     "ms",
                     0,

@@ -306,7 +306,7 @@ def test_other_meddling_is_named(server, month):
 
 
 def test_a_stored_bundle_verifies_and_a_later_version_is_refused(server):
-    stored = ROOT / "tests/e2e/bundles"
+    stored = ROOT / "tests/stored/bundles"
     result = verify(server, stored / "1", "--json", key=stored / "1.pub")
     assert result.returncode == 0 and json.loads(result.stdout)["verdicts"]["FAIL"] == 1
 

@@ -128,6 +128,7 @@ def test_every_operation_answers_as_documented(call):
     call("POST /v1/incidents/{id}/ack", {"note": "n"}, id=incident)
     call("POST /v1/incidents/{id}/resolve", {}, id=incident)
     call("GET /v1/incidents/{id}", id=incident)
+    call("POST /v1/environments/{name}/evidence?since=1d", {}, name="ci")
     for step in ("archive", "restore"):
         call("POST /v1/environments/{name}/" + step, {}, name="ci")
 
@@ -140,6 +141,7 @@ def test_every_operation_answers_as_documented(call):
         call("POST /v1/acme/" + step, {"name": "canary.test", "value": "v"})
     call("POST /v1/audit", {}), call("POST /v1/alerts/test", {})
     call("GET /v1/sightings?raw=true"), call("GET /v1/sightings?format=csv")
+    call("GET /v1/sightings?order=latest&name=junk")
     server.wait_until("readyz")
     for method, path in OPERATIONS:
         if method == "GET" and "{" not in path and (method, path) not in call.done:
