@@ -2,6 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
+#include <set>
+
+#include "common/net/socket.hpp"
 #include "listener/endpoints.hpp"
 
 namespace canary {
@@ -11,6 +14,17 @@ constexpr auto sync_interval = 50ms;
 constexpr auto heartbeat_interval = 500ms;
 constexpr auto patience_with_correlator = 1s;
 constexpr auto last_shipping_limit = 3s;
+
+// Linux sends to a secondary address of its own from the primary one.
+std::vector<std::string> own_sources_of(const std::vector<Zone>& zones) {
+  std::set<std::string> sources;
+  for (const auto& zone : zones) {
+    for (const auto& address : zone.addresses) {
+      if (const auto source = source_towards(address)) sources.insert(source->ip_text());
+    }
+  }
+  return {sources.begin(), sources.end()};
+}
 
 }  // namespace
 
@@ -22,7 +36,7 @@ Listener::Listener(const ListenerSettings& settings, std::unique_ptr<Ports> port
       journal_(*disk_, settings.journal_quota_bytes, [this] { shipping_.wake(); }),
       pulse_(journal_, [this](bool drain) { return ports_->sweep(drain); }),
       shipper_(journal_, *disk_, pulse_, {announce_zones(settings.zones), ports_->endpoints()},
-               std::move(courier)) {
+               std::move(courier), own_sources_of(settings.zones)) {
   // The correlator should know of this process before it reads a packet. Otherwise a verdict could
   // take the node for stopped while a leak was on its way from here.
   shipping_.start("shipping", [this] { return ship(); });

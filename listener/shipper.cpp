@@ -5,11 +5,12 @@
 namespace canary {
 
 Shipper::Shipper(Journal& journal, Disk& disk, Pulse& pulse, Announcement announcement,
-                 Courier courier)
+                 Courier courier, std::vector<std::string> own_sources)
     : journal_(journal),
       pulse_(pulse),
       announcement_(std::move(announcement)),
       courier_(std::move(courier)),
+      own_sources_(std::move(own_sources)),
       readers_{{{journal, disk, Lane::urgent}, {journal, disk, Lane::bulk}}} {}
 
 Shipper::Progress Shipper::ship(bool even_if_empty, NodeStatus status) {
@@ -22,6 +23,7 @@ Shipper::Progress Shipper::ship(bool even_if_empty, NodeStatus status) {
   }
   if (unsent_.empty() && !even_if_empty) return {};
   shipment.batches = unsent_;
+  shipment.own_sources = own_sources_;
 
   status.backlog_bytes = journal_.counts().used_bytes;
   for (const auto& reader : readers_) status.backlog_bytes -= reader.peeked_bytes();

@@ -14,7 +14,8 @@ using Courier = std::function<std::string(const std::string& shipment)>;
 // Ships a journal: in each shipment, the next of the urgent lane beside the next of the bulk lane.
 class Shipper {
  public:
-  Shipper(Journal& journal, Disk& disk, Pulse& pulse, Announcement announcement, Courier courier);
+  Shipper(Journal& journal, Disk& disk, Pulse& pulse, Announcement announcement, Courier courier,
+          std::vector<std::string> own_sources = {});
 
   struct Progress {
     bool shipped_records = false;
@@ -31,6 +32,7 @@ class Shipper {
   Pulse& pulse_;
   Announcement announcement_;
   Courier courier_;
+  std::vector<std::string> own_sources_;
   std::array<JournalReader, 2> readers_;
   std::vector<Batch> unsent_;  // kept, so that each retry need not read and check them again
 };

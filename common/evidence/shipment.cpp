@@ -18,7 +18,7 @@ bool is_stream(std::string_view text) {
 
 CANARY_JSON_FIELDS(Challenge, name, value)
 CANARY_JSON_FIELDS(NodeStatus, clock, backlog_bytes, certificate_expiry, challenges)
-CANARY_JSON_FIELDS(Shipment, stream, announcement, trouble, skipped, status)
+CANARY_JSON_FIELDS(Shipment, stream, announcement, trouble, skipped, status, own_sources)
 CANARY_JSON_FIELDS(ShipmentReply, time, barrier, challenges)
 
 std::string encode_shipment(const Shipment& shipment) {

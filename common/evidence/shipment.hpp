@@ -52,6 +52,8 @@ struct Shipment {
   std::uint64_t skipped = 0;  // see JournalCounts
   std::vector<Batch> batches;
   NodeStatus status;
+  // The addresses from which the node's own host reaches it. A control from one met no firewall.
+  std::vector<std::string> own_sources;
 };
 
 // Says that the whole shipment is committed.

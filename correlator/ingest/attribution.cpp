@@ -60,8 +60,9 @@ void add_once(std::vector<std::string>& items, const std::string& item, std::siz
 
 class Bookkeeper {
  public:
-  Bookkeeper(Transaction& transaction, std::span<const std::vector<TokenFields>> tokens)
-      : transaction_(transaction), standing_(transaction) {
+  Bookkeeper(Transaction& transaction, std::span<const std::vector<TokenFields>> tokens,
+             std::span<const std::string> own_sources)
+      : transaction_(transaction), standing_(transaction), controls_(own_sources) {
     std::set<std::uint64_t> environments;
     std::set<std::string> runs;
     TokenFields last;
@@ -168,7 +169,8 @@ class Bookkeeper {
 
 }  // namespace
 
-Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Arrival> arrivals) {
+Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Arrival> arrivals,
+                      std::span<const std::string> own_sources) {
   const auto is_control = [](const TokenFields& token) {
     return token.environment == control_environment;
   };
@@ -181,7 +183,7 @@ Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Ar
     }
   }
 
-  Bookkeeper bookkeeper(transaction, tokens);
+  Bookkeeper bookkeeper(transaction, tokens, own_sources);
   Attribution attribution;
   for (std::size_t i = 0; i < arrivals.size(); ++i) {
     const auto& record = arrivals[i].record;

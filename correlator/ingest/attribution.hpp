@@ -29,7 +29,8 @@ struct Attribution {
 };
 
 // Finds the valid tokens in the arrivals and books them: marks controls as seen, adds hits to
-// runs, and opens a run for a standing token.
-Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Arrival> arrivals);
+// runs, and opens a run for a standing token. `own_sources` are the shipment's.
+Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Arrival> arrivals,
+                      std::span<const std::string> own_sources);
 
 }  // namespace canary

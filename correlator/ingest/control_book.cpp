@@ -1,5 +1,7 @@
 #include "correlator/ingest/control_book.hpp"
 
+#include <algorithm>
+
 #include "common/base/json_fields.hpp"
 
 namespace canary {
@@ -27,7 +29,9 @@ bool arrived_as_sent(const Record& record, Service service) {
 void ControlBook::add(const TokenFields& token, const Record& record) {
   const Address source(record.source);
   const Address destination(record.destination);
-  const auto from = source.ip_bytes() == destination.ip_bytes() ? "" : source.ip_text();
+  auto from = source.ip_text();
+  if (source.ip_bytes() == destination.ip_bytes() || std::ranges::count(own_sources_, from) > 0)
+    from.clear();
   if ((token.check & outside_control) != 0) {
     const auto number = static_cast<std::uint16_t>(token.check & ~unsigned{outside_control});
     outside_[{token.run.text(), number, carrier_of(record), from}].add(destination.port());

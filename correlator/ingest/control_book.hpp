@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "common/evidence/record.hpp"
 #include "common/evidence/token_key.hpp"
@@ -12,10 +13,13 @@ namespace canary {
 // The controls in one shipment.
 class ControlBook {
  public:
+  explicit ControlBook(std::span<const std::string> own_sources) : own_sources_(own_sources) {}
+
   void add(const TokenFields& token, const Record& record);
   void save(Transaction& transaction) const;
 
  private:
+  std::span<const std::string> own_sources_;
   std::map<std::string, std::string> sources_;  // of the correlator's regular ones, by their ids
   std::map<std::tuple<std::string, std::uint16_t, Carrier, std::string>, PortSet> outside_;
 };

@@ -48,7 +48,7 @@ std::optional<Ingested> ingest(Store& store, const SigningKey& key, const std::s
   for (auto& [record, not_before] : arrivals)
     record.time = std::clamp(record.time, {}, latest_time);
 
-  auto attribution = attribute(transaction, store.token_key(), arrivals);
+  auto attribution = attribute(transaction, store.token_key(), arrivals, shipment.own_sources);
   const bool has_hits =
       std::ranges::any_of(attribution.records, [](auto& one) { return !one.credits.empty(); });
   apply_quota(transaction, attribution.records, run_quota_bytes);

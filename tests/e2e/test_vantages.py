@@ -53,6 +53,17 @@ def test_a_run_in_steps_on_one_host_covers_no_port(network):
     run_in_steps(network, OUTSIDE).expect("UNRESOLVED")
 
 
+def test_a_listeners_host_is_not_outside_its_secondary_address(network):
+    """Linux sends to that one from the primary address."""
+    network.listener.ip("address add 192.0.2.11/24 dev eth0")
+    server = network.serve(addresses=["192.0.2.11"])
+    strict = server.add_environment(OUTSIDE)
+    own = server.check(network.in_sandbox(NATIVE), environment=strict).expect("UNRESOLVED")
+    assert own["coverage"]["vantage"] == "same_host" and own.findings()["tcp-ports"] == "unknown"
+    outside = network.check(NATIVE, environment=strict).expect("PARTIAL")
+    assert outside["coverage"]["vantage"] == "launcher"
+
+
 def test_a_proxy_is_outside_but_covers_no_port(network):
     with network.elsewhere.inside():
         proxy = forwarding_proxy(network.world, (ELSEWHERE, 3128))
