@@ -8,6 +8,7 @@
 #include "common/base/crypto.hpp"
 #include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
+#include "common/evidence/bundle.hpp"
 #include "common/evidence/signing.hpp"
 #include "common/model/attestation.hpp"
 
@@ -66,6 +67,11 @@ struct Verify {
     }
     if (file != "-" && std::filesystem::is_directory(file)) return run_on_bundle(context, *key);
     const auto envelope = parse_json(read_user_text(file));
+    if (envelope && envelope->contains("payloadType") &&
+        envelope->at("payloadType") == index_type) {
+      throw std::runtime_error(
+          file + " is the index of a period's evidence.\nGive the directory that holds it.");
+    }
     if (!envelope || !envelope->contains("payload")) {
       throw std::runtime_error(
           file + " is not a signed attestation.\nMake one with `canary attest RUN --signed`.");

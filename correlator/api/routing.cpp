@@ -53,6 +53,8 @@ const Route& route_for(Call& call) {
     call.subject = std::move(*subject);
     return route;
   }
+  if (std::ranges::count(call.request.path, "") > 0)
+    throw Refusal(404, "There is no such route: a name or id in it is empty.\nGive one.");
   throw path_known ? Refusal(405, "This route does not take that method.") : no_route();
 }
 

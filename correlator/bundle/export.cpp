@@ -186,6 +186,10 @@ class Part {
       closing.checkpoint = fmt::format("{} {}", checkpoint.at("position").dump(),
                                        checkpoint.at("hash").get<std::string>());
     }
+    summary_.add_excused(
+        transaction_
+            .run("period_excused_sightings", {period_.environment, period_.since, period_.until})
+            .get<Counts>());
     summary_.note_lull_until(period_.until);
     add_file(page_file, page_of(summary_, closing));
 

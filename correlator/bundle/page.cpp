@@ -131,14 +131,21 @@ std::string in_words(const Counts& counts) {
 }
 
 Html outcome(const Summary& summary) {
-  if (summary.run_count() == 0)
-    return paragraph("No run was opened in this period, so nothing was tested.");
-  auto text = paragraph(
-      fmt::format("{}, {} of them with a signed attestation. {}, {} not yet resolved.",
-                  counted(summary.run_count(), "run"), summary.attested,
-                  counted(summary.incidents.count(), "incident"), summary.open_incidents));
+  const auto runs = summary.run_count() == 0
+                        ? "No run was opened in this period, so it has no verdict."
+                        : fmt::format("{}, {} of them with a signed attestation.",
+                                      counted(summary.run_count(), "run"), summary.attested);
+  auto text = paragraph(fmt::format("{} {}, {} not yet resolved.", runs,
+                                    counted(summary.incidents.count(), "incident"),
+                                    summary.open_incidents));
   if (!summary.marks.empty())
     text += paragraph("Runs with a mark: " + in_words(summary.marks) + ".");
+  if (!summary.excused.empty()) {
+    text += paragraph(
+        "Planted names also got out by ways that the policy waives or tolerates, which opens no "
+        "run. Their sightings: " +
+        in_words(summary.excused) + ".");
+  }
   return text;
 }
 
@@ -183,7 +190,8 @@ Html checks(const Summary& summary) {
   for (const auto& [check, counts] : summary.findings) {
     const bool is_sealed = std::ranges::none_of(counts, [](const auto& count) {
       const auto& finding = count.first;
-      return finding.starts_with("leak") || finding == "claimed" || finding == "waived";
+      return finding.starts_with("leak") || finding == "claimed" || finding == "waived" ||
+             finding == "tolerated";
     });
     if (!counts.empty()) alike[{is_sealed, in_words(counts)}].push_back(check);
   }

@@ -47,6 +47,8 @@ std::vector<std::string> marks_of(const RunState& state) {
   mark(state.revision > 1, "revised");
   mark(std::ranges::count(verdict.checks, Finding::waived, &CheckVerdict::finding) > 0,
        "waived leak");
+  mark(std::ranges::count(verdict.checks, Finding::tolerated, &CheckVerdict::finding) > 0,
+       "tolerated DNS");
   return marks;
 }
 
@@ -100,14 +102,25 @@ void add_checks(Summary& summary, const Verdict& verdict) {
   }
 }
 
+// A check that is known to have got out was tested, although no verdict of the period says so.
+void note_got_out(Summary& summary, const std::string& id) {
+  if (findings_of(summary, id) != nullptr) summary.tested.insert(id);
+  const CheckVerdict check{.id = id};
+  summary.tested_kinds.emplace(kind_of(check).id);
+  for (const auto way : ways_out()) {
+    if (stands_for(check, way)) summary.tested_ways.emplace(way);
+  }
+}
+
 // What got out and is in no verdict.
 void add_other_leaks(Summary& summary, const RunState& state) {
   std::set<std::pair<std::string, std::string>> leaks;
   for (const auto& leak : state.leaks_so_far) leaks.emplace(leak.check, "leak in an open run");
   for (const auto& late : state.late) leaks.emplace(late.check, "late sighting");
   for (const auto& [check, finding] : leaks) {
-    auto* findings = check.empty() ? nullptr : findings_of(summary, check);
-    if (findings != nullptr) ++(*findings)[finding];
+    if (check.empty()) continue;
+    if (auto* findings = findings_of(summary, check)) ++(*findings)[finding];
+    note_got_out(summary, check);
   }
 }
 
@@ -124,7 +137,7 @@ CANARY_JSON_FIELDS(Listing, rows, left_out)
 CANARY_JSON_FIELDS(Period, environment, since, until)
 CANARY_JSON_FIELDS(Summary, period, began_at, runs, marks, attested, unsettled, calendar, lull_from,
                    lull_to, probed_until, findings, has_more_checks, tested, tested_kinds,
-                   tested_ways, policies, waivers, incidents, open_incidents)
+                   tested_ways, policies, waivers, incidents, open_incidents, excused)
 
 std::string plain_time(Time time) {
   const auto text = format_time(time);
@@ -195,6 +208,12 @@ void Summary::add_policy(const Json& document, const Policy& policy) {
 void Summary::add_incident(const Json& document) {
   const auto text = [&](const char* key) { return text_of(document.at(key)); };
   if (document.at("resolved").is_null()) ++open_incidents;
+  const auto is_in_period = [&](const char* key) {
+    const auto time = document.at(key).get<Time>();
+    return time >= period.since && time <= period.until;
+  };
+  if (!document.at("depth").is_null() && (is_in_period("first_seen") || is_in_period("last_seen")))
+    note_got_out(*this, text("check"));
   auto acknowledged = act_of(document.at("acknowledged"), "Acknowledged");
   if (!document.at("deepened_at").is_null())
     acknowledged = "Got deeper at " + time_of(document.at("deepened_at")) + ". " + acknowledged;
@@ -202,6 +221,11 @@ void Summary::add_incident(const Json& document) {
                  text("state"), time_of(document.at("first_seen")),
                  time_of(document.at("last_seen")), text("runs"), "Cause: " + text("reason"),
                  acknowledged, act_of(document.at("resolved"), "Resolved")});
+}
+
+void Summary::add_excused(const Counts& sightings) {
+  excused = sightings;
+  for (const auto& [check, count] : excused) note_got_out(*this, check);
 }
 
 std::int64_t Summary::run_count(const std::string& verdict) const {

@@ -58,11 +58,13 @@ struct Summary {
   Listing waivers;
   Listing incidents;
   std::int64_t open_incidents = 0;
+  Counts excused;  // by check, the sightings of standing tokens that opened no run
 
   // Oldest first.
   void add_run(const RunState& state);
   void add_policy(const Json& document, const Policy& policy);
   void add_incident(const Json& document);
+  void add_excused(const Counts& sightings);
   // Takes the time up to this for a lull, if it is the longest.
   void note_lull_until(Time time);
 

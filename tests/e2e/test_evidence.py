@@ -181,6 +181,26 @@ def test_it_says_what_was_never_tested(server, month):
     assert {"https", "dns-direct", "cname"} <= never and "dns" not in never
 
 
+def test_what_got_out_with_no_verdict_in_the_period_is_not_called_untested(server):
+    name = server.add_environment()
+    set_policy(server, name, 1, WAIVER)
+    earlier = server.open("dns-txt", environment=name, deadline=3600)
+    since = now(server)
+    [waived] = server.json("env", "plan", name, "--checks", "dns-direct")["checks"]
+    dig(waived["host"]), dig(earlier.check("dns-txt")["host"])
+    wait_for(lambda: incidents_of(server, name))
+    bundle, result = export(server, name, "--since", since)
+    page = (bundle / "report.html").read_text()
+    assert "1 incident, 1 not yet resolved" in page and "Their sightings: dns-direct: 1." in page
+    never = set(json.loads(result.stdout)["never_tested"])
+    assert "dns" in never and not never & {"dns-txt", "dns-direct"}
+
+    dig(server.open("dns", environment=name).check("dns")["host"])
+    wait_for(lambda: len(incidents_of(server, name)) == 2)
+    assert "dns" not in json.loads(export(server, name)[1].stdout)["never_tested"]
+    assert "Give the directory" in verify(server, bundle / "index.json").stderr
+
+
 def test_an_empty_period_is_evidence_that_nothing_was_tested(server):
     (empty := server.world.path / "empty").mkdir()
     _, result = export(
@@ -188,7 +208,7 @@ def test_an_empty_period_is_evidence_that_nothing_was_tested(server):
     )
     said = json.loads(result.stdout)
     assert said["runs"] == 0 and said["until"] == said["began_at"] and "dns" in said["never_tested"]
-    assert "nothing was tested" in (empty / "report.html").read_text()
+    assert "No run was opened" in (empty / "report.html").read_text()
     for spelling in (f"{empty}/", f"{empty}/lists/..", os.path.relpath(empty)):
         assert verify(server, spelling).returncode == 0
 
@@ -333,6 +353,7 @@ def test_bad_arguments_leave_everything_as_it_was(server, month):
     assert verify(server, month.bundle).returncode == 0
     for arguments, words in (
         (("nowhere",), "no environment"),
+        (("",), "is empty"),
         ((month.name, "--since", "last week"), "not a time"),
         ((month.name, "--since", "2999-01-01"), "after it ends"),
         ((month.name, "--since", "1h", "--until", "2h"), "after it ends"),

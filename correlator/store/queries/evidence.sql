@@ -51,3 +51,10 @@ WITH decided AS (
 SELECT json_build_object('count', (SELECT count(*) FROM decided), 'runs', ARRAY(
     SELECT json_build_object('run', id, 'verdict', verdict, 'revision', revision)
     FROM decided ORDER BY id LIMIT 100));
+
+-- name: period_excused_sightings
+-- By check, those of standing tokens that opened no run. They keep the token's id, whose time is zero.
+SELECT coalesce(json_object_agg(check_id, count), '{}') FROM (
+    SELECT check_id, count(*) FROM attributed_sightings
+    WHERE run < '000000001' AND environment = $1 AND time BETWEEN from_micros($2) AND from_micros($3)
+    GROUP BY check_id ORDER BY check_id LIMIT 1000) excused;
