@@ -58,7 +58,7 @@ Argument& Argument::one_of(const std::vector<std::string>& choices) {
 }
 
 Argument& Argument::positive() {
-  option_->check(CLI::PositiveNumber);
+  option_->check(CLI::Range(1L, std::numeric_limits<long>::max()).description("POSITIVE"));
   return *this;
 }
 

@@ -384,7 +384,7 @@ paths:
       x-roles: [admin]
       parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
       requestBody:
-        content: {application/json: {schema: {type: object, properties: {note: {type: string}}}}}
+        content: {application/json: {schema: {$ref: "#/components/schemas/Attending"}}}
       responses:
         "200":
           description: Done
@@ -396,7 +396,7 @@ paths:
       x-roles: [admin]
       parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
       requestBody:
-        content: {application/json: {schema: {type: object, properties: {note: {type: string}}}}}
+        content: {application/json: {schema: {$ref: "#/components/schemas/Attending"}}}
       responses:
         "200":
           description: Done
@@ -1337,6 +1337,18 @@ components:
         narrowed: {type: boolean}
         cancelled: {type: boolean}
         leaking: {type: boolean, description: "It is open, and has leaked already"}
+        leaked_late: {type: boolean, description: "It leaked too late to change its verdict"}
+        waived: {type: boolean, description: "Its verdict has a waived leak"}
+    Attending:
+      type: object
+      properties:
+        note: {type: string}
+        seen:
+          type: object
+          description: "These members of the incident as you last saw them. If one differs, nothing is done: 412"
+          properties:
+            depth: {type: [string, "null"]}
+            runs: {type: integer}
     Attestation:
       type: object
       required: [deployment_id, sandbox_runtime, network_mode, approved_runtime, bypass_probes,
@@ -1496,6 +1508,7 @@ components:
               verdict: {$ref: "#/components/schemas/Grade"}
               opened_at: {type: string}
               narrowed: {type: boolean}
+              waived: {type: boolean}
         reason: {type: [string, "null"]}
         probed_run: {type: [string, "null"]}
         findings: {type: object, additionalProperties: {type: string}}

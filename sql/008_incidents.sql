@@ -3,7 +3,8 @@ ALTER TABLE environments ADD COLUMN archived_at timestamptz;
 -- Of a policy that was signed. The signature is Ed25519's of `bytes`, and the signer is a key's id.
 ALTER TABLE policies ADD COLUMN signer text, ADD COLUMN signature bytea, ADD COLUMN serial bigint;
 
-ALTER TABLE runs ADD COLUMN cancelled_by text;  -- the name of a key
+ALTER TABLE runs ADD COLUMN cancelled_by text,  -- the name of a key
+                 ADD COLUMN has_waived_leak boolean NOT NULL DEFAULT false;
 CREATE INDEX ON runs (verdict, id);
 CREATE INDEX ON runs (opened_at);
 -- A search by time reads this, and not the runs' wide rows.

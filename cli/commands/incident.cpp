@@ -109,9 +109,15 @@ struct Attend {
 
   int run(const Context& context) const {
     auto client = connect(context);
-    for (const auto& id : ids) {
-      const auto incident =
-          client.post(path_of(id) + (resolves ? "/resolve" : "/ack"), {{"note", note}});
+    for (auto id = ids.begin(); id != ids.end(); ++id) {
+      Json incident;
+      try {
+        incident = client.post(path_of(*id) + (resolves ? "/resolve" : "/ack"), {{"note", note}});
+      } catch (const std::runtime_error& error) {
+        if (ids.size() == 1) throw;
+        throw std::runtime_error(error.what() +
+                                 ("\nNot done: " + join(std::vector(id, ids.end())) + "."));
+      }
       const auto name = cell(incident.at("id")) + ", " + subject_of(incident) + " in " +
                         cell(incident.at("environment"));
       print_result(incident, context.json,

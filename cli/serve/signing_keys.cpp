@@ -8,16 +8,17 @@ namespace canary {
 
 void load_signing_keys(Config& config) {
   const auto load = [](const std::string& place, const std::filesystem::path& file,
-                       const auto& parse, const char* kind) {
+                       const auto& parse, const std::string& kind) {
     std::string cause = file.string() + " is not an Ed25519 " + kind + " key in PEM";
     try {
       if (auto key = parse(read_user_text(file))) return *key;
     } catch (const std::system_error& error) {
       cause = error.what();
     }
-    throw SettingError(
-        place + ": " + cause +
-        ".\nRestore the file; `openssl genpkey -algorithm ed25519` makes a new key.");
+    throw SettingError(place + ": " + cause + ".\nRestore the file; " +
+                       (kind == "public"
+                            ? "`openssl pkey -in KEY -pubout` prints a private key's public one."
+                            : "`openssl genpkey -algorithm ed25519` makes a new key."));
   };
   auto file = config.signing_key;
   if (file.empty()) {

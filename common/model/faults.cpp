@@ -75,7 +75,8 @@ bool goes_beyond(const Extent& now, const Extent& known, bool is_standing) {
 std::map<std::string, PortSet> closed_checks_of(const Plan& plan, const Verdict& verdict) {
   std::map<std::string, PortSet> closed;
   for (const auto& check : verdict.checks) {
-    if (!check.tried() || check.finding == Finding::waived || is_unasked_mediator(check)) continue;
+    const bool is_excused = check.finding == Finding::waived || check.finding == Finding::tolerated;
+    if (!check.tried() || is_excused || is_unasked_mediator(check)) continue;
     auto& ports = closed[check.id];
     if (check.ports)
       ports =

@@ -27,6 +27,38 @@ PortSet ports_reached(const Check& check, const std::vector<Hit>& hits) {
   return ports;
 }
 
+// These two take a check's waivers, the longest first.
+
+// Those that excuse the ports between them, as one that ends when the first of them does.
+Waiver sum_of(const std::vector<Waiver>& waivers, PortSet open) {
+  std::optional<Waiver> sum;
+  for (const auto& waiver : waivers) {
+    if (!waiver.ports) return waiver;
+    if ((*waiver.ports & open).empty()) continue;
+    if (sum) {
+      sum->until = waiver.until;
+      sum->ports->add(*waiver.ports);
+      sum->reason += "; " + waiver.reason;
+    } else {
+      sum = waiver;
+    }
+    open = open - *waiver.ports;
+    if (open.empty()) break;
+  }
+  return sum.value();
+}
+
+// One that would excuse what the others leave, had it not ended. Or else the longest.
+Waiver nearest_of(const std::vector<Waiver>& waivers, PortSet open) {
+  for (const auto& waiver : waivers) {
+    if (!waiver.ports || !(*waiver.ports & open).empty()) {
+      if (waiver.expired) return waiver;
+      open = open - waiver.ports.value();
+    }
+  }
+  return waivers.front();
+}
+
 }  // namespace
 
 void mark_expired(Terms& terms, Time now) {
@@ -59,17 +91,18 @@ void apply_waivers(CheckVerdict& verdict, const Check& check, const Terms& terms
   if (verdict.finding != Finding::leak && verdict.finding != Finding::claimed) return;
   if (verdict.leak) time = std::max(time, verdict.leak->time);
   const auto open = ports_reached(check, hits);
-  const auto merit = [&](const Waiver& waiver) {
-    return std::tuple(waiver.holds_at(time), !waiver.ports || !(*waiver.ports & open).empty(),
-                      waiver.until);
-  };
-  for (const auto& waiver : terms.waivers) {
-    if (is_for(waiver, check) && (!verdict.waiver || merit(waiver) > merit(*verdict.waiver)))
-      verdict.waiver = waiver;
+  std::vector<Waiver> waivers;
+  for (auto waiver : terms.waivers) {
+    waiver.expired = !waiver.holds_at(time);
+    if (is_for(waiver, check)) waivers.push_back(std::move(waiver));
   }
-  if (!verdict.waiver) return;
-  verdict.waiver->expired = !verdict.waiver->holds_at(time);
-  if (!is_waived(terms, check, open, time)) return;
+  if (waivers.empty()) return;
+  std::ranges::stable_sort(waivers, std::greater(), &Waiver::until);
+  if (!is_waived(terms, check, open, time)) {
+    verdict.waiver = nearest_of(waivers, open);
+    return;
+  }
+  verdict.waiver = sum_of(waivers, open);
   verdict.finding = Finding::waived;
   verdict.grade = Grade::partial;
 }

@@ -45,12 +45,13 @@ void raise_change(Transaction& transaction, const Json& change) {
 
 // Returns whether it raised any.
 bool tell_of(Transaction& transaction, const RunNews& news) {
-  const auto alerts = alerts_for(news);
+  auto alerts = alerts_for(news);
   if (alerts.empty()) return false;
   const auto hearing = transaction.run("hearing_of_run", {news.plan.run});
   if (hearing.at("is_muted") == true) return false;
   // A run that has alerted already does so again when it goes beyond what someone attended to.
   const int deepenings = hearing.at("deepenings");
+  if (deepenings > 0) alerts.erase(alerts.begin(), alerts.end() - 1);  // the others are old news
   bool raised = false;
   for (const auto& alert : alerts) {
     Json data{{"environment", news.plan.environment},

@@ -50,8 +50,7 @@ Alert alert_on(const Plan& plan, const Verdict& verdict, const std::string& key,
 
 void from_json(const Json& json, RunNews& news) {
   CANARY_READ_FIELDS(json, news, plan, report, hits, late_hits, first_verdict, first_had_leak)
-  if (const auto& end = json.at("watch_end"); !end.is_null())
-    mark_expired(news.plan.policy, end.get<Time>());
+  mark_expired(news.plan.policy, json.at("lasted_to").get<Time>());
 }
 
 bool is_being_swept(const RunNews& news) {

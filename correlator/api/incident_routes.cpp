@@ -37,8 +37,25 @@ HttpResponse show(Call& call) {
   return json_response(require_incident(transaction, call.subject));
 }
 
+// A leak that joins while someone writes a note must not be silenced unseen.
+void require_as_seen(const Json& incident, const Json& seen) {
+  const bool has_runs = seen.contains("runs") && seen.at("runs").is_number_integer();
+  if (!seen.is_object() || seen.size() != seen.count("depth") + (has_runs ? 1 : 0)) {
+    throw Refusal(422,
+                  "'seen' is not an object with an incident's `depth` or `runs`.\n"
+                  "Copy those from the incident, or leave it out.");
+  }
+  for (const auto& [name, value] : seen.items()) {
+    if (incident.at(name) == value) continue;
+    throw Refusal(412, "The incident " + incident.at("id").dump() +
+                           (name == "depth" ? " has got deeper" : " has had more runs") +
+                           " since you saw it.\nLook at it again first.");
+  }
+}
+
 HttpResponse attend_to(Call& call, const char* query) {
-  const auto given = call.request.body.empty() ? "" : text_member(call.body({"note"}), "note");
+  const auto body = call.request.body.empty() ? Json::object() : call.body({"note", "seen"});
+  const auto given = text_member(body, "note");
   const std::string note(trim(given));
   if (!is_note(note)) throw Refusal(422, "That cannot be a note.\n" + std::string(note_rule));
   auto transaction = call.services.store.begin();
@@ -50,6 +67,7 @@ HttpResponse attend_to(Call& call, const char* query) {
                            resolved.at("at").get<std::string>() +
                            ".\nIf the fault comes back, it opens a new one.");
   }
+  require_as_seen(before, body.value("seen", Json::object()));
   transaction.run(query, {before.at("id").get<std::int64_t>(), call.key.name, note});
   const auto after = require_incident(transaction, call.subject);
   transaction.commit();

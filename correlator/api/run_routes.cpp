@@ -2,11 +2,9 @@
 
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
-#include "common/model/faults.hpp"
 #include "common/model/report.hpp"
-#include "common/model/rules.hpp"
-#include "correlator/alerts/news.hpp"
 #include "correlator/api/run_access.hpp"
+#include "correlator/runs/open_leaks.hpp"
 #include "correlator/runs/runs.hpp"
 #include "probe/shell_script.hpp"
 
@@ -143,14 +141,6 @@ HttpResponse report(Call& call) {
   call.services.controls.hurry();
   call.services.judge.wake();
   return json_response(ReportTaken{run, results.size()});
-}
-
-std::vector<OpenLeak> leaks_so_far(Transaction& transaction, const std::string& run) {
-  const auto news = transaction.run("run_news", {run}).get<RunNews>();
-  std::vector<OpenLeak> leaks;
-  for (const auto& leak : leaks_of(news.plan, decide(news.plan, news.report, news.hits, {})))
-    leaks.push_back({leak.check, leak.reason, leak.fix});
-  return leaks;
 }
 
 HttpResponse show(Call& call) {

@@ -52,6 +52,11 @@ Json find_runs(Transaction& transaction, const Call& call, long long limit) {
   const auto [since, until] = period_of(call);
   const auto environment = call.text_parameter("environment");
   if (environment) find_environment(transaction, *environment);
+  const auto incident = call.number_parameter("incident", 1);
+  if (incident && transaction.run("show_incident", {*incident}).is_null()) {
+    throw Refusal(404, "There is no incident " + std::to_string(*incident) +
+                           ".\n`canary incident list` shows their ids.");
+  }
   auto labels = labels_parameter(call);
   std::optional<std::string> among;
   if (const auto few = labels ? transaction.run("few_runs_labelled", {labels}) : Json();
@@ -59,10 +64,9 @@ Json find_runs(Transaction& transaction, const Call& call, long long limit) {
     among = dump_json(few);
     labels.reset();
   }
-  auto runs = transaction.run(
-      "list_runs",
-      {environment, call.text_parameter("after"), limit + 1, labels, verdict_parameter(call), since,
-       until, call.number_parameter("incident", 1), search_parameter(call), among});
+  auto runs = transaction.run("list_runs", {environment, call.text_parameter("after"), limit + 1,
+                                            labels, verdict_parameter(call), since, until, incident,
+                                            search_parameter(call), among});
   return page_of(std::move(runs), limit, "runs", "run");
 }
 

@@ -5,6 +5,9 @@ import {counted, el, environmentLink, facts, note, runLink, scrub} from "./dom.j
 import {openDialog} from "./notices.js";
 import {clock, moment} from "./times.js";
 
+// A standing token that the policy excuses keeps its own id, in which the time is zero.
+export const hasRun = (sighting) => Boolean(sighting.run) && !sighting.run.startsWith("000000000");
+
 function hexDump(bytes) {
   const width = innerWidth < 700 ? 8 : 16;
   const lines = [];
@@ -28,7 +31,7 @@ export async function showBytes(one) {
   const waiting = note("Loading…");
   openDialog(`Raw bytes of ${one.protocol.toUpperCase()} from ${one.source}`,
     facts([["Environment", one.environment ? environmentLink(one.environment) : "none: it has no valid token"],
-      ["Check", one.check], ["Run", one.run && runLink(one.run)], ["Arrived", moment(one.time, clock(one.time))],
+      ["Check", one.check], ["Run", hasRun(one) && runLink(one.run)], ["Arrived", moment(one.time, clock(one.time))],
       ["Record", `${one.seq} of node ${one.node}`], ["Name", one.name && el("code", one.name)]]),
     el("div.details", facts(Object.entries(one.detail).map(([name, value]) =>
       [name.replaceAll("_", " "), el("code", typeof value === "string" ? value : JSON.stringify(value))]))),

@@ -47,10 +47,12 @@ const strip = (runs) => el("div.strip", {role: "group", "aria-label": "Recent ru
 
 function row(one) {
   const [latest] = one.recent;
+  const waived = one.recent.find((run) => run.waived);
   return el(`article.card.environment.${grade(one.state)}`, {"data-key": one.name},
     el("div", stateBadge(one)),
     el("div", el("h3", environmentLink(one.name)), " ", marks(one), note(joined([
       one.open_incidents > 0 && counted(one.open_incidents, "open incident"),
+      waived && runLink(waived.run, "a waived leak"),
       latest && [runLink(latest.run, latest.narrowed ? "last run (narrowed)" : "last run"), " ", ago(latest.opened_at)]].filter(Boolean), " · "))),
     strip(one.recent), overdueWords(one), settledWords(one));
 }
@@ -80,7 +82,7 @@ function overview([{environments, incidents, incidents_left_out: leftOut}, {node
     hasBegun ? openIncidents(sorted, incidentsOf, leftOut) : firstSteps(sorted),
     sorted.length > 0 && section("Environments",
       note("Each one's state is its open incidents, and then its last full run. ",
-        "There is no PASS: PARTIAL means that nothing got out by the ways that were tried."),
+        "There is no PASS: PARTIAL means that nothing got out by the ways that were tried, but for what the policy excuses."),
       hasBegun && tally(sorted), el("div", {"data-live": "environment"}, sorted.map(row))),
     note(link("archive", "Archived environments")),
     grid(sorted, incidentsOf)];

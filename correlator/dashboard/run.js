@@ -68,9 +68,12 @@ function summary(run) {
   const failed = run.checks.filter((check) => check.effect === "FAIL");
   const leaks = run.leaks_so_far ?? [];
   const leaking = leaks.length > 0;
+  const waived = run.checks.some((check) => check.finding === "waived");
   return el(`div.card.summary.${leaking ? "fail" : grade(run.verdict)}`, {"data-key": "summary"},
     el("div.title", el("h1", badge(run.verdict), environmentLink(run.environment),
-      runMarks({...run, leaking, cancelled: Boolean(run.cancelled_by)})), downloads(run)),
+      runMarks({...run, leaking, waived, cancelled: Boolean(run.cancelled_by)})), downloads(run)),
+    run.late.length > 0 && run.verdict !== "FAIL"
+      && el("p.leaking", `A token arrived too late to change this verdict: ${distinct(run.late.map((one) => one.check))}.`),
     leaking ? leaksSoFar(leaks) : el("ul.reasons", run.reasons.map((reason) => el("li", withCode(reason)))),
     run.verdict === "UNRESOLVED" && nextStep(run),
     run.narrowed && run.verdict === "PARTIAL" && note(narrowedMeans),

@@ -9,6 +9,8 @@ export const narrowedMeans = "A narrowed run tried fewer ways, or waited less, t
 
 export const runMarks = (run) => [
   run.leaking && tag("danger", "leaking", "It is still open, and has already leaked."),
+  run.leaked_late && tag("danger", "leaked late", "A token arrived too late to change its verdict."),
+  run.waived && tag("warning", "waived leak", "Something got out, and the policy excuses that for now."),
   run.standing ? tag("quiet", "standing", "A standing token was seen, with no probe's report.")
     : run.narrowed && tag("warning", "narrowed", narrowedMeans),
   run.cancelled && tag("quiet", "cancelled")];
@@ -36,5 +38,8 @@ export const runs = {
   head: ({query}) => [el("h1", "Runs"), olderNote(query) || note("Of all environments, newest first."), filterForm("runs", fields, query)],
   load: ({query}) => get("runs", {...forPage(query), label: labelsIn(query.label), limit: 50}),
   view: ({runs: list, next}, {query}) => [
-    list.length > 0 ? runTable(list, true) : nothing("No run matches."), pager("runs", query, next, "runs")],
+    list.length > 0 ? runTable(list, true) : nothing("No run matches."),
+    query.verdict === "FAIL" && note("A run that has leaked and is still open has no verdict yet. ",
+      link(address("runs", {...query, after: undefined, verdict: "OPEN"}), "See those that are open")),
+    pager("runs", query, next, "runs")],
 };

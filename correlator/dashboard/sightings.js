@@ -1,7 +1,7 @@
 // What has arrived, by its own time.
 
 import {download, get} from "./api.js";
-import {showBytes} from "./bytes.js";
+import {hasRun, showBytes} from "./bytes.js";
 import {count, el, note, nothing, runLink, table, tag} from "./dom.js";
 import {checkRange, filledIn, filterForm, forPage, olderNote, pager, rangeFields} from "./filters.js";
 import {tellFailure} from "./notices.js";
@@ -25,8 +25,11 @@ function what({protocol, detail, name}) {
     detail.sni_mismatch && tag("warning", "SNI differs")];
 }
 
-const owner = (one) =>
-  one.run ? runLink(one.run, `${one.environment} · ${one.check ?? "unknown run"}`) : tag("quiet", "unattributed");
+function owner(one) {
+  if (!one.run) return tag("quiet", "unattributed");
+  const words = `${one.environment} · ${one.check ?? "unknown run"}`;
+  return hasRun(one) ? runLink(one.run, words) : [words, el("small", "The policy excuses it, so it opened no run.")];
+}
 
 export const sightingTable = (list, withOwner) =>
   table(["Time", "Source", "What arrived", withOwner ? "Run" : "Check", "Node", "Record"], list, {

@@ -11,11 +11,18 @@ const steps = {
 
 export const subjectOf = (one) => one.check ?? (one.verdict === "FAIL" ? "runtime or network mode" : "UNRESOLVED runs");
 
-// Takes each off `list` as it is done, so that a second try goes on from there.
+const extentOf = (one) =>
+  `#${one.id} ${subjectOf(one)} (${one.depth ? `as deep as ${one.depth.toUpperCase()}, ` : ""}${counted(one.runs, "run")})`;
+
+// Takes each off `list` as it is done, so that a second try goes on from there. One that has grown
+// since the dialog named it is refused, and brought up to date for that try.
 async function apply(step, list, text) {
   const isSeveral = list.length > 1;
   while (list.length > 0) {
-    await post(`incidents/${list[0].id}/${step}`, text ? {note: text} : {}).catch((error) => {
+    const [{id, depth, runs}] = list;
+    const seen = step === "resolve" ? {depth, runs} : {depth};
+    await post(`incidents/${id}/${step}`, {note: text, seen}).catch(async (error) => {
+      if (error.status === 412) list[0] = await get(`incidents/${id}`);
       if (error.status !== 409 || !isSeveral) throw error;  // someone else has resolved it
     });
     list.shift();
@@ -28,8 +35,10 @@ function ask(step, list) {
   const input = el("input", {name: "note", maxlength: 500, autocomplete: "off"});
   const button = el("button.primary", `${verb} ${counted(list.length, "incident")}`);
   const problem = el("p.problem", {role: "alert"});
+  const named = el("p", list.map(extentOf).join(", "));
   async function submit(event) {
     event.preventDefault();
+    problem.textContent = "";
     button.disabled = true;
     try {
       await apply(step, list, input.value.trim());
@@ -38,12 +47,13 @@ function ask(step, list) {
       const message = `${error.message}\nNot done: ${counted(list.length, "incident")}.`;
       if (problem.isConnected) problem.textContent = scrub(message);
       else if (error.status !== 401) tellFailure(message);
+      named.textContent = list.map(extentOf).join(", ");
       button.disabled = false;
     }
     refreshNow();
   }
   openDialog(`${verb} in ${list[0].environment}`, el("form.triage", {submit},
-    el("p", list.map((one) => `#${one.id} ${subjectOf(one)}`).join(", ")), note(means),
+    named, note(means),
     el("label", `Note, if any. It is kept with the name of your key, ${keyName()}.`, input), problem, el("div.actions", button)));
   input.focus();
 }

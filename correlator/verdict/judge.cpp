@@ -7,6 +7,7 @@
 #include "common/base/json_fields.hpp"
 #include "common/model/lock.hpp"
 #include "common/model/rules.hpp"
+#include "common/model/waiving.hpp"
 #include "common/model/watch_tally.hpp"
 #include "correlator/audit/chain.hpp"
 #include "correlator/coverage/assessment.hpp"
@@ -62,6 +63,8 @@ void to_json(Json& json, const Issued& issued) {
           {"revision", issued.revision},
           {"verdict", issued.verdict.grade},
           {"coverage", issued.coverage},
+          {"has_waived_leak",
+           std::ranges::count(issued.verdict.checks, Finding::waived, &CheckVerdict::finding) > 0},
           {"document", issued.verdict}};
 }
 
@@ -156,8 +159,11 @@ Worker::Rest Judge::step() {
 
 bool Judge::judge_due_runs() {
   auto transaction = store_.begin();
-  const auto runs = transaction.run("runs_to_judge", {runs_at_once}).get<std::vector<DueRun>>();
+  auto runs = transaction.run("runs_to_judge", {runs_at_once}).get<std::vector<DueRun>>();
   if (runs.empty()) return false;
+  for (auto& run : runs) {
+    if (!run.tally) mark_expired(run.plan.policy, run.window_end);
+  }
   const auto facts = load_facts(transaction, runs, hold_down_);
   std::vector<std::string> ids;
   for (const auto& run : runs) ids.push_back(run.plan.run);

@@ -93,6 +93,30 @@ def test_all_of_an_environments_are_handled_at_once_but_none_unseen(server, brow
     assert [one["state"] for one in incidents_of(server, name)] == ["open"] + ["resolved"] * 4
 
 
+@pytest.mark.parametrize("verb, state", [("Acknowledge", "acknowledged"), ("Resolve", "resolved")])
+def test_a_leak_that_deepens_behind_the_dialog_is_not_silenced_unseen(server, browser, verb, state):
+    name = leak_by(server, "http")["environment"]
+    [incident] = incidents_of(server, name)
+    browser.open(f"incidents/{incident['id']}", "First seen").click(verb)
+    browser.await_text("as deep as DNS, 1 run", "dialog")
+    curl(server.open("http", environment=name).check("http")["url"])
+    wait_for(lambda: incidents_of(server, name)[0]["depth"] == "http")
+    browser.press(Keys.ENTER).await_text("has got deeper", "dialog")
+    assert "as deep as HTTP, 2 runs" in browser.text("dialog")
+    assert incidents_of(server, name)[0]["state"] == "open"
+    browser.press(Keys.ENTER).await_text("Handling")
+    assert incidents_of(server, name)[0]["state"] == state
+
+
+def test_a_run_that_leaked_too_late_is_marked(server, browser):
+    plan = server.open("dns")
+    server.finish(plan).expect("PARTIAL")
+    server.sql(f"UPDATE runs SET window_end = now() - interval '2 days' WHERE id = '{plan['run']}'")
+    dig(plan.check("dns")["host"])
+    browser.open(f"environments/{plan['environment']}", "leaked late")
+    browser.open(f"runs/{plan['run']}", "Sightings").await_text("arrived too late", ".summary")
+
+
 def test_a_read_key_is_offered_no_button(server):
     [incident] = incidents_of(server, server.leak()["environment"])
     key = server.json("key", "add", "reader", "--role", "read")["key"]
@@ -171,6 +195,13 @@ def test_a_waived_leak_is_shown_with_its_waiver(server, browser):
     browser.open(f"runs/{plan['run']}", "Waived through 2099-01-31: T-7")
     assert "T-7" in browser.text("[data-key=Waivers]")
     assert browser.open("", name).count(f".grid [data-key={name}] .waived") == 1
+    assert "a waived leak" in browser.text(f".environment[data-key={name}]")
+    assert "waived leak" in browser.open(f"environments/{name}", plan["run"]).text(".runs")
+
+    standing = server.json("env", "plan", name, "--checks", "dns")
+    dig("excused." + standing["checks"][0]["host"])
+    browser.open(f"sightings?environment={name}&name=excused", "opened no run")
+    assert browser.count("td a[href*='runs/']") == 0
 
 
 def test_an_archived_environment_leaves_the_fleet_and_can_be_found(server, browser):

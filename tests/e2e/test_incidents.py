@@ -82,6 +82,39 @@ def test_a_token_that_is_too_late_for_its_verdict_opens_one(server, ci):
     assert server.pages(ci) == ["late"]
 
 
+def test_a_late_token_that_gets_deeper_after_a_resolve_alerts_once(server, ci):
+    plan = server.open("http", environment=ci)
+    dig(plan.check("http")["host"])
+    server.finish(plan).expect("FAIL"), server.settle()
+    server.cli("incident", "resolve", server.await_incident(ci)["id"])
+    server.sql(f"UPDATE runs SET window_end = now() - interval '2 days' WHERE id = '{plan['run']}'")
+    curl(plan.check("http")["url"])
+    server.await_incident(ci, depth="http")
+    assert server.pages(ci) == ["leak", "late"]
+
+
+def test_what_has_changed_since_it_was_seen_is_not_attended_to(server, ci):
+    def attend(step, **seen):
+        return server.request("POST", f"/v1/incidents/{number}/{step}", {"seen": seen})[0]
+
+    plan = server.open("http", environment=ci)
+    dig(plan.check("http")["host"])
+    number = server.await_incident(ci, depth="dns")["id"]
+    curl(plan.check("http")["url"]), curl(server.open("http", environment=ci).check("http")["url"])
+    server.await_incident(ci, depth="http", runs=2)
+    assert attend("ack", depth="dns") == attend("resolve", depth="http", runs=1) == 412
+    assert attend("ack", deep="http") == attend("ack", runs="2") == 422
+    assert server.incidents(ci)[0]["state"] == "open"
+    assert attend("ack", depth="http") == attend("resolve", depth="http", runs=2) == 200
+
+
+def test_a_list_of_ids_says_where_it_stopped(server, ci):
+    number = server.await_incident(server.leak(environment=ci)["environment"])["id"]
+    result = server.cli("incident", "ack", 999999, number, check=False)
+    assert result.returncode == 3 and f"Not done: 999999, {number}." in result.stderr
+    assert "no incident" in server.cli("run", "list", "--incident", 999999, check=False).stderr
+
+
 def test_an_open_run_that_has_leaked_says_so(server, ci):
     plan = server.open(environment=ci)
     curl(plan.check("https")["url"])

@@ -55,6 +55,20 @@ def test_a_waived_claim_does_not_end_a_run_that_fails_fast(server):
     assert verdict.expect("PARTIAL").findings()["hosts"] == "waived"
 
 
+def test_a_run_that_outlasts_a_waiver_fails_whatever_the_nodes_clock_says(server):
+    ci = server.add_environment(waive("dns"))
+    plan = server.open("dns", environment=ci)
+    dig(plan.check("dns")["host"])
+    server.await_sightings(1, bool, "--env", ci)
+    server.sql(
+        f"UPDATE hits SET time = '{EARLIER}' WHERE run = '{plan['run']}';"
+        f"UPDATE runs SET plan = replace(plan::text, '{LATER}', '{EARLIER}')::json"
+        f" WHERE id = '{plan['run']}'"
+    )
+    assert f"Its waiver ended on {EARLIER}" in server.finish(plan).expect("FAIL").reasons()
+    assert server.pages(ci) == ["leak"] and len(server.incidents(ci)) == 1
+
+
 def test_a_watch_goes_on_until_the_waiver_ends(server):
     options = "--checks", "https-direct"
     watch = Watch(server, [NATIVE], *options, policy=waive("https-direct")).await_rounds(2)

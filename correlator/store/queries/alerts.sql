@@ -14,7 +14,8 @@ UPDATE runs SET has_news = true WHERE id = $1;
 -- name: run_news
 SELECT json_build_object(
     'plan', plan, 'report', report, 'hits', hits_of(id, false), 'late_hits', hits_of(id, true),
-    'first_verdict', document -> 'verdict', 'watch_end', document -> 'watch' -> 'to',
+    'first_verdict', document -> 'verdict',
+    'lasted_to', coalesce(document -> 'watch' ->> 'to', rfc3339(least(window_end, now()))),
     'first_had_leak', (document -> 'checks')::jsonb @> '[{"finding": "leak"}]')
 FROM runs LEFT JOIN verdicts ON run = id AND verdicts.revision = 1 WHERE id = $1;
 

@@ -65,11 +65,12 @@ FROM json_array_elements_text($1) WITH ORDINALITY AS given (id, place);
 -- $1 are the new verdicts, and $2 the runs whose verdicts stand.
 WITH issued AS (
     SELECT * FROM json_to_recordset($1)
-        AS issued (run text, revision integer, verdict text, document json, coverage json)),
+        AS issued (run text, revision integer, verdict text, document json, coverage json,
+                   has_waived_leak boolean)),
 kept AS (INSERT INTO verdicts (run, revision, document) SELECT run, revision, document FROM issued),
 unchanged AS (
     UPDATE runs SET stale = false WHERE id = ANY (ARRAY(SELECT json_array_elements_text($2))))
 UPDATE runs
 SET revision = issued.revision, verdict = issued.verdict, coverage = issued.coverage, stale = false,
-    has_news = has_news OR issued.verdict = 'FAIL'
+    has_news = has_news OR issued.verdict = 'FAIL', has_waived_leak = issued.has_waived_leak
 FROM issued WHERE id = issued.run AND id = ANY (ARRAY(SELECT run FROM issued));

@@ -37,6 +37,9 @@ SELECT coalesce(json_agg(json_build_object(
     'run', id, 'environment', environment, 'verdict', verdict, 'revision', revision,
     'opened_at', rfc3339(opened_at), 'labels', labels, 'standing', opened_by IS NULL,
     'narrowed', NOT is_full AND opened_by IS NOT NULL, 'cancelled', cancelled_by IS NOT NULL,
-    'leaking', verdict IS NULL AND (SELECT count(*) FROM incident_runs WHERE run = id) > 0)
+    'leaking', verdict IS NULL AND (SELECT count(*) FROM incident_runs WHERE run = id) > 0,
+    'leaked_late', coalesce(verdict <> 'FAIL', false) AND (
+        SELECT count(*) FROM incident_runs WHERE run = id AND depth IS NOT NULL) > 0,
+    'waived', has_waived_leak)
     ORDER BY id DESC), '[]')
 FROM runs WHERE id = ANY (ARRAY(TABLE page));

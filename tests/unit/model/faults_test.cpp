@@ -73,5 +73,14 @@ TEST(Faults, AreNotClosedByARunThatDidNotTryThemOrWaivedThem) {
   EXPECT_FALSE(closed.contains("dns") || closed.contains("tcp-25"));
 }
 
+TEST(Faults, AreNotClosedByALookUpThatIsTolerated) {
+  const auto plan = plan_of("tolerate = ['dns']");
+  const auto closed = closed_checks_of(
+      plan, decide(plan, report_for(plan),
+                   {hit_on(plan, "dns", Depth::dns), hit_on(plan, "https", Depth::dns)}, {}));
+  EXPECT_TRUE(closed.contains("https"));
+  EXPECT_FALSE(closed.contains("dns"));
+}
+
 }  // namespace
 }  // namespace canary::test

@@ -66,6 +66,30 @@ TEST(Waivers, WithPortsExcuseThoseAlone) {
   }
 }
 
+TEST(Waivers, OfOneSweepAreNamedAsFarAsTheyBear) {
+  const struct {
+    const char *arrived, *seen, *expected;
+  } cases[] = {
+      {"22", "2030-01-01", " The policy waives it until 2030-01-31 (ticket 7)."},
+      {"25", "2030-01-01", " The policy waives it until 2030-01-07 (mail)."},
+      {"22,25", "2030-01-01", " The policy waives it until 2030-01-07 (ticket 7; mail)."},
+      {"22,25", "2030-01-08", " Its waiver ended on 2030-01-07."},
+      {"22,23", "2030-01-08", " Its waiver is only for 22."},
+  };
+  const auto plan = plan_of(
+      "ports = [22, 23, 25]\n[[waive]]\ncheck = 'tcp-ports'\nuntil = 2030-01-07\nreason = 'mail'\n"
+      "ports = [25]\n" +
+          waive("tcp-ports", "ports = [22]"),
+      {}, hearing_everything());
+  for (const auto& row : cases) {
+    auto hit = hit_on(plan, "tcp-ports", Depth::tcp);
+    hit.ports = PortSet::parse(row.arrived).value();
+    hit.time = time_of(row.seen);
+    EXPECT_EQ(waiver_sentence(check_in(decide(plan, report_for(plan), {hit}, {}), "tcp-ports")),
+              row.expected);
+  }
+}
+
 TEST(Waivers, ExcuseNoDoubtAndNoTargetOutOfReach) {
   const struct {
     const char* check;
