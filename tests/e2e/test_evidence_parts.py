@@ -1,0 +1,160 @@
+"""An export that takes several parts, and what can go wrong between them."""
+
+import base64
+import hashlib
+import json
+import subprocess
+
+import pytest
+
+from harness.bundles import documents, export, payload, verify
+from harness.mocks import web_server
+from harness.system import BIN, wait_for
+from harness.wire import dig
+
+CROWD = 450  # runs, which take three parts
+
+
+@pytest.fixture(scope="module", autouse=True)
+def public_key(server):
+    server.world.write("canary.pub", server.cli("key", "public").stdout)
+
+
+@pytest.fixture(scope="module")
+def crowded_once(server):
+    return server.finish(server.open("dns", "dns-txt"))
+
+
+@pytest.fixture
+def crowded(server, crowded_once):
+    """An environment with a real run, and copies of that after it, which no audit would pass."""
+    first = crowded_once["run"]
+    server.sql(
+        f"""INSERT INTO runs SELECT (jsonb_populate_record(runs, jsonb_build_object(
+                'id', left(id, 10) || 'zzzzzzz' || lpad(n::text, 3, '0')))).*
+            FROM runs, generate_series(2, {CROWD}) n WHERE id = '{first}';
+            INSERT INTO verdicts SELECT id, verdicts.revision, decided_at, document
+            FROM runs, verdicts WHERE id LIKE '%zzzzzzz___' AND run = '{first}'"""
+    )
+    yield crowded_once["environment"]
+    server.sql("DELETE FROM runs WHERE id LIKE '%zzzzzzz___'")
+
+
+def through(server, meddle):
+    """Variables that send a command by a relay. `meddle` takes a part's number and `ask`."""
+    asked = []
+
+    def respond(request):
+        body = request.rfile.read(int(request.headers.get("Content-Length", 0)))
+
+        def ask(path=request.path, after=None):
+            given = {"after": after} if after else body or None
+            return server.request(request.command, path, given)[:2]
+
+        asked.append(request.path)
+        status, document = meddle(len(asked) - 1, ask) if body else ask()
+        return status, json.dumps(document).encode()
+
+    return {"CANARY_URL": web_server(server.world, ("127.0.0.1", 0), respond)}
+
+
+def test_a_long_period_comes_in_parts_and_outlasts_an_outage(server, crowded):
+    away = through(server, lambda number, ask: (503, {}) if number == 2 else ask())
+    bundle, result = export(server, crowded, env=away)
+    assert json.loads(result.stdout)["runs"] == len(documents(bundle / "runs")) == CROWD
+    assert len([*bundle.glob("lists/*")]) == 3 and verify(server, bundle).returncode == 0
+    assert f"The other {CROWD - 100} are in runs/" in (bundle / "report.html").read_text()
+
+
+def test_a_dropped_repeated_or_foreign_part_or_another_period_fails_the_export(server, crowded):
+    route = f"/v1/environments/{crowded}/evidence"
+    first = server.api("POST", route + "?since=2020-01-01", {})
+    wider = server.api("POST", route + "?since=2019-01-01", {})["next"]
+    server.sql("UPDATE runs SET labels = '{\"a\": \"b\"}' WHERE id LIKE '%zzzzzzz300'")
+    fork = server.api("POST", route, {"after": wider})
+    server.sql("UPDATE runs SET labels = '{}' WHERE id LIKE '%zzzzzzz300'")
+    other = server.api("POST", f"/v1/environments/{server.add_environment()}/evidence?since=1h", {})
+
+    def at(place, instead):
+        return lambda number, ask: instead(ask) if number == place else ask()
+
+    def lose_a_run(ask):
+        server.sql("DELETE FROM runs WHERE id LIKE '%zzzzzzz002'")
+        return ask()
+
+    escape = {**first, "files": [{"path": "../escaped", "bytes": ""}]}
+    for meddle, words in (
+        (at(2, lambda ask: ask(after=ask()[1]["next"])), "Taken out: lists/00002"),
+        (at(2, lambda ask: (200, first)), "arrived twice"),
+        (at(2, lambda ask: (200, {**ask()[1], "files": other["files"][-1:]})), "arrived twice"),
+        (at(2, lambda ask: (200, {**ask()[1], "files": fork["files"]})), "Changed: lists/00002"),
+        (at(1, lambda ask: (200, other)), "the server answered for"),
+        (at(1, lambda ask: ask(route + "?since=2021-01-01")), "from 2021-01-01"),
+        (at(1, lambda ask: ask(route + "?since=2020-01-01&until=2020-01-02")), "to 2020-01-02"),
+        (at(1, lambda ask: (200, escape)), "../escaped"),
+        (at(3, lambda ask: (401, {"detail": "Revoked."})), "Revoked"),
+        (at(2, lose_a_run), "gained or lost a run"),
+    ):
+        out, result = export(server, crowded, env=through(server, meddle), check=False)
+        assert result.returncode == 3 and words in result.stderr, result.stderr
+        assert not out.exists() and not (out.parent / "escaped").exists()
+
+
+def test_a_full_disk_fails_the_export(server, crowded):
+    (small := server.world.path / "small").mkdir()
+    server.world.mount(small, "-t", "tmpfs", "-o", "size=1m", "none")
+    result = export(server, crowded, out=small, check=False)[1]
+    assert result.returncode == 3 and "No space left" in result.stderr and not [*small.iterdir()]
+
+
+def test_a_killed_export_leaves_nothing_that_verifies(server, crowded):
+    out = server.world.path / "killed"
+
+    def kill(number, ask):
+        if number == 3:
+            process.kill()
+        return ask()
+
+    process = subprocess.Popen(
+        [BIN / "canary", "evidence", "--env", crowded, "--since", "1d", "--out", out],
+        env=server.client_environment(**through(server, kill)),
+    )
+    assert process.wait(120) < 0 and documents(out / "runs")
+    result = verify(server, out)
+    assert result.returncode == 1 and "did not finish" in result.stderr
+
+
+def test_the_server_goes_on_only_from_its_own_word(server, crowded):
+    other = server.add_environment()
+    bundle = export(server, other)[0]
+    route = f"/v1/environments/{crowded}/evidence"
+    after = server.api("POST", route + "?since=1d", {})["next"]
+    changed = json.dumps({**payload(after), "lists": [hashlib.sha256().hexdigest()]})
+    for path, given, status in (
+        (route, after, 200),
+        (route, {**after, "payload": base64.b64encode(changed.encode()).decode()}, 422),
+        (route, json.loads((bundle / "index.json").read_text()), 422),
+        (route, "text", 422),
+        (route.replace(crowded, other), after, 422),
+        (route + "?until=1h", after, 400),
+        (route, None, 400),
+    ):
+        assert server.request("POST", path, {"after": given})[0] == status
+
+
+def test_a_verdict_that_is_revised_during_the_export_is_named(server, crowded, crowded_once):
+    first = crowded_once["run"]
+
+    def revise(number, ask):
+        if number == 2:
+            dig(server.api("GET", f"/v1/runs/{first}/plan")["checks"][0]["host"])
+            wait_for(lambda: server.api("GET", f"/v1/runs/{first}")["verdict"] == "FAIL")
+        return ask()
+
+    bundle, result = export(server, crowded, env=through(server, revise))
+    said = json.loads(result.stdout)
+    assert documents(bundle / "runs")[first]["verdict"] == "PARTIAL"
+    assert said["verdicts"]["PARTIAL"] == said["unsettled"] == CROWD
+    assert said["decided_meanwhile"]["runs"] == [{"run": first, "verdict": "FAIL", "revision": 2}]
+    assert "1 run got a verdict during the export" in (bundle / "report.html").read_text()
+    assert "during the export: 1" in verify(server, bundle).stdout
