@@ -82,7 +82,7 @@ class Api::Dispatcher {
     return too_busy();
   }
 
-  void submit(const Job& job) {
+  void submit(const ApiJob& job) {
     const auto& request = *job.request;
     const bool asks_if_ready = has_path(request, {"readyz"});
     if (needs_key(request)) {
@@ -142,7 +142,7 @@ class Api::Dispatcher {
     return *key;
   }
 
-  void answer(const Job& job) {
+  void answer(const ApiJob& job) {
     Call call{services_, *job.request, authenticate(*job.request)};
     auto response = route_for(call).handle(call);
     if (!call.wait_for_verdict) return job.respond(std::move(response));

@@ -29,7 +29,7 @@ class Room {
   std::shared_ptr<std::atomic<std::size_t>> free_;
 };
 
-struct Job {
+struct ApiJob {
   std::shared_ptr<HttpRequest> request;
   Responder respond;
 };
@@ -52,7 +52,7 @@ class Backlog {
   }
 
   // False if it is full.
-  bool push(const Job& job) {
+  bool push(const ApiJob& job) {
     std::unique_lock lock(mutex_);
     if (waiting_.size() >= most_)
       std::erase_if(waiting_, [](const auto& one) { return one.first.expired(); });
@@ -64,8 +64,8 @@ class Backlog {
   }
 
   // The oldest.
-  std::vector<Job> take(std::size_t most) {
-    std::vector<Job> jobs;
+  std::vector<ApiJob> take(std::size_t most) {
+    std::vector<ApiJob> jobs;
     const std::lock_guard lock(mutex_);
     for (; !waiting_.empty() && jobs.size() < most; waiting_.pop_front()) {
       if (auto request = waiting_.front().first.lock())

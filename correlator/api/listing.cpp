@@ -8,8 +8,8 @@ long long page_size(const Call& call, long long most) {
   return std::min(call.number_parameter("limit", 1).value_or(100), most);
 }
 
-Period period_of(const Call& call) {
-  const Period period{call.time_parameter("since"), call.time_parameter("until")};
+TimeFilter period_of(const Call& call) {
+  const TimeFilter period{call.time_parameter("since"), call.time_parameter("until")};
   if (period.since && period.until && *period.since > *period.until)
     throw Refusal(400, "'since' is later than 'until'.\nSwap them.");
   return period;

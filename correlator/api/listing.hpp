@@ -8,12 +8,12 @@ namespace canary {
 // The parameter `limit`.
 long long page_size(const Call& call, long long most);
 
-struct Period {
+struct TimeFilter {
   std::optional<Time> since;
   std::optional<Time> until;
 };
 // Refuses one that ends before it begins.
-Period period_of(const Call& call);
+TimeFilter period_of(const Call& call);
 
 // `rows` were fetched with room for one more than `size`. Their member `key` is the next cursor.
 Json page_of(Json rows, long long size, const char* name, const char* key);

@@ -7,7 +7,7 @@
 
 namespace canary {
 
-CANARY_JSON_FIELDS(Usage, bytes, left_out, firsts)
+CANARY_JSON_FIELDS(RunUsage, bytes, left_out, firsts)
 
 namespace {
 
@@ -16,7 +16,7 @@ constexpr std::uint64_t row_bytes = 512;
 
 }  // namespace
 
-bool Usage::admit(const std::string& token_and_depth, std::uint64_t size, std::uint64_t quota) {
+bool RunUsage::admit(const std::string& token_and_depth, std::uint64_t size, std::uint64_t quota) {
   const bool kept = firsts.insert(token_and_depth).second || bytes + size <= quota;
   if (kept) bytes += size;
   left_out += kept ? 0 : 1;
@@ -29,13 +29,14 @@ void apply_quota(Transaction& transaction, std::vector<Attributed>& records, std
     for (const auto& credit : record.credits) runs.insert(credit.run);
   }
   if (runs.empty()) return;
-  auto usage = transaction.run("lock_usage", {dump_json(runs)}).get<std::map<std::string, Usage>>();
+  auto usage =
+      transaction.run("lock_usage", {dump_json(runs)}).get<std::map<std::string, RunUsage>>();
 
   for (auto& one : records) {
     if (one.credits.empty()) continue;
     const auto& record = *one.record;
     const auto depth = " " + std::string(name_in(depth_names, depth_of(record.kind)));
-    std::set<const Usage*> charged;  // for the record's bytes
+    std::set<const RunUsage*> charged;  // for the record's bytes
     std::erase_if(one.credits, [&](const Credit& credit) {
       auto& used = usage.at(credit.run);
       const auto size = row_bytes + (charged.contains(&used) ? 0 : record.raw.size());

@@ -9,7 +9,7 @@
 namespace canary {
 
 // What one run's sightings take.
-struct Usage {
+struct RunUsage {
   std::uint64_t bytes = 0;
   std::uint64_t left_out = 0;
   std::set<std::string> firsts;  // each token and depth of which a sighting is kept

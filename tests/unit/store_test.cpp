@@ -71,14 +71,14 @@ TEST(ClockWatch, GoesByTheStoredTimesInAnEraThatItHasNotWatched) {
   }
 }
 
-TEST(Usage, KeepsTheFirstAtEachDepthAndCountsWhatIsPastTheQuota) {
+TEST(RunUsage, KeepsTheFirstAtEachDepthAndCountsWhatIsPastTheQuota) {
   const struct {
     const char* token_and_depth;
     std::uint64_t size;
     bool kept;
   } arrivals[] = {{"1 dns", 400, true},  {"1 dns", 600, true},   {"1 dns", 1, false},
                   {"1 http", 900, true}, {"1 http", 900, false}, {"2 dns", 50, true}};
-  Usage usage;
+  RunUsage usage;
   for (const auto& one : arrivals)
     EXPECT_EQ(usage.admit(one.token_and_depth, one.size, 1000), one.kept) << one.token_and_depth;
   EXPECT_EQ(usage.bytes, 1950);
@@ -96,9 +96,9 @@ TEST(Room, IsFreeAgainWhenItsHolderGoes) {
 
 TEST(Backlog, NeverBeginsTheRequestOfAClientThatHasGoneNorKeepsItsPlace) {
   Backlog backlog(2);
-  Job gone{std::make_shared<HttpRequest>()};
-  const Job first{std::make_shared<HttpRequest>()};
-  const Job second{std::make_shared<HttpRequest>()};
+  ApiJob gone{std::make_shared<HttpRequest>()};
+  const ApiJob first{std::make_shared<HttpRequest>()};
+  const ApiJob second{std::make_shared<HttpRequest>()};
   ASSERT_TRUE(backlog.push(gone) && backlog.push(first));
   EXPECT_FALSE(backlog.push(second));
   gone = {};
