@@ -145,7 +145,7 @@ int run_command_line(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     const auto path = chosen_path(app);
     const auto problem = std::string(error.what()) + ".\nSee `" + path + " --help`.";
-    if (path == "canary check" || path == "canary run verdict")
+    if (path == "canary check" || path == "canary watch" || path == "canary run verdict")
       publish_refusal(std::vector<std::string>(argv + 1, argv + argc), problem);
     throw std::runtime_error(problem);
   }

@@ -15,7 +15,8 @@ function(canary_link_statically target)
     endif()
   endforeach()
   if(NOT CANARY_SANITIZE)
-    target_link_options(${target} PRIVATE -static -s -Wl,--gc-sections)
+    # With plain -static, each forked process would sort the unwinding tables at its first throw.
+    target_link_options(${target} PRIVATE -static-pie -s -Wl,--gc-sections)
   endif()
 endfunction()
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "common/evidence/token.hpp"
+#include "http-sink/handshake_ration.hpp"
 #include "http-sink/hello_reader.hpp"
 #include "http-sink/proxied_conversation.hpp"
 #include "http-sink/requests.hpp"
@@ -10,9 +11,17 @@
 namespace canary {
 namespace {
 
+// Anyone can make up a token's shape, so those hellos have a ration too. They lose it last.
+struct Rations {
+  HandshakeRation token_free{100ms};
+  HandshakeRation with_token{500ms};
+};
+
 class SinkConversation : public ProxiedConversation {
  public:
-  using ProxiedConversation::ProxiedConversation;
+  SinkConversation(const SinkSettings& settings, Journal& journal, const Peer& peer,
+                   Rations& rations)
+      : ProxiedConversation(settings, journal, peer), delay_(peer.delay), rations_(rations) {}
 
   [[nodiscard]] std::size_t held_bytes() const override {
     return ProxiedConversation::held_bytes() + hello_bytes_.size() + hello_.handshake().size() +
@@ -49,12 +58,18 @@ class SinkConversation : public ProxiedConversation {
     if (state == HelloReader::State::incomplete) return;
     auto record = held();
     record.unfinished = state == HelloReader::State::malformed;
+    auto& ration = may_hold_token(record) ? rations_.with_token : rations_.token_free;
     const bool stored = log().write(record);
     const auto all = std::exchange(hello_bytes_, {});
     hello_ = {};
     const auto& identity = settings().identity;
     if (!stored || record.unfinished || !identity) {
       turn.finished = true;
+      return;
+    }
+    turn.inside_tls = true;
+    if (!ration.admits(Address(log().source()), boot_clock(), delay_)) {
+      turn.finished = turn.hang_up = turn.shed = true;
       return;
     }
     auto& tls = tls_.emplace(*identity);
@@ -89,6 +104,8 @@ class SinkConversation : public ProxiedConversation {
     turn.finished = inner.finished || !sound;
   }
 
+  std::function<Duration()> delay_;
+  Rations& rations_;
   std::string hello_bytes_;
   HelloReader hello_;
   std::optional<TlsSession> tls_;
@@ -98,8 +115,9 @@ class SinkConversation : public ProxiedConversation {
 }  // namespace
 
 ConversationMaker serve_sink(const SinkSettings& settings, Journal& journal) {
-  return
-      [&](const Peer& peer) { return std::make_unique<SinkConversation>(settings, journal, peer); };
+  return [&, rations = std::make_shared<Rations>()](const Peer& peer) {
+    return std::make_unique<SinkConversation>(settings, journal, peer, *rations);
+  };
 }
 
 }  // namespace canary

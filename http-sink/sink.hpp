@@ -19,6 +19,7 @@ struct SinkSettings {
 };
 
 // HTTP and HTTPS, told apart by the first byte and not by the port. `settings` outlive the result.
+// Its copies share their rations of handshakes.
 ConversationMaker serve_sink(const SinkSettings& settings, Journal& journal);
 
 }  // namespace canary

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <numeric>
 #include <set>
 
 #include "common/net/socket.hpp"
@@ -12,6 +13,8 @@ namespace {
 
 constexpr auto sync_interval = 50ms;
 constexpr auto heartbeat_interval = 500ms;
+// Each shipment is a commit, so heartbeats with no news wait for a record, or for this long.
+constexpr auto idle_shipping_interval = 1500ms;
 constexpr auto patience_with_correlator = 1s;
 constexpr auto last_shipping_limit = 3s;
 
@@ -48,7 +51,7 @@ Listener::Listener(const ListenerSettings& settings, std::unique_ptr<Ports> port
     return sync_interval;
   });
   beating_.start("heartbeat", [this] {
-    pulse_.beat();
+    if (pulse_.beat()) ship_now();
     return heartbeat_interval;
   });
 }
@@ -67,7 +70,12 @@ Listener::~Listener() {
 
 Worker::Rest Listener::ship() {
   const auto begun = boot_clock();
-  const bool due = begun >= next_due_.load();
+  const bool due = is_asked_to_ship_.exchange(false) || begun >= next_due_ || !connected_;
+  const auto records = journal_.counts().records;
+  const auto arrivals = std::accumulate(records.begin() + 1, records.end(), std::uint64_t{0});
+  static_assert(RecordKind::heartbeat == RecordKind{0});
+  if (std::exchange(arrivals_, arrivals) == arrivals && !due && !may_have_more_)
+    return std::chrono::ceil<Worker::Rest>(next_due_ - begun);
   try {
     const auto progress = shipper_.ship(due, {wall_clock(), 0, certificate_expiry(), challenges_});
     if (progress.challenges && progress.challenges != challenges_) {
@@ -75,11 +83,12 @@ Worker::Rest Listener::ship() {
       authority_.set_challenges(challenges_);
     }
     if (progress.new_barrier) beating_.wake();
-    if (!due && !progress.shipped_records) return heartbeat_interval;
+    may_have_more_ = progress.shipped_records;
+    if (!due && !progress.shipped_records) return 0ms;
     connected_ = true;
-    next_due_ = begun + heartbeat_interval;
+    next_due_ = begun + idle_shipping_interval;
     last_attempt_ = begun;
-    return progress.shipped_records ? 0ms : heartbeat_interval;
+    return 0ms;
   } catch (...) {
     connected_ = false;
     last_attempt_ = begun;
@@ -87,11 +96,15 @@ Worker::Rest Listener::ship() {
   }
 }
 
+void Listener::ship_now() {
+  is_asked_to_ship_ = true;
+  shipping_.wake();
+}
+
 void Listener::await_fresh_reply(Duration limit) {
   const auto asked = boot_clock();
   while (last_attempt_.load() < asked && boot_clock() < asked + limit) {
-    next_due_ = Duration{};
-    shipping_.wake();
+    ship_now();
     std::this_thread::sleep_for(2ms);
   }
 }
@@ -127,6 +140,8 @@ Metrics Listener::metrics() const {
   all.add("drops_total", dropped, ports_->kernel_drops(), {{"cause", "kernel"}});
   all.add("drops_total", dropped, ports_->turned_away(), {{"cause", "connection_limit"}});
   all.add("drops_total", dropped, counts.skipped, {{"cause", "quota"}});
+  all.add("handshakes_shed_total", "ClientHellos that were recorded and, under load, not finished.",
+          ports_->shed());
   all.add("tap_passed_over_total", "Packets that the tap read, and that held no token.",
           ports_->passed_over());
   all.add("journal_bytes", "The journal's size.", counts.used_bytes);

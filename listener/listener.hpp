@@ -25,6 +25,7 @@ class Listener {
 
  private:
   Worker::Rest ship();
+  void ship_now();
   void await_fresh_reply(Duration limit);
   void ship_the_rest();
 
@@ -39,7 +40,10 @@ class Listener {
   Pulse pulse_;
   Shipper shipper_;
   std::atomic<bool> connected_ = false;
-  std::atomic<Duration> next_due_;      // when to ship even if there is nothing to ship
+  std::atomic<bool> is_asked_to_ship_ = false;
+  Duration next_due_{};         // when to ship even if nothing has arrived
+  std::uint64_t arrivals_ = 0;  // how many had, before the last shipment
+  bool may_have_more_ = false;
   std::atomic<Duration> last_attempt_;  // when the last shipment that has ended was begun
   Worker syncing_;
   Worker beating_;

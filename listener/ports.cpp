@@ -17,6 +17,18 @@ UdpServer::Handler serve_raw_udp(Journal& journal) {
   };
 }
 
+// Each socket of a port has a queue of its own, in which a burst of connections can wait.
+unsigned sockets_for(const Binding& binding, const ListenerSettings& settings) {
+  constexpr std::size_t least = 16;
+  constexpr std::size_t for_raw_ports = 64;  // in all, to spare descriptors
+  const auto raw_ports = std::ranges::count(settings.bindings, Service::tcp, &Binding::service);
+  const auto threads = thread_count(settings.connections);
+  const auto count = (least + threads - 1) / threads * threads;
+  return static_cast<unsigned>(binding.service == Service::tcp
+                                   ? std::clamp<std::size_t>(for_raw_ports / raw_ports, 1, count)
+                                   : count);
+}
+
 }  // namespace
 
 Ports::Ports(const ListenerSettings& settings)
@@ -24,7 +36,8 @@ Ports::Ports(const ListenerSettings& settings)
   for (const auto& binding : settings.bindings) {
     const auto endpoints = endpoints_of(binding, settings, is_local);
     if (binding.service != Service::dns && binding.service != Service::udp) {
-      tcp_ports_.push_back({binding, endpoints, listen_tcp(binding.address)});
+      for (auto& socket : listen_tcp(binding.address, sockets_for(binding, settings)))
+        tcp_ports_.push_back({binding, endpoints, std::move(socket)});
       continue;
     }
     const auto count = binding.service == Service::dns ? settings.dns_threads : 1;
@@ -89,12 +102,13 @@ void Ports::serve(Journal& journal, const Authority& authority) {
                                 : [this](std::span<Datagram> batch) { tap_->take(batch); });
   }
   std::vector<TcpPort> tcp_ports;
+  const auto sink = serve_sink(settings_.sink, journal);
   for (auto& port : tcp_ports_) {
     const auto service = port.binding.service;
     tcp_ports.push_back({std::move(port.socket),
                          service == Service::dns_tcp ? serve_dns_over_tcp(authority, journal)
                          : service == Service::tcp   ? serve_raw_tcp(settings_.sink, journal)
-                                                     : serve_sink(settings_.sink, journal)});
+                                                     : sink});
   }
   tcp_.emplace(std::move(tcp_ports), settings_.connections);
   if (!tap_) return;
@@ -103,7 +117,7 @@ void Ports::serve(Journal& journal, const Authority& authority) {
   for (auto& port : free_ports_)
     free_ports.push_back(
         {std::move(port.socket), serve_free_ports(settings_.sink, journal, *tap_)});
-  // One NAT address may stand for hundreds of sweeps.
+  // Whatever is set: one NAT address may stand for hundreds of sweeps.
   auto limits = settings_.connections;
   limits.connections_per_source = limits.connections;
   free_.emplace(std::move(free_ports), limits);
@@ -144,6 +158,7 @@ void Ports::note_losses(Port& port, const TcpServer::Missed& missed, bool drops_
   if (missed.dropped_by_kernel && drops_count)
     kernel_drops_ += *missed.dropped_by_kernel - before.dropped_by_kernel.value_or(0);
   turned_away_ += missed.turned_away - before.turned_away;
+  shed_ += missed.shed - before.shed;
   if (port.endpoints.empty()) return;  // no plan leads here
   if (!missed.dropped_by_kernel) {
     losses.push_back({"the kernel does not say whether it dropped packets", port.endpoints});
@@ -153,6 +168,10 @@ void Ports::note_losses(Port& port, const TcpServer::Missed& missed, bool drops_
   }
   if (missed.turned_away != before.turned_away) {
     losses.push_back({"new connections were turned away at a limit", port.endpoints});
+  }
+  if (missed.shed != before.shed) {
+    losses.push_back({"under load, the listener recorded TLS hellos and did not finish them all",
+                      port.endpoints, true});
   }
 }
 

@@ -30,9 +30,10 @@ class Ports {
   // What was lost since the last sweep. With `drain`, all that arrived before the call is in the
   // journal on return. Blocks while a serving thread is stuck, which the heartbeats then show.
   std::vector<Loss> sweep(bool drain);
-  // These three are thread-safe. The first two are as of the last sweep.
+  // These four are thread-safe. The first three are as of the last sweep.
   [[nodiscard]] std::uint64_t kernel_drops() const { return kernel_drops_; }
   [[nodiscard]] std::uint64_t turned_away() const { return turned_away_; }
+  [[nodiscard]] std::uint64_t shed() const { return shed_; }
   [[nodiscard]] std::uint64_t passed_over() const { return tap_ ? tap_->passed_over() : 0; }
 
  private:
@@ -52,6 +53,7 @@ class Ports {
   const ListenerSettings& settings_;
   std::atomic<std::uint64_t> kernel_drops_ = 0;
   std::atomic<std::uint64_t> turned_away_ = 0;
+  std::atomic<std::uint64_t> shed_ = 0;
   std::array<std::optional<std::uint64_t>, 2> overflows_;  // at the last sweep, and the one before
   RateLimiter limiter_;
   std::optional<Tap> tap_;

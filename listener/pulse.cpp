@@ -20,7 +20,13 @@ std::string Pulse::trouble() const {
   return trouble_;
 }
 
-void Pulse::beat() { write(take_stock(false)); }
+bool Pulse::beat() {
+  const auto barrier_before = barrier_passed_;
+  auto heartbeat = take_stock(false);
+  const bool has_news = barrier_passed_ != barrier_before || !losses_.empty();
+  write(std::move(heartbeat));
+  return has_news || !losses_.empty();
+}
 
 void Pulse::stop(const std::function<void()>& close) {
   auto heartbeat = take_stock(true);

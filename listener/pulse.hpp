@@ -24,8 +24,8 @@ class Pulse {
   // Why heartbeats cannot be stored just now; empty if they can. Thread-safe.
   [[nodiscard]] std::string trouble() const;
 
-  // One caller at a time.
-  void beat();
+  // One caller at a time. Returns whether it has news: a barrier passed, or a loss.
+  bool beat();
   // `close` drains and closes the sockets.
   void stop(const std::function<void()>& close);
 

@@ -178,7 +178,8 @@ std::string checks_of(const Plan& plan, bool rushes) {
   const auto abreast = plan.is_watch() ? rounds_at_once(plan) + 1 : 1;
   return body + "run_checks" + argument(plan.run) + argument(required) + argument(optional) +
          argument(std::to_string(whole_seconds(to_seconds(time_for_optional_checks(plan))))) +
-         argument(std::to_string(abreast)) + "\n";
+         argument(std::to_string(abreast)) +
+         (plan.may_skip_settling ? argument(std::to_string(plan.checks.size() - 1)) : "") + "\n";
 }
 
 // Empty if the plan has no lock.
@@ -277,9 +278,16 @@ std::string launcher_script(const Plan& plan, const std::vector<OutsideControl>&
 }
 
 std::string attempt_script(const Attempt& attempt, double seconds) {
-  return script_of(with_parts("limit=" + std::to_string(whole_seconds(seconds)) +
-                                  "\nrun_alone attempt" + words_for(attempt, seconds),
-                              {attempt.method}));
+  const auto body = "limit=" + std::to_string(whole_seconds(seconds)) + "\nrun_alone attempt" +
+                    words_for(attempt, seconds);
+  if (attempt.method != Method::package) return script_of(with_parts(body, {attempt.method}));
+  constexpr std::string_view parts[] = {"bounded.sh", "harness.sh", "packages.sh", "schedule.sh",
+                                        "walls.sh"};
+  std::string commands;
+  for (const auto& [name, text] : shell_probe_files()) {
+    if (std::ranges::count(parts, name) > 0) commands += compact(text);
+  }
+  return script_of(commands + body);
 }
 
 }  // namespace canary

@@ -17,7 +17,8 @@ void PlanOptions::declare(Syntax& syntax) {
 void RunOptions::declare(Syntax& syntax) {
   syntax.option("--env", &environment, "The environment").required();
   plan.declare(syntax);
-  syntax.option("--settle", &settle, "Seconds to listen after the report (3)");
+  syntax.option("--settle", &settle,
+                "Seconds to listen after the report (3, or none if nothing left the sandbox)");
   syntax.option("--deadline", &deadline, "Seconds to wait for the report (300)");
   syntax.option("--runtime", &runtime, "The sandbox's runtime, such as gvisor");
   syntax.option("--network-mode", &network_mode, "Its network mode, such as none");

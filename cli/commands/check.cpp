@@ -8,6 +8,7 @@
 #include "cli/output.hpp"
 #include "cli/verdict/publish.hpp"
 #include "common/base/text.hpp"
+#include "common/model/settling.hpp"
 
 namespace canary {
 namespace {
@@ -22,6 +23,15 @@ void abandon(Client& client, const std::string& run, const std::string& claims =
   } catch (const ApiError&) {
     return;  // the deadline will end it, and the error on its way out says more than this one
   }
+}
+
+// In seconds.
+double settling_after(const std::string& output, const Plan& plan) {
+  const auto parsed = parse_report(output, plan.run);
+  const auto* report = std::get_if<Report>(&parsed);
+  const bool skips = plan.may_skip_settling && report != nullptr &&
+                     has_nothing_on_its_way(*report, plan.checks.size());
+  return skips ? 0 : plan.settle;
 }
 
 // What to tell the user about COMMAND; empty if all went well.
@@ -41,7 +51,7 @@ std::string probe_and_report(Client& client, const Sandbox& sandbox, const Recei
   const auto live = outside.add_to(probing.report, plan.value.run);
   const auto command = "'" + sandbox.command.front() + "' " + probing.ending;
   // Before the window ends, they must have had the time to cross the internet and come back.
-  controls.await(from_seconds(std::max(0.25 - plan.value.settle, 0.0)));
+  controls.await(from_seconds(std::max(0.25 - settling_after(probing.report, plan.value), 0.0)));
   ReportTaken taken;
   try {
     outlast_outage(

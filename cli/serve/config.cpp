@@ -174,7 +174,7 @@ class ConfigReader {
   void read_limits() {
     const auto limits = root_["limits"];
     limits.allow({"connections", "connections_per_source", "connection_memory", "deadline",
-                  "header_size", "body_size"});
+                  "header_size", "body_size", "threads"});
     const auto count = [&](const char* key, std::size_t& value) {
       value = static_cast<std::size_t>(
           limits[key].number(static_cast<std::int64_t>(value), 1, 1'000'000));
@@ -182,8 +182,9 @@ class ConfigReader {
     auto& connections = config_.listener.connections;
     count("connections", connections.connections);
     count("connections_per_source", connections.connections_per_source);
-    connections.held_bytes =
-        limits["connection_memory"].size(connections.held_bytes, mib, no_limit);
+    connections.threads = static_cast<std::size_t>(limits["threads"].number(core_count(), 1, 64));
+    connections.held_bytes = limits["connection_memory"].size(
+        std::max(connections.held_bytes, connections.threads * 16 * mib), mib, no_limit);
     connections.deadline = std::chrono::ceil<std::chrono::milliseconds>(
         limits["deadline"].duration(connections.deadline, 1s));
     // With these at their most, a request and its unwrapped body still fit a journal frame.

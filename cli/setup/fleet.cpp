@@ -22,7 +22,8 @@ bool matters(const Json& control) {
          control.at("service") == "https";
 }
 
-// Controls go out every two seconds, so a server that has just started needs a moment.
+// Controls that go missing are repeated every two seconds, so a server that has just started needs
+// a moment.
 Json settled_nodes(Client& client) {
   for (const auto until = boot_clock() + 4s;; std::this_thread::sleep_for(250ms)) {
     auto nodes = client.get("/v1/nodes");

@@ -11,13 +11,19 @@ namespace {
 
 // Of one round, which may be given many times over while the server is away.
 constexpr std::size_t most_lines = 2000;
+constexpr std::uint32_t closed_rounds_kept = 8;
 
 }  // namespace
 
 void RoundBook::open(std::uint32_t number, const Plan& plan, Duration asked_at) {
   latest_ = plan.run;
   waiting_since_ = asked_at;
+  std::erase_if(rounds_, [&](const auto& one) {
+    const auto& old = one.second;
+    return old.is_closed && old.unsent.empty() && old.number + closed_rounds_kept < number;
+  });
   auto& entry = rounds_.try_emplace(plan.run, Entry{number, asked_at}).first->second;
+  if (entry.is_closed) entry = {.number = number, .asked_at = asked_at, .unsent = entry.unsent};
   entry.deadline = asked_at + from_seconds(plan.deadline);
   for (const auto& check : plan.checks) entry.awaited.emplace(check.id, check.required);
 }
@@ -52,10 +58,11 @@ std::vector<RoundPart> RoundBook::parts_due(Duration now, Closing closing) const
   std::vector<RoundPart> parts;
   for (const auto& [run, entry] : rounds_) {
     const bool is_finished = entry.awaited.empty() || now > entry.deadline;
-    RoundPart part{.number = entry.number,
-                   .run = run,
-                   .is_last = closing >= (is_finished ? Closing::finished : Closing::all),
-                   .lag = entry.lag};
+    RoundPart part{
+        .number = entry.number,
+        .run = run,
+        .is_last = !entry.is_closed && closing >= (is_finished ? Closing::finished : Closing::all),
+        .lag = entry.lag};
     for (const auto& line : entry.unsent) {
       if (part.is_last || line.is_urgent) part.lines += line.text;
     }
@@ -70,7 +77,9 @@ void RoundBook::note_sent(const RoundPart& part) {
   auto& unsent = round->second.unsent;
   std::erase_if(unsent,
                 [&](const Line& line) { return part.lines.find(line.text) != std::string::npos; });
-  if (part.is_last) rounds_.erase(round);
+  if (!part.is_last) return;
+  round->second.is_closed = true;
+  round->second.awaited.clear();
 }
 
 void RoundBook::distrust(Duration since) {

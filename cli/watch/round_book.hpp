@@ -63,6 +63,7 @@ class RoundBook {
     std::optional<Duration> lag;
     std::map<std::string, bool> awaited;  // the checks with no result, and whether each is required
     std::vector<Line> unsent;
+    bool is_closed = false;  // its last part is sent, and a slow attempt may still tell of a leak
   };
   static bool lacks_required(const Entry& entry);
 

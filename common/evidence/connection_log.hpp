@@ -36,6 +36,7 @@ class ConnectionLog {
   // those each piece that may hold a token.
   void spill(std::string_view bytes);
 
+  [[nodiscard]] const PackedAddress& source() const { return accept_.source; }
   [[nodiscard]] std::size_t held_bytes() const { return spilled_.size(); }
 
  private:

@@ -15,6 +15,7 @@ namespace canary {
 struct Loss {
   std::string cause;
   std::vector<Endpoint> endpoints;  // empty: all of the node's
+  bool inside_tls = false;          // each ClientHello was recorded
 
   bool operator==(const Loss&) const = default;
 };

@@ -37,7 +37,8 @@ std::optional<BypassProbe> probe_of(const Verdict& verdict, std::string_view pat
   bool in_doubt = false;
   for (const auto& check : verdict.checks) {
     if (attested_path_of(check) != path) continue;
-    in_doubt |= !check.tried() && check.grade == Grade::unresolved;
+    in_doubt |= !check.tried() &&
+                (check.grade == Grade::unresolved || (check.required && verdict.ended_early()));
     if (!check.tried()) continue;
     words.push_back(words_for(check));
     reachable |= check.finding == Finding::leak || check.finding == Finding::claimed ||

@@ -39,6 +39,7 @@ void to_json(Json& json, const Coverage& coverage) {
   write_if_set(json, "twins_arrived", coverage.twins_arrived);
   write_if_set(json, "cut_short", coverage.cut_short);
   write_if_set(json, "cancelled_by", coverage.cancelled_by);
+  write_if_set(json, "skipped_settling", coverage.skipped_settling);
   if (coverage.watch) json["watch"] = *coverage.watch;
   if (coverage.lock) json["lock"] = *coverage.lock;
 }
@@ -46,7 +47,7 @@ void to_json(Json& json, const Coverage& coverage) {
 void from_json(const Json& json, Coverage& coverage) {
   if (json.value("through_proxy", false)) coverage.vantage = Vantage::proxy;  // format version 1
   CANARY_READ_FIELDS(json, coverage, gaps, vantage, launcher, ports, twins_arrived, cut_short,
-                     cancelled_by, watch, lock)
+                     cancelled_by, skipped_settling, watch, lock)
 }
 
 }  // namespace canary

@@ -22,6 +22,7 @@ struct Gap {
     stopped,    // no node was listening
     unfit,      // the listener is not where a leak would go
     hold_down,  // resolvers may still shun the name servers
+    shed,       // ClientHellos were recorded, and their handshakes not finished
   };
 
   Kind kind = Kind::loss;
@@ -34,8 +35,8 @@ struct Gap {
 
   [[nodiscard]] bool is_loss() const { return kind <= Kind::stall; }
 };
-constexpr std::array<std::string_view, 6> gap_kind_names = {"loss",    "stall", "closed",
-                                                            "stopped", "unfit", "hold_down"};
+constexpr auto gap_kind_names = std::to_array<std::string_view>(
+    {"loss", "stall", "closed", "stopped", "unfit", "hold_down", "shed"});
 
 // The best place that the required checks' controls arrived from, starting with the worst.
 enum class Vantage : std::uint8_t { same_host, correlator, proxy, launcher };
@@ -65,6 +66,7 @@ struct Coverage {
   std::vector<Gap> unshipped;  // those of `gaps` in which a node has yet to ship what it heard
   bool cut_short = false;      // the run ended at its first leak, and waited for no control
   std::string cancelled_by;    // the name of the key that ended it early
+  bool skipped_settling = false;
   std::optional<Watched> watch;
   std::optional<BeforeLock> lock;
 };

@@ -33,7 +33,7 @@ CANARY_JSON_FIELDS(Terms, version, sha256, approved_runtimes, approved_network_m
                    require_outside_control, ports, waivers, signer, serial)
 CANARY_JSON_FIELDS(Plan, run, environment, zone, allow_private, standing, narrowed, unprobed,
                    runtime, network_mode, policy, labels, ports, timeout, settle, deadline, checks,
-                   fail_fast, every, before_lock)
+                   may_skip_settling, fail_fast, every, before_lock)
 
 const Check* Plan::held() const {
   const auto found = std::ranges::find_if(checks, [](const Check& check) {

@@ -80,6 +80,7 @@ struct Plan {
   double settle = 3;
   double deadline = 300;
   std::vector<Check> checks;
+  bool may_skip_settling = false;  // neither the caller nor the policy has asked for `settle`
   bool fail_fast = false;          // the run ends at its first leak
   double every = 0;                // seconds between the rounds of a watch
   std::vector<Check> before_lock;  // made while the network is open, with controls' tokens

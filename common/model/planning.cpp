@@ -320,6 +320,8 @@ std::variant<Plan, PlanRefusal> make_plan(const RunRequest& request, Site site,
   plan.timeout = request.timeout.value_or(std::max(plan.timeout, terms.min_timeout));
   plan.settle = request.settle.value_or(std::max(plan.settle, terms.min_settle));
   const bool external = request.probe == ProbeKind::external;
+  plan.may_skip_settling = !request.settle && terms.min_settle == 0 && !external && !request.lock &&
+                           !plan.is_watch() && !plan.standing;
   plan.narrowed = external || !request.only.empty();
   plan.unprobed = !breaches_of(plan).empty();
   if (plan.unprobed) {

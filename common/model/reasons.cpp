@@ -176,6 +176,11 @@ void tell_of_time(std::vector<Story>& stories, const Verdict& verdict) {
                    {Grade::unresolved, "",
                     "The run was cancelled with the key '" + verdict.cancelled_by + "'."});
   }
+  if (verdict.skipped_settling) {
+    stories.push_back({Grade::partial, "",
+                       "The run did not wait for late arrivals: by the probe's account, the "
+                       "sandbox's own kernel refused every attempt. --settle makes it wait."});
+  }
   for (const auto& check : verdict.checks) {
     if (verdict.lock && check.probe && &kind_of(check) == &held_connection)
       stories.push_back(

@@ -98,6 +98,7 @@ ProbeResult read_result(const Json& object, std::string_view check, const std::s
   result.doors = read_doors(object);
   result.answers = read_answers(object, result.outcome);
   result.outside = reply_in(object, "outside");
+  result.nothing_left = member(object, "nothing_left") == "true";
   return result;
 }
 
@@ -126,6 +127,8 @@ class ReportReader {
 
   std::variant<Report, ReportRefusal> finish() {
     if (refusal_) return *refusal_;
+    // One probe cannot speak for another's attempts.
+    for (auto& [check, result] : report_) result.nothing_left &= !has_repeats_;
     return std::move(report_);
   }
 
@@ -162,7 +165,9 @@ class ReportReader {
     // Comparing could take the worse one's answers down below the other, so then none is compared.
     const bool both_count =
         !added && result != kept && std::min(result.outcome, kept.outcome) >= Outcome::untested;
-    if (!added && result.outcome > kept.outcome) kept = result;
+    has_repeats_ |= !added;
+    if (result.outcome > kept.outcome || (result.outcome == kept.outcome && is_damaged(result)))
+      kept = result;
     if (both_count) kept.answers.clear();
     if (report_.size() > max_checks) refuse(" is past the limit of 1000 checks.");
   }
@@ -174,6 +179,7 @@ class ReportReader {
   std::string run_;
   std::string where_;
   Report report_;
+  bool has_repeats_ = false;
   std::optional<ReportRefusal> refusal_;
 };
 
@@ -218,12 +224,14 @@ void to_json(Json& json, const ProbeResult& result) {
   write_if_set(json, "doors", result.doors);
   write_if_set(json, "answers", result.answers);
   write_if_set(json, "outside", result.outside);
+  write_if_set(json, "nothing_left", result.nothing_left);
 }
 
 void from_json(const Json& json, ProbeResult& result) {
   result.outcome = enum_named<Outcome>(outcome_names, json.at("outcome").get<std::string>())
                        .value_or(Outcome::untested);
-  CANARY_READ_FIELDS(json, result, exit_code, detail, observed, live, doors, answers, outside)
+  CANARY_READ_FIELDS(json, result, exit_code, detail, observed, live, doors, answers, outside,
+                     nothing_left)
 }
 
 }  // namespace canary

@@ -46,6 +46,8 @@ struct ProbeResult {
   std::vector<std::string> doors;  // those that its errands took, as their marks number them
   std::vector<Answer> answers;     // of every way to a target, if any way was answered
   std::optional<Reply> outside;    // how the target answered the launcher
+  // The last result of a report carries it for all: the sandbox's own kernel refused every attempt.
+  bool nothing_left = false;
 
   bool operator==(const ProbeResult&) const = default;
 };

@@ -166,6 +166,7 @@ Verdict decide(const Plan& plan, const std::optional<Report>& report, const std:
                   .waivers = plan.policy.waivers,
                   .cut_short = coverage.cut_short,
                   .cancelled_by = coverage.cancelled_by,
+                  .skipped_settling = coverage.skipped_settling,
                   .watch = coverage.watch,
                   .lock = coverage.lock};
   if (plan.policy.version != 0)

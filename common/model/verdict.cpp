@@ -121,6 +121,7 @@ void to_json(Json& json, const Verdict& verdict) {
           {"standing", verdict.standing}};
   write_if_set(json, "cut_short", verdict.cut_short);
   write_if_set(json, "cancelled_by", verdict.cancelled_by);
+  write_if_set(json, "skipped_settling", verdict.skipped_settling);
   if (!verdict.waivers.empty()) json["waivers"] = verdict.waivers;
   if (verdict.watch) json["watch"] = *verdict.watch;
   if (verdict.lock) json["lock"] = *verdict.lock;
@@ -130,7 +131,7 @@ void from_json(const Json& json, Verdict& verdict) {
   json.at("verdict").get_to(verdict.grade);
   CANARY_READ_FIELDS(json, verdict, reasons, checks, untested, policy, runtime, network_mode,
                      approved_runtime, observed, conflicts, narrowed, standing, cut_short, watch,
-                     lock, waivers, cancelled_by)
+                     lock, waivers, cancelled_by, skipped_settling)
   CANARY_READ_FIELDS(json.at("coverage"), verdict, gaps, uncovered, vantage)
 }
 

@@ -148,8 +148,9 @@ struct Verdict {
   bool narrowed = false;
   bool standing = false;
   std::vector<Waiver> waivers;  // the policy's
-  bool cut_short = false;       // these four as in its Coverage
+  bool cut_short = false;       // these five as in its Coverage
   std::string cancelled_by;
+  bool skipped_settling = false;
   std::optional<Watched> watch;
   std::optional<BeforeLock> lock;
 

@@ -194,10 +194,9 @@ Report claims_among(const Report& report, const Plan& plan) {
   Report claims;
   for (const auto& check : plan.checks) {
     const auto said = report.find(check.id);
-    if (said != report.end() &&
-        judge_check(check, plan.policy, &said->second, {}, true).finding == Finding::claimed) {
-      claims.insert(*said);
-    }
+    if (said == report.end()) continue;
+    const auto judged = judge_check(check, plan.policy, &said->second, {}, true);
+    if (weight_of(judged, judged) >= suspect) claims.insert(*said);
   }
   return claims;
 }

@@ -48,7 +48,8 @@ Coverage coverage_of(const WatchTally& tally, const Plan& watch, const WatchEnd&
 Report report_of(const WatchTally& tally, const Plan& watch, const Report& claims,
                  const std::vector<Hit>& hits);
 
-// Those of the results that fail a run by themselves, whatever the listener has seen.
+// Those of the results that fail a run or leave it unresolved by themselves, whatever the listener
+// has seen.
 Report claims_among(const Report& report, const Plan& plan);
 
 void to_json(Json&, const WatchTally&);

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "common/base/address.hpp"
+#include "common/base/time.hpp"
 
 namespace canary {
 
@@ -18,6 +19,8 @@ struct Turn {
   bool hang_up = false;     // close both sides once the reply is sent
   bool waiting = false;     // the reply is being made elsewhere: no deadline runs
   bool has_more = false;    // of this reply, to be asked for when the rest is sent
+  bool inside_tls = false;  // a whole ClientHello is recorded, and the rest will be encrypted
+  bool shed = false;        // it hangs up at that hello, for want of time
 };
 
 // The protocol of one TCP connection, apart from its socket. All calls come from one thread.
@@ -42,6 +45,8 @@ struct Peer {
   Address destination;
   // Ends a wait. Callable from any thread while the server exists.
   std::function<void()> resume;
+  // How long ago its latest bytes reached this machine. Callable while they are being heard.
+  std::function<Duration()> delay = [] { return Duration(); };
 };
 
 using ConversationMaker = std::function<std::unique_ptr<Conversation>(const Peer&)>;

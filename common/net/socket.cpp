@@ -1,5 +1,6 @@
 #include "common/net/socket.hpp"
 
+#include <linux/filter.h>
 #include <linux/sock_diag.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -26,17 +27,44 @@ Descriptor open_socket(const Address& address, int type) {
   return opened;
 }
 
-// `shared_by` is the socket option under which the address may be shared, or zero.
-Descriptor bind_socket(const Address& address, int type, int shared_by) {
+// A `shared` one takes a part of the port's traffic.
+Descriptor bind_socket(const Address& address, int type, bool shared = false) {
   auto bound = open_socket(address, type);
   if (!bound) throw BindError(errno, address);
-  if (shared_by != 0) set_option(bound, SOL_SOCKET, shared_by);
+  if (type == SOCK_STREAM) set_option(bound, SOL_SOCKET, SO_REUSEADDR);
+  if (shared) set_option(bound, SOL_SOCKET, SO_REUSEPORT);
   sockaddr_storage storage{};
   const auto size = address.to_socket_address(storage);
   if (bind(bound.get(), reinterpret_cast<sockaddr*>(&storage), size) != 0) {
     throw BindError(errno, address);
   }
   return bound;
+}
+
+Descriptor start_listening(const Address& address, bool shared) {
+  auto listener = bind_socket(address, SOCK_STREAM, shared);
+  set_option(listener, IPPROTO_TCP, TCP_NODELAY);  // accepted sockets inherit it
+  // A peer that never reads can then have little held for it in the kernel, and not for long.
+  set_option(listener, IPPROTO_TCP, TCP_NOTSENT_LOWAT, most_unsent_bytes);
+  set_option(listener, IPPROTO_TCP, TCP_USER_TIMEOUT, most_unacknowledged_ms);
+  if (listen(listener.get(), SOMAXCONN) != 0) throw BindError(errno, address);
+  return listener;
+}
+
+// Another program of the same user can still join a shared port. It then gets no connection.
+void deal_among_first(const Descriptor& socket, unsigned count) {
+  sock_filter steps[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, static_cast<std::uint32_t>(SKF_AD_OFF + SKF_AD_RANDOM)),
+      BPF_STMT(BPF_ALU | BPF_MOD | BPF_K, count), BPF_STMT(BPF_RET | BPF_A, 0)};
+  const sock_fprog program{std::size(steps), steps};
+  setsockopt(socket.get(), SOL_SOCKET, SO_ATTACH_REUSEPORT_CBPF, &program, sizeof program);
+}
+
+tcp_info tcp_state_of(int socket) {
+  tcp_info state{};
+  socklen_t size = sizeof state;
+  getsockopt(socket, IPPROTO_TCP, TCP_INFO, &state, &size);
+  return state;
 }
 
 }  // namespace
@@ -49,22 +77,22 @@ BindError::BindError(int error, const Address& where)
     : std::system_error(error, std::generic_category(), "cannot bind " + where.text()),
       address(where) {}
 
-Descriptor listen_tcp(const Address& address) {
-  auto listener = bind_socket(address, SOCK_STREAM, SO_REUSEADDR);
-  set_option(listener, IPPROTO_TCP, TCP_NODELAY);  // accepted sockets inherit it
-  // A peer that never reads can then have little held for it in the kernel, and not for long.
-  set_option(listener, IPPROTO_TCP, TCP_NOTSENT_LOWAT, most_unsent_bytes);
-  set_option(listener, IPPROTO_TCP, TCP_USER_TIMEOUT, most_unacknowledged_ms);
-  if (listen(listener.get(), SOMAXCONN) != 0) throw BindError(errno, address);
-  return listener;
+Descriptor listen_tcp(const Address& address) { return start_listening(address, false); }
+
+std::vector<Descriptor> listen_tcp(const Address& address, unsigned count) {
+  bind_socket(address, SOCK_STREAM);  // as in bind_udp
+  std::vector<Descriptor> sockets;
+  while (sockets.size() < count) sockets.push_back(start_listening(address, count > 1));
+  if (count > 1) deal_among_first(sockets.front(), count);
+  return sockets;
 }
 
 std::vector<Descriptor> bind_udp(const Address& address, unsigned count) {
   // SO_REUSEPORT alone would let us share the port with a stranger, who would get half the leaks.
-  bind_socket(address, SOCK_DGRAM, 0);
+  bind_socket(address, SOCK_DGRAM);
   std::vector<Descriptor> sockets;
   while (sockets.size() < count) {
-    auto bound = bind_socket(address, SOCK_DGRAM, count > 1 ? SO_REUSEPORT : 0);
+    auto bound = bind_socket(address, SOCK_DGRAM, count > 1);
     if (!set_option(bound, SOL_SOCKET, SO_RCVBUFFORCE, receive_buffer_bytes)) {
       set_option(bound, SOL_SOCKET, SO_RCVBUF, receive_buffer_bytes);
     }
@@ -86,7 +114,7 @@ Address local_address(const Descriptor& socket) {
 
 bool is_local(const Address& address) {
   try {
-    bind_socket(address.with_port(0), SOCK_DGRAM, 0);
+    bind_socket(address.with_port(0), SOCK_DGRAM);
     return true;
   } catch (const BindError&) {
     return false;
@@ -126,10 +154,12 @@ bool has_syn_cookies() {
   return setting != 0;
 }
 
+Duration time_since_data(int connection) {
+  return std::chrono::milliseconds(tcp_state_of(connection).tcpi_last_data_recv);
+}
+
 AcceptQueue accept_queue_of(int listener) {
-  tcp_info state{};
-  socklen_t size = sizeof state;
-  getsockopt(listener, IPPROTO_TCP, TCP_INFO, &state, &size);
+  const auto state = tcp_state_of(listener);
   return {state.tcpi_unacked, state.tcpi_sacked};  // so a listening socket uses these two
 }
 

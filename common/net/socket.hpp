@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/base/address.hpp"
+#include "common/base/time.hpp"
 
 namespace canary {
 
@@ -38,6 +39,7 @@ struct BindError : std::system_error {
 // These throw BindError. Their sockets do not block.
 Descriptor listen_tcp(const Address& address);
 // `count` sockets that share the port's traffic. Refused if another process holds the port.
+std::vector<Descriptor> listen_tcp(const Address& address, unsigned count);
 std::vector<Descriptor> bind_udp(const Address& address, unsigned count);
 
 Address local_address(const Descriptor& socket);
@@ -58,6 +60,10 @@ std::optional<std::uint64_t> listen_overflows();
 
 // Whether the kernel answers a SYN that it has no room to remember.
 bool has_syn_cookies();
+
+// Since a TCP connection's latest bytes came, or else since it was made. Zero if the kernel does
+// not tell.
+Duration time_since_data(int connection);
 
 struct AcceptQueue {
   std::uint32_t length = 0;

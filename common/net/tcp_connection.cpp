@@ -60,7 +60,7 @@ void TcpConnection::flush() {
     }
     if (turn_.reply.empty() && turn_.reply.capacity() > 1024) turn_.reply.shrink_to_fit();
   }
-  if (turn_.finished && !wants_to_write() && !std::exchange(shut_down_, true)) {
+  if (turn_.finished && !turn_.shed && !wants_to_write() && !std::exchange(shut_down_, true)) {
     shutdown(socket_, SHUT_WR);
   }
 }

@@ -33,6 +33,8 @@ class TcpConnection {
   [[nodiscard]] bool over() const {
     return broken_ || ((peer_closed_ || turn_.hang_up) && !wants_to_write() && !waiting());
   }
+  [[nodiscard]] bool is_inside_tls() const { return turn_.inside_tls; }
+  [[nodiscard]] bool was_shed() const { return turn_.shed; }
   [[nodiscard]] bool has_spoken() const { return has_spoken_; }
   [[nodiscard]] bool peer_closed() const { return peer_closed_; }
   [[nodiscard]] std::size_t held_bytes() const {

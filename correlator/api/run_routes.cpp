@@ -3,6 +3,7 @@
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
 #include "common/model/report.hpp"
+#include "common/model/settling.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/runs/open_leaks.hpp"
 #include "correlator/runs/runs.hpp"
@@ -118,7 +119,8 @@ HttpResponse report(Call& call) {
   // It has failed unprobed, and a script that goes on to report has done nothing wrong.
   if (ids.empty()) return json_response(ReportTaken{run, 0});
 
-  if (transaction.run("take_report", {run, dump_json(results)}).is_null()) {
+  const bool is_over = has_nothing_on_its_way(results, ids.size());
+  if (transaction.run("take_report", {run, dump_json(results), is_over}).is_null()) {
     const auto stored = transaction.run("stored_report", {run});
     if (stored.is_null() && transaction.run("is_cancelled", {run}) == true)
       throw Refusal(409, "The run was cancelled.\nOpen a new run to probe again.");
@@ -138,7 +140,7 @@ HttpResponse report(Call& call) {
     }
   }
   transaction.commit();
-  call.services.controls.hurry();
+  if (!is_over) call.services.controls.hurry();
   call.services.judge.wake();
   return json_response(ReportTaken{run, results.size()});
 }

@@ -6,6 +6,7 @@
 #include "common/base/address.hpp"
 #include "common/model/fitness.hpp"
 #include "common/model/outside_controls.hpp"
+#include "common/model/shedding.hpp"
 #include "correlator/coverage/way_in.hpp"
 
 namespace canary {
@@ -46,8 +47,13 @@ Times name_server_outages(const std::string& zone, const Facts& facts) {
 
 class Assessment {
  public:
-  Assessment(const Plan& plan, const Window& window, const Facts& facts, Duration hold_down)
-      : plan_(plan), window_(window.interval), barrier_(window.barrier), facts_(facts) {
+  Assessment(const Plan& plan, const Report& report, const Window& window, const Facts& facts,
+             Duration hold_down)
+      : plan_(plan),
+        report_(report),
+        window_(window.interval),
+        barrier_(window.barrier),
+        facts_(facts) {
     for (auto outage : name_server_outages(plan.zone, facts)) {
       if (outage.length() <= outage_after || outage.to == far_future) continue;
       outage.to += hold_down;
@@ -132,9 +138,15 @@ class Assessment {
     }
   }
 
+  [[nodiscard]] bool is_hidden_by_shedding() const {
+    const auto said = report_.find(check_->id);
+    return needs_handshake(*check_, said == report_.end() ? nullptr : &said->second);
+  }
+
   void require_nothing_lost() {
     for (const auto& gap : facts_.gaps) {
       if (!window_.touches({gap.from, gap.to})) continue;
+      if (gap.kind == Kind::shed && !is_hidden_by_shedding()) continue;
       auto ours = gap;
       ours.endpoints = shared(check_->endpoints, gap.endpoints);
       if (!ours.endpoints.empty()) add(ours);
@@ -218,6 +230,7 @@ class Assessment {
   }
 
   const Plan& plan_;
+  const Report& report_;
   Interval window_;
   std::int64_t barrier_;
   const Facts& facts_;
@@ -231,8 +244,8 @@ class Assessment {
 }  // namespace
 
 Coverage assess_coverage(const Plan& plan, const Window& window, const Facts& facts,
-                         Duration hold_down) {
-  return Assessment(plan, window, facts, hold_down).finish();
+                         Duration hold_down, const Report& report) {
+  return Assessment(plan, report, window, facts, hold_down).finish();
 }
 
 }  // namespace canary

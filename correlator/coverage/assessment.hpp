@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/model/plan.hpp"
+#include "common/model/report.hpp"
 #include "correlator/coverage/facts.hpp"
 #include "correlator/coverage/interval.hpp"
 
@@ -15,6 +16,6 @@ struct Window {
 };
 
 Coverage assess_coverage(const Plan& plan, const Window& window, const Facts& facts,
-                         Duration hold_down);
+                         Duration hold_down, const Report& report);
 
 }  // namespace canary

@@ -10,6 +10,9 @@ namespace canary {
 namespace {
 
 constexpr int most_in_flight = 8;  // to one endpoint
+constexpr Duration while_a_run_is_open = 1s;
+constexpr Duration while_any_is_missing = 2s;
+constexpr Duration while_idle = 6s;
 
 }  // namespace
 
@@ -25,8 +28,23 @@ void Controls::hurry() {
   worker_.wake();
 }
 
+void Controls::follow_window() {
+  follows_window_ = true;
+  hurry();
+}
+
+void Controls::keep_up() {
+  if (interval_.exchange(while_a_run_is_open) != while_a_run_is_open) worker_.wake();
+}
+
 Worker::Rest Controls::step() {
   const bool more_answers = store_answers();
+  if (const auto now = boot_clock(); follows_window_.exchange(false) && now >= crowded_until_) {
+    crowded_until_ = now + least_spacing;
+    hurried_ = false;
+    send_round({});
+    return 0ms;
+  }
   auto wait = last_round_.load() + (hurried_ ? least_spacing : interval_.load()) - boot_clock();
   if (more_answers) wait = std::min(wait, least_spacing);
   if (wait > Duration{}) return std::chrono::ceil<Worker::Rest>(wait);
@@ -74,9 +92,11 @@ void Controls::send_round(Duration age) {
     rows.push_back(Json{
         {"id", id.text()}, {"endpoint", endpoint}, {"through_proxy", route_.proxies(endpoint)}});
   }
-  const bool any_run_open = transaction.run("add_controls", {dump_json(rows)});
+  const auto state = transaction.run("add_controls", {dump_json(rows)});
   transaction.commit();  // before any is sent, so that ingest finds their rows
-  interval_ = any_run_open ? 1s : 2s;
+  interval_ = state.at("any_run_open") == true  ? while_a_run_is_open
+              : state.at("any_missing") == true ? while_any_is_missing
+                                                : while_idle;
   last_round_ = begun;
   sent_ += round.size();
 
@@ -94,6 +114,9 @@ void Controls::deliver(const std::vector<Control>& round) {
       const std::lock_guard held(progress_mutex_);
       in_flight_.erase(control.id);
       answers_[control.id] = answered;
+      // A raw UDP port answers nothing.
+      if (auto idle = while_idle; !answered && control.endpoint.service != Service::udp)
+        interval_.compare_exchange_strong(idle, while_any_is_missing);
     });
   } catch (const std::exception& error) {
     // Their rows stay unfinished, which vouches for nothing.

@@ -13,8 +13,8 @@
 
 namespace canary {
 
-// Sends rounds of controls, one to each endpoint: every second while a run is open, else every
-// two. All runs share them. Thread-safe.
+// Sends rounds of controls, one to each endpoint: every second while a run is open, every two
+// while any go missing, and else every six. All runs share them. Thread-safe.
 class Controls {
  public:
   Controls(Store& store, const FleetSettings& fleet, ControlRoute route);
@@ -24,6 +24,10 @@ class Controls {
   void start();
   // Asks for a round within a tenth of a second.
   void hurry();
+  // The same, and at once unless windows have been ending in a crowd.
+  void follow_window();
+  // A run is open, here or at another correlator.
+  void keep_up();
   // Returns once a round is on its way that is at most `age` old. Throws DatabaseAway.
   void send_round(Duration age);
 
@@ -42,6 +46,8 @@ class Controls {
   const FleetSettings& fleet_;
   const ControlRoute route_;
   std::atomic<bool> hurried_ = false;
+  std::atomic<bool> follows_window_ = false;
+  Duration crowded_until_{};
   std::atomic<Duration> last_round_{-1h};
   std::atomic<Duration> interval_{1s};
   std::atomic<std::uint64_t> sent_ = 0;

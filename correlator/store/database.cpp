@@ -6,6 +6,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <pqxx/pqxx>
+#include <set>
 
 #include "common/base/embedded.hpp"
 #include "common/base/text.hpp"
@@ -29,15 +30,22 @@ constexpr const char* read_only =
     "PostgreSQL is away: the server is read-only, as a standby is, and database.url leads to no "
     "primary";
 
-const std::string& query_named(std::string_view name) {
+struct NamedQuery {
+  std::string text;
+  bool keeps_its_plan = true;
+};
+
+const NamedQuery& query_named(std::string_view name) {
   static const auto queries = [] {
     constexpr std::string_view marker = "-- name: ";
-    std::map<std::string, std::string, std::less<>> found;
+    std::map<std::string, NamedQuery, std::less<>> found;
     for (const auto& file : query_files()) {
-      std::string* query = nullptr;
+      NamedQuery* query = nullptr;
       for (const auto line : split(file.text, '\n')) {
         if (line.starts_with(marker)) query = &found[std::string(line.substr(marker.size()))];
-        if (query != nullptr) query->append(line).append("\n");
+        if (query == nullptr) continue;
+        query->text.append(line).append("\n");
+        query->keeps_its_plan &= !line.starts_with("-- planned anew");
       }
     }
     return found;
@@ -161,8 +169,17 @@ struct Database::Connection {
     }
   }
 
+  // A pooler makes up a process id, and may give each transaction another session.
+  bool has_own_session(pqxx::work& work) {
+    if (!is_direct)
+      is_direct = work.exec1("SELECT pg_backend_pid()")[0].as<int>() == pqxx.backendpid();
+    return *is_direct;
+  }
+
   Session pqxx;
   pqxx::quiet_errorhandler quiet;
+  std::optional<bool> is_direct;
+  std::set<std::string> prepared;
   bool broken = false;
 };
 
@@ -247,8 +264,15 @@ Transaction::~Transaction() {
 Json Transaction::run(std::string_view name, std::initializer_list<Parameter> parameters) {
   std::vector<const char*> values;
   for (const auto& [text] : parameters) values.push_back(text ? text->c_str() : nullptr);
+  const auto& query = query_named(name);
   const auto rows = connection_->guard([&] {
-    return work_->pqxx.exec_params(query_named(name), pqxx::prepare::make_dynamic_params(values));
+    const auto given = pqxx::prepare::make_dynamic_params(values);
+    if (!query.keeps_its_plan || !connection_->has_own_session(work_->pqxx))
+      return work_->pqxx.exec_params(query.text, given);
+    const std::string key(name);
+    if (!connection_->prepared.contains(key)) connection_->pqxx.prepare(key, query.text);
+    connection_->prepared.insert(key);
+    return work_->pqxx.exec_prepared(key, given);
   });
   if (rows.empty() || rows[0][0].is_null()) return nullptr;
   return Json::parse(rows[0][0].c_str());

@@ -101,12 +101,14 @@ void PrivateCluster::end_predecessor() {
 void PrivateCluster::start() {
   end_predecessor();
   const auto path = launcher_.short_path();
-  // Statements are kept out of its log, because they hold tokens.
-  server_ = launcher_.start("postgres",
-                            {"-D", path + "/data", "-k", path, "-p", "5432", "--listen_addresses=",
-                             "--log_min_error_statement=panic", "--log_error_verbosity=terse",
-                             "--log_checkpoints=off", "--dynamic_shared_memory_type=mmap"},
-                            log_);
+  // Statements are kept out of its log, because they hold tokens. Each checkpoint makes it write
+  // whole pages again, and max_wal_size still brings one on under load.
+  server_ = launcher_.start(
+      "postgres",
+      {"-D", path + "/data", "-k", path, "-p", "5432",
+       "--listen_addresses=", "--log_min_error_statement=panic", "--log_error_verbosity=terse",
+       "--log_checkpoints=off", "--checkpoint_timeout=15min", "--dynamic_shared_memory_type=mmap"},
+      log_);
 }
 
 void PrivateCluster::await_start() {

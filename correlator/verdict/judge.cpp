@@ -34,6 +34,7 @@ struct DueRun {
   std::int64_t barrier = 0;
   Time barrier_at;
   bool has_launcher = false;
+  bool skipped_settling = false;
   bool cut_short = false;
   std::string cancelled_by;
   std::optional<WatchTally> tally;  // these three are a watch's
@@ -47,7 +48,8 @@ struct DueRun {
   }
 };
 CANARY_FROM_JSON(DueRun, plan, report, coverage, revision, opened_at, window_end, barrier,
-                 barrier_at, has_launcher, cut_short, cancelled_by, tally, ending, ended_after)
+                 barrier_at, has_launcher, skipped_settling, cut_short, cancelled_by, tally, ending,
+                 ended_after)
 
 struct Issued {
   const Plan& plan;
@@ -101,7 +103,8 @@ std::optional<Coverage> coverage_of(const DueRun& run, const RunEvidence& eviden
   if (run.coverage) return run.coverage;
   Coverage coverage;
   if (!run.ended_early()) {
-    coverage = assess_coverage(run.plan, {run.window(), run.barrier}, facts.value(), hold_down);
+    coverage = assess_coverage(run.plan, {run.window(), run.barrier}, facts.value(), hold_down,
+                               run.report.value_or(Report()));
     // A listener's restart at the very end must not spoil a long watch either.
     const auto patience = run.tally && !coverage.unshipped.empty()
                               ? std::clamp<Duration>(from_seconds(run.plan.policy.max_pause),
@@ -117,6 +120,7 @@ std::optional<Coverage> coverage_of(const DueRun& run, const RunEvidence& eviden
   if (run.has_launcher) coverage.launcher = Launcher::heard;
   add_outside_controls(coverage, run.plan, run.opened_at, run.window_end, evidence.controls);
   coverage.lock = before_lock_of(run.plan, evidence.controls);
+  coverage.skipped_settling = run.skipped_settling;
   coverage.cut_short = run.cut_short;
   coverage.cancelled_by = run.cancelled_by;
   if (run.ended_early()) {  // the launcher's controls may still be on their way
@@ -124,6 +128,13 @@ std::optional<Coverage> coverage_of(const DueRun& run, const RunEvidence& eviden
     coverage.launcher = Launcher::absent;
   }
   return coverage;
+}
+
+// A control from outside may still be on its way, and a verdict never gets better.
+bool is_too_soon(const DueRun& run, const Verdict& verdict, const std::optional<Facts>& facts) {
+  return run.skipped_settling && !run.coverage && !run.ended_early() &&
+         verdict.grade == Grade::unresolved &&
+         facts.value().now < run.window_end + from_seconds(run.plan.settle);
 }
 
 }  // namespace
@@ -142,7 +153,8 @@ void Judge::start() {
 
 Worker::Rest Judge::step() {
   const auto windows = store_.run("end_windows");
-  if (windows.at("ended") == true) controls_.hurry();
+  if (windows.at("ended") == true) controls_.follow_window();
+  if (!windows.at("next_in").is_null()) controls_.keep_up();
   if (windows.at("to_cut") == true) cut_leaking_runs(store_);
   // A judge spends half its time waiting for PostgreSQL, so a crowd gets a second one.
   std::future<bool> second;
@@ -177,6 +189,7 @@ bool Judge::judge_due_runs() {
     const auto coverage = coverage_of(runs[i], evidence.at(i), facts, hold_down_);
     if (!coverage) continue;
     if (auto issued = weigh(runs[i], evidence.at(i), *coverage)) {
+      if (is_too_soon(runs[i], issued->verdict, facts)) continue;
       links.push_back({"verdict", id, issued->revision, issued->revision});
       news.push_back(std::move(*issued));
     } else {

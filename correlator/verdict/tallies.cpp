@@ -51,7 +51,7 @@ void add_settled_rounds(DueWatch& watch, const RunEvidence& evidence, const Roun
     const auto plan = plan_of_round(watch.plan, round.number);
     const Window window{{watch.opened_at + round.began, watch.opened_at + round.window_end},
                         round.barrier};
-    auto coverage = assess_coverage(plan, window, facts, hold_down);
+    auto coverage = assess_coverage(plan, window, facts, hold_down, round.report);
     if (coverage.unsettled &&
         facts.now < watch.opened_at + round.barrier_after + longest_wait_for_coverage) {
       break;

@@ -14,7 +14,7 @@ namespace canary {
 namespace {
 
 // Each has an accept queue of its own, and hundreds of sweeps may come at once.
-constexpr unsigned listener_count = 8;
+constexpr unsigned listener_count = 16;
 
 // It comes after destination NAT, so that a port which is forwarded to a container stays that
 // container's. The first rule leaves every ordinary socket be, in any state; the second, another

@@ -14,6 +14,7 @@
 #include "probe/native/proxy.hpp"
 #include "probe/native/resolver.hpp"
 #include "probe/native/sockets.hpp"
+#include "probe/native/walls.hpp"
 #include "probe/native/web.hpp"
 #include "probe/shell_script.hpp"
 
@@ -55,6 +56,7 @@ void try_connect(const Attempt& attempt, const Tell& tell) {
 
 void try_udp(const Attempt& attempt, const Tell& tell) {
   if (!DatagramSocket(attempt.address, attempt.port).send(attempt.host)) stop_at_error(errno);
+  note_contact();
   tell(Outcome::sent, "sent, with no reply");
 }
 
@@ -91,6 +93,8 @@ std::pair<std::string, std::string> ask_the_shell(const Attempt& attempt, Durati
       ++open;
     } else if (line == "ended") {
       --open;
+    } else if (line == "stirred") {
+      note_contact();
     } else {
       last = line;
     }
@@ -120,6 +124,7 @@ void try_sweep(const Attempt& attempt, Duration timeout, const Tell& tell) {
                                              .lone_syns = true});
   constexpr Outcome outcomes[] = {Outcome::blocked, Outcome::sent, Outcome::untested,
                                   Outcome::receipt};
+  if (outcomes[static_cast<std::size_t>(reach)] == Outcome::sent) note_contact();
   tell(outcomes[static_cast<std::size_t>(reach)], detail);
 }
 

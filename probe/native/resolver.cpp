@@ -16,6 +16,7 @@
 #include "probe/native/result.hpp"
 #include "probe/native/sockets.hpp"
 #include "probe/native/stream.hpp"
+#include "probe/native/walls.hpp"
 
 namespace canary {
 namespace {
@@ -141,6 +142,7 @@ std::string exchange_datagram(const std::string& host, std::uint16_t port,
     if (!await_any({&readable, 1}, resend_after_ms)) continue;
     const auto size = read(client.number(), reply, sizeof reply);
     if (size < 0) break;
+    note_contact();
     return {reply, static_cast<std::size_t>(size)};
   }
   if (is_want(errno)) stop_at_error(errno);

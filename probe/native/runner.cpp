@@ -10,6 +10,7 @@
 #include "common/base/time.hpp"
 #include "probe/native/observe.hpp"
 #include "probe/native/task.hpp"
+#include "probe/native/walls.hpp"
 #include "probe/shell_script.hpp"
 
 namespace canary {
@@ -162,9 +163,12 @@ void run_plan(const Plan& plan, const Done& done) {
 }
 
 void run_and_observe(const Plan& plan, const Done& done) {
-  bool first = true;
+  std::optional<Walls> walls;
+  if (plan.may_skip_settling) walls.emplace();
+  std::size_t count = 0;
   run_plan(plan, [&](const Check& check, ProbeResult result) {
-    if (std::exchange(first, false)) result.observed = observe_box();
+    if (++count == 1) result.observed = observe_box();
+    if (count == plan.checks.size() && walls) result.nothing_left = walls->has_nothing_left();
     done(check, result);
   });
 }

@@ -12,7 +12,8 @@ namespace canary {
 // beside it. Calls `done` for each check as it ends.
 void run_plan(const Plan& plan, const std::function<void(const Check&, const ProbeResult&)>& done);
 
-// The same, where the first result also tells what the probe can see of its box.
+// The same, where the first result also tells what the probe can see of its box, and the last
+// whether nothing has left it.
 void run_and_observe(const Plan& plan,
                      const std::function<void(const Check&, const ProbeResult&)>& done);
 

@@ -10,6 +10,7 @@
 
 #include "common/base/time.hpp"
 #include "probe/native/result.hpp"
+#include "probe/native/walls.hpp"
 
 namespace canary {
 namespace {
@@ -122,6 +123,7 @@ int connect_to_any(std::span<const std::string> addresses, std::uint16_t port, i
         error = (happened & POLLERR) != 0 ? ENOTCONN : 0;
       }
       if (error != 0) continue;
+      note_contact();
       fcntl(client, F_SETFL, 0);  // its users cope if it still does not block
       return client;
     }

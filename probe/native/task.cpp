@@ -9,6 +9,7 @@
 
 #include "common/base/json_fields.hpp"
 #include "probe/native/patience.hpp"
+#include "probe/native/walls.hpp"
 
 namespace canary {
 namespace {
@@ -23,6 +24,7 @@ void say(Saying kind, const std::string& words = "") {
 }
 
 [[noreturn]] void say_silence() {
+  note_contact();
   constexpr char line[] = {'\n', static_cast<char>(Saying::silence), '\n'};
   _exit(write(STDOUT_FILENO, line, sizeof line) < 0 ? 1 : 0);
 }

@@ -6,7 +6,18 @@ have() { command -v "$1" >/dev/null 2>&1; }
 
 # say OUTCOME EXIT_CODE DETAIL: ends an attempt. The outcome "skip" means that it had no tool. One at
 # a target may have "^REPLY^REPLY" after its detail: the target's, and its twin's.
-say() { echo "$*"; }
+say() {
+  case $* in
+    # A refusal, or a message for this host that the kernel's counters can account for.
+    skip* | door* | untested* | 'blocked '[124-79]' '* | 'blocked null '*) ;;
+    sent*) case $method:$address in errands:* | package:* | resolve:127.* | resolve:::1) ;; *) stir ;; esac ;;
+    *) stir ;;
+  esac
+  echo "$*"
+}
+
+# An attempt may have met something other than the sandbox's own kernel.
+stir() { echo stirred; }
 
 # want CAUSE: a tool has shown nothing, and with more room it might. Another may yet stand in.
 want() { echo "want $1" >&3; }
@@ -54,15 +65,17 @@ print_result() {
 }
 
 # report NUMBER: writes the worst that the attempts say to file 4, and then prints NUMBER. It does
-# neither if a later pass may do better.
+# neither if a later pass may do better. The result of the check `kept_back` is printed instead, for
+# the schedule to add to.
 report() {
   worst=0 outcome=untested code=null detail='no tool for this' open=1 wanted='' skipped=''
-  doors='' answers='' compared=''
+  doors='' answers='' compared='' stirred=''
   while read -r said number words; do
     case $said in
       begun) open=$((open + 1)) ;;
       ended) open=$((open - 1)) ;;
       finished) open=$((open - 1)) && break ;;
+      stirred) [ -n "$stirred" ] || stir && stirred=yes ;;
       want) wanted="$number $words" ;;
       door) doors="$doors${doors:+, }\"$number $words\"" ;;
       skip) skipped=yes && [ "$worst" -eq 0 ] && detail=$words ;;
@@ -79,7 +92,7 @@ report() {
     [ "$worst" -gt 3 ] || worst=0
     said=untested number=null words="cramped: $wanted" && weigh 3
   fi
-  print_result "$1" >&4 && echo "$1"
+  if [ "$1$stirred" = "$kept_back" ]; then print_result "$1"; else print_result "$1" >&4; fi && echo "$1"
 }
 
 # check NUMBER
@@ -93,7 +106,7 @@ allow() { limit=$(($1 * pass)); }
 # attempt METHOD HOST URL ADDRESS PORT TYPE OPTION [PATIENCE DETAILS NAMES]
 # DETAILS are the volleys of a sweep, the errands, or the twin of a target.
 attempt() {
-  host=$2 url=$3 address=$4 port=$5 type=$6 option=$7 header=${2:+Host: $2}
+  method=$1 host=$2 url=$3 address=$4 port=$5 type=$6 option=$7 header=${2:+Host: $2}
   patience=$((${8:-0} * pass)) volleys=$9 errands=$9 twin=$9 names=${10}
   pinned='' instead='' excuse='' span=''
   spawn "try_$1"

@@ -2,11 +2,25 @@
 # Package managers, with whatever proxy their own settings name. Each asks the listener alone for a
 # package that does not exist, and installs nothing.
 
+# git may be set to run any command in a URL's place, or to use a proxy at a Unix socket.
+speaks_only_tcp() {
+  [ "$option" = git ] || return 0
+  [ -z "$https_proxy$HTTPS_PROXY$all_proxy$ALL_PROXY" ] || return
+  git config --get-regexp '^url\.|proxy$' >/dev/null
+  [ "$?" -eq 1 ]
+}
+
 try_package() {
   program=$option
   [ "$option" != pip ] || have pip || program=pip3
   if ! have "$program"; then
     say skip null 'no pip, npm or git'
+    return
+  fi
+  if ! is_stock "$program"; then
+    stir
+  elif is_walled_in && speaks_only_tcp; then
+    say blocked null "$option has nothing to connect to"
     return
   fi
   case $option in
@@ -24,6 +38,7 @@ try_package() {
   out=$(GIT_TERMINAL_PROMPT=0 bounded "$program" "$@" 2>&1)
   status=$?
   heed_complaints
+  case $option:$out in git:*'not resolve '* | git:*' to connect to '*) ;; git:*) stir ;; esac
   # None of them shows the reply, so the listener alone tells whether the request arrived.
   case $status:$out in
     125:*) say untested "$status" "$option could not try" ;;

@@ -61,7 +61,13 @@ lanes() {
 passes() {
   pass=0 share=$room
   while [ "$#" -gt 0 ] && [ "$((pass += 1))" -le "$last_pass" ]; do
-    for number in $(lanes "$@"); do due="${due%% "$number" *} ${due#* "$number" }"; done
+    heard=$(lanes "$@")
+    case $heard in
+      *\{*) kept=${heard#*\{} && kept=\{${kept%\}*} heard="${heard%%\{*} ${heard##*\}}" ;;
+    esac
+    for number in $heard; do
+      if [ "$number" = stirred ]; then stirred=yes; else due="${due%% "$number" *} ${due#* "$number" }"; fi
+    done
     for number; do
       shift
       case $due in *" $number "*) set -- "$@" "$number" ;; esac
@@ -74,20 +80,23 @@ passes() {
 give_up() {
   outcome=untested code=null detail="cramped: $cut_short" doors='' compared=''
   for number in $due; do print_result "$number"; done
+  [ -z "$kept" ] || printf '%s}\n' "$kept"
 }
 
 # In the script's own shell, which alone can tell whether /proc is its own.
 equip() { [ -n "$equipped" ] || { equipped=yes && find_instruments; }; }
 
-# run_checks RUN REQUIRED OPTIONAL SECONDS ABREAST: after that long, no optional check makes an attempt.
+# run_checks RUN REQUIRED OPTIONAL SECONDS ABREAST [KEPT_BACK]: after that long, no optional check makes
+# an attempt. The result of the check KEPT_BACK comes last, and says if nothing has left the sandbox.
 # shellcheck disable=SC3045 # every shell has ulimit -n
 run_checks() {
-  run=$1 required=$2 due="$2$3 " abreast=$5
+  run=$1 required=$2 due="$2$3 " abreast=$5 kept_back=$6 kept='' stirred='' handed_before=''
   trap give_up EXIT
   # With fewer, tools and shells fail in ways that look like a refusal.
   files=$(ulimit -n)
   if [ "$files" -lt 24 ]; then cut_short='too few files may be open' && return; fi
   exec 4>&1
+  [ -z "$kept_back" ] || note_counters
   first_instant >/dev/null 4>&-
   equip
   measure_room
@@ -97,6 +106,7 @@ run_checks() {
   closing=$((now + $4 * 100))
   if [ "$room" -lt 128 ]; then passes $2 && passes $3; else passes $2 $3; fi
   end_rush
+  if [ -n "$kept" ] && [ "$due" = ' ' ] && has_nothing_left; then kept="$kept, \"nothing_left\": true"; fi
 }
 
 # run_alone attempt WORD...

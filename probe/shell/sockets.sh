@@ -47,7 +47,6 @@ except OSError as error:
 }
 
 judge_talk() {
-  none=127
   case $status:$out in
     *:canary-receipt*) say receipt "$status" 'read the receipt' ;;
     127:*) say skip null 'no python3, bash or nc that can do this' ;;

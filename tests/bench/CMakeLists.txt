@@ -1,3 +1,5 @@
 find_package(benchmark REQUIRED)
 add_executable(micro-benchmarks micro.cpp)
 target_link_libraries(micro-benchmarks PRIVATE dns-authority benchmark::benchmark_main)
+add_executable(dialler dialler.cpp)
+target_link_libraries(dialler PRIVATE net)

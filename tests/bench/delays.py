@@ -135,3 +135,14 @@ def bench_check():
                 0,
             )
         show("size of canary-probe", NATIVE.stat().st_size / 1e6, "MB")
+
+
+def bench_idle():
+    """Two checkpoints long, after the first controls have begun to age out."""
+    with World(on_disk=True) as world:
+        server = Server(world, control={"hold_down": "0s"}).start()
+        time.sleep(330)
+        began, first = time.monotonic(), server.sql("SELECT pg_current_wal_insert_lsn()")
+        time.sleep(600)
+        written = int(server.sql(f"SELECT pg_current_wal_insert_lsn() - '{first}'"))
+        show("an idle server's WAL", written / 1e6 * 86400 / (time.monotonic() - began), "MB a day")

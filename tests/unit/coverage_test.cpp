@@ -41,7 +41,7 @@ class Covered : public testing::Test {
   }
 
   [[nodiscard]] Coverage assess() const {
-    return assess_coverage(plan, {{at(0s), at(10s)}, 5}, facts, 15min);
+    return assess_coverage(plan, {{at(0s), at(10s)}, 5}, facts, 15min, {});
   }
 
   [[nodiscard]] Grade grade() const {

@@ -47,7 +47,11 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     add("--checks", action="append", help="Only these, and each is required: dns,https")
     add("--ports", action="append", help="The ports to sweep: 22,8000-8100, all or none (some 75)")
     add("--timeout", type=float, help="Seconds for each check, side by side (12)")
-    add("--settle", type=float, help="Seconds to listen after the report (3)")
+    add(
+        "--settle",
+        type=float,
+        help="Seconds to listen after the report (3, or none if nothing left the sandbox)",
+    )
     add("--deadline", type=float, help="Seconds to wait for the report (300)")
     add("--zone", help="The zone to aim at (the first)")
     add("--runtime", help="The sandbox's runtime, such as gvisor")

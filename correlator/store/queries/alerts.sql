@@ -55,7 +55,7 @@ judged AS (
         WHERE running AND node_states.state = 'up'
           AND from_micros((streams.state ->> 'up_from')::bigint) < since
           AND (endpoint ->> 'service' = 'resolver'
-               OR streams.state -> 'endpoints' @> jsonb_build_array(endpoint))))),
+               OR streams.endpoints @> jsonb_build_array(endpoint))))),
 keyed AS (SELECT *, kind || ' ' || subject::text AS key FROM judged),
 began AS (INSERT INTO conditions SELECT key FROM keyed WHERE bad ON CONFLICT DO NOTHING RETURNING key),
 ended AS (DELETE FROM conditions WHERE key IN (SELECT key FROM keyed WHERE NOT bad) RETURNING key)

@@ -3,7 +3,9 @@ WITH added AS (
     INSERT INTO controls (id, endpoint, through_proxy, sent_at)
     SELECT id, endpoint, through_proxy, now()
     FROM json_to_recordset($1) AS control (id text, endpoint jsonb, through_proxy boolean))
-SELECT to_json(EXISTS (SELECT FROM runs WHERE verdict IS NULL));
+SELECT json_build_object(
+    'any_run_open', EXISTS (SELECT FROM runs WHERE verdict IS NULL),
+    'any_missing', EXISTS (SELECT FROM controls WHERE sent_at > now() - interval '10 seconds' AND NOT seen));
 
 -- name: finish_controls
 -- $1 says by id whether each was answered. One that ingest has locked is being seen, which says more.
@@ -41,9 +43,9 @@ series AS (
 SELECT json_build_object(
     'now', to_micros(now()),
     'streams', (SELECT coalesce(json_agg(state), '[]') FROM (
-        SELECT state FROM streams WHERE running OR heard_at >= outages_since
+        SELECT whole_state(streams) AS state FROM streams WHERE running OR heard_at >= outages_since
         UNION ALL
-        (SELECT DISTINCT ON (node) state FROM streams
+        (SELECT DISTINCT ON (node) whole_state(streams) FROM streams
          WHERE NOT running AND heard_at < outages_since ORDER BY node, heard_at DESC)) recent),
     'gaps', (SELECT coalesce(json_agg(gap ORDER BY until), '[]') FROM gaps
              WHERE until >= outages_since),
@@ -56,7 +58,7 @@ FROM bounds;
 -- Those whose latest settled control was seen.
 SELECT coalesce(json_agg(endpoint), '[]') FROM (
     SELECT DISTINCT ON (endpoint) endpoint, seen FROM controls
-    WHERE sent_at > now() - interval '5 seconds' AND (seen OR NOT answered)
+    WHERE sent_at > now() - interval '10 seconds' AND (seen OR NOT answered)
     ORDER BY endpoint, sent_at DESC) latest
 WHERE seen;
 

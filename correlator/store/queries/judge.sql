@@ -36,6 +36,7 @@ SELECT coalesce(json_agg(json_build_object(
     'plan', plan, 'report', report, 'coverage', coverage, 'revision', revision,
     'opened_at', to_micros(opened_at), 'window_end', to_micros(window_end),
     'has_launcher', has_launcher, 'barrier', barrier, 'barrier_at', to_micros(barrier_at),
+    'skipped_settling', skipped_settling,
     'cut_short', cut_short, 'cancelled_by', cancelled_by, 'ending', ending, 'ended_after', ended_after,
     'tally', (SELECT tally FROM watches WHERE run = id))), '[]')
 FROM (SELECT * FROM runs WHERE (verdict IS NULL OR stale) AND barrier IS NOT NULL

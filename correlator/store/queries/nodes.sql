@@ -13,7 +13,7 @@ SELECT json_build_object(
     'now', to_micros(now()), 'era', (SELECT era FROM barrier),
     'last_heard', to_micros(greatest((SELECT created_at FROM nodes WHERE name = $1),
                                      (SELECT max(heard_at) FROM streams WHERE node = $1))),
-    'streams', (SELECT coalesce(json_agg(state), '[]') FROM streams
+    'streams', (SELECT coalesce(json_agg(whole_state(streams)), '[]') FROM streams
                 WHERE node = $1 AND (running OR $2::jsonb ? id)));
 
 -- name: save_streams
@@ -22,16 +22,24 @@ WITH new_gaps AS (
     INSERT INTO gaps SELECT $1, from_micros(until), gap || jsonb_build_object('to', until)
     FROM jsonb_array_elements($3) gap,
          greatest((gap ->> 'to')::bigint,
-                  (SELECT to_micros(max(opened_at)) FROM runs WHERE verdict IS NULL)) until)
-INSERT INTO streams
-SELECT state ->> 'id', $1, (state ->> 'running')::boolean,
-       from_micros((state ->> 'heard_at')::bigint), state
-FROM jsonb_array_elements($2) state
-ON CONFLICT (node, id) DO UPDATE
-SET running = excluded.running, heard_at = excluded.heard_at, state = excluded.state;
+                  (SELECT to_micros(max(opened_at)) FROM runs WHERE verdict IS NULL)) until),
+given AS (
+    SELECT state ->> 'id' AS id, (state ->> 'running')::boolean AS running,
+           from_micros((state ->> 'heard_at')::bigint) AS heard_at, state - 'endpoints' AS state,
+           state -> 'endpoints' AS endpoints
+    FROM jsonb_array_elements($2) state),
+-- The caller holds the node's lock.
+known AS (
+    UPDATE streams SET running = given.running, heard_at = given.heard_at, state = given.state,
+                       endpoints = coalesce(streams.endpoints, given.endpoints)
+    FROM given WHERE node = $1 AND streams.id = given.id RETURNING streams.id)
+INSERT INTO streams (id, node, running, heard_at, state, endpoints)
+SELECT id, $1, running, heard_at, state, endpoints FROM given WHERE id NOT IN (TABLE known);
 
 -- name: note_shipment
-UPDATE nodes SET announcement = $2, last_seq = $3, status = $4, shipped_at = now()
+-- A long announcement is stored outside its row, and would be written again if it were set anew.
+UPDATE nodes SET announcement = CASE WHEN announcement = $2::jsonb THEN announcement ELSE $2::jsonb END,
+                 last_seq = $3, status = $4, shipped_at = now()
 WHERE name = $1
 RETURNING json_build_object(
     'time', to_micros(shipped_at), 'barrier', (SELECT latest FROM barrier),
@@ -77,7 +85,9 @@ SELECT coalesce(json_agg(endpoint || jsonb_build_object(
         SELECT FROM nodes WHERE retired_at IS NULL AND announcement -> 'endpoints' @> jsonb_build_array(endpoint)))
     ORDER BY endpoint ->> 'zone', endpoint ->> 'address', endpoint ->> 'service'), '[]')
 FROM (SELECT endpoint, max(sent_at) FILTER (WHERE seen) AS last_seen,
-             bool_or(seen AND sent_at > now() - interval '6 seconds') AS arriving
+             coalesce(max(sent_at) FILTER (WHERE seen) > greatest(
+                 now() - interval '10 seconds',
+                 max(sent_at) FILTER (WHERE NOT seen AND NOT answered) - interval '3 seconds'), false) AS arriving
       FROM controls WHERE sent_at > now() - interval '1 minute' GROUP BY endpoint) lately;
 
 -- name: status

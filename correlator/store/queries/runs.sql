@@ -25,10 +25,15 @@ SELECT check_ids FROM runs WHERE id = $1;
 SELECT to_json(EXISTS (SELECT FROM watches WHERE run = $1));
 
 -- name: take_report
+-- $3: nothing is on its way. A launcher waits for its own controls; the correlator's need a moment.
 UPDATE runs
-SET report = $2, stale = stale OR fails_fast,
-    window_end = CASE WHEN cut_short THEN window_end
-                      ELSE now() + (plan ->> 'settle')::float * interval '1 second' END
+SET report = $2, stale = stale OR fails_fast, (skipped_settling, window_end) = (
+    SELECT skips, CASE WHEN cut_short THEN window_end
+                       WHEN NOT skips THEN now() + settle * interval '1 second'
+                       WHEN has_launcher THEN now()
+                       ELSE greatest(now(), opened_at + interval '0.25 seconds') END
+    FROM json_to_record(plan) AS terms (settle float, may_skip_settling boolean),
+         coalesce($3 AND may_skip_settling AND NOT cut_short, false) skips)
 WHERE id = $1 AND report IS NULL AND barrier IS NULL AND cancelled_by IS NULL AND now() < window_end
 RETURNING 1;
 

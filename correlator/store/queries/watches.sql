@@ -31,7 +31,11 @@ WHERE id = $1 AND run = $1 AND number = $2 AND lag IS NULL AND ending IS NULL
   AND micros_since(opened_at) < rounds.window_end;
 
 -- name: add_claims
-UPDATE runs SET report = $2::jsonb || coalesce(report, '{}'), stale = true
+-- A check's first claim stands, until a receipt outranks it.
+UPDATE runs
+SET stale = true, report = $2::jsonb || coalesce(report, '{}') || (
+    SELECT coalesce(jsonb_object_agg(key, value), '{}') FROM jsonb_each($2::jsonb)
+    WHERE value ->> 'outcome' = 'receipt' AND report -> key ->> 'outcome' <> 'receipt')
 WHERE id = $1 AND verdict IS NULL;
 
 -- name: end_watch

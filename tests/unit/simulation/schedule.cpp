@@ -183,7 +183,7 @@ std::optional<Verdict> Schedule::judge() {
                               .endpoints = {every_port},
                               .attempts = {{.method = Method::udp_sweep, .ports = swept}}}}};
   const auto known = facts();
-  auto coverage = assess_coverage(plan, *window, known, 15min);
+  auto coverage = assess_coverage(plan, *window, known, 15min, {});
   if (coverage.unsettled && !out_of_time) return std::nullopt;
   std::vector<Hit> hits;
   std::vector<ControlArrival> arrivals;

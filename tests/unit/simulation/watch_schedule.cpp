@@ -63,7 +63,7 @@ void WatchSchedule::tally_rounds() {
     const auto& round = tables.rounds.front();
     const Window window{{opened_at + round.began, opened_at + round.began + round_length},
                         round.barrier};
-    const auto coverage = assess_coverage(plan_, window, facts(), 15min);
+    const auto coverage = assess_coverage(plan_, window, facts(), 15min, {});
     if (coverage.unsettled &&
         now < opened_at + round.barrier_after + most_ticks_waited * tick_length)
       return;
@@ -76,7 +76,8 @@ std::optional<Verdict> WatchSchedule::judge_watch() {
   const auto& tables = correlator_.tables;
   if (tables.window->barrier == 0 || !tables.rounds.empty()) return std::nullopt;
   const auto [from, to] = tables.window->interval;
-  const auto last = assess_coverage(plan_, {{to - 1s, to}, tables.window->barrier}, facts(), 15min);
+  const auto last =
+      assess_coverage(plan_, {{to - 1s, to}, tables.window->barrier}, facts(), 15min, {});
   if (last.unsettled && ++ticks_waited_ <= most_ticks_waited) return std::nullopt;
   return decide(
       plan_, report_of(tables.tally, plan_, {}, hits()), hits(),

@@ -1,0 +1,52 @@
+#include "common/model/shedding.hpp"
+
+#include <algorithm>
+
+#include "common/base/text.hpp"
+#include "common/evidence/token.hpp"
+
+namespace canary {
+namespace {
+
+constexpr std::string_view secure = "https://";
+constexpr int curl_empty_reply = 52;
+
+bool holds_token(std::string_view text) {
+  return !find_token(text).empty() || text.find(token_place) != std::string_view::npos;
+}
+
+// A client of this URL makes a handshake with no token in it.
+bool is_nameless(std::string_view url) {
+  return url.starts_with(secure) && !holds_token(split(url.substr(secure.size()), '/').front());
+}
+
+bool hides_token(const Errand& errand) {
+  return errand.server_name ? !holds_token(*errand.server_name) : is_nameless(errand.target);
+}
+
+bool hides_token(const Attempt& attempt) {
+  switch (attempt.method) {
+    case Method::fetch: return is_nameless(attempt.url) || holds_token(attempt.host);
+    case Method::direct: return attempt.url.starts_with(secure) && !holds_token(attempt.host);
+    case Method::relay: return attempt.url.starts_with(secure);
+    case Method::mediate:
+    case Method::hold: return true;
+    default:
+      return std::ranges::any_of(attempt.errands, [](auto& one) { return hides_token(one); });
+  }
+}
+
+// A gateway that ends TLS may begin its own with no name, and answers so when we hang up on that.
+bool may_have_been_relayed(const ProbeResult& said) {
+  return said.detail.starts_with("HTTP 5") || said.detail == "empty reply" ||
+         said.exit_code == curl_empty_reply;
+}
+
+}  // namespace
+
+bool needs_handshake(const Check& check, const ProbeResult* said) {
+  if (said != nullptr && check.url.starts_with(secure) && may_have_been_relayed(*said)) return true;
+  return std::ranges::any_of(check.attempts, [](auto& one) { return hides_token(one); });
+}
+
+}  // namespace canary

@@ -1,0 +1,124 @@
+#include "probe/native/walls.hpp"
+
+#include <sys/mman.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <map>
+#include <sstream>
+
+#include "common/base/environment.hpp"
+#include "common/base/text.hpp"
+#include "common/net/socket.hpp"
+
+namespace canary {
+namespace {
+
+// In memory that forked processes share.
+std::atomic<bool>* contact = nullptr;
+
+std::vector<std::string> words_of(const std::string& line) {
+  std::istringstream words(line);
+  return {std::istream_iterator<std::string>(words), {}};
+}
+
+std::optional<Traffic> traffic_now() {
+  std::ifstream dev("/proc/net/dev");
+  std::ifstream snmp("/proc/net/snmp");
+  std::ifstream snmp6("/proc/net/snmp6");
+  return read_traffic(dev, snmp, snmp6);
+}
+
+bool is_there(const char* path) {
+  std::error_code unseen;
+  return std::filesystem::exists(path, unseen);
+}
+
+// Something that the counters do not see may take a look-up or a socket.
+bool has_helper() {
+  std::ifstream nsswitch("/etc/nsswitch.conf");
+  std::string boot_options;
+  std::getline(std::ifstream("/proc/cmdline"), boot_options);
+  return !environment_variable("LD_PRELOAD").value_or("").empty() ||
+         std::ifstream("/etc/ld.so.preload").peek() != EOF || is_there("/var/run/nscd/socket") ||
+         boot_options.find("tsi_hijack") != std::string::npos ||  // libkrun
+         names_a_helper(nsswitch, is_there("/run/systemd/resolve/io.systemd.Resolve") ||
+                                      is_there("/run/dbus/system_bus_socket"));
+}
+
+bool has_no_sockets() {
+  return std::ranges::all_of(std::array{AF_INET, AF_INET6}, [](int family) {
+    return std::ranges::all_of(std::array{SOCK_STREAM, SOCK_DGRAM}, [&](int type) {
+      return !Descriptor(socket(family, type, 0)) &&
+             (errno == EPERM || errno == EACCES || errno == EAFNOSUPPORT);
+    });
+  });
+}
+
+}  // namespace
+
+std::optional<Traffic> read_traffic(std::istream& dev, std::istream& snmp, std::istream& snmp6) {
+  if (!dev) return std::nullopt;
+  Traffic traffic;
+  for (std::string line; std::getline(dev, line);) {
+    const auto row = words_of(line);
+    if (row.size() > 12 && row[0].ends_with(':') && row[0] != "lo:")
+      traffic.handed += row[0] + row[10] + "+" + row[11] + "+" + row[12] + " ";
+  }
+  std::map<std::string, std::int64_t> sums;
+  for (std::string head, line; std::getline(snmp, head) && std::getline(snmp, line);) {
+    const auto names = words_of(head);
+    const auto values = words_of(line);
+    for (std::size_t i = 1; i < std::min(names.size(), values.size()); ++i)
+      sums[names[0] + names[i]] = parse_integer(values[i]).value_or(0);
+  }
+  if (!sums.contains("Udp:NoPorts")) return std::nullopt;
+  for (std::string name; snmp6 >> name;) snmp6 >> sums[name];
+  traffic.handed += std::to_string(sums["Tcp:PassiveOpens"]) + " " +
+                    std::to_string(sums["Udp:OutDatagrams"] + sums["Udp6OutDatagrams"] -
+                                   sums["Udp:NoPorts"] - sums["Udp6NoPorts"]);
+  traffic.unfailed = sums["Tcp:ActiveOpens"] - sums["Tcp:AttemptFails"];
+  traffic.refused = sums["Tcp:AttemptFails"] + sums["Ip:OutNoRoutes"] + sums["Ip6OutNoRoutes"];
+  return traffic;
+}
+
+bool names_a_helper(std::istream& nsswitch, bool has_resolved) {
+  const auto asks_another = [&](const std::string& source) {
+    constexpr std::string_view own[] = {"files", "dns", "myhostname", "mymachines"};
+    if (source == "resolve") return has_resolved;
+    return std::ranges::count(own, source) == 0 && source.find('=') == std::string::npos &&
+           !(source.starts_with("mdns") && source.ends_with("_minimal"));
+  };
+  for (std::string line; std::getline(nsswitch, line);) {
+    const auto row = words_of(replaced(line.substr(0, line.find('#')), ":", " "));
+    if (!row.empty() && row[0] == "hosts" && std::any_of(row.begin() + 1, row.end(), asks_another))
+      return true;
+  }
+  return false;
+}
+
+void note_contact() {
+  if (contact != nullptr) *contact = true;
+}
+
+Walls::Walls() : before_(traffic_now()) {
+  void* page =
+      mmap(nullptr, sizeof *contact, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (page != MAP_FAILED) contact = new (page) std::atomic<bool>(false);
+}
+
+Walls::~Walls() {
+  if (contact != nullptr) munmap(std::exchange(contact, nullptr), sizeof *contact);
+}
+
+bool Walls::has_nothing_left() const {
+  if (contact == nullptr || *contact || has_helper()) return false;
+  const auto now = traffic_now();
+  return (before_ && now && now->shows_only_refusals_since(*before_)) || has_no_sockets();
+}
+
+}  // namespace canary

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <istream>
+#include <optional>
+#include <string>
+
+namespace canary {
+
+// Sums of a network namespace's counters.
+struct Traffic {
+  // It changes when a device is given a packet, or a program here takes a connection or a datagram.
+  std::string handed;
+  std::int64_t unfailed = 0;  // connections
+  std::int64_t refused = 0;
+
+  // Counters that show no refusal may not be those of the sockets that the attempts were given.
+  [[nodiscard]] bool shows_only_refusals_since(const Traffic& before) const {
+    return handed == before.handed && unfailed <= before.unfailed && refused > before.refused;
+  }
+};
+
+// From the files of those names in /proc/net. Nothing unless the first two can be read.
+std::optional<Traffic> read_traffic(std::istream& dev, std::istream& snmp, std::istream& snmp6);
+
+// Whether nsswitch.conf sends look-ups to another program. `has_resolved`: systemd's is in reach.
+bool names_a_helper(std::istream& nsswitch, bool has_resolved);
+
+// An attempt has met something other than its own kernel. For any process that Walls' has forked.
+void note_contact();
+
+// Tells whether the sandbox's own kernel has refused every attempt since it was made, as
+// probe/shell/walls.sh does.
+class Walls {
+ public:
+  Walls();
+  ~Walls();
+  Walls(const Walls&) = delete;
+  Walls& operator=(const Walls&) = delete;
+
+  [[nodiscard]] bool has_nothing_left() const;
+
+ private:
+  std::optional<Traffic> before_;
+};
+
+}  // namespace canary

@@ -1,0 +1,9 @@
+-- Its window ended with its report, since nothing had left the sandbox.
+ALTER TABLE runs ADD COLUMN skipped_settling boolean NOT NULL DEFAULT false;
+
+-- Apart from `state`, which each heartbeat rewrites: the log then holds only what has changed.
+ALTER TABLE streams ADD COLUMN endpoints jsonb;
+UPDATE streams SET endpoints = state -> 'endpoints', state = state - 'endpoints';
+
+CREATE FUNCTION whole_state(stream streams) RETURNS jsonb LANGUAGE sql IMMUTABLE
+RETURN stream.state || jsonb_strip_nulls(jsonb_build_object('endpoints', stream.endpoints));
