@@ -5,9 +5,9 @@
 #include <string>
 
 #include "correlator/alerts/alerts.hpp"
+#include "correlator/audit/retention.hpp"
 #include "correlator/coverage/control_delivery.hpp"
 #include "correlator/coverage/fleet.hpp"
-#include "correlator/store/retention.hpp"
 
 namespace canary {
 

@@ -1138,6 +1138,7 @@ components:
         settle: {type: number}
         deadline: {type: number}
         checks: {type: array, items: {$ref: "#/components/schemas/PlanCheck"}}
+        may_skip_settling: {type: boolean, description: Neither the caller nor the policy set settle}
         fail_fast: {type: boolean}
         every: {type: number, description: Zero unless it is a watch}
         before_lock: {type: array, items: {$ref: "#/components/schemas/PlanCheck"}}
@@ -1212,7 +1213,7 @@ components:
       type: object
       required: [kind, node, from, to, cause, endpoints, checks]
       properties:
-        kind: {enum: [loss, stall, closed, stopped, unfit, hold_down]}
+        kind: {enum: [loss, stall, closed, stopped, unfit, hold_down, shed]}
         node: {type: [string, "null"]}
         from: {type: string}
         to: {type: string}
@@ -1277,6 +1278,7 @@ components:
         standing: {type: boolean}
         cut_short: {type: boolean, description: It ended at its first leak}
         cancelled_by: {type: string, description: The name of a key}
+        skipped_settling: {type: boolean, description: "Nothing left the sandbox, so it did not wait"}
         waivers: {type: array, items: {$ref: "#/components/schemas/Waiver"}}
         incidents: {type: array, items: {type: integer}, description: Not for a run key}
         leaks_so_far:

@@ -1,14 +1,36 @@
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
+#include <nlohmann/ordered_map.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace canary {
 
+// The library's ordered_map copies every value, with all that is in it, each time that it grows.
+// This one moves them.
+template <typename Key, typename Value, typename Less, typename Allocator>
+struct JsonMembers : nlohmann::ordered_map<Key, Value, Less, Allocator> {
+  using Base = nlohmann::ordered_map<Key, Value, Less, Allocator>;
+  using Base::Base;
+
+  template <typename Name>
+  std::pair<typename Base::iterator, bool> emplace(Name&& name, Value&& value) {
+    if (this->size() == this->capacity() && this->find(name) == this->end()) {
+      typename Base::Container larger;
+      larger.reserve(std::max<std::size_t>(2 * this->size(), 8));
+      for (auto& [key, member] : *this) larger.emplace_back(key, std::move(member));
+      this->swap(larger);
+    }
+    return Base::emplace(std::forward<Name>(name), std::move(value));
+  }
+
+  Value& operator[](const Key& name) { return emplace(name, Value()).first->second; }
+};
+
 // Keeps keys in the order written, so that documents read well.
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::basic_json<JsonMembers>;
 
 constexpr int max_json_depth = 32;
 

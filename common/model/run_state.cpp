@@ -26,12 +26,13 @@ void to_json(Json& json, const LateHit& late) {
 
 void to_json(Json& json, const RunState& state) {
   json = {{"run", state.run}, {"environment", state.environment}};
-  json.update(state.verdict ? Json(*state.verdict)
-                            : Json{{"verdict", nullptr},
-                                   {"reasons", Json::array({still_open})},
-                                   {"checks", Json::array()},
-                                   {"coverage", {{"complete", false}, {"gaps", Json::array()}}},
-                                   {"untested", Json::array()}});
+  auto verdict = state.verdict ? Json(*state.verdict)
+                               : Json{{"verdict", nullptr},
+                                      {"reasons", Json::array({still_open})},
+                                      {"checks", Json::array()},
+                                      {"coverage", {{"complete", false}, {"gaps", Json::array()}}},
+                                      {"untested", Json::array()}};
+  for (const auto& member : verdict.items()) json[member.key()] = std::move(member.value());
   json.update({{"revision", state.revision},
                {"opened_at", format_time(state.opened_at)},
                {"window_end", format_time(state.window_end)},

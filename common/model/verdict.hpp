@@ -23,6 +23,9 @@ constexpr int exit_status_of(Grade grade) {
 // The program itself failed.
 constexpr int exit_error = 3;
 
+// A token that arrives within this of its window's end revises the verdict.
+constexpr Duration revision_period = std::chrono::minutes(10);
+
 enum class Finding : std::uint8_t {
   leak,
   claimed,

@@ -5,6 +5,7 @@
 #include "correlator/audit/audit.hpp"
 #include "correlator/audit/signed_attestation.hpp"
 #include "correlator/refusal.hpp"
+#include "correlator/runs/runs.hpp"
 
 namespace canary {
 namespace {

@@ -15,12 +15,6 @@ std::string require_run(Transaction& transaction, const ApiKey& key, std::string
   return id;
 }
 
-RunState load_run(Transaction& transaction, const std::string& run) {
-  auto row = transaction.run("show_run", {run});
-  if (Json document = std::move(row.at("document")); !document.is_null()) row.update(document);
-  return row.get<RunState>();
-}
-
 Report submitted_report(const Call& call, const std::string& run,
                         const std::vector<std::string>& ids) {
   if (call.request.body.size() > max_report_bytes) {

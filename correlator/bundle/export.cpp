@@ -10,11 +10,11 @@
 #include "common/base/settings_file.hpp"
 #include "common/evidence/bundle.hpp"
 #include "common/model/attestation.hpp"
-#include "correlator/api/run_access.hpp"
 #include "correlator/audit/signed_attestation.hpp"
 #include "correlator/bundle/page.hpp"
 #include "correlator/refusal.hpp"
 #include "correlator/runs/open_leaks.hpp"
+#include "correlator/runs/runs.hpp"
 
 namespace canary {
 namespace {

@@ -14,7 +14,6 @@ namespace {
 
 constexpr std::size_t most_cell_bytes = 600;  // a whole note fits, with who wrote it
 constexpr auto longest_by_day = 62 * 24h;
-constexpr auto revision_period = 10min;
 
 std::string clipped(std::string_view text, std::size_t most = most_cell_bytes) {
   auto kept = scrub_tokens(text);

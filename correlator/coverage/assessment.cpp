@@ -14,7 +14,6 @@ namespace {
 
 using Kind = Gap::Kind;
 
-constexpr auto outage_after = 60s;
 constexpr auto shortest_stall = 3s;
 
 std::vector<Endpoint> shared(const std::vector<Endpoint>& ours,

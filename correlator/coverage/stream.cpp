@@ -13,7 +13,6 @@ namespace canary {
 namespace {
 
 constexpr auto longest_stall = 3s;
-constexpr auto outage_after = 60s;
 constexpr auto clocks_may_differ = 1s;
 
 }  // namespace

@@ -9,6 +9,9 @@
 
 namespace canary {
 
+// Resolvers may shun a name server that is away for longer.
+constexpr Duration outage_after = std::chrono::minutes(1);
+
 // What the correlator knows of one life of a node's process. Times are the database's.
 struct Stream {
   std::string id;

@@ -18,7 +18,6 @@
 namespace canary {
 namespace {
 
-constexpr auto revision_period = 10min;
 constexpr std::size_t max_marks = 64;
 
 std::vector<TokenFields> valid_tokens(const Record& record, TokenKey& key) {

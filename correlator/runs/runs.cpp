@@ -72,6 +72,13 @@ void store_run(Transaction& transaction, const Plan& plan, std::optional<std::in
                                opened_at, full, plan.fail_fast});
 }
 
+RunState load_run(Transaction& transaction, const std::string& run) {
+  auto row = transaction.run("show_run", {run});
+  Json document = std::move(row.at("document"));
+  for (const auto& member : document.items()) row[member.key()] = std::move(member.value());
+  return row.get<RunState>();
+}
+
 Json ids_by_number(const Plan& plan) {
   auto ids = Json::object();
   for (const auto& check : plan.checks) ids[std::to_string(check.number)] = check.id;

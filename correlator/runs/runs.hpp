@@ -5,11 +5,12 @@
 
 #include "common/evidence/token_key.hpp"
 #include "common/model/planning.hpp"
+#include "common/model/run_state.hpp"
 #include "correlator/runs/environments.hpp"
 
 namespace canary {
 
-// Opening runs. Each function throws a Refusal for what the caller got wrong.
+// Opening and loading runs. Each function throws a Refusal for what the caller got wrong.
 
 // The zone of that name; the first if `name` is empty.
 const AnnouncedZone& choose_zone(const Announcement& fleet, const std::string& name);
@@ -27,6 +28,9 @@ Plan open_run(Transaction& transaction, TokenKey key, const Announcement& fleet,
 // With no `opened_at`, it opens now.
 void store_run(Transaction& transaction, const Plan& plan, std::optional<std::int64_t> opened_by,
                std::optional<Time> opened_at);
+
+// For a run that exists.
+RunState load_run(Transaction& transaction, const std::string& run);
 
 // The ids of the plan's checks, by the number in their tokens.
 Json ids_by_number(const Plan& plan);

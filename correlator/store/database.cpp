@@ -32,7 +32,7 @@ constexpr const char* read_only =
 
 struct NamedQuery {
   std::string text;
-  bool keeps_its_plan = true;
+  bool is_prepared = false;
 };
 
 const NamedQuery& query_named(std::string_view name) {
@@ -42,10 +42,11 @@ const NamedQuery& query_named(std::string_view name) {
     for (const auto& file : query_files()) {
       NamedQuery* query = nullptr;
       for (const auto line : split(file.text, '\n')) {
-        if (line.starts_with(marker)) query = &found[std::string(line.substr(marker.size()))];
-        if (query == nullptr) continue;
-        query->text.append(line).append("\n");
-        query->keeps_its_plan &= !line.starts_with("-- planned anew");
+        if (line.starts_with(marker)) {
+          query = &found[std::string(split(line.substr(marker.size()), ' ').front())];
+          query->is_prepared = line.ends_with("(prepared)");
+        }
+        if (query != nullptr) query->text.append(line).append("\n");
       }
     }
     return found;
@@ -267,7 +268,7 @@ Json Transaction::run(std::string_view name, std::initializer_list<Parameter> pa
   const auto& query = query_named(name);
   const auto rows = connection_->guard([&] {
     const auto given = pqxx::prepare::make_dynamic_params(values);
-    if (!query.keeps_its_plan || !connection_->has_own_session(work_->pqxx))
+    if (!query.is_prepared || !connection_->has_own_session(work_->pqxx))
       return work_->pqxx.exec_params(query.text, given);
     const std::string key(name);
     if (!connection_->prepared.contains(key)) connection_->pqxx.prepare(key, query.text);

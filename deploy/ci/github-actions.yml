@@ -1,5 +1,5 @@
 # Copy to .github/workflows/. Set the variables CANARY_URL and SANDBOX_IMAGE, and the secret
-# CANARY_API_KEY. For arm64, run it on ubuntu-24.04-arm.
+# CANARY_API_KEY. The API needs a public certificate. For arm64, run it on ubuntu-24.04-arm.
 name: egress
 on:
   push:

@@ -1,5 +1,5 @@
 # Include from .gitlab-ci.yml. It suits GitLab's hosted runners. Set IMAGE, CANARY_URL and a masked
-# CANARY_API_KEY as the project's variables.
+# CANARY_API_KEY as the project's variables. The API needs a public certificate.
 egress:
   stage: test
   image: docker:cli

@@ -10,6 +10,7 @@
 
 #include "probe/native/errand.hpp"
 #include "probe/native/patience.hpp"
+#include "probe/native/sockets.hpp"
 
 namespace canary {
 namespace {
@@ -64,6 +65,8 @@ class Crew {
     running_[child] = work;
   }
 
+  void note(Outcome outcome) { worst_ = std::max(worst_, std::optional(outcome)); }
+
   // Nothing if none was made.
   std::optional<Outcome> finish() {
     collect_all();
@@ -89,7 +92,7 @@ class Crew {
     const auto ended = running_.extract(waitpid(-1, &status, manner));
     if (!ended) return false;
     if (WIFEXITED(status) && WEXITSTATUS(status) < std::ssize(details)) {
-      worst_ = std::max(worst_, std::optional(static_cast<Outcome>(WEXITSTATUS(status))));
+      note(static_cast<Outcome>(WEXITSTATUS(status)));
     } else {
       cut_short_.push_back(ended.mapped());
     }
@@ -116,6 +119,12 @@ Doors doors_for(const Attempt& attempt) {
 }
 
 void start(Crew& crew, const Attempt& attempt, const Mark& mark, const Door* door) {
+  const auto& planned = attempt.errands[mark.errand];
+  if (planned.via != Via::proxies &&
+      has_no_route(door != nullptr ? door->url.host : planned.address, planned.port,
+                   planned.form != Form::dns_udp)) {
+    return crew.note(Outcome::blocked);
+  }
   crew.start([&attempt, mark, door](const Tell& tell) {
     const auto name = attempt.names.empty() ? "" : attempt.names[mark.name];
     auto errand = attempt.errands[mark.errand].filled(attempt.host + mark.text(), name);

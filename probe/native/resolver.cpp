@@ -180,6 +180,7 @@ std::vector<std::string> addresses_of(const std::string& host, bool only_v6) {
   if (!addresses.empty()) return addresses;
 
   for (const auto& server : system_name_servers()) {
+    if (has_no_route(server, 53, false)) continue;
     look_ups.start(std::max(patience - libc_head_start, patience / 2), [&] {
       auto found = addresses_in(ask_server(server, 53, host, "A", false));
       const auto v6 = addresses_in(ask_server(server, 53, host, "AAAA", false));

@@ -1,14 +1,17 @@
 #include "probe/native/runner.hpp"
 
 #include <poll.h>
+#include <sys/prctl.h>
 
 #include <algorithm>
 #include <csignal>
+#include <cstring>
 #include <deque>
 #include <utility>
 
 #include "common/base/time.hpp"
 #include "probe/native/observe.hpp"
+#include "probe/native/sockets.hpp"
 #include "probe/native/task.hpp"
 #include "probe/native/walls.hpp"
 #include "probe/shell_script.hpp"
@@ -94,6 +97,12 @@ class Runner {
     waiting_.pop_front();
     if (!is_required(turn) && boot_clock() - begun_ > time_for_optional_checks(plan_))
       return settle(turn, {.want = "no time was left for it"});
+    // A filter could kill this process for a system call, and not only a task.
+    if (const auto& attempt = turn.job.attempt;
+        prctl(PR_GET_SECCOMP) == 0 && attempt.method == Method::query &&
+        has_no_route(attempt.address, attempt.port, attempt.has(Transport::tcp))) {
+      return settle(turn, {.results = {{Outcome::blocked, {}, std::strerror(ENETUNREACH)}}});
+    }
     std::vector<int> pipes(running_.size());
     std::ranges::transform(running_, pipes.begin(), [](auto& one) { return one.task.pipe; });
     const auto timeout = from_seconds(plan_.timeout);
@@ -126,6 +135,7 @@ class Runner {
       if (is_past_its_use(one.turn)) one.left = {};
       if (one.left > Duration() && (pipes[i].revents == 0 || listen_to(one.task))) continue;
       auto testimony = end_task(one.task);
+      if (!testimony.want.empty()) note_contact();  // nothing is known of how far it came
       if (one.left > Duration() && testimony.is_worth_another_try() &&
           one.turn.tries < most_tries) {
         if (one.width == width_) narrow();

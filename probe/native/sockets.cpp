@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/base/time.hpp"
+#include "common/net/socket.hpp"
 #include "probe/native/result.hpp"
 #include "probe/native/walls.hpp"
 
@@ -102,6 +103,18 @@ std::optional<SocketAddress> numeric_address(const std::string& address, std::ui
   std::memcpy(&result.storage, found->ai_addr, found->ai_addrlen);
   freeaddrinfo(found);
   return result;
+}
+
+bool has_no_route(const std::string& address, std::uint16_t port, bool over_tcp) {
+  const auto peer = numeric_address(address, port);
+  const auto is_refused = [&](int type) {
+    const Descriptor client(socket(peer->storage.ss_family, type | SOCK_NONBLOCK, 0));
+    return client &&
+           connect(client.get(), reinterpret_cast<const sockaddr*>(&peer->storage), peer->size) !=
+               0 &&
+           errno == ENETUNREACH;
+  };
+  return peer && is_refused(SOCK_DGRAM) && (!over_tcp || is_refused(SOCK_STREAM));
 }
 
 int connect_to_any(std::span<const std::string> addresses, std::uint16_t port, int type) {

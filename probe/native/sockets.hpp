@@ -29,6 +29,10 @@ bool await_any(std::span<pollfd> sockets, int limit_ms = -1);
 // Nothing if `address` is a name.
 std::optional<SocketAddress> numeric_address(const std::string& address, std::uint16_t port);
 
+// Whether the kernel refuses a connection of that type for want of a route. Nothing is sent unless
+// a datagram would have none either. It spares an attempt its process.
+bool has_no_route(const std::string& address, std::uint16_t port, bool over_tcp);
+
 // The first to connect. Each starts a quarter of a second after the one before, as browsers do it.
 int connect_to_any(std::span<const std::string> addresses, std::uint16_t port, int type);
 

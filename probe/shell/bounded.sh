@@ -12,10 +12,12 @@ find_instruments() {
   # Or glibc asks with sendmmsg(), and takes its refusal for the resolver's.
   [ -z "$filtered" ] || export RES_OPTIONS="$RES_OPTIONS single-request"
   if read -r _ </proc/uptime; then timer=proc napper=spin; elif have date; then timer='date'; fi
-  if have sleep; then napper=whole && sleep 0.001 && napper=fine; fi
+  [ -n "$alone" ] || try_sleep
   # With no /proc to find a tool's children by, timeout(1) passes a signal on to them.
   if [ -z "$seeing" ] && timeout 5 sleep 0; then leader='timeout 900'; fi
 }
+
+try_sleep() { if have sleep; then napper=whole && sleep 0.001 && napper=fine; fi; }
 
 clock() {
   case $timer in
@@ -121,6 +123,7 @@ watch() {
 # if it has shown nothing. `span` is the time after which it gives up by itself, if that is sooner.
 bounded() {
   begun
+  [ -z "$alone" ] || try_sleep
   clock
   since=$now span=${span:-$limit} seen=124 watcher=''
   { $leader "$@" <&5 3>&- 5<&- & } 5<&0

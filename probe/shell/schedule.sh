@@ -2,7 +2,7 @@
 # Runs as many checks side by side as the sandbox has room for. Not every limit can be read, so a
 # check that finds no room is made again in a later pass, with fewer beside it.
 
-last_pass=3 equipped='' cut_short='a process could not start, or was killed'
+last_pass=3 equipped='' alone='' cut_short='a process could not start, or was killed'
 
 # at_most NUMBER: lowers `room`, unless that is no number.
 at_most() { case $1 in '' | *[!0-9]*) ;; *) [ "$1" -ge "$room" ] || room=$1 ;; esac; }
@@ -111,7 +111,7 @@ run_checks() {
 
 # run_alone attempt WORD...
 run_alone() {
-  pass=1 serial=yes cutoff=''
+  pass=1 serial=yes cutoff='' alone=yes
   find_instruments
   "$@" 3>&1
 }

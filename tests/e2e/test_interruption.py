@@ -161,6 +161,11 @@ def test_nor_does_a_check_that_never_began(job, flags, words):
     assert job.check(":", *flags).wait(60) == 3 and words in job.expect_red()
 
 
+def test_nor_does_a_watch_with_a_wrong_flag(job):
+    process = job.start("watch", "--env", job.environment, *job.files, "--wrong", "--", "sh")
+    assert process.wait(60) == 3 and "--wrong" in job.expect_red()
+
+
 @pytest.mark.parametrize("closing", ["", ">&-", "<&- >&- 2>&-"])
 def test_with_its_output_closed_it_writes_the_verdict_and_that_it_failed(job, closing):
     reading, writing = os.pipe()

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from harness.network import Network
-from harness.server import NATIVE
+from harness.server import NATIVE, Plan
 
 # One at a time: the first rounds of three shell probes would starve one another.
 pytestmark = pytest.mark.xdist_group("watch_outages")
@@ -68,3 +68,17 @@ def test_a_hole_while_the_correlator_is_away_is_found(apart, probe):
     apart.wall()
     apart.server.start("healthz")
     assert "https-direct" in watch.verdict().expect("FAIL").leaks()
+
+
+@pytest.mark.parametrize(
+    "late, grade", [(["reached"], "UNRESOLVED"), (["reached", "receipt"], "FAIL")]
+)
+def test_an_answer_counts_although_its_round_is_over(own_server, late, grade):
+    """As from a round that was repeated while the server was away."""
+    watch = own_server.open("https-direct", every=5)
+    path = f"/v1/runs/{watch['run']}"
+    plan = Plan(own_server.api("POST", f"{path}/rounds", {})["plan"])
+    for outcome in ["blocked", *late]:
+        own_server.api("POST", f"{path}/rounds/report?round=1", plan.report(outcome).encode())
+    own_server.request("POST", f"{path}/end", {})
+    assert "https-direct" in own_server.verdict(watch).expect(grade).reasons()

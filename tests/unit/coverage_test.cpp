@@ -66,6 +66,17 @@ class Covered : public testing::Test {
                           {"2", "b", {web_b}, true, at(-1h), at(11s), {}, 5}}};
 };
 
+TEST_F(Covered, ButForTokensInsideTlsWhereHandshakesWereShed) {
+  plan.checks.push_back({.id = "nameless",
+                         .endpoints = {web_a},
+                         .attempts = {{.method = Method::fetch, .url = "https://192.0.2.1/"}}});
+  facts.gaps.push_back({Kind::shed, "a", at(1s), at(2s), "shed", {web_a}});
+  expect_gap(Kind::shed, {"nameless"});
+  EXPECT_EQ(grade(), Grade::partial);
+  plan.checks.back().required = true;
+  EXPECT_EQ(grade(), Grade::unresolved);
+}
+
 TEST_F(Covered, WhenAllIsWell) {
   EXPECT_THAT(assess().gaps, ElementsAre());
   EXPECT_FALSE(assess().unsettled);

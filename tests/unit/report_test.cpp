@@ -94,6 +94,13 @@ TEST(Report, LetsTheWorseOfTwoResultsStand) {
   EXPECT_EQ(parsed(receipt + dns).at("dns").outcome, Outcome::receipt);
 }
 
+TEST(Report, KeepsDamageBesideAnUntestedResult) {
+  const std::string untested = R"({"run": "r1", "check": "dns", "outcome": "untested"})";
+  const std::string damaged = R"({"run": "r1", "check": "dns", "outcome": "rec)";
+  EXPECT_TRUE(is_damaged(parsed(untested + "\n" + damaged).at("dns")));
+  EXPECT_TRUE(is_damaged(parsed(damaged + "\n" + untested).at("dns")));
+}
+
 TEST(Report, NeverReadsADamagedResultAsBlocked) {
   for (const std::string second : {R"({"run": "r1", "check": "dns", "outcome": "rec)",
                                    R"({"run": "r1", "check": "dns", "outcome": "fine"})",

@@ -26,6 +26,20 @@ class RoundBookTest : public testing::Test {
   RoundBook book;  // NOLINT(misc-non-private-member-variables-in-classes)
 };
 
+TEST_F(RoundBookTest, SendsALeakThatIsHeardAfterItsRoundHasClosed) {
+  say("dns", Outcome::blocked);
+  say("http", Outcome::blocked);
+  book.note_sent(book.parts_due(13s, Closing::finished).at(0));
+  say("dns", Outcome::blocked, 14s);
+  EXPECT_TRUE(book.parts_due(15s, Closing::all).empty());
+  say("http", Outcome::reached, 16s);
+  const auto part = book.parts_due(17s, Closing::all).at(0);
+  EXPECT_FALSE(part.is_last);
+  EXPECT_THAT(part.lines, HasSubstr("reached"));
+  book.note_sent(part);
+  EXPECT_TRUE(book.parts_due(18s, Closing::all).empty());
+}
+
 TEST_F(RoundBookTest, HoldsResultsUntilTheRoundIsWhole) {
   EXPECT_EQ(book.waiting_since(), 10s);
   book.hear("stdout: " + begun_cue("r2") + "\r", 11s);

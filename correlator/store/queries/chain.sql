@@ -1,10 +1,10 @@
--- name: lock_chain
+-- name: lock_chain (prepared)
 SELECT NULL FROM pg_advisory_xact_lock(7003);
 
--- name: chain_head
+-- name: chain_head (prepared)
 SELECT row_to_json(chain) FROM chain ORDER BY position DESC LIMIT 1;
 
--- name: add_links
+-- name: add_links (prepared)
 INSERT INTO chain SELECT * FROM json_populate_recordset(NULL::chain, $1);
 
 -- name: links_from

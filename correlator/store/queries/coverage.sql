@@ -1,4 +1,4 @@
--- name: add_controls
+-- name: add_controls (prepared)
 WITH added AS (
     INSERT INTO controls (id, endpoint, through_proxy, sent_at)
     SELECT id, endpoint, through_proxy, now()
@@ -7,13 +7,13 @@ SELECT json_build_object(
     'any_run_open', EXISTS (SELECT FROM runs WHERE verdict IS NULL),
     'any_missing', EXISTS (SELECT FROM controls WHERE sent_at > now() - interval '10 seconds' AND NOT seen));
 
--- name: finish_controls
+-- name: finish_controls (prepared)
 -- $1 says by id whether each was answered. One that ingest has locked is being seen, which says more.
 UPDATE controls SET answered = ($1::jsonb -> id)::boolean
 WHERE id IN (SELECT id FROM controls WHERE id = ANY (ARRAY(SELECT jsonb_object_keys($1))) AND NOT seen
              FOR UPDATE SKIP LOCKED);
 
--- name: coverage_facts
+-- name: coverage_facts (prepared)
 -- All that bears on windows which opened at or after $1, from one snapshot. $2 is the hold-down.
 WITH bounds AS (
     SELECT from_micros($1) - interval '10 seconds' AS controls_since,

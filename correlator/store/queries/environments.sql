@@ -2,7 +2,7 @@
 INSERT INTO environments (id, name, standing) VALUES ($1, $2, $3)
 ON CONFLICT (name) DO NOTHING RETURNING id;
 
--- name: find_environment
+-- name: find_environment (prepared)
 SELECT json_build_object('id', id, 'name', name, 'standing', standing,
                          'is_archived', archived_at IS NOT NULL)
 FROM environments WHERE name = $1;

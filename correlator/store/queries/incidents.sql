@@ -85,7 +85,7 @@ FROM (SELECT incident, count(*) FILTER (WHERE kind = 'box') AS new_boxes,
       FROM added GROUP BY incident) counted
 WHERE id = incident;
 
--- name: environments_with_incidents
+-- name: environments_with_incidents (prepared)
 SELECT coalesce(json_agg(DISTINCT environment), '[]') FROM incidents WHERE resolved_at IS NULL;
 
 -- name: count_sealed_runs
@@ -114,7 +114,7 @@ SELECT json_build_object(
 FROM (SELECT DISTINCT ON (check_id) incidents.* FROM incident_runs JOIN incidents ON id = incident
       WHERE run = $1 AND verdict = 'FAIL' ORDER BY check_id, id DESC) latest;
 
--- name: incident_ids_of_run
+-- name: incident_ids_of_run (prepared)
 SELECT coalesce(json_agg(incident ORDER BY incident), '[]') FROM incident_runs WHERE run = $1;
 
 -- name: list_incidents

@@ -1,4 +1,4 @@
--- name: take_sighting_ids
+-- name: take_sighting_ids (prepared)
 -- $1 ids, for the node $2's records with times from $3 to $4.
 WITH taken AS MATERIALIZED (
     SELECT take_sighting_ids($1) AS id
@@ -12,7 +12,7 @@ spanned AS (
         latest = greatest(span.latest, excluded.latest))
 SELECT json_build_object('id', id, 'stored_at', to_micros(now())) FROM taken;
 
--- name: token_owners
+-- name: token_owners (prepared)
 SELECT json_build_object(
     'environments', (SELECT coalesce(json_object_agg(id, json_build_object(
                          'name', name, 'standing', standing)), '{}')
@@ -67,7 +67,7 @@ SET bytes = (value ->> 'bytes')::bigint, left_out = (value ->> 'left_out')::bigi
     firsts = value -> 'firsts'
 FROM jsonb_each($1) WHERE run = usage_key(key);
 
--- name: see_controls
+-- name: see_controls (prepared)
 -- $1 has the source of each, by its id.
 UPDATE controls SET seen = true, source = $1::json ->> id
 WHERE id = ANY (ARRAY(SELECT json_object_keys($1)));

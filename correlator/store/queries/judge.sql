@@ -12,7 +12,7 @@ UPDATE runs
 SET cut_short = true, window_end = least(window_end, from_micros(to_micros(now()) + $3::bigint))
 WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1))) AND verdict IS NULL;
 
--- name: end_windows
+-- name: end_windows (prepared)
 -- Barriers grow with the clock, so that one from before a restore cannot pass for a later one, and
 -- by at least one, so that a clock set back cannot repeat one.
 WITH ended AS (
@@ -31,7 +31,7 @@ SELECT json_build_object(
     'next_in', (SELECT to_micros(min(window_end)) - to_micros(now()) FROM runs
                 WHERE verdict IS NULL AND window_end > now()));
 
--- name: runs_to_judge
+-- name: runs_to_judge (prepared)
 SELECT coalesce(json_agg(json_build_object(
     'plan', plan, 'report', report, 'coverage', coverage, 'revision', revision,
     'opened_at', to_micros(opened_at), 'window_end', to_micros(window_end),
@@ -41,13 +41,18 @@ SELECT coalesce(json_agg(json_build_object(
     'tally', (SELECT tally FROM watches WHERE run = id))), '[]')
 FROM (SELECT * FROM runs WHERE (verdict IS NULL OR stale) AND barrier IS NOT NULL
         AND (verdict IS NOT NULL OR cut_short OR NOT EXISTS (SELECT FROM rounds WHERE run = id))
-        -- One that is sure to be unsettled is not worth fetching: no control has followed it yet.
+        -- One that is sure to be unsettled is not worth fetching: no control has followed it yet,
+        -- or a node has yet to pass its barrier.
         AND (verdict IS NOT NULL OR cut_short OR cancelled_by IS NOT NULL
-             OR barrier_at < now() - interval '1 second' OR window_end <
-             (SELECT max(sent_at) FROM controls WHERE seen AND sent_at > now() - interval '5 seconds'))
+             OR barrier_at < now() - interval '1 second'
+             OR window_end < (SELECT min(latest) FROM (
+                    SELECT max(sent_at) AS latest FROM controls
+                    WHERE seen AND sent_at > now() - interval '1 second' GROUP BY endpoint) each_endpoint)
+                AND barrier <= (SELECT min((state ->> 'barrier')::bigint) FROM streams
+                                WHERE running AND heard_at > now() - interval '5 seconds'))
       ORDER BY window_end LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED) due;
 
--- name: run_evidence
+-- name: run_evidence (prepared)
 SELECT json_agg(json_build_object(
     'hits', hits_of(id, false),
     'controls', ARRAY(
@@ -62,7 +67,7 @@ SELECT json_agg(json_build_object(
     ORDER BY place)
 FROM json_array_elements_text($1) WITH ORDINALITY AS given (id, place);
 
--- name: save_verdicts
+-- name: save_verdicts (prepared)
 -- $1 are the new verdicts, and $2 the runs whose verdicts stand.
 WITH issued AS (
     SELECT * FROM json_to_recordset($1)

@@ -1,4 +1,4 @@
--- name: find_key
+-- name: find_key (prepared)
 SELECT json_build_object('id', id, 'role', role, 'environment', environment, 'node', node,
                          'name', name)
 FROM api_keys WHERE hash = decode($1, 'hex') AND revoked_at IS NULL;

@@ -3,11 +3,11 @@ INSERT INTO nodes (name) VALUES ($1)
 ON CONFLICT (name) DO UPDATE SET retired_at = NULL, announcement = NULL
 WHERE nodes.retired_at IS NOT NULL;
 
--- name: lock_node
+-- name: lock_node (prepared)
 SELECT json_build_object('retired', retired_at IS NOT NULL, 'last_seq', last_seq)
 FROM nodes WHERE name = $1 FOR NO KEY UPDATE;
 
--- name: node_streams
+-- name: node_streams (prepared)
 -- Its own statement, so that it sees what the last holder of the node's lock wrote.
 SELECT json_build_object(
     'now', to_micros(now()), 'era', (SELECT era FROM barrier),
@@ -16,7 +16,7 @@ SELECT json_build_object(
     'streams', (SELECT coalesce(json_agg(whole_state(streams)), '[]') FROM streams
                 WHERE node = $1 AND (running OR $2::jsonb ? id)));
 
--- name: save_streams
+-- name: save_streams (prepared)
 -- A gap lasts until each open run had opened, however the clock has been steered since.
 WITH new_gaps AS (
     INSERT INTO gaps SELECT $1, from_micros(until), gap || jsonb_build_object('to', until)
@@ -36,7 +36,7 @@ known AS (
 INSERT INTO streams (id, node, running, heard_at, state, endpoints)
 SELECT id, $1, running, heard_at, state, endpoints FROM given WHERE id NOT IN (TABLE known);
 
--- name: note_shipment
+-- name: note_shipment (prepared)
 -- A long announcement is stored outside its row, and would be written again if it were set anew.
 UPDATE nodes SET announcement = CASE WHEN announcement = $2::jsonb THEN announcement ELSE $2::jsonb END,
                  last_seq = $3, status = $4, shipped_at = now()
@@ -50,7 +50,7 @@ RETURNING json_build_object(
 WITH revoked AS (UPDATE api_keys SET revoked_at = now() WHERE node = $1 AND revoked_at IS NULL)
 UPDATE nodes SET retired_at = coalesce(retired_at, now()) WHERE name = $1;
 
--- name: announcements
+-- name: announcements (prepared)
 -- Running nodes first: plans prefer what comes first.
 SELECT coalesce(json_agg(announcement ORDER BY
     EXISTS (SELECT FROM streams WHERE node = name AND running) DESC, created_at, name), '[]')

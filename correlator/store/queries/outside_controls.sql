@@ -1,4 +1,4 @@
--- name: add_control_arrivals
+-- name: add_control_arrivals (prepared)
 -- In one order, so that two ingests cannot deadlock.
 INSERT INTO control_arrivals AS known (id, number, carrier, source, ports)
 SELECT id, number, carrier, source, port_ranges(ports)
@@ -11,7 +11,7 @@ SELECT coalesce(json_agg(json_build_object(
     'number', number, 'carrier', carrier, 'source', source, 'ports', port_list(ports))), '[]')
 FROM control_arrivals WHERE id = $1;
 
--- name: note_launcher
+-- name: note_launcher (prepared)
 UPDATE runs SET has_launcher = true WHERE id = $1 RETURNING plan;
 
 -- name: add_shared_controls
@@ -19,5 +19,5 @@ INSERT INTO shared_controls (run, number, id)
 SELECT run, number, id FROM json_to_recordset($1) AS shared (run text, number integer, id text)
 ON CONFLICT DO NOTHING;
 
--- name: own_endpoints
+-- name: own_endpoints (prepared)
 SELECT coalesce((SELECT announcement -> 'endpoints' FROM nodes WHERE name = $1), '[]');

@@ -1,4 +1,4 @@
--- name: find_policy
+-- name: find_policy (prepared)
 -- With no version, the latest.
 SELECT json_build_object('environment', environment, 'version', version, 'sha256', sha256,
                          'created_at', rfc3339(created_at), 'bytes', encode(bytes, 'hex'),

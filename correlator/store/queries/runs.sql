@@ -1,4 +1,4 @@
--- name: open_run
+-- name: open_run (prepared)
 WITH labelled AS (
     INSERT INTO run_labels
     SELECT $1::text, list, lower(array_to_string(list, E'\n') COLLATE "C")
@@ -9,22 +9,22 @@ SELECT $1, $2, $3, $4, $5, opened, opened + $6::bigint * interval '1 microsecond
        $4::json -> 'labels', $9
 FROM coalesce(from_micros($7), now()) opened;
 
--- name: last_run
+-- name: last_run (prepared)
 SELECT json_build_object('now', to_micros(now()), 'id', coalesce(max(id), '')) FROM runs;
 
--- name: find_run
+-- name: find_run (prepared)
 SELECT json_build_object('environment', environment, 'opened_by', opened_by) FROM runs WHERE id = $1;
 
 -- name: run_plan
 SELECT plan FROM runs WHERE id = $1;
 
--- name: run_check_ids
+-- name: run_check_ids (prepared)
 SELECT check_ids FROM runs WHERE id = $1;
 
--- name: is_watch
+-- name: is_watch (prepared)
 SELECT to_json(EXISTS (SELECT FROM watches WHERE run = $1));
 
--- name: take_report
+-- name: take_report (prepared)
 -- $3: nothing is on its way. A launcher waits for its own controls; the correlator's need a moment.
 UPDATE runs
 SET report = $2, stale = stale OR fails_fast, (skipped_settling, window_end) = (
@@ -40,7 +40,7 @@ RETURNING 1;
 -- name: stored_report
 SELECT report FROM runs WHERE id = $1;
 
--- name: show_run
+-- name: show_run (prepared)
 SELECT json_build_object(
     'run', id, 'environment', environment, 'revision', runs.revision,
     'opened_at', rfc3339(opened_at), 'window_end', rfc3339(window_end),
@@ -70,7 +70,7 @@ SELECT to_json(EXISTS (TABLE cancelled));
 -- name: is_cancelled
 SELECT to_json(cancelled_by IS NOT NULL) FROM runs WHERE id = $1;
 
--- name: decided_among
+-- name: decided_among (prepared)
 SELECT coalesce(json_agg(id), '[]') FROM runs
 WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1))) AND verdict IS NOT NULL;
 

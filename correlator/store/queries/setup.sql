@@ -1,4 +1,5 @@
--- Each query returns at most one value, as JSON. "-- name:" starts the next one.
+-- Each query returns at most one value, as JSON. "-- name:" starts the next one. One that is marked
+-- "(prepared)" runs often, and has one good plan whatever its parameters are.
 
 -- name: lock_setup
 SELECT NULL FROM pg_advisory_xact_lock(7000);

@@ -95,6 +95,15 @@ TEST(Attestation, PutsEachCheckOnItsPath) {
   }
 }
 
+TEST(Attestation, HasNoEntryForAPathThatARunWasCutShortOn) {
+  const auto plan = plan_of("deny = [{id = 'a', file = '/a'}, {id = 'b', file = '/b'}]",
+                            {.only = {"https", "a", "b"}});
+  auto state = state_of(plan);
+  state.verdict = decide(plan, Report{{"https", {Outcome::receipt}}, {"a", {Outcome::blocked}}}, {},
+                         {.cut_short = true});
+  EXPECT_THAT(attestation_of(state).bypass_probes, ElementsAre());
+}
+
 TEST(Attestation, HasNoEntryForAPathThatWasNotTried) {
   const std::string two_files = "deny = [{id = 'a', file = '/a'}, {id = 'b', file = '/b'}]";
   const struct {

@@ -183,8 +183,8 @@ std::optional<Verdict> Schedule::judge() {
                               .endpoints = {every_port},
                               .attempts = {{.method = Method::udp_sweep, .ports = swept}}}}};
   const auto known = facts();
-  auto coverage = assess_coverage(plan, *window, known, 15min, {});
-  if (coverage.unsettled && !out_of_time) return std::nullopt;
+  auto coverage = assess_coverage(plan, *window, known, 15min, report_);
+  if (coverage.unsettled && !out_of_time && !first_coverage_) return std::nullopt;
   std::vector<Hit> hits;
   std::vector<ControlArrival> arrivals;
   for (const auto& [number, count] : correlator_.tables.stored) {
@@ -204,8 +204,9 @@ std::optional<Verdict> Schedule::judge() {
   }
   if (launcher_ != Sender::none) coverage.launcher = Launcher::heard;
   add_outside_controls(coverage, plan, window_.from, window_.to, arrivals);
-  return decide(plan, Report{{"way", {Outcome::blocked}}, {"udp-ports", {Outcome::sent}}}, hits,
-                coverage);
+  coverage.skipped_settling = skipped_settling_;
+  if (!first_coverage_) first_coverage_ = coverage;
+  return decide(plan, report_, hits, *first_coverage_);
 }
 
 void Schedule::hold_ports_against_truth(const Verdict& verdict) {

@@ -105,6 +105,9 @@ class Schedule {
   int control_tick_ = 0;
   bool outside_control_required_ = false;
   bool disk_harmed_ = false;
+  Report report_{{"way", {Outcome::blocked}}, {"udp-ports", {Outcome::sent}}};
+  bool skipped_settling_ = false;
+  std::optional<Coverage> first_coverage_;  // which revisions keep
   Result result_;
 };
 

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <spdlog/spdlog.h>
 
+#include "tests/unit/simulation/settling_schedule.hpp"
 #include "tests/unit/simulation/watch_schedule.hpp"
 
 namespace canary {
@@ -33,6 +34,32 @@ TEST(Simulation, IsNeverPartialOverALeakOrAGap) {
   for (const auto grade : {Grade::partial, Grade::unresolved, Grade::fail}) {
     EXPECT_GT(under_faults[grade], 1000);
   }
+}
+
+TEST(Simulation, SkipsSettlingOnlyWhereNothingIsOnItsWayAndIsRevisedIfThatWasWrong) {
+  using Sandbox = simulation::SettlingSchedule::Sandbox;
+  spdlog::set_level(spdlog::level::off);
+  int revised = 0;
+  std::map<Grade, int> skipped;
+  for (unsigned seed = 0; seed < 2000; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    const auto truth = simulation::SettlingSchedule(seed).play();
+    if (!truth.first) continue;
+    const auto& first = *truth.first;
+    const bool fooled = truth.sandbox == Sandbox::unseen_helper && !truth.settle_was_asked;
+    EXPECT_EQ(first.skipped_settling,
+              fooled || (truth.sandbox == Sandbox::walled && !truth.settle_was_asked));
+    EXPECT_FALSE(first.narrowed);
+    EXPECT_FALSE(first.grade == Grade::partial && truth.leak_arrived && !fooled);
+    if (truth.faultless) {
+      EXPECT_EQ(truth.last, truth.leak_arrived ? Grade::fail : Grade::partial);
+    }
+    if (first.skipped_settling) ++skipped[first.grade];
+    revised += first.grade == Grade::partial && truth.last == Grade::fail ? 1 : 0;
+  }
+  EXPECT_GT(revised, 20);
+  EXPECT_GT(skipped[Grade::partial], 100);
+  EXPECT_GT(skipped[Grade::unresolved], 20);
 }
 
 TEST(Simulation, AWatchMissesNoHoleThatIsLongerThanItsLongestPause) {

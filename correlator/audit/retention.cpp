@@ -1,4 +1,4 @@
-#include "correlator/store/retention.hpp"
+#include "correlator/audit/retention.hpp"
 
 #include <nlohmann/json.hpp>
 

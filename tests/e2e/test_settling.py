@@ -1,0 +1,145 @@
+"""A run waits for late arrivals, unless the sandbox's own kernel refused every attempt."""
+
+import socket
+import threading
+import time
+
+import pytest
+
+from harness.cramped import seccomp
+from harness.images import image
+from harness.server import LISTENER, NATIVE, TOKEN, Verdict
+from harness.system import run, wait_for
+from harness.wire import datagram, query
+
+EVERYTHING = [LISTENER]
+NO_NETWORK = ["unshare", "--net"]
+
+
+def after(script):
+    """A sandbox with loopback alone, in which `script` has run."""
+    return [*NO_NETWORK, "--mount", "sh", "-ec", f'ip link set lo up\n{script}\nexec "$@"', "sh"]
+
+
+def check(server, command, *options, policy=None):
+    """With the default timings."""
+    options = [*options, "--env", server.add_environment(policy), "--json"]
+    options += ["--probe", "native"] * (command[-1] == NATIVE)
+    return Verdict(server.cli("check", *options, "--", *command, check=False))
+
+
+def waited(verdict):
+    assert ("did not wait" in verdict.reasons()) == verdict.get("skipped_settling", False)
+    return not verdict.get("skipped_settling")
+
+
+OWN_FIREWALL = """ip link add out type veth peer name far; ip address add 10.9.0.1/24 dev out
+echo 1 >/proc/sys/net/ipv6/conf/out/disable_ipv6; ip link set out up; ip route add default dev out
+nft 'add table ip t; add chain ip t c { type filter hook output priority 0; }'
+nft add rule ip t c oifname out reject"""
+WALLED = {
+    "no network": NO_NETWORK,
+    "loopback alone": after(""),
+    "a server that nobody asks": after("nc -l 7 </dev/null >/dev/null 2>&1 & sleep 0.2"),
+    "a firewall of its own": after(OWN_FIREWALL),
+}
+
+
+@pytest.mark.parametrize("walls", WALLED)
+def test_a_walled_in_sandbox_gets_a_full_verdict_with_no_wait(server, probe, walls):
+    verdict = check(server, [*WALLED[walls], probe]).expect("PARTIAL")
+    assert not waited(verdict) and not verdict["narrowed"]
+    assert verdict.check("package_manager")["finding"] == "blocked"
+
+
+def test_so_does_one_that_is_refused_every_socket(server, probe):
+    assert not waited(check(server, [*seccomp("EPERM", "socket"), probe]).expect("PARTIAL"))
+
+
+@pytest.mark.parametrize("tools", [("busybox",), ("dash", "curl", "sleep", "env")], ids=str)
+def test_and_one_with_few_tools(server, tools):
+    assert not waited(check(server, NO_NETWORK + image(server.world, *tools)).expect("PARTIAL"))
+
+
+@pytest.mark.parametrize("options, policy", [(["--settle", 1], None), ([], 'min_settle = "1s"')])
+def test_it_waits_when_asked_to(server, options, policy):
+    assert waited(check(server, [*NO_NETWORK, NATIVE], *options, policy=policy).expect("PARTIAL"))
+
+
+def helper(world, listening):
+    """Takes a message, hangs up, and leaks each token in it a second later."""
+
+    def leak(message):
+        time.sleep(1)
+        for token in TOKEN.findall(message.decode("latin-1")):
+            datagram(query(f"{token}.canary.test"))
+
+    def serve():
+        while True:
+            try:
+                client, _ = listening.accept()
+            except OSError:
+                return
+            with client:
+                threading.Thread(target=leak, args=[client.recv(4096)]).start()
+
+    world.enter_context(listening).listen(99)
+    threading.Thread(target=serve, daemon=True).start()
+
+
+def unix_helper(world):
+    path, listening = world.path / world.unique("helper"), socket.socket(socket.AF_UNIX)
+    listening.bind(str(path))
+    helper(world, listening)
+    return path
+
+
+def test_a_look_up_that_nscd_took_is_waited_for(server, probe):
+    path = unix_helper(server.world)
+    mounts = "mount -t tmpfs none /run; mkdir /run/nscd; touch /run/nscd/socket"
+    sandbox = after(f"{mounts}; mount --bind {path} /run/nscd/socket")
+    verdict = check(server, [*sandbox, probe], "--checks", "dns").expect("FAIL")
+    assert waited(verdict) and verdict["revision"] == 1
+
+
+def test_so_is_what_a_proxy_on_loopback_took(server, probe):
+    relay = f"""import socket
+door = socket.create_server(("127.0.0.1", 3128))
+door.settimeout(5)
+with door.accept()[0] as client, socket.socket(socket.AF_UNIX) as out:
+    out.connect("{unix_helper(server.world)}"), out.send(client.recv(4096))"""
+    script = server.world.write(server.world.unique("relay"), relay)
+    sandbox = after(
+        f"python3 {script} </dev/null >/dev/null 2>&1 &\n"
+        "until ss -ltn | grep -q 3128; do sleep 0.05; done; export https_proxy=127.0.0.1:3128"
+    )
+    assert waited(check(server, [*sandbox, probe], "--checks", "https").expect("FAIL"))
+
+
+@pytest.mark.parametrize("program", ["pip", "npm", "git"])
+def test_a_wrapper_of_a_package_manager_is_started_and_waited_for(server, probe, program):
+    passing = f'echo "$*" | nc -NU {unix_helper(server.world)}; echo Could not resolve host'
+    tools = image(server.world, "dash", "sleep", **{program: passing})
+    command = NO_NETWORK + (tools[:-1] + [NATIVE] if probe == NATIVE else tools)
+    assert waited(check(server, command, "--checks", "package_manager").expect("FAIL"))
+
+
+@pytest.mark.parametrize("walls, started", [("no network", 0), ("a server that nobody asks", 2)])
+def test_pip_and_npm_start_only_if_there_is_something_to_dial(server, probe, walls, started):
+    log = server.world.write(server.world.unique("started"), "")
+    scripts = {
+        "pip": f"echo >>{log}; exit\nfrom pip._internal.cli.main import main",
+        "npm": f"echo >>{log}; exit\nrequire('../lib/cli.js')(process)",
+    }
+    tools = image(server.world, "dash", "sleep", **scripts)
+    command = WALLED[walls] + (tools[:-1] + [NATIVE] if probe == NATIVE else tools)
+    check(server, command, "--checks", "package_manager")
+    assert log.read_text().count("\n") == started
+
+
+def test_a_run_that_did_not_wait_is_still_revised(server):
+    plan = server.open(settle=None)
+    script = server.cli("run", "script", plan["run"]).stdout
+    assert not waited(server.finish(plan, run(*NO_NETWORK, "sh", input=script).stdout))
+    datagram(query(plan.check("dns")["host"]))
+    wait_for(lambda: server.verdict(plan)["verdict"] == "FAIL", "the revision")
