@@ -9,6 +9,7 @@
 #include "correlator/api/backlog.hpp"
 #include "correlator/api/problem.hpp"
 #include "correlator/api/routing.hpp"
+#include "correlator/api/run_access.hpp"
 #include "correlator/metrics.hpp"
 
 namespace canary {
@@ -148,10 +149,14 @@ class Api::Dispatcher {
     if (!call.wait_for_verdict) return job.respond(std::move(response));
     job.request->query.erase("wait");
     const std::weak_ptr waiting(job.request);
-    services_.waits.add(call.subject, *call.wait_for_verdict, waiting,
-                        [this, waiting, respond = job.respond] {
-                          if (auto request = waiting.lock()) submit({request, respond});
-                        });
+    const auto done = [this, waiting, respond = job.respond, key = call.key,
+                       run = call.subject](Transaction* transaction) {
+      const auto request = waiting.lock();
+      if (!request) return;
+      const auto show = [&] { respond(fresh_verdict(*transaction, key, run)); };
+      if (transaction == nullptr || failure_of("a verdict", show)) submit({request, respond});
+    };
+    services_.waits.add(call.subject, *call.wait_for_verdict, call.key.id, waiting, done);
   }
 
   Worker::Rest sort_out_strangers() {

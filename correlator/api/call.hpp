@@ -19,7 +19,7 @@ struct Call {
   const HttpRequest& request;
   ApiKey key;
   std::string subject;  // the path segment that the route leaves open
-  // Set by a handler to have the request handled again when this run has a verdict.
+  // Set by a handler to have the request answered when this run has a verdict.
   std::optional<Duration> wait_for_verdict;
 
   // The body as UTF-8.

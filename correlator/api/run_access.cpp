@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "correlator/runs/open_leaks.hpp"
+#include "correlator/runs/runs.hpp"
 
 namespace canary {
 
@@ -13,6 +15,25 @@ std::string require_run(Transaction& transaction, const ApiKey& key, std::string
     throw Refusal(404, "There is no run '" + id + "'.\n`canary run list` shows the latest.");
   }
   return id;
+}
+
+Json shown_run(Transaction& transaction, const ApiKey& key, const std::string& run) {
+  auto state = load_run(transaction, run);
+  const auto incidents = transaction.run("incident_ids_of_run", {run});
+  // Its first leak puts it into one, so the many that wait for a sealed run's verdict skip this.
+  if (!state.verdict && !incidents.empty()) state.leaks_so_far = leaks_so_far(transaction, run);
+  Json document = state;
+  if (key.role != Role::run) document["incidents"] = incidents;
+  return document;
+}
+
+HttpResponse fresh_verdict(Transaction& transaction, const ApiKey& key, const std::string& run) {
+  auto text = transaction.run_for_text("show_run", {run});
+  if (key.role != Role::run) {
+    text.insert(text.size() - 1,
+                ",\"incidents\":" + transaction.run_for_text("incident_ids_of_run", {run}));
+  }
+  return {.body = text + "\n"};
 }
 
 Report submitted_report(const Call& call, const std::string& run,

@@ -5,7 +5,6 @@
 #include "common/model/report.hpp"
 #include "common/model/settling.hpp"
 #include "correlator/api/run_access.hpp"
-#include "correlator/runs/open_leaks.hpp"
 #include "correlator/runs/runs.hpp"
 #include "probe/shell_script.hpp"
 
@@ -150,16 +149,10 @@ HttpResponse show(Call& call) {
   const auto seconds = call.seconds_parameter("wait", 0, 86400).value_or(0);
   auto transaction = call.services.store.begin();
   call.subject = require_run(transaction, call.key, call.subject);
-  auto state = load_run(transaction, call.subject);
-  if (!state.verdict && seconds > 0) {
+  const auto document = shown_run(transaction, call.key, call.subject);
+  if (document.at("verdict").is_null() && seconds > 0) {
     call.wait_for_verdict = from_seconds(std::min(seconds, longest_wait_seconds));
   }
-  const auto incidents = transaction.run("incident_ids_of_run", {state.run});
-  // Its first leak puts it into one, so the many that wait for a sealed run's verdict skip this.
-  if (!state.verdict && !incidents.empty())
-    state.leaks_so_far = leaks_so_far(transaction, state.run);
-  Json document = state;
-  if (call.key.role != Role::run) document["incidents"] = incidents;
   return json_response(document);
 }
 

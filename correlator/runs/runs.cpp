@@ -73,10 +73,7 @@ void store_run(Transaction& transaction, const Plan& plan, std::optional<std::in
 }
 
 RunState load_run(Transaction& transaction, const std::string& run) {
-  auto row = transaction.run("show_run", {run});
-  Json document = std::move(row.at("document"));
-  for (const auto& member : document.items()) row[member.key()] = std::move(member.value());
-  return row.get<RunState>();
+  return transaction.run("show_run", {run}).get<RunState>();
 }
 
 Json ids_by_number(const Plan& plan) {

@@ -263,6 +263,10 @@ Transaction::~Transaction() {
 }
 
 Json Transaction::run(std::string_view name, std::initializer_list<Parameter> parameters) {
+  return Json::parse(run_for_text(name, parameters));
+}
+
+std::string Transaction::run_for_text(std::string_view name, std::initializer_list<Parameter> parameters) {
   std::vector<const char*> values;
   for (const auto& [text] : parameters) values.push_back(text ? text->c_str() : nullptr);
   const auto& query = query_named(name);
@@ -275,8 +279,7 @@ Json Transaction::run(std::string_view name, std::initializer_list<Parameter> pa
     connection_->prepared.insert(key);
     return work_->pqxx.exec_prepared(key, given);
   });
-  if (rows.empty() || rows[0][0].is_null()) return nullptr;
-  return Json::parse(rows[0][0].c_str());
+  return rows.empty() || rows[0][0].is_null() ? "null" : rows[0][0].c_str();
 }
 
 void Transaction::run_script(std::string_view sql) {

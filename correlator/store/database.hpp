@@ -96,6 +96,8 @@ class Transaction {
 
   // Runs the query of that name in store/queries/. Its value, or null if it gave none.
   Json run(std::string_view name, std::initializer_list<Parameter> parameters = {});
+  // The same, unparsed.
+  std::string run_for_text(std::string_view name, std::initializer_list<Parameter> parameters);
   void run_script(std::string_view sql);
 
   // COPY into "table (columns)". `next` adds a row and returns true, or returns false at the end.

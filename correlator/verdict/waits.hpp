@@ -4,7 +4,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "common/base/worker.hpp"
 #include "correlator/store/store.hpp"
@@ -16,10 +18,14 @@ class Waits {
  public:
   explicit Waits(Store& store);
 
+  // It gets a transaction to read the verdict in, which a crowd shares; or null, at the limit or if
+  // its key has been revoked.
+  using Done = std::function<void(Transaction*)>;
+
   // Calls `done` once the run has a verdict, from any correlator, or after `limit`. The wait
   // is forgotten when `client` goes, so there are no more waits than connections.
-  void add(const std::string& run, Duration limit, std::weak_ptr<void> client,
-           std::function<void()> done);
+  void add(const std::string& run, Duration limit, std::int64_t key, std::weak_ptr<void> client,
+           Done done);
   void wake() { worker_.wake(); }
   // No call is made after this.
   void stop() { worker_.stop(); }
@@ -27,10 +33,13 @@ class Waits {
  private:
   struct Wait {
     Duration until;
+    std::int64_t key = 0;
     std::weak_ptr<void> client;
-    std::function<void()> done;
+    Done done;
   };
   Worker::Rest step();
+  void answer_decided(const std::set<std::string>& runs, const std::set<std::int64_t>& keys);
+  std::vector<Wait> take(const std::function<bool(const std::string& run, const Wait&)>& is_over);
 
   Store& store_;
   std::mutex mutex_;

@@ -41,20 +41,21 @@ RETURNING 1;
 SELECT report FROM runs WHERE id = $1;
 
 -- name: show_run (prepared)
-SELECT json_build_object(
-    'run', id, 'environment', environment, 'revision', runs.revision,
-    'opened_at', rfc3339(opened_at), 'window_end', rfc3339(window_end),
-    'decided_at', rfc3339(decided_at), 'labels', labels,
-    'verdict', verdict, 'document', document,
-    'revisions', (SELECT coalesce(json_agg(json_build_object(
-                      'revision', revision, 'verdict', document -> 'verdict',
-                      'decided_at', rfc3339(decided_at), 'reasons', document -> 'reasons')
-                      ORDER BY revision), '[]')
-                  FROM verdicts WHERE run = id),
-    'late', (SELECT coalesce(json_agg(json_build_object(
-                 'check', check_ids ->> (number & 32767)::text, 'protocol', protocol,
-                 'sightings', count, 'time', rfc3339(time), 'source', source) ORDER BY time), '[]')
-             FROM hits WHERE run = id AND late))
+-- A RunState, with the members of its verdict's document among its own.
+SELECT left(json_build_object('run', id, 'environment', environment)::text, -1) || ',' ||
+    coalesce(substr(left(document::text, -1), 2), '"verdict":null') || ',' ||
+    substr(json_build_object(
+        'revision', runs.revision, 'opened_at', rfc3339(opened_at), 'window_end', rfc3339(window_end),
+        'decided_at', rfc3339(decided_at), 'labels', labels,
+        'revisions', (SELECT coalesce(json_agg(json_build_object(
+                          'revision', revision, 'verdict', part.verdict,
+                          'decided_at', rfc3339(decided_at), 'reasons', reasons) ORDER BY revision), '[]')
+                      FROM verdicts, json_to_record(document) AS part (verdict text, reasons json)
+                      WHERE run = id),
+        'late', (SELECT coalesce(json_agg(json_build_object(
+                     'check', check_ids ->> (number & 32767)::text, 'protocol', protocol,
+                     'sightings', count, 'time', rfc3339(time), 'source', source) ORDER BY time), '[]')
+                 FROM hits WHERE run = id AND late))::text, 2)
 FROM runs LEFT JOIN verdicts ON verdicts.run = id AND verdicts.revision = runs.revision
 WHERE id = $1;
 
@@ -71,8 +72,12 @@ SELECT to_json(EXISTS (TABLE cancelled));
 SELECT to_json(cancelled_by IS NOT NULL) FROM runs WHERE id = $1;
 
 -- name: decided_among (prepared)
-SELECT coalesce(json_agg(id), '[]') FROM runs
-WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1))) AND verdict IS NOT NULL;
+-- With those of the keys $2 that are still good.
+SELECT json_build_object(
+    'runs', ARRAY(SELECT id FROM runs
+                  WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1))) AND verdict IS NOT NULL),
+    'keys', ARRAY(SELECT id FROM api_keys WHERE revoked_at IS NULL
+                    AND id = ANY (ARRAY(SELECT json_array_elements_text($2)::bigint))));
 
 -- name: leak_records
 -- The first few sightings of each check at each depth: a flood of one token must not fill a file.
