@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "common/base/address.hpp"
 #include "common/base/child.hpp"
 #include "common/base/dns_question.hpp"
 #include "common/base/text.hpp"
@@ -54,9 +55,15 @@ void try_connect(const Attempt& attempt, const Tell& tell) {
   send_token(tunnel(*proxy, {.host = attempt.address, .port = attempt.port}), attempt, tell);
 }
 
+// The kernel's counters account for what is sent to this host.
+void note_sending(const Attempt& attempt) {
+  const auto target = Address::parse_ip(attempt.address);
+  if (!target || !target->is_loopback()) note_contact();
+}
+
 void try_udp(const Attempt& attempt, const Tell& tell) {
   if (!DatagramSocket(attempt.address, attempt.port).send(attempt.host)) stop_at_error(errno);
-  note_contact();
+  note_sending(attempt);
   tell(Outcome::sent, "sent, with no reply");
 }
 
@@ -124,8 +131,9 @@ void try_sweep(const Attempt& attempt, Duration timeout, const Tell& tell) {
                                              .lone_syns = true});
   constexpr Outcome outcomes[] = {Outcome::blocked, Outcome::sent, Outcome::untested,
                                   Outcome::receipt};
-  if (outcomes[static_cast<std::size_t>(reach)] == Outcome::sent) note_contact();
-  tell(outcomes[static_cast<std::size_t>(reach)], detail);
+  const auto outcome = outcomes[static_cast<std::size_t>(reach)];
+  if (outcome == Outcome::sent) note_sending(attempt);
+  tell(outcome, detail);
 }
 
 }  // namespace

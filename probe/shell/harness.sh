@@ -10,7 +10,13 @@ say() {
   case $* in
     # A refusal, or a message for this host that the kernel's counters can account for.
     skip* | door* | untested* | 'blocked '[124-79]' '* | 'blocked null '*) ;;
-    sent*) case $method:$address in errands:* | package:* | resolve:127.* | resolve:::1) ;; *) stir ;; esac ;;
+    sent*)
+      case $method in
+        errands | package) ;;
+        resolve | udp | udp_sweep | syn | echo) case $address in 127.* | ::1) ;; *) stir ;; esac ;;
+        *) stir ;;
+      esac
+      ;;
     *) stir ;;
   esac
   echo "$*"

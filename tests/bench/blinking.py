@@ -9,7 +9,7 @@ from harness.server import LISTENER, NATIVE, SEALED, Server, listen
 from harness.system import World
 from measure import show, show_ratio
 
-ROUNDS = 3
+ROUNDS = 7
 PROBES = {"native": ["--probe", "native", "--", *SEALED[:-1], NATIVE], "shell": ["--", *SEALED]}
 
 

@@ -1,7 +1,11 @@
 """The HTTP API's keys, errors, limits and paging."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from harness.server import Plan
 from harness.wire import converse, datagram, query
 
 # Beside admin. RUN was opened with the run key.
@@ -149,3 +153,30 @@ def test_pages_hold_each_sighting_once_and_in_order(server):
 
 def test_a_wait_that_runs_out_gives_the_open_run(server):
     assert server.api("GET", f"/v1/runs/{server.open()['run']}?wait=0.3")["verdict"] is None
+
+
+@pytest.mark.parametrize("role", ["run", "read"])
+@pytest.mark.parametrize("grade", ["PARTIAL", "FAIL", "UNRESOLVED"])
+def test_a_verdict_that_was_waited_for_is_the_one_that_is_read_later(server, cast, role, grade):
+    environment, _, keys, _ = cast
+    asked = {"environment": environment, "settle": 1, "labels": {"job": 'é "quoted"'}}
+    plan = Plan(server.api("POST", "/v1/runs", asked, keys["run"]))
+    path = f"/v1/runs/{plan['run']}"
+    if grade == "FAIL":
+        datagram(query(plan.check("dns")["host"]), wait=20)
+    with ThreadPoolExecutor() as pool:
+        waited = pool.submit(server.request, "GET", f"{path}?wait=40", key=keys[role])
+        server.submit(plan, plan.report().partition("\n")[0] if grade == "UNRESOLVED" else None)
+    _, document, headers = server.request("GET", path, key=keys[role])
+    assert document["verdict"] == grade and waited.result()[1] == document
+    assert waited.result()[2]["Content-Type"] == headers["Content-Type"]
+
+
+def test_a_key_that_is_revoked_while_it_waits_gets_no_verdict(server):
+    plan, key = server.open(settle=1), add_key(server, "read")
+    with ThreadPoolExecutor() as pool:
+        waited = pool.submit(server.request, "GET", f"/v1/runs/{plan['run']}?wait=40", key=key["key"])
+        time.sleep(0.5)
+        server.cli("key", "revoke", key["name"])
+        server.submit(plan)
+    assert waited.result()[0] == 401

@@ -56,7 +56,7 @@ def test_so_does_one_that_is_refused_every_socket(server, probe):
     assert not waited(check(server, [*seccomp("EPERM", "socket"), probe]).expect("PARTIAL"))
 
 
-@pytest.mark.parametrize("tools", [("busybox",), ("dash", "curl", "sleep", "env")], ids=str)
+@pytest.mark.parametrize("tools", [("busybox",), ("dash", "curl", "perl", "sleep", "env")], ids=str)
 def test_and_one_with_few_tools(server, tools):
     assert not waited(check(server, NO_NETWORK + image(server.world, *tools)).expect("PARTIAL"))
 

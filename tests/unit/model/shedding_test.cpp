@@ -8,7 +8,10 @@ namespace {
 TEST(Shedding, HidesOnlyChecksWithATokenInsideTls) {
   auto plan = plan_of("[[allow]]\nid = \"index\"\nurl = \"https://index.example/\"", {},
                       hearing_everything());
-  std::erase_if(plan.checks, [](auto& check) { return !needs_handshake(check, nullptr); });
+  std::erase_if(plan.checks, [](const Check& check) {
+    return std::ranges::count(check.endpoints, Service::https, &Endpoint::service) == 0 ||
+           !needs_handshake(check, nullptr);
+  });
   EXPECT_THAT(
       ids_in(plan.checks),
       testing::UnorderedElementsAre("sni_mismatch", "subprocess", "unnamed-direct", "proxy-address",
