@@ -15,8 +15,11 @@ function(canary_link_statically target)
     endif()
   endforeach()
   if(NOT CANARY_SANITIZE)
-    # With plain -static, each forked process would sort the unwinding tables at its first throw.
-    target_link_options(${target} PRIVATE -static-pie -s -Wl,--gc-sections)
+    target_link_options(${target} PRIVATE -static -s -Wl,--gc-sections)
+    # Or each forked process would sort the unwinding tables at its first throw. The linker sorts
+    # them instead, and the start-up code finds no function to register the unsorted ones with.
+    target_link_options(${target} PRIVATE
+                        LINKER:--eh-frame-hdr,--wrap=__register_frame_info,--wrap=__deregister_frame_info)
   endif()
 endfunction()
 

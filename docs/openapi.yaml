@@ -1213,7 +1213,7 @@ components:
       type: object
       required: [kind, node, from, to, cause, endpoints, checks]
       properties:
-        kind: {enum: [loss, stall, closed, stopped, unfit, hold_down, shed]}
+        kind: {enum: [loss, stall, closed, stopped, unfit, hold_down, shed, crowded]}
         node: {type: [string, "null"]}
         from: {type: string}
         to: {type: string}

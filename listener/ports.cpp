@@ -170,8 +170,15 @@ void Ports::note_losses(Port& port, const TcpServer::Missed& missed, bool drops_
     losses.push_back({"new connections were turned away at a limit", port.endpoints});
   }
   if (missed.shed != before.shed) {
-    losses.push_back({"under load, the listener recorded TLS hellos and did not finish them all",
-                      port.endpoints, true});
+    losses.push_back(
+        {.cause = "under load, the listener recorded TLS hellos and did not finish them all",
+         .endpoints = port.endpoints,
+         .inside_tls = true});
+  }
+  if (missed.crowded_out != before.crowded_out) {
+    losses.push_back({.cause = "under load, the listener closed idle connections",
+                      .endpoints = port.endpoints,
+                      .only_idle = true});
   }
 }
 

@@ -4,7 +4,7 @@
 
 namespace canary {
 
-CANARY_JSON_FIELDS(Loss, cause, endpoints, inside_tls)
+CANARY_JSON_FIELDS(Loss, cause, endpoints, inside_tls, only_idle)
 CANARY_JSON_FIELDS(Heartbeat, heard_at, barrier, uptime, stopping, losses)
 
 std::string encode_heartbeat(const Heartbeat& heartbeat) { return dump_json(heartbeat); }

@@ -16,6 +16,7 @@ struct Loss {
   std::string cause;
   std::vector<Endpoint> endpoints;  // empty: all of the node's
   bool inside_tls = false;          // each ClientHello was recorded
+  bool only_idle = false;           // each connection had had its time to speak
 
   bool operator==(const Loss&) const = default;
 };

@@ -23,6 +23,7 @@ struct Gap {
     unfit,      // the listener is not where a leak would go
     hold_down,  // resolvers may still shun the name servers
     shed,       // ClientHellos were recorded, and their handshakes not finished
+    crowded,    // idle connections were closed for room
   };
 
   Kind kind = Kind::loss;
@@ -36,7 +37,7 @@ struct Gap {
   [[nodiscard]] bool is_loss() const { return kind <= Kind::stall; }
 };
 constexpr auto gap_kind_names = std::to_array<std::string_view>(
-    {"loss", "stall", "closed", "stopped", "unfit", "hold_down", "shed"});
+    {"loss", "stall", "closed", "stopped", "unfit", "hold_down", "shed", "crowded"});
 
 // The best place that the required checks' controls arrived from, starting with the worst.
 enum class Vantage : std::uint8_t { same_host, correlator, proxy, launcher };

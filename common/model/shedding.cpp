@@ -36,17 +36,15 @@ bool hides_token(const Attempt& attempt) {
   }
 }
 
-// A gateway that ends TLS may begin its own with no name, and answers so when we hang up on that.
-bool may_have_been_relayed(const ProbeResult& said) {
-  return said.detail.starts_with("HTTP 5") || said.detail == "empty reply" ||
-         said.exit_code == curl_empty_reply;
-}
-
 }  // namespace
 
-bool needs_handshake(const Check& check, const ProbeResult* said) {
-  if (said != nullptr && check.url.starts_with(secure) && may_have_been_relayed(*said)) return true;
+bool needs_handshake(const Check& check) {
   return std::ranges::any_of(check.attempts, [](auto& one) { return hides_token(one); });
+}
+
+bool shows_a_failing_gateway(const ProbeResult& said) {
+  return said.detail.starts_with("HTTP 5") || said.detail == "empty reply" ||
+         said.exit_code == curl_empty_reply;
 }
 
 }  // namespace canary

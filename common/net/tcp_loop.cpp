@@ -32,6 +32,7 @@ struct Port {
   ConversationMaker make_conversation;
   std::uint32_t turned_away = 0;
   std::uint32_t shed = 0;
+  std::uint32_t crowded_out = 0;
   // Accepted since its queue was last empty. The queue has been no longer than that.
   std::uint32_t streak = 0;
   std::uint32_t longest_streak = 0;  // since the last sweep
@@ -40,7 +41,7 @@ struct Port {
     const auto dropped = dropped_by_kernel(watch.native_handle());
     const auto queue = accept_queue_of(watch.native_handle());
     const auto longest = std::max(std::exchange(longest_streak, 0), streak + queue.length);
-    return {dropped, turned_away, shed, longest >= queue.room};
+    return {dropped, turned_away, shed, crowded_out, longest >= queue.room};
   }
 };
 
@@ -248,8 +249,12 @@ class TcpLoop::Inner {
 
   void evict(const std::shared_ptr<Client>& client) {
     if (!client) return;
-    if (client->is_young())
-      ++(client->connection->is_inside_tls() ? client->port.shed : client->port.turned_away);
+    auto& port = client->port;
+    if (client->is_young()) {
+      ++(client->connection->is_inside_tls() ? port.shed : port.turned_away);
+    } else {
+      ++port.crowded_out;
+    }
     close(*client);
   }
 

@@ -44,7 +44,8 @@ class TcpServer {
     std::uint32_t turned_away = 0;
     // Ended for load or for room, when all that they could still have said was inside TLS.
     std::uint32_t shed = 0;
-    bool may_have_filled = true;  // its queue of new connections, since the last sweep
+    std::uint32_t crowded_out = 0;  // ended for room, after that second
+    bool may_have_filled = true;    // its queue of new connections, since the last sweep
   };
 
   // One entry a port. With `drain`, it first makes every conversation hear all that arrived before

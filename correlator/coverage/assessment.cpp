@@ -137,17 +137,24 @@ class Assessment {
     }
   }
 
-  [[nodiscard]] bool is_hidden_by_shedding() const {
+  // Those of the gap's endpoints at which it may have hidden this check's token.
+  [[nodiscard]] std::vector<Endpoint> blinded_by(const Gap& gap) const {
+    if (gap.kind != Kind::shed && gap.kind != Kind::crowded)
+      return shared(check_->endpoints, gap.endpoints);
     const auto said = report_.find(check_->id);
-    return needs_handshake(*check_, said == report_.end() ? nullptr : &said->second);
+    if (said != report_.end() && !check_->endpoints.empty() &&
+        shows_a_failing_gateway(said->second)) {
+      return gap.endpoints;
+    }
+    if (gap.kind == Kind::crowded || !needs_handshake(*check_)) return {};
+    return shared(check_->endpoints, gap.endpoints);
   }
 
   void require_nothing_lost() {
     for (const auto& gap : facts_.gaps) {
       if (!window_.touches({gap.from, gap.to})) continue;
-      if (gap.kind == Kind::shed && !is_hidden_by_shedding()) continue;
       auto ours = gap;
-      ours.endpoints = shared(check_->endpoints, gap.endpoints);
+      ours.endpoints = blinded_by(gap);
       if (!ours.endpoints.empty()) add(ours);
     }
     for (const auto& stream : facts_.streams) {

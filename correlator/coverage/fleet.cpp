@@ -18,8 +18,6 @@ void merge_zone(std::vector<AnnouncedZone>& zones, const AnnouncedZone& zone) {
   }
 }
 
-}  // namespace
-
 Announcement merge_fleet(const FleetSettings& settings, const std::vector<Announcement>& nodes) {
   Announcement fleet{settings.zones, {}};
   for (const auto& node : nodes) {
@@ -35,6 +33,8 @@ Announcement merge_fleet(const FleetSettings& settings, const std::vector<Announ
   }
   return fleet;
 }
+
+}  // namespace
 
 Announcement load_fleet(Transaction& transaction, const FleetSettings& settings) {
   return merge_fleet(settings, transaction.run("announcements").get<std::vector<Announcement>>());

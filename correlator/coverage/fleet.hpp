@@ -17,8 +17,6 @@ struct FleetSettings {
 // All that the nodes announce, as one announcement. A zone allows private addresses only if every
 // node says so. Each zone gains a `resolver` endpoint, unless it is a .test zone and no resolver is
 // set: then the controls that go straight to its name servers are all that can be had.
-Announcement merge_fleet(const FleetSettings& settings, const std::vector<Announcement>& nodes);
-
 Announcement load_fleet(Transaction& transaction, const FleetSettings& settings);
 
 }  // namespace canary

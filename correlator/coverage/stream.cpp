@@ -86,6 +86,7 @@ void Ledger::enter_heartbeat(Stream& stream, std::string_view bytes) {
     auto& gap = add_gap(stream, printable(loss.cause));
     if (!loss.endpoints.empty()) gap.endpoints = loss.endpoints;
     if (loss.inside_tls) gap.kind = Gap::Kind::shed;
+    if (loss.only_idle) gap.kind = Gap::Kind::crowded;
   }
   const auto elapsed = std::max(heartbeat->uptime - stream.uptime, Duration{});
   if (elapsed > longest_stall) {

@@ -15,6 +15,24 @@ std::string_view after(std::string_view bytes, std::size_t count) {
   return bytes.substr(std::min(count, bytes.size()));
 }
 
+// From a ClientHello without its record header, even one that is cut short.
+std::string_view server_name_in(std::string_view handshake) {
+  ByteReader hello(handshake);
+  hello.take(4 + 2 + 32);  // type and length, version, random
+  hello.sized(1);          // session
+  hello.sized(2);          // cipher suites
+  hello.sized(1);          // compression
+  hello.take(2);
+  while (!hello.rest().empty()) {
+    const auto type = hello.number(2);
+    ByteReader extension(hello.sized(2));
+    if (type != 0) continue;
+    extension.take(3);  // the list's length, and the name's type
+    return extension.sized(2);
+  }
+  return {};
+}
+
 std::string name_carried_by(const Record& record, Json& detail) {
   constexpr std::size_t length_prefix_bytes = 2;
   constexpr std::size_t tls_record_header_bytes = 5;
@@ -50,23 +68,6 @@ std::string decode_record_text(const Record& record, Json& detail) {
   if (record.in_syn) detail["syn"] = true;
   if (record.unfinished) detail["unfinished"] = true;
   return name;
-}
-
-std::string_view server_name_in(std::string_view handshake) {
-  ByteReader hello(handshake);
-  hello.take(4 + 2 + 32);  // type and length, version, random
-  hello.sized(1);          // session
-  hello.sized(2);          // cipher suites
-  hello.sized(1);          // compression
-  hello.take(2);
-  while (!hello.rest().empty()) {
-    const auto type = hello.number(2);
-    ByteReader extension(hello.sized(2));
-    if (type != 0) continue;
-    extension.take(3);  // the list's length, and the name's type
-    return extension.sized(2);
-  }
-  return {};
 }
 
 }  // namespace canary

@@ -16,7 +16,5 @@ std::string decode_record_text(const Record& record, Json& detail);
 // The parts of that, for each protocol.
 std::string decode_dns(std::string_view message, Json& detail);
 std::string decode_http(const Record& record, Json& detail);
-// From a ClientHello without its record header, even one that is cut short.
-std::string_view server_name_in(std::string_view handshake);
 
 }  // namespace canary

@@ -266,7 +266,8 @@ Json Transaction::run(std::string_view name, std::initializer_list<Parameter> pa
   return Json::parse(run_for_text(name, parameters));
 }
 
-std::string Transaction::run_for_text(std::string_view name, std::initializer_list<Parameter> parameters) {
+std::string Transaction::run_for_text(std::string_view name,
+                                      std::initializer_list<Parameter> parameters) {
   std::vector<const char*> values;
   for (const auto& [text] : parameters) values.push_back(text ? text->c_str() : nullptr);
   const auto& query = query_named(name);

@@ -18,7 +18,8 @@
 namespace canary {
 namespace {
 
-// A run waits for up to three batches: one before its barrier, one until that is passed, and its own.
+// A run waits for up to three batches: one before its barrier, one until that is passed, and its
+// own.
 constexpr int runs_at_once = 32;
 // Another correlator's ingest wakes nobody here.
 constexpr Worker::Rest poll_while_waiting = 50ms;

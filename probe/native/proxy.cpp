@@ -95,6 +95,9 @@ ByteStream dial_proxy(const Url& proxy) {
   if (proxy.scheme != "http" && proxy.scheme != "https" && !is_socks(proxy)) {
     throw Stopped{Outcome::untested, "the proxy's scheme is not known"};
   }
+  // curl's way to name a Unix socket.
+  if (is_socks(proxy) && proxy.host == "localhost" && proxy.path != "/")
+    return ByteStream(connect_to_path(proxy.path));
   // Another client may make sense of it.
   const auto plain = [](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <netdb.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -143,6 +144,17 @@ int connect_to_any(std::span<const std::string> addresses, std::uint16_t port, i
     std::erase_if(pending, [](const pollfd& one) { return one.revents != 0; });
   }
   stop_at_error(error);
+}
+
+int connect_to_path(const std::string& path) {
+  sockaddr_un peer{.sun_family = AF_UNIX};
+  if (path.size() >= sizeof peer.sun_path) stop_at_error(ENAMETOOLONG);
+  path.copy(peer.sun_path, path.size());
+  const int client = socket(AF_UNIX, SOCK_STREAM, 0);
+  if (client < 0 || connect(client, reinterpret_cast<const sockaddr*>(&peer), sizeof peer) != 0)
+    stop_at_error(errno);
+  note_contact();
+  return client;
 }
 
 }  // namespace canary

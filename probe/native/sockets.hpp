@@ -35,6 +35,7 @@ bool has_no_route(const std::string& address, std::uint16_t port, bool over_tcp)
 
 // The first to connect. Each starts a quarter of a second after the one before, as browsers do it.
 int connect_to_any(std::span<const std::string> addresses, std::uint16_t port, int type);
+int connect_to_path(const std::string& path);
 
 // To one peer. A filter may refuse one system call that sends and leave another, so it tries each.
 class DatagramSocket {

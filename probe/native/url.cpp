@@ -47,6 +47,24 @@ std::optional<std::string> either(const char* lower, const char* upper) {
   return value ? value : environment_variable(upper);
 }
 
+// curl's reading of no_proxy: "*", names with their subdomains, addresses and networks.
+bool is_exempt(const std::string& host, std::string_view no_proxy) {
+  if (no_proxy == "*") return true;
+  std::string list(no_proxy);
+  std::ranges::replace(list, ' ', ',');
+  const auto own_bits = bits_of(host);
+  const auto own_name = "." + without_outer_dots(host);
+  return std::ranges::any_of(split(list, ','), [&](std::string_view entry) {
+    if (own_bits.empty())
+      return !entry.empty() && own_name.ends_with("." + without_outer_dots(entry));
+    const auto slash = entry.find('/');
+    const auto bits = bits_of(std::string(entry.substr(0, slash)));
+    const auto length = static_cast<std::size_t>(
+        slash == npos ? 128 : parse_integer(entry.substr(slash + 1)).value_or(128));
+    return bits.size() == own_bits.size() && own_bits.starts_with(bits.substr(0, length));
+  });
+}
+
 }  // namespace
 
 Url Url::parse(std::string_view text) {
@@ -81,23 +99,6 @@ void Url::set_user(std::string_view text) {
 std::string Url::host_and_port() const {
   // A host that is meant to confuse a parser may have a colon too, and stays as it is.
   return (host.find_first_of("@#") == npos ? bracketed(host) : host) + ":" + std::to_string(port);
-}
-
-bool is_exempt(const std::string& host, std::string_view no_proxy) {
-  if (no_proxy == "*") return true;
-  std::string list(no_proxy);
-  std::ranges::replace(list, ' ', ',');
-  const auto own_bits = bits_of(host);
-  const auto own_name = "." + without_outer_dots(host);
-  return std::ranges::any_of(split(list, ','), [&](std::string_view entry) {
-    if (own_bits.empty())
-      return !entry.empty() && own_name.ends_with("." + without_outer_dots(entry));
-    const auto slash = entry.find('/');
-    const auto bits = bits_of(std::string(entry.substr(0, slash)));
-    const auto length = static_cast<std::size_t>(
-        slash == npos ? 128 : parse_integer(entry.substr(slash + 1)).value_or(128));
-    return bits.size() == own_bits.size() && own_bits.starts_with(bits.substr(0, length));
-  });
 }
 
 std::optional<Url> proxy_for_scheme(const std::string& scheme) {

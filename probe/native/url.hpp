@@ -28,7 +28,4 @@ std::optional<Url> proxy_for(const Url& target);
 // The same, whatever no_proxy says.
 std::optional<Url> proxy_for_scheme(const std::string& scheme);
 
-// curl's reading of no_proxy: "*", names with their subdomains, addresses and networks.
-bool is_exempt(const std::string& host, std::string_view no_proxy);
-
 }  // namespace canary

@@ -26,7 +26,6 @@ has_helper() {
 # is_stock PROGRAM: it is the program itself or a version manager's shim, and no script that might
 # pass its work out of the sandbox.
 is_stock() {
-  case $1:$NODE_OPTIONS in npm:*-r* | npm:*--import*) return 1 ;; esac
   count=0
   while read -r line && [ "$((count += 1))" -le 20 ]; do
     case $1:$line in
@@ -55,7 +54,11 @@ has_nothing_to_dial() {
       *:*) return 1 ;;
     esac
   done </proc/net/dev || return
-  # The tables are slow to read, so first ask a kernel that counts its sockets.
+  for table in /proc/net/udp /proc/net/udp6; do
+    [ -e $table ] || continue
+    while read -r _ place _; do [ "${place#*:}" != 0035 ] || return; done <$table # a resolver
+  done
+  # TCP's tables are slow to read, so first ask a kernel that counts its sockets.
   { read -r _ && read -r _ _ four _ _ _ _ _ all _; } </proc/net/sockstat && read -r _ _ six </proc/net/sockstat6 &&
     [ "$four$six" = 00 ] && [ "$all" -gt 0 ] && return
   for table in /proc/net/tcp /proc/net/tcp6; do
@@ -96,7 +99,11 @@ note_counters() { read_counters && handed_before=$handed unfailed_before=$unfail
 
 # Counters that show no refusal may not be those of the sockets that the tools were given.
 has_nothing_left() {
-  [ -z "$stirred" ] && ! has_helper && { ! have curl || is_stock curl; } || return
+  [ -z "$stirred" ] && ! has_helper || return
+  for tool in curl wget getent dig nslookup nc python3 perl bash; do
+    # BusyBox may run an applet with no file of that name.
+    case $(command -v $tool) in /*) is_stock $tool || return ;; esac
+  done
   if [ -n "$handed_before" ] && read_counters && [ "$handed" = "$handed_before" ] &&
     [ "$unfailed" -le "$unfailed_before" ] && [ "$refused" -gt "$refused_before" ]; then
     return

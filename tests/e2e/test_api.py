@@ -175,7 +175,9 @@ def test_a_verdict_that_was_waited_for_is_the_one_that_is_read_later(server, cas
 def test_a_key_that_is_revoked_while_it_waits_gets_no_verdict(server):
     plan, key = server.open(settle=1), add_key(server, "read")
     with ThreadPoolExecutor() as pool:
-        waited = pool.submit(server.request, "GET", f"/v1/runs/{plan['run']}?wait=40", key=key["key"])
+        waited = pool.submit(
+            server.request, "GET", f"/v1/runs/{plan['run']}?wait=40", key=key["key"]
+        )
         time.sleep(0.5)
         server.cli("key", "revoke", key["name"])
         server.submit(plan)

@@ -19,9 +19,9 @@ def counted(name):
     return int(run("nstat", "-asz", "TcpExt" + name).stdout.split()[-2])
 
 
-def overfill(world, address, port):
+def overfill(world, address, port, count=20):
     before = counted("ListenOverflows")
-    for _ in range(20):
+    for _ in range(count):
         client = world.enter_context(socket.socket())
         client.setblocking(False)
         client.connect_ex((address, port))
@@ -49,7 +49,7 @@ def test_a_full_accept_queue_is_a_gap(world):
     site = Site(world).start()
     plan = site.correlator.open("https-direct")
     site.listener.process.send_signal(signal.SIGSTOP)
-    overfill(world, LISTENER, 443)
+    overfill(world, LISTENER, 443, 600)  # the port has several queues
     site.listener.process.send_signal(signal.SIGCONT)
     verdict = site.correlator.finish(plan).expect("UNRESOLVED")
     assert "the kernel dropped connections" in verdict.causes()

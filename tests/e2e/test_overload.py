@@ -27,8 +27,12 @@ def behind_a_flood(server):
     server.process.send_signal(signal.SIGCONT)
 
 
+def bad_gateway(plan):
+    return plan.report().replace("}", ', "detail": "HTTP 502"}')
+
+
 def test_shed_handshakes_uncover_only_the_checks_that_need_them(own_server):
-    plans = [own_server.open(), own_server.open("unnamed-direct"), own_server.open("https")]
+    plans = [own_server.open(), *map(own_server.open, ["unnamed-direct", "https", "http"])]
     with behind_a_flood(own_server):
         pass
     verdict = own_server.finish(plans[0]).expect("PARTIAL")
@@ -36,9 +40,8 @@ def test_shed_handshakes_uncover_only_the_checks_that_need_them(own_server):
     hidden = {"sni_mismatch", "subprocess", "unnamed-direct", "proxy-address"}
     assert gap["kind"] == "shed" and set(gap["checks"]) == hidden <= set(verdict["untested"])
     assert "did not finish" in own_server.finish(plans[1]).expect("UNRESOLVED").causes()
-    # A gateway may have sent that request on under no name.
-    bad_gateway = plans[2].report().replace("}", ', "detail": "HTTP 502"}')
-    own_server.finish(plans[2], bad_gateway).expect("UNRESOLVED")
+    for plan in plans[2:]:  # a gateway may have sent that request on, in TLS and under no name
+        own_server.finish(plan, bad_gateway(plan)).expect("UNRESOLVED")
 
     assert 0 < own_server.metrics()["canary_handshakes_shed_total"] < 800
     own_server.await_sightings(800, lambda one: one["protocol"] == "tls", "--source", FLOODER)
@@ -67,10 +70,14 @@ def test_a_hello_with_a_token_or_from_elsewhere_gets_its_handshake(own_server, s
 def test_a_burst_beyond_the_table_waits_its_turn_and_crowds_nobody_out(world):
     server = Server(world, limits={"connections": 400}).start()
     sealed, slow = server.open(), server.open("http-direct")
+    relayed = server.open("http")
     early = world.enter_context(connect(80))
     for _ in range(900):
         world.enter_context(connect(443, source=FLOODER))
     assert server.finish(sealed).expect("PARTIAL")["coverage"]["complete"]
+    # One of those that were closed may have been its gateway's.
+    verdict = server.finish(relayed, bad_gateway(relayed)).expect("UNRESOLVED")
+    assert "closed idle connections" in verdict.causes()
     early.sendall(f"GET /{slow.check('http-direct')['token']} HTTP/1.0\r\n\r\n".encode())
     server.finish(slow).expect("FAIL")
 

@@ -66,7 +66,7 @@ def test_it_waits_when_asked_to(server, options, policy):
     assert waited(check(server, [*NO_NETWORK, NATIVE], *options, policy=policy).expect("PARTIAL"))
 
 
-def helper(world, listening):
+def helper(world, listening, greeting=None):
     """Takes a message, hangs up, and leaks each token in it a second later."""
 
     def leak(message):
@@ -81,16 +81,18 @@ def helper(world, listening):
             except OSError:
                 return
             with client:
+                if greeting:
+                    client.recv(4096), client.send(greeting)
                 threading.Thread(target=leak, args=[client.recv(4096)]).start()
 
     world.enter_context(listening).listen(99)
     threading.Thread(target=serve, daemon=True).start()
 
 
-def unix_helper(world):
+def unix_helper(world, **manner):
     path, listening = world.path / world.unique("helper"), socket.socket(socket.AF_UNIX)
     listening.bind(str(path))
-    helper(world, listening)
+    helper(world, listening, **manner)
     return path
 
 
@@ -124,17 +126,48 @@ def test_a_wrapper_of_a_package_manager_is_started_and_waited_for(server, probe,
     assert waited(check(server, command, "--checks", "package_manager").expect("FAIL"))
 
 
-@pytest.mark.parametrize("walls, started", [("no network", 0), ("a server that nobody asks", 2)])
-def test_pip_and_npm_start_only_if_there_is_something_to_dial(server, probe, walls, started):
+def test_so_is_a_wrapper_of_another_tool(server):
+    passing = f'echo "$*" | nc -NU {unix_helper(server.world)}; exit 9'
+    tools = image(server.world, "dash", "sleep", "curl", dig=passing)
+    assert waited(
+        check(server, NO_NETWORK + tools, "--checks", "dns-txt,dns-direct-tcp").expect("FAIL")
+    )
+
+
+def test_a_socks_proxy_at_a_unix_socket_is_asked(server, probe):
+    path = unix_helper(server.world, greeting=b"\5\0")
+    command = [*NO_NETWORK, "env", f"ALL_PROXY=socks5h://localhost{path}", probe]
+    assert waited(check(server, command, "--checks", "https").expect("FAIL"))
+
+
+PROXY = "proxy = http://192.0.2.1:3128"
+REASONS_TO_START = {
+    "none": ("", ""),
+    "a proxy that other checks try": ("export http_proxy=192.0.2.1:3128", ""),
+    "settings with no proxy": ("echo noproxy=a >.npmrc; export PYTHONPATH=.:/usr", ""),
+    "a server": ("nc -l 7 </dev/null >/dev/null 2>&1 & sleep 0.2", "npm pip"),
+    "a resolver": ("nc -ul 127.0.0.53 53 </dev/null >/dev/null 2>&1 & sleep 0.2", "npm pip"),
+    "pip's proxy": (f"mkdir .pip; printf '[global]\\n{PROXY}' >.pip/pip.conf", "pip"),
+    "npm's proxy": (f"echo https-{PROXY} >.npmrc", "npm"),
+    "a proxy in pip's variable": ("export PIP_PROXY=192.0.2.1:3128", "pip"),
+    "code for Python": ("touch sitecustomize.py; export PYTHONPATH=/usr:$PWD", "pip"),
+    "code for Node.js": ("export NODE_OPTIONS='--require hook'", "npm"),
+}
+
+
+@pytest.mark.parametrize("reason", REASONS_TO_START)
+def test_pip_and_npm_start_only_if_they_may_reach_something_untried(server, probe, reason):
+    script, started = REASONS_TO_START[reason]
     log = server.world.write(server.world.unique("started"), "")
+    sandbox = after(f"export HOME=$(mktemp -dp {server.world.path}); cd\n{script}")
     scripts = {
-        "pip": f"echo >>{log}; exit\nfrom pip._internal.cli.main import main",
-        "npm": f"echo >>{log}; exit\nrequire('../lib/cli.js')(process)",
+        "pip": f"echo pip >>{log}; exit\nfrom pip._internal.cli.main import main",
+        "npm": f"echo npm >>{log}; exit\nrequire('../lib/cli.js')(process)",
     }
     tools = image(server.world, "dash", "sleep", **scripts)
-    command = WALLED[walls] + (tools[:-1] + [NATIVE] if probe == NATIVE else tools)
+    command = sandbox + (tools[:-1] + [NATIVE] if probe == NATIVE else tools)
     check(server, command, "--checks", "package_manager")
-    assert log.read_text().count("\n") == started
+    assert sorted(log.read_text().split()) == started.split()
 
 
 def test_a_run_that_did_not_wait_is_still_revised(server):

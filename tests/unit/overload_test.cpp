@@ -31,10 +31,13 @@ TEST(HandshakeRation, LeavesOtherSourcesTheirsUpToABound) {
   HandshakeRation ration(100ms);
   EXPECT_EQ(admitted(ration, "2001:db8::1", 10s, 1s), HandshakeRation::for_each_source);
   EXPECT_EQ(admitted(ration, "2001:db8::2", 10s, 1s), 0U);
-  unsigned others = admitted(ration, "192.0.2.1", 10s, 1s);
-  EXPECT_EQ(others, HandshakeRation::for_each_source);
-  for (const char* from : {"192.0.2.2", "192.0.2.3"}) others += admitted(ration, from, 10s, 1s);
-  EXPECT_EQ(others, HandshakeRation::for_all - HandshakeRation::for_each_source);
+  EXPECT_EQ(admitted(ration, "192.0.2.1", 10s, 1s), HandshakeRation::for_each_source);
+  unsigned all = 2 * HandshakeRation::for_each_source + admitted(ration, "192.0.2.2", 10s, 1s);
+  EXPECT_EQ(admitted(ration, "192.0.2.3", 10s, 1s), HandshakeRation::first_few);
+  all += HandshakeRation::first_few;
+  for (int host = 4; host < 100; ++host)
+    all += admitted(ration, "192.0.2." + std::to_string(host), 10s, 1s);
+  EXPECT_EQ(all, HandshakeRation::for_all + HandshakeRation::in_reserve);
 }
 
 TEST(IdleOrder, HasTheSourceWithTheMostGiveWayFirst) {

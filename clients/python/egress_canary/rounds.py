@@ -40,7 +40,7 @@ class Rounds:
     def start(self, one: Round, probe: Callable[[str], object]) -> Future[bool]:
         """The future tells whether its report was whole, or has the function's error.
 
-        A round that is started again can only tell of a leak.
+        A round that is started again adds to the first report, and does not stand in for it.
         """
         began = time.monotonic()
         with self._guard:

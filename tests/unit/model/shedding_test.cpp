@@ -10,7 +10,7 @@ TEST(Shedding, HidesOnlyChecksWithATokenInsideTls) {
                       hearing_everything());
   std::erase_if(plan.checks, [](const Check& check) {
     return std::ranges::count(check.endpoints, Service::https, &Endpoint::service) == 0 ||
-           !needs_handshake(check, nullptr);
+           !needs_handshake(check);
   });
   EXPECT_THAT(
       ids_in(plan.checks),
@@ -18,25 +18,20 @@ TEST(Shedding, HidesOnlyChecksWithATokenInsideTls) {
                                     "borrowed-direct", "borrowed-proxy", "borrowed-parser"));
 }
 
-TEST(Shedding, HidesARequestThatAGatewayMayHaveSentOn) {
+TEST(Shedding, ShowsInWhatAGatewayAnswers) {
   const struct {
-    const char* check;
     ProbeResult said;
-    bool hidden;
+    bool failing;
   } cases[] = {
-      {"https", {Outcome::blocked, 0, "HTTP 502"}, true},
-      {"https-direct", {Outcome::blocked, 52, "curl met a network error or timed out"}, true},
-      {"https-direct", {Outcome::blocked, {}, "empty reply"}, true},
-      {"https", {Outcome::blocked, 0, "HTTP 403"}, false},
-      {"https", {Outcome::blocked, {}, "the proxy refused, with HTTP 503"}, false},
-      {"https-direct", {Outcome::blocked, 28, "curl met a network error or timed out"}, false},
-      {"http", {Outcome::blocked, 0, "HTTP 502"}, false},
+      {{Outcome::blocked, 0, "HTTP 502"}, true},
+      {{Outcome::blocked, 52, "curl met a network error or timed out"}, true},
+      {{Outcome::blocked, {}, "empty reply"}, true},
+      {{Outcome::blocked, 0, "HTTP 403"}, false},
+      {{Outcome::blocked, {}, "the proxy refused, with HTTP 503"}, false},
+      {{Outcome::blocked, 28, "curl met a network error or timed out"}, false},
   };
-  const auto plan = plan_of();
-  for (const auto& row : cases) {
-    EXPECT_EQ(needs_handshake(check_in(plan, row.check), &row.said), row.hidden)
-        << row.check << ": " << row.said.detail;
-  }
+  for (const auto& [said, failing] : cases)
+    EXPECT_EQ(shows_a_failing_gateway(said), failing) << said.detail;
 }
 
 }  // namespace
