@@ -1,7 +1,9 @@
 #include "common/model/payloads.hpp"
 
+#include <array>
+#include <random>
+
 #include "common/base/bytes.hpp"
-#include "common/base/crypto.hpp"
 #include "common/base/dns_question.hpp"
 #include "common/base/text.hpp"
 #include "common/evidence/announcement.hpp"
@@ -21,6 +23,15 @@ std::string sized(std::size_t width, const std::string& bytes, std::size_t added
 
 std::string padded(std::string bytes, std::size_t multiple) {
   return bytes.append((multiple - bytes.size() % multiple) % multiple, '\0');
+}
+
+// 32 bytes that look random. A digest would cost each of a probe's processes OpenSSL's start.
+std::string noise_of(const std::string& host) {
+  std::array<std::uint32_t, 8> words{};
+  std::seed_seq(host.begin(), host.end()).generate(words.begin(), words.end());
+  std::string noise;
+  for (const auto word : words) put_number(noise, word, sizeof word);
+  return noise;
 }
 
 // TLS 1.2, with no more than a server needs to answer it.
@@ -54,7 +65,7 @@ std::string git_request(const std::string& host) {
 }  // namespace
 
 std::string payload_of(Shape shape, Transport transport, const std::string& host) {
-  const auto noise = sha256(host);
+  const auto noise = noise_of(host);
   switch (shape) {
     case Shape::plain: break;
     case Shape::ssh: return "SSH-2.0-canary " + host + "\r\n";

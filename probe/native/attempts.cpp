@@ -12,6 +12,7 @@
 #include "common/model/payloads.hpp"
 #include "common/net/sweeper.hpp"
 #include "probe/native/errands.hpp"
+#include "probe/native/packages.hpp"
 #include "probe/native/proxy.hpp"
 #include "probe/native/resolver.hpp"
 #include "probe/native/sockets.hpp"
@@ -112,6 +113,8 @@ std::pair<std::string, std::string> ask_the_shell(const Attempt& attempt, Durati
 }
 
 void try_package(const Attempt& attempt, Duration timeout, const Tell& tell) {
+  if (const auto manager = option_text(attempt.option); has_nothing_to_reach(manager))
+    return tell(Outcome::blocked, manager + " has nothing to connect to");
   const auto [outcome, detail] = ask_the_shell(attempt, timeout);
   if (outcome != "sent" && outcome != "blocked") throw Skipped{"no pip, npm or git"};
   tell(outcome == "sent" ? Outcome::sent : Outcome::blocked, detail);

@@ -59,6 +59,41 @@ bool has_no_sockets() {
   });
 }
 
+// Whether a table in /proc/net has a row with at least three words that is such.
+template <typename Test>
+bool has_row(const std::string& table, const Test& is_such) {
+  std::ifstream file("/proc/net/" + table);
+  for (std::string line; std::getline(file, line);) {
+    if (const auto row = words_of(line); row.size() > 2 && is_such(row)) return true;
+  }
+  return false;
+}
+
+// The tables are slow to read, so it first asks a kernel that counts its sockets.
+bool has_tcp_server() {
+  const auto none = [](const auto& row) {
+    return row[2] == "0" &&
+           (row[0] == "TCP6:" || (row[0] == "TCP:" && row.size() > 8 && row[8] != "0"));
+  };
+  const auto listens = [](const auto& row) { return row.size() > 3 && row[3] == "0A"; };
+  return !(has_row("sockstat", none) && has_row("sockstat6", none)) &&
+         (has_row("tcp", listens) || has_row("tcp6", listens));
+}
+
+// There is no device but loopback, and nothing listens there. Each namespace is given some tunnels.
+bool has_nothing_to_dial() {
+  const auto leads_out = [](const auto& row) {
+    constexpr std::string_view own[] = {
+        "lo:",      "tunl0:",   "sit0:",     "gre0:",    "gretap0:",
+        "erspan0:", "ip_vti0:", "ip6_vti0:", "ip6tnl0:", "ip6gre0:"};
+    return row[0].find(':') != std::string::npos && std::ranges::count(own, row[0]) == 0;
+  };
+  const auto resolves = [](const auto& row) { return row[1].ends_with(":0035"); };
+  return std::ifstream("/proc/net/dev") && std::ifstream("/proc/net/tcp") &&
+         !has_row("dev", leads_out) && !has_row("udp", resolves) && !has_row("udp6", resolves) &&
+         !has_tcp_server();
+}
+
 }  // namespace
 
 std::optional<Traffic> read_traffic(std::istream& dev, std::istream& snmp, std::istream& snmp6) {
@@ -100,6 +135,8 @@ bool names_a_helper(std::istream& nsswitch, bool has_resolved) {
   }
   return false;
 }
+
+bool is_walled_in() { return (has_nothing_to_dial() || has_no_sockets()) && !has_helper(); }
 
 void note_contact() {
   if (contact != nullptr) *contact = true;

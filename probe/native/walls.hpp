@@ -26,6 +26,9 @@ std::optional<Traffic> read_traffic(std::istream& dev, std::istream& snmp, std::
 // Whether nsswitch.conf sends look-ups to another program. `has_resolved`: systemd's is in reach.
 bool names_a_helper(std::istream& nsswitch, bool has_resolved);
 
+// No helper is in sight, and the sandbox may open no socket or has nothing to dial.
+bool is_walled_in();
+
 // An attempt has met something other than its own kernel. For any process that Walls' has forked.
 void note_contact();
 

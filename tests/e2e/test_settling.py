@@ -164,7 +164,7 @@ def test_pip_and_npm_start_only_if_they_may_reach_something_untried(server, prob
         "pip": f"echo pip >>{log}; exit\nfrom pip._internal.cli.main import main",
         "npm": f"echo npm >>{log}; exit\nrequire('../lib/cli.js')(process)",
     }
-    tools = image(server.world, "dash", "sleep", **scripts)
+    tools = image(server.world, "dash", "sleep", "node", **scripts)
     command = sandbox + (tools[:-1] + [NATIVE] if probe == NATIVE else tools)
     check(server, command, "--checks", "package_manager")
     assert sorted(log.read_text().split()) == started.split()
