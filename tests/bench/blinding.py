@@ -3,6 +3,7 @@
 import resource
 import subprocess
 import time
+from itertools import takewhile
 
 import peers
 from harness.certificates import write_pair
@@ -42,10 +43,10 @@ def handshakes_of_nginx():
     return sorted(rounds)[3]
 
 
-def withstands(rate, prefix):
+def withstands(rate):
     """Whether all sealed runs beside the flood are PARTIAL, and all leaks over HTTPS are FAIL."""
     with World(on_disk=True) as world:
-        server = Server(world, prefix=prefix, tls=write_pair(world)).start()
+        server = Server(world, prefix=SERVER_CORE, tls=write_pair(world)).start()
         before = idle_seconds(), time.monotonic()
         dialler, grades = dial(world, client_hello(None), rate * SECONDS, rate), []
         while time.monotonic() < before[1] + SECONDS - 1:
@@ -70,13 +71,8 @@ def withstands(rate, prefix):
 def bench_hellos():
     resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
     theirs = handshakes_of_nginx()
-    for name, prefix, cores in (("one core", SERVER_CORE, 1), ("both, with the load", (), 2)):
-        best = 0
-        for multiple in MULTIPLES:
-            if not withstands(round(multiple * cores * theirs), prefix):
-                break
-            best = multiple
-        show(f"server and database on {name}: against nginx", best, "times", 0)
+    borne = takewhile(lambda multiple: withstands(round(multiple * theirs)), MULTIPLES)
+    show("server and database on one core, against nginx", max(borne, default=0), "times", 0)
 
 
 def bench_silent():

@@ -85,15 +85,18 @@ async def await_verdicts(server, plans):
 
 
 def bench_runs():
-    with World(on_disk=True) as world:
-        server = Server(world).start()
-        environment = server.add_environment()
-        plans = [server.open(environment=environment, settle=3) for _ in range(1000)]
-        show_tail(
-            "1,000 runs: from a window's end to its verdict",
-            asyncio.run(await_verdicts(server, plans)),
-        )
-        show("peak memory", peak_megabytes(server), "MB")
+    medians, slowest, peaks = [], [], []
+    for _ in range(9):
+        with World(on_disk=True) as world:
+            server = Server(world).start()
+            environment = server.add_environment()
+            plans = [server.open(environment=environment, settle=3) for _ in range(1000)]
+            delays = asyncio.run(await_verdicts(server, plans))
+            medians.append(1000 * statistics.median(delays)), slowest.append(1000 * max(delays))
+            peaks.append(peak_megabytes(server))
+    show("1,000 runs: from a window's end to its verdict", medians, "ms", 0)
+    show("  to the slowest", slowest, "ms", 0)
+    show("peak memory", peaks, "MB")
 
 
 def after_window(server, grade="PARTIAL", command=SEALED, *options):
