@@ -8,9 +8,9 @@
 
 namespace canary {
 
-// The library's ordered_map copies every value, with all that is in it, each time that it grows.
-// This one moves them.
+// The library's ordered_map copies each value whole whenever it grows. This one moves them.
 template <typename Key, typename Value, typename Less, typename Allocator>
+// NOLINTNEXTLINE(misc-no-recursion): a document holds documents
 struct JsonMembers : nlohmann::ordered_map<Key, Value, Less, Allocator> {
   using Base = nlohmann::ordered_map<Key, Value, Less, Allocator>;
   using Base::Base;

@@ -15,9 +15,9 @@ class IdleOrder {
   using Items = std::list<Item>;  // the one idle longest is first
 
   struct Place {
-    typename std::map<Address, Items>::iterator source;
-    typename Items::iterator among_all;
-    typename Items::iterator among_source;
+    std::map<Address, Items>::iterator source;
+    Items::iterator among_all;
+    Items::iterator among_source;
   };
 
   Place add(const Address& from, const Item& item) {
