@@ -7,3 +7,8 @@ UPDATE streams SET endpoints = state -> 'endpoints', state = state - 'endpoints'
 
 CREATE FUNCTION whole_state(stream streams) RETURNS jsonb LANGUAGE sql IMMUTABLE
 RETURN stream.state || jsonb_strip_nulls(jsonb_build_object('endpoints', stream.endpoints));
+
+-- Their few rows change all the time, and new statistics each minute would fill the log of an idle server.
+ALTER TABLE nodes SET (autovacuum_analyze_threshold = 5000, autovacuum_vacuum_threshold = 5000);
+ALTER TABLE streams SET (autovacuum_analyze_threshold = 5000, autovacuum_vacuum_threshold = 5000);
+ALTER TABLE controls SET (autovacuum_analyze_threshold = 1000);

@@ -141,11 +141,11 @@ def bench_check():
 
 
 def bench_idle():
-    """Two checkpoints long, after the first controls have begun to age out."""
+    """For as long as lies between two checkpoints, once the new database has been analysed."""
     with World(on_disk=True) as world:
         server = Server(world, control={"hold_down": "0s"}).start()
-        time.sleep(330)
+        time.sleep(180)
         began, first = time.monotonic(), server.sql("SELECT pg_current_wal_insert_lsn()")
-        time.sleep(600)
+        time.sleep(900)
         written = int(server.sql(f"SELECT pg_current_wal_insert_lsn() - '{first}'"))
         show("an idle server's WAL", written / 1e6 * 86400 / (time.monotonic() - began), "MB a day")
