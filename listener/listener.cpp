@@ -14,7 +14,7 @@ namespace {
 constexpr auto sync_interval = 50ms;
 constexpr auto heartbeat_interval = 500ms;
 // Each shipment is a commit, so heartbeats with no news wait for a record, or for this long.
-constexpr auto idle_shipping_interval = 1500ms;
+constexpr auto idle_shipping_interval = 1800ms;
 constexpr auto patience_with_correlator = 1s;
 constexpr auto last_shipping_limit = 3s;
 

@@ -12,7 +12,7 @@ namespace {
 constexpr int most_in_flight = 8;  // to one endpoint
 constexpr Duration while_a_run_is_open = 1s;
 constexpr Duration while_any_is_missing = 2s;
-constexpr Duration while_idle = 6s;
+constexpr Duration while_idle = 7s;
 
 }  // namespace
 

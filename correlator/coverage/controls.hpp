@@ -14,7 +14,7 @@
 namespace canary {
 
 // Sends rounds of controls, one to each endpoint: every second while a run is open, every two
-// while any go missing, and else every six. All runs share them. Thread-safe.
+// while any go missing, and else every seven. All runs share them. Thread-safe.
 class Controls {
  public:
   Controls(Store& store, const FleetSettings& fleet, ControlRoute route);
