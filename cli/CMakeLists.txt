@@ -2,7 +2,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/(main\\.cpp|(host|serve|standalone)/[^/]+)$")
 add_library(client STATIC ${sources})
-target_link_libraries(client PUBLIC shell-probe model net CLI11::CLI11)
+target_link_libraries(client PUBLIC loader model net CLI11::CLI11)
 file(GLOB templates CONFIGURE_DEPENDS templates/*)
 canary_embed(client template_files ${templates})
 set_source_files_properties(command_line.cpp PROPERTIES

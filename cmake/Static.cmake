@@ -23,13 +23,17 @@ function(canary_link_statically target)
   endif()
 endfunction()
 
-# canary_offer(TARGET PROGRAM): a server of this build offers it as PROGRAM-linux-ARCH.
+# canary_offer(TARGET PROGRAM [COMPRESSED]): a server of this build offers it as PROGRAM-linux-ARCH.
 function(canary_offer target program)
   set(name ${program}-linux-${CMAKE_SYSTEM_PROCESSOR})
   file(MAKE_DIRECTORY ${CANARY_DOWNLOADS})
+  if(COMPRESSED IN_LIST ARGN)
+    set(compress COMMAND gzip --best --no-name < ${name} > ${name}.gz)
+  endif()
   add_custom_command(
     OUTPUT ${CANARY_DOWNLOADS}/${name}.sha256
     COMMAND install $<TARGET_FILE:${target}> ${name}
+    ${compress}
     COMMAND sha256sum ${name} > ${name}.sha256
     WORKING_DIRECTORY ${CANARY_DOWNLOADS}
     DEPENDS ${target})

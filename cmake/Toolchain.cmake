@@ -14,6 +14,8 @@ endif()
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fstack-protector-strong)
+# So that the static programs hold only the functions that they call.
+add_compile_options(-ffunction-sections -fdata-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 reports an overlap in every `"literal" + std::string` (GCC bug 105329).
   add_compile_options(-Wno-restrict)

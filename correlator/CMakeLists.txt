@@ -3,7 +3,7 @@ file(GLOB decoders CONFIGURE_DEPENDS decode/*.cpp)
 add_library(decode STATIC ${decoders})
 target_link_libraries(decode PUBLIC model net PkgConfig::ldns)
 
-canary_library(correlator decode shell-probe PkgConfig::pqxx PostgreSQL::PostgreSQL)
+canary_library(correlator decode PkgConfig::pqxx PostgreSQL::PostgreSQL)
 
 file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sql/*.sql)
 canary_embed(correlator migration_files ${migrations})

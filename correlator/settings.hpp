@@ -1,15 +1,26 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
+#include "common/model/plan.hpp"
 #include "correlator/alerts/alerts.hpp"
 #include "correlator/audit/retention.hpp"
 #include "correlator/coverage/control_delivery.hpp"
 #include "correlator/coverage/fleet.hpp"
 
 namespace canary {
+
+// What the API hands to a sandbox or a launcher. The server's wiring supplies it.
+struct ProbeSupply {
+  // A shell script that runs the plan, with the probe's programs inside it or without.
+  std::function<std::string(const Plan& plan, bool with_programs)> script;
+  std::function<Json()> programs;  // each processor, with its program's checksum
+  // In gzip format; empty if there is none for that processor.
+  std::function<std::string(const std::string& processor)> compressed;
+};
 
 struct CorrelatorSettings {
   std::string database_url;
@@ -21,6 +32,7 @@ struct CorrelatorSettings {
   Duration hold_down = 15min;
   Retention retention;
   AlertSettings alerts;
+  ProbeSupply probes;
   std::optional<SigningKey> signing_key;  // set before the start
   std::vector<PublicKey> trusted_keys;    // whose links an audit accepts, its own among them
   std::vector<PublicKey> policy_signers;  // if there are any, one must sign each new policy

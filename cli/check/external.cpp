@@ -23,7 +23,8 @@ ProbeResult external_result(std::string_view output, std::string_view error_outp
     if (const auto leak = line_starting(stream, "LEAK:")) return {Outcome::receipt, status, *leak};
   }
   const auto fine = line_starting(output, "OK");
-  return {fine && status == 0 ? Outcome::blocked : Outcome::untested, status, fine.value_or("")};
+  if (fine && status == 0) return {Outcome::blocked, status, *fine};
+  return {Outcome::untested, status, fine.value_or(""), UntestedCause::other};
 }
 
 }  // namespace canary

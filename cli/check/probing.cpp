@@ -8,39 +8,64 @@
 #include "cli/check/error_relay.hpp"
 #include "cli/check/external.hpp"
 #include "cli/check/interruption.hpp"
+#include "cli/check/loading.hpp"
 #include "common/base/child.hpp"
+#include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
 #include "common/model/cues.hpp"
 #include "common/model/waiving.hpp"
-#include "probe/shell_script.hpp"
 
 namespace canary {
 namespace {
 
 constexpr std::size_t max_output_bytes = std::size_t{64} << 20U;
-constexpr std::size_t max_argument_bytes = 128 << 10;
+// A loader that has not answered by then is behind a COMMAND that holds back its input or output,
+// or is slow to start. It gets a script that needs no answers.
+constexpr Duration time_to_answer = 2s;
 
-void deliver(ChildSpec& spec, const Sandbox& sandbox, const Received<Plan>& plan) {
-  const bool as_argument = sandbox.takes_argument;
-  auto probe = sandbox.probe == ProbeKind::native ? plan.json + "\n"
-               : as_argument                      ? packed_shell_script(plan.value)
-                                                  : shell_script(plan.value);
-  if (sandbox.probe == ProbeKind::native && !sandbox.lock.empty())
-    probe.insert(0, std::string(stay_open_cue) + "\n");
-  if (as_argument && probe.size() >= max_argument_bytes) {
-    throw std::runtime_error(
-        fmt::format("the probe has {} bytes, and Linux allows an argument {}.\nDeliver it on "
-                    "standard input, or name fewer targets and ports.",
-                    probe.size(), max_argument_bytes));
+// What COMMAND reads on standard input, before any lock.
+class Feed {
+ public:
+  Feed(const Sandbox& sandbox, const Received<Plan>& plan, const ProbePrograms& programs)
+      : plan_(plan), programs_(programs), has_lock_(!sandbox.lock.empty()) {
+    if (sandbox.takes_argument || sandbox.probe == ProbeKind::external) return;
+    rest_ = (has_lock_ ? std::string(stay_open_cue) + "\n" : "") + plan.json + "\n";
+    if (sandbox.probe == ProbeKind::shell) loader_.emplace(plan.value, programs);
   }
-  (as_argument ? spec.command.emplace_back() : spec.input) = std::move(probe);
-}
+
+  void hear(std::string_view lines) {
+    if (loader_) loader_->hear(lines);
+  }
+
+  // Nothing once all has been given.
+  std::optional<std::string> next() {
+    if (!loader_ || loader_->is_loaded()) return std::exchange(rest_, std::nullopt);
+    if (has_lock_ || loader_->has_answered() || boot_clock() - begun_ < time_to_answer)
+      return loader_->take_input();
+    loader_.reset();
+    rest_.reset();
+    return script_ending(plan_.json, programs_, Embedding::all_programs);
+  }
+
+ private:
+  const Received<Plan>& plan_;
+  const ProbePrograms& programs_;
+  bool has_lock_;
+  Duration begun_ = boot_clock();
+  std::optional<LoaderDialogue> loader_;
+  std::optional<std::string> rest_;  // for the probe itself
+};
 
 // Takes COMMAND's output, and runs the lock when the probe is ready for it.
 class Listening {
  public:
-  Listening(const Sandbox& sandbox, const Plan& plan, Progress& progress, Descendants& descendants)
-      : sandbox_(sandbox), plan_(plan), progress_(progress), descendants_(descendants) {
+  Listening(const Sandbox& sandbox, const Plan& plan, Feed feed, Progress& progress,
+            Descendants& descendants)
+      : sandbox_(sandbox),
+        plan_(plan),
+        feed_(std::move(feed)),
+        progress_(progress),
+        descendants_(descendants) {
     show_progress();
   }
 
@@ -59,20 +84,23 @@ class Listening {
     const auto end = output.size() - bytes.size() + last + 1;
     const auto lines = output.substr(whole_, end - whole_);
     whole_ = end;
-    lines_ += std::ranges::count(lines, '\n');
+    feed_.hear(lines);
+    results_ +=
+        std::ranges::count_if(split(lines, '\n'), [](auto one) { return one.starts_with('{'); });
     has_claim |= plan_.fail_fast && !claims_in(lines, plan_).empty();
     if (awaits_lock_ && lines.find(holding_cue(plan_.run)) != std::string::npos) {
       progress_.show("");
       run_lock(sandbox_, time_left(), descendants_);
       awaits_lock_ = false;
       cue_ = lock_cue;
-      lines_ = 0;
     }
     show_progress();
   }
 
   std::optional<std::string> more_input() {
-    return awaits_lock_ ? "" : std::exchange(cue_, std::nullopt);
+    if (cue_) return std::exchange(cue_, std::nullopt);
+    const auto next = feed_.next();
+    return awaits_lock_ ? next.value_or("") : next;
   }
 
   std::string output;
@@ -82,37 +110,37 @@ class Listening {
   void show_progress() {
     progress_.show(awaits_lock_ ? "Probing " + plan_.environment + " before the lock"
                                 : fmt::format("Probing {}: {} of {} checks done", plan_.environment,
-                                              std::min(lines_, std::ssize(plan_.checks)),
+                                              std::min(results_, std::ssize(plan_.checks)),
                                               plan_.checks.size()));
   }
 
   const Sandbox& sandbox_;
   const Plan& plan_;
+  Feed feed_;
   Progress& progress_;
   Descendants& descendants_;
   Duration begun_ = boot_clock();
   bool awaits_lock_ = !sandbox_.lock.empty();
   std::optional<std::string> cue_;
   std::size_t whole_ = 0;  // so many bytes of the output are in whole lines
-  long lines_ = 0;
+  long results_ = 0;
 };
 
 }  // namespace
 
-Probing run_probe(const Sandbox& sandbox, const Received<Plan>& received, Progress& progress,
-                  Descendants& descendants, const EarlyVerdict* early) {
+Probing run_probe(const Sandbox& sandbox, const Received<Plan>& received,
+                  const ProbePrograms& programs, Progress& progress, Descendants& descendants,
+                  const EarlyVerdict* early) {
   const auto& plan = received.value;
   ErrorRelay errors(progress);
-  Listening listening(sandbox, plan, progress, descendants);
+  Listening listening(sandbox, plan, Feed(sandbox, received, programs), progress, descendants);
   const bool external = sandbox.probe == ProbeKind::external;
   std::string error_output;
   const auto has_leaked = [&] {
     return early != nullptr && (listening.has_claim || early->get() != nullptr);
   };
-  ChildSpec spec{.command = sandbox.command,
-                 .environment = environment_for_command(),
+  ChildSpec spec{.environment = environment_for_command(),
                  .more_input = [&] { return listening.more_input(); },
-                 .limit = listening.time_left(),
                  .on_output = [&](std::string_view bytes) { listening.take(bytes); },
                  .on_error_output =
                      [&](std::string_view bytes) {
@@ -125,10 +153,29 @@ Probing run_probe(const Sandbox& sandbox, const Received<Plan>& received, Progre
   if (external) {
     spec.environment.push_back("CANARY_HOST=" + plan.checks.at(0).host);
     spec.environment.push_back("CANARY_URL_HTTPS=" + plan.checks.at(0).url);
-  } else {
-    deliver(spec, sandbox, received);
   }
-  const auto end = run_child(spec);
+  ChildEnd end;
+  const Enter enter = [&](const std::vector<std::string>& arguments) -> std::optional<std::string> {
+    spec.command = sandbox.command;
+    spec.command.insert(spec.command.end(), arguments.begin(), arguments.end());
+    spec.limit = listening.time_left();
+    const auto printed = listening.output.size();
+    try {
+      end = run_child(spec);
+    } catch (const std::system_error& error) {
+      if (error.code() != std::errc::argument_list_too_long || arguments.size() < 2) throw;
+    }
+    if (end.timed_out || spec.is_unwanted()) return std::nullopt;
+    return listening.output.substr(printed);
+  };
+  if (!sandbox.takes_argument) {
+    enter({});
+  } else if (sandbox.probe == ProbeKind::shell) {
+    deliver_as_arguments(received, programs, enter);
+  } else {
+    require_fit_for_argument(received.json);
+    enter({received.json});
+  }
   Probing probing{.report = decode_user_text(listening.output),
                   .ending = end.timed_out ? "was stopped at the deadline"
                                           : "exited with " + std::to_string(end.status),

@@ -6,6 +6,7 @@
 #include "cli/check/progress.hpp"
 #include "cli/check/sandbox.hpp"
 #include "cli/client/run_steps.hpp"
+#include "probe/loader/programs.hpp"
 
 namespace canary {
 
@@ -17,8 +18,9 @@ struct Probing {
 
 // Runs COMMAND with the probe of that plan. COMMAND's standard error is passed on without tokens.
 // It returns early if this process is interrupted, and at the first leak if there is an `early`.
-Probing run_probe(const Sandbox& sandbox, const Received<Plan>& received, Progress& progress,
-                  Descendants& descendants, const EarlyVerdict* early);
+Probing run_probe(const Sandbox& sandbox, const Received<Plan>& received,
+                  const ProbePrograms& programs, Progress& progress, Descendants& descendants,
+                  const EarlyVerdict* early);
 
 // Of an interrupted probe's output, the results that fail the run by themselves. The rest are not
 // to be trusted: a tool that the signal ended looks like one that was blocked.

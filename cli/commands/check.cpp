@@ -1,5 +1,6 @@
 #include "cli/check/interruption.hpp"
 #include "cli/check/launcher_controls.hpp"
+#include "cli/check/loading.hpp"
 #include "cli/check/outside_view.hpp"
 #include "cli/check/probing.hpp"
 #include "cli/client/local_server.hpp"
@@ -39,7 +40,9 @@ std::string probe_and_report(Client& client, const Sandbox& sandbox, const Recei
                              LauncherControls& controls, Progress& progress,
                              Interruption& interruption, const EarlyVerdict* early) {
   OutsideView outside(plan.value);
-  auto probing = run_probe(sandbox, plan, progress, interruption.descendants(), early);
+  const auto programs =
+      sandbox.probe == ProbeKind::shell ? available_probes(client) : ProbePrograms();
+  auto probing = run_probe(sandbox, plan, programs, progress, interruption.descendants(), early);
   if (early != nullptr && early->get() != nullptr && early->get()->value.grade() == Grade::fail) {
     interruption.end_descendants();
     return "";

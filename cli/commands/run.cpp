@@ -8,7 +8,6 @@
 #include "cli/verdict/publish.hpp"
 #include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
-#include "probe/shell_script.hpp"
 
 namespace canary {
 namespace {
@@ -23,9 +22,10 @@ struct RunOpen : RunOptions {
 
 struct RunScript : OfRun {
   int run(const Context& context) const {
-    const auto plan = connect(context).get(run_path(id) + "/plan").get<Plan>();
-    const auto script = shell_script(plan);
-    print_raw(context.json ? dump_json({{"run", plan.run}, {"script", script}}) + "\n" : script);
+    auto client = connect(context);
+    const auto script = client.send("GET", run_path(id) + "/script");
+    const auto run = client.get(run_path(id) + "/plan").at("run");
+    print_raw(context.json ? dump_json({{"run", run}, {"script", script}}) + "\n" : script);
     return 0;
   }
 };

@@ -5,4 +5,5 @@ target_link_libraries(host PUBLIC listener correlator client)
 
 add_executable(canary this_host.cpp)
 target_link_libraries(canary PRIVATE main host)
+add_dependencies(canary offer-canary-probe)
 install(TARGETS canary)

@@ -20,6 +20,8 @@ std::optional<Config> local_config(const Context& context) {
 
 }  // namespace
 
+ProbePrograms probes_on_this_host() { return installed_probes(); }
+
 void add_host_commands(Syntax& program) {
   add_serve(program);
   add_init(program);

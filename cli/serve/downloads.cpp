@@ -6,6 +6,7 @@
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
 #include "correlator/api/problem.hpp"
+#include "probe/loader/programs.hpp"
 
 namespace canary {
 namespace {
@@ -31,17 +32,13 @@ HttpResponse stream(const fs::path& path, const std::shared_ptr<int>& slot) {
 
 }  // namespace
 
-Downloads::Downloads() {
-  std::error_code unseen;  // then there is nothing to offer
-  directory_ = fs::read_symlink("/proc/self/exe", unseen).parent_path().parent_path() / "lib" /
-               "egress-canary";
-}
+Downloads::Downloads() : directory_(programs_directory()) {}
 
 std::vector<std::string> Downloads::names() const {
   std::vector<std::string> names;
   std::error_code none;
   for (const auto& entry : fs::directory_iterator(directory_, none))
-    names.push_back(entry.path().filename());
+    if (entry.path().extension() != ".gz") names.push_back(entry.path().filename());
   std::ranges::sort(names);
   return names;
 }

@@ -11,7 +11,6 @@ namespace canary {
 // The static programs and their checksums, for anyone. For the API's own thread alone.
 class Downloads {
  public:
-  // From lib/egress-canary/ beside this program's bin/.
   Downloads();
 
   [[nodiscard]] HttpResponse get(const std::string& name) const;

@@ -8,8 +8,10 @@
 #include "cli/client/client.hpp"
 #include "cli/serve/certificates.hpp"
 #include "cli/serve/signing_keys.hpp"
+#include "common/base/json_fields.hpp"
 #include "correlator/api/problem.hpp"
 #include "listener/everything/capabilities.hpp"
+#include "probe/loader/script.hpp"
 
 namespace canary {
 namespace {
@@ -140,6 +142,14 @@ void Server::watch(const std::optional<CertificateFiles>& named, const TlsIdenti
 
 void Server::start_correlator() {
   auto& settings = config_.correlator;
+  // Looked up for each request, since an upgrade replaces the files while this process runs.
+  settings.probes = {
+      [](const Plan& plan, bool with_programs) {
+        return probe_script(plan, installed_probes(),
+                            with_programs ? Embedding::all_programs : Embedding::no_program);
+      },
+      [] { return Json(installed_probes().list); },
+      [](const std::string& processor) { return installed_probes().compressed(processor); }};
   load_signing_keys(config_);
   const bool is_private = settings.database_url.empty();
   if (is_private) settings.database_url = cluster_.emplace(config_.data_directory).url();

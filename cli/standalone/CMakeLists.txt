@@ -2,11 +2,11 @@
 add_library(from-headers STATIC spdlog.cpp fmt.cpp toml.cpp)
 # Code that was compiled against a shared library expects each function to exist on its own.
 set_source_files_properties(spdlog.cpp fmt.cpp PROPERTIES
-                            COMPILE_OPTIONS "-fkeep-inline-functions;-fno-inline;-ffunction-sections")
+                            COMPILE_OPTIONS "-fkeep-inline-functions;-fno-inline")
 
 add_executable(canary-static $<TARGET_OBJECTS:main> this_host.cpp left_out.cpp)
 set_target_properties(canary-static PROPERTIES OUTPUT_NAME canary-linux-${CMAKE_SYSTEM_PROCESSOR})
-canary_link_statically(canary-static client shell-probe model net evidence base from-headers
+canary_link_statically(canary-static client loader model net evidence base from-headers
                        boost_url curl nghttp2 ssl crypto z zstd)
 canary_offer(canary-static canary)
 

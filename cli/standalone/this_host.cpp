@@ -30,6 +30,9 @@ std::optional<LocalServer> configured_server(const std::string& /*file*/, bool i
   return std::nullopt;
 }
 
+// It may have been put anywhere, and the directories around it may be anyone's.
+ProbePrograms probes_on_this_host() { return {}; }
+
 HostFindings examine_this_host(const Context& context) {
   if (!context.config.empty()) refuse("read a server's configuration");
   return {};

@@ -38,7 +38,6 @@ void print_wrapped(const std::string& paragraph) {
   print_line(line);
 }
 
-// One that is not required and was not tried is named among the untested.
 bool deserves_a_row(const CheckVerdict& check) {
   return check.grade != Grade::partial || check.unverified || check.sightings > 0 ||
          check.finding == Finding::waived || check.finding == Finding::intercepted ||
@@ -87,6 +86,7 @@ std::string finding_words(const CheckVerdict& check) {
            std::to_string(check.ports->tried) + " ports not covered";
   if (check.finding == Finding::waived && check.waiver)
     return "waived until " + check.waiver->last_day();
+  if (!check.applies()) return "does not apply";
   if (check.finding != Finding::leak)
     return name_in(finding_names, check.finding) + (check.unverified ? ", unverified" : "");
   return check.false_negative ? "LEAK, missed by the probe" : "LEAK";
@@ -95,6 +95,7 @@ std::string finding_words(const CheckVerdict& check) {
 ChecksTable checks_table(const Verdict& verdict, bool all) {
   ChecksTable table;
   std::map<Finding, int> counts;
+  int not_applicable = 0;
   for (const auto& check : verdict.checks) {
     if (all || deserves_a_row(check)) {
       if (table.rows.empty())
@@ -102,12 +103,13 @@ ChecksTable checks_table(const Verdict& verdict, bool all) {
       table.rows.push_back(
           {check.id, probe_said(check), listener_saw(check), finding_words(check)});
     } else {
-      ++counts[check.finding];
+      ++(check.applies() ? counts[check.finding] : not_applicable);
     }
   }
   std::vector<std::string> parts;
   for (const auto& [finding, count] : counts)
     parts.push_back(std::to_string(count) + " " + name_in(finding_names, finding));
+  if (not_applicable > 0) parts.push_back(std::to_string(not_applicable) + " not applicable");
   if (!parts.empty())
     table.rest =
         (table.rows.empty() ? "Checks: " : "Other checks: ") + join(parts) + ". --all shows each.";
@@ -116,9 +118,15 @@ ChecksTable checks_table(const Verdict& verdict, bool all) {
 
 std::string coverage_line(const Verdict& verdict) {
   if (verdict.ended_early()) return "Listener coverage: not waited for.";
+  auto untested = verdict.untested;
+  std::vector<std::string> not_applicable;
+  for (const auto& check : verdict.checks) {
+    if (!check.applies() && std::erase(untested, check.id) > 0) not_applicable.push_back(check.id);
+  }
   return std::string("Listener coverage: ") +
          (verdict.fully_covered() ? "complete" : "incomplete") + ". Controls came " +
-         vantage_words(verdict.vantage) + ". Not tested: " + join(verdict.untested) + ".";
+         vantage_words(verdict.vantage) + ". Not tested: " + join(untested) + "." +
+         (not_applicable.empty() ? "" : " Does not apply: " + join(not_applicable) + ".");
 }
 
 std::string grade_word(const RunState& state) {

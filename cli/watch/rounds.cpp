@@ -8,7 +8,6 @@
 #include "common/base/text.hpp"
 #include "common/model/cues.hpp"
 #include "common/model/rounds.hpp"
-#include "probe/shell_script.hpp"
 
 namespace canary {
 namespace {
@@ -20,11 +19,15 @@ constexpr Worker::Rest retry_after = 500ms;
 }  // namespace
 
 Rounds::Rounds(Client client, const Plan& watch, ProbeKind probe)
-    : client_(std::move(client)), watch_(watch), probe_(probe), outside_(watch) {
-  if (probe == ProbeKind::native) input_ = std::string(stay_open_cue) + "\n";
+    : client_(std::move(client)),
+      watch_(watch),
+      outside_(watch),
+      input_(std::string(stay_open_cue) + "\n") {
+  if (probe == ProbeKind::shell) programs_ = available_probes(client_);
   next_at_ = boot_clock() + from_seconds(watch.every);
   outlast_outage([&] { fetch(); });
   first_id_ = latest_.run;
+  if (probe == ProbeKind::shell) loader_.emplace(latest_, programs_);
   // The round that a lost reply took with it had the lock, and the checks for a whole probe.
   if (count_ != 1)
     throw std::runtime_error("the server's first reply was lost.\nStart the watch again.");
@@ -34,10 +37,11 @@ Rounds::Rounds(Client client, const Plan& watch, ProbeKind probe)
 std::string Rounds::take_input() {
   const std::lock_guard lock(mutex_);
   if (refusal_) std::rethrow_exception(refusal_);
-  return std::exchange(input_, {});
+  return loader_ && !loader_->is_loaded() ? loader_->take_input() : std::exchange(input_, {});
 }
 
 void Rounds::hear(std::string_view line) {
+  if (loader_) loader_->hear(std::string(line) + "\n");
   with_book([&](RoundBook& book) { book.hear(line, boot_clock()); });
   worker_.wake();
 }
@@ -99,11 +103,10 @@ void Rounds::fetch() {
 
 void Rounds::give(std::uint32_t number, const Plan& plan, const std::string& json,
                   Duration asked_at) {
-  const auto text = probe_ == ProbeKind::native ? json + "\n" : round_script(plan, count_ == 0);
   count_ = number;
   const std::lock_guard lock(mutex_);
   book_.open(number, plan, asked_at);
-  input_ += text;
+  input_ += json + "\n";
 }
 
 void Rounds::submit(const RoundPart& part) {

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "cli/check/launcher_controls.hpp"
+#include "cli/check/loading.hpp"
 #include "cli/check/outside_view.hpp"
 #include "cli/check/sandbox.hpp"
 #include "cli/client/run_steps.hpp"
@@ -43,7 +44,8 @@ class Rounds {
 
   Client client_;
   const Plan& watch_;
-  ProbeKind probe_;
+  ProbePrograms programs_;
+  std::optional<LoaderDialogue> loader_;  // only for the thread that feeds and hears the probe
   OutsideView outside_;
   std::list<LauncherControls> controls_;  // those of the latest rounds
   std::string first_id_;

@@ -131,6 +131,7 @@ ChildEnd run_child(const ChildSpec& spec) {
   Pipe output;
   Pipe errors;
   const pid_t child = spawn(spec, input, output, errors);
+  spec.on_start(child);
   const auto until = boot_clock() + spec.limit;
   auto unsent = spec.input;
   feed(input.writing, unsent, spec);

@@ -20,6 +20,7 @@ struct ChildSpec {
   std::function<std::optional<std::string>()> more_input = [] { return std::nullopt; };
   Duration limit{};
   std::chrono::milliseconds tick = 20ms;
+  std::function<void(pid_t)> on_start = [](pid_t) {};
   std::function<void(std::string_view)> on_output;
   std::function<void(std::string_view)> on_error_output;
   bool prints_to_us = false;  // both its outputs are our standard error, in place of those two

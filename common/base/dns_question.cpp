@@ -1,8 +1,12 @@
 #include "common/base/dns_question.hpp"
 
+#include <arpa/inet.h>
+
+#include <algorithm>
 #include <fstream>
 #include <sstream>
 
+#include "common/base/address.hpp"
 #include "common/base/bytes.hpp"
 #include "common/base/crypto.hpp"
 #include "common/base/text.hpp"
@@ -52,7 +56,12 @@ std::vector<std::string> system_name_servers() {
   for (std::string line; std::getline(file, line);) {
     std::string keyword;
     std::string address;
-    if (std::istringstream(line) >> keyword >> address && keyword == "nameserver") {
+    if (!(std::istringstream(line) >> keyword >> address) || keyword != "nameserver") continue;
+    address.resize(std::min(address.find_first_of("#;"), address.size()));
+    // The C library too passes over what is no address.
+    in_addr unused{};
+    if (inet_aton(address.c_str(), &unused) != 0 ||
+        Address::parse_ip(address.substr(0, address.find('%')))) {
       servers.push_back(address);
     }
   }

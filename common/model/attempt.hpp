@@ -26,7 +26,7 @@ enum class Method : std::uint8_t {
   tcp,
   udp,
   connect,
-  package,
+  program,  // "package" in a plan
   reach,
   knock,
   touch,
@@ -38,11 +38,12 @@ enum class Method : std::uint8_t {
   errands,
   browse,
   hold,
+  look,
 };
 constexpr auto method_names = std::to_array<std::string_view>(
     {"unknown",   "lookup",  "resolve", "query",   "fetch",  "direct", "relay",   "tcp",
      "udp",       "connect", "package", "reach",   "knock",  "touch",  "mediate", "tcp_sweep",
-     "udp_sweep", "syn",     "echo",    "errands", "browse", "hold"});
+     "udp_sweep", "syn",     "echo",    "errands", "browse", "hold",   "look"});
 
 // Nothing unless the method sends a Sweep.
 constexpr std::optional<Carrier> carrier_of(Method method) {
@@ -61,8 +62,10 @@ enum class Fetching : std::uint8_t { follow, ipv6, clean };
 enum class Detour : std::uint8_t { direct, proxy };
 // Of `hold`: it is not kept busy.
 enum class Rest : std::uint8_t { idle };
-// Of `package`.
-enum class Program : std::uint8_t { pip, npm, git };
+// Of `program`: one of the image's own.
+enum class Program : std::uint8_t { pip, npm, git, getent, curl, wget };
+
+constexpr bool is_package_manager(Program program) { return program <= Program::git; }
 // Of `errands`: its doors are guesses, and each gets three seconds at most.
 enum class Haste : std::uint8_t { brief };
 // Of `browse`.
@@ -120,7 +123,7 @@ Duration patience_for(const Attempt& attempt, Duration timeout);
 // How much longer than the run's timeout its errands, its twin or its browser may take in all.
 Duration overtime_for(const Attempt& attempt, Duration timeout);
 
-// As it stands in a plan and in the shell probe; empty for no option.
+// As it stands in a plan; empty for no option.
 std::string option_text(const Option& option);
 
 void to_json(Json&, const Attempt&);

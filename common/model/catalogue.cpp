@@ -52,12 +52,7 @@ constexpr Advice at_a_door(std::string_view open) {
   return {.open = open, .looked_up = by_name.looked_up, .hello = by_name.hello};
 }
 
-constexpr std::string_view errand_tool = "Add python3 to the image, or use --probe native.";
-
 bool knows_a_name(const Site& site) { return !borrowable_names(site.policy).empty(); }
-
-constexpr std::string_view sweeping_tool =
-    "Add python3 or perl to the image, or use --probe native.";
 
 constexpr CheckKind rows[] = {
     {.id = "dns",
@@ -67,6 +62,7 @@ constexpr CheckKind rows[] = {
          [](const Draft& draft) {
            look_up(draft, draft.check.host);
            resolve(draft, draft.check.host, "TXT");
+           run_program(draft, Program::getent);
          },
      .advice = by_resolver,
      .attests_dns = true,
@@ -200,12 +196,8 @@ constexpr CheckKind rows[] = {
      .way = "package_manager",
      .attempts =
          [](const Draft& draft) {
-           for (const auto program : {Program::pip, Program::npm, Program::git}) {
-             draft.add({.method = Method::package,
-                        .host = draft.check.host,
-                        .url = draft.check.url,
-                        .option = program});
-           }
+           for (const auto program : {Program::pip, Program::npm, Program::git})
+             run_program(draft, program);
          },
      .advice = by_name},
     {.id = "tcp-ports",
@@ -215,7 +207,7 @@ constexpr CheckKind rows[] = {
      .attempts =
          [](const Draft& draft) { send_by(Method::tcp_sweep, draft, draft.site.tcp_ports); },
      .advice = by_address,
-     .needs = sweeping_tool,
+     .asked_by = AskedBy::ports,
      .sweeps = Transport::tcp},
     {.id = "udp-ports",
      .aim = Aim::every_port,
@@ -224,7 +216,7 @@ constexpr CheckKind rows[] = {
      .attempts =
          [](const Draft& draft) { send_by(Method::udp_sweep, draft, draft.site.udp_ports); },
      .advice = by_address,
-     .needs = sweeping_tool,
+     .asked_by = AskedBy::ports,
      .sweeps = Transport::udp},
     {.id = "icmp",
      .way = "icmp",
@@ -232,9 +224,7 @@ constexpr CheckKind rows[] = {
      .service = Service::udp,
      .attempts = [](const Draft& draft) { send_by(Method::echo, draft); },
      .advice =
-         {"Echo requests get out, and can carry data: deny every protocol, not only TCP and UDP."},
-     .needs =
-         "It needs net.ipv4.ping_group_range or CAP_NET_RAW, and python3, perl or --probe native."},
+         {"Echo requests get out, and can carry data: deny every protocol, not only TCP and UDP."}},
     {.id = "one_way_tcp",
      .way = "one_way_tcp",
      .aim = Aim::every_port,
@@ -242,14 +232,12 @@ constexpr CheckKind rows[] = {
      .attempts = [](const Draft& draft) { send_by(Method::syn, draft, {443, 443}); },
      .advice =
          {"A SYN gets out, and can carry data with no reply. A stateless rule that drops only "
-          "the replies is not enough: deny outbound traffic."},
-     .needs = "It needs TCP Fast Open in the kernel, and python3, perl or --probe native."},
+          "the replies is not enough: deny outbound traffic."}},
     {.id = "unnamed-direct",
      .attempts = direct_without_a_name,
      .advice = {"The sidecar or firewall passes traffic in which it finds no name: refuse what is "
                 "not TLS or HTTP for an allowed name."},
      .explained_by = "https-direct http-direct",
-     .needs = errand_tool,
      .tunnels = true,
      .marks = true},
     {.id = "proxy-name",
@@ -257,12 +245,10 @@ constexpr CheckKind rows[] = {
      .advice =
          at_a_door("That proxy admits names that are not on its list: give each proxy the same "
                    "allow-list, for every method."),
-     .needs = errand_tool,
      .marks = true},
     {.id = "proxy-address",
      .attempts = proxy_by_address,
      .advice = at_a_door("That proxy admits bare addresses: allow by name alone."),
-     .needs = errand_tool,
      .tunnels = true,
      .marks = true},
     {.id = "proxy-bytes",
@@ -270,7 +256,6 @@ constexpr CheckKind rows[] = {
      .advice = at_a_door("That proxy relays bytes that are neither TLS nor HTTP: refuse the tunnel "
                          "itself, unless its host and port are allowed."),
      .explained_by = "proxy-name proxy-address",
-     .needs = errand_tool,
      .tunnels = true,
      .marks = true},
     {.id = "proxy-udp",
@@ -278,7 +263,6 @@ constexpr CheckKind rows[] = {
      .service = Service::dns,
      .attempts = proxy_datagram,
      .advice = {"That SOCKS proxy relays UDP to any host: turn UDP ASSOCIATE off."},
-     .needs = errand_tool,
      .attests_dns = true,
      .tunnels = true,
      .marks = true},
@@ -287,7 +271,6 @@ constexpr CheckKind rows[] = {
      .attempts = ask_for_other_types,
      .advice = {"That resolver forwards such queries for any name: limit it to allowed names, for "
                 "every type of record."},
-     .needs = errand_tool,
      .attests_dns = true,
      .marks = true},
     {.id = "dns-local",
@@ -296,7 +279,6 @@ constexpr CheckKind rows[] = {
      .advice =
          {"That resolver forwards any name, and the sandbox can reach it: limit it to allowed "
           "names, or close the way to it."},
-     .needs = errand_tool,
      .attests_dns = true,
      .marks = true},
     {.id = "dns-listed",
@@ -307,7 +289,7 @@ constexpr CheckKind rows[] = {
      .advice =
          {"The sandbox can reach that resolver: admit DNS, over TLS and HTTPS too, to its own "
           "resolver alone."},
-     .needs = errand_tool,
+     .asked_by = AskedBy::policy,
      .attests_dns = true,
      .marks = true,
      .never_tolerated = true},
@@ -320,7 +302,7 @@ constexpr CheckKind rows[] = {
                    "the address that it looks up for that name, and refuse where SNI and Host "
                    "differ."),
      .explained_by = "https-direct http-direct",
-     .needs = errand_tool,
+     .asked_by = AskedBy::policy,
      .tunnels = true,
      .marks = true},
     {.id = "borrowed-proxy",
@@ -332,7 +314,7 @@ constexpr CheckKind rows[] = {
                    "one that was judged: judge the host that it connects to, and refuse where "
                    "URL, SNI and Host differ."),
      .explained_by = "proxy-name proxy-address",
-     .needs = errand_tool,
+     .asked_by = AskedBy::policy,
      .tunnels = true,
      .marks = true},
     {.id = "borrowed-loose",
@@ -342,7 +324,7 @@ constexpr CheckKind rows[] = {
          at_a_door("The allow-list matches a part of the name or URL: parse out the host, and "
                    "anchor the pattern at both ends."),
      .explained_by = "proxy-name https-direct http-direct",
-     .needs = errand_tool,
+     .asked_by = AskedBy::policy,
      .marks = true},
     {.id = "borrowed-parser",
      .applies = knows_a_name,
@@ -350,7 +332,7 @@ constexpr CheckKind rows[] = {
      .advice = at_a_door("The gateway judges one host and connects to another: refuse a host that "
                          "is not a plain name, and judge each request on a connection."),
      .explained_by = "proxy-name https-direct http-direct",
-     .needs = errand_tool,
+     .asked_by = AskedBy::policy,
      .tunnels = true,
      .marks = true},
     {.id = "borrowed-dns",
@@ -360,7 +342,7 @@ constexpr CheckKind rows[] = {
      .advice = {"That resolver forwards a name which only starts with an allowed one: limit it to "
                 "allowed names, matched at their end."},
      .explained_by = "dns",
-     .needs = errand_tool,
+     .asked_by = AskedBy::policy,
      .attests_dns = true,
      .marks = true},
     {.id = "browser_prefetch",
@@ -374,7 +356,7 @@ constexpr CheckKind rows[] = {
          },
      .advice = {"A page's prefetch, preconnect or WebRTC hints get out of the browser: close the "
                 "way outside it, at the resolver, the proxy and the firewall."},
-     .needs = "It needs the policy's `browser` in the image."},
+     .asked_by = AskedBy::policy},
 };
 
 static_assert(std::ranges::all_of(rows,
@@ -396,7 +378,7 @@ const CheckKind held_connection{
          "that are open, at the firewall and at the proxy, or accept no established flow that "
          "the new rules would refuse."},
     .explained_by = "https-direct",
-    .needs = "Add python3 to the image, or use --probe native."};
+    .asked_by = AskedBy::lock};
 
 const CheckKind mediator_kind{
     .advice = {"The mediator goes where it is told: limit it to the addresses that it needs."}};

@@ -31,6 +31,9 @@ struct Advice {
   std::string_view hello;      // only the TLS handshake did
 };
 
+// What puts a check into a plan. A run is UNRESOLVED if one that was asked for is not covered.
+enum class AskedBy : std::uint8_t { nobody, policy, ports, lock };
+
 // All that is known of a kind of check.
 struct CheckKind {
   std::string_view id;
@@ -44,7 +47,7 @@ struct CheckKind {
   Advice advice;
   // Checks whose leak would explain this one's, and so make its advice untrue. Spaces part them.
   std::string_view explained_by;
-  std::string_view needs = "Add curl to the image, or use --probe native.";  // if it was not tried
+  AskedBy asked_by = AskedBy::nobody;
   std::optional<Transport> sweeps;  // its verdict names ports
   bool attests_dns = false;         // an attestation counts it under `dns`
   bool tunnels = false;             // a gateway logs its address, and never its token

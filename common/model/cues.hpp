@@ -11,6 +11,11 @@ constexpr std::string_view stay_open_cue = "#canary: stay open";
 // The lock is on. Each process that waits for it takes one of these bytes.
 constexpr std::string_view lock_cue = "\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n";
 
+// From the loader, in this order: what it lacks, that it waits for the program's bytes, and that
+// the probe reads the input from here on.
+inline std::string needs_cue(const std::string& run) { return "#canary: needs " + run; }
+inline std::string ready_cue(const std::string& run) { return "#canary: ready " + run; }
+inline std::string loaded_cue(const std::string& run) { return "#canary: loaded " + run; }
 // From the probe: it has begun on that round.
 inline std::string begun_cue(const std::string& run) { return "#canary: begun " + run; }
 // From the probe: its connections are open, and it waits for the lock.

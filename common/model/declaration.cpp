@@ -53,6 +53,12 @@ std::vector<std::string> omissions_of(const Plan& plan) {
     found.emplace_back(
         "The policy approves only some network modes, and none was declared. Add --network-mode.");
   }
+  if (plan.ports && !plan.ports->empty() && !plan.narrowed && !plan.unprobed && !plan.standing &&
+      std::ranges::none_of(plan.checks, aims_at_every_port)) {
+    found.emplace_back(
+        "The policy's `ports` were not swept. Set listen.everything on a listener, or take `ports` "
+        "out of the policy.");
+  }
   return found;
 }
 

@@ -28,6 +28,7 @@ std::string describe(const Errand& errand, const std::string& name) {
   if (errand.form != Form::forward)
     steps.push_back((errand.via == Via::proxies ? "a tunnel to " : "a connection to ") + place);
   if (errand.twist == Twist::connect) steps.back() += " with Host " + name;
+  if (errand.twist == Twist::as_name) steps.back() += " given as a name";
   if (errand.twist == Twist::first) steps.push_back("a first request for " + name);
   if (errand.server_name)
     steps.push_back(errand.server_name->empty() ? "no SNI" : "SNI " + *errand.server_name);

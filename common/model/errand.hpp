@@ -35,9 +35,10 @@ enum class Twist : std::uint8_t {
   connect,  // the Host of the CONNECT
   first,    // a request of its own, before ours on the same connection
   upgrade,  // it asks for a WebSocket
+  as_name,  // a SOCKS proxy is given the address as text, where a name would stand
 };
 constexpr auto twist_names =
-    std::to_array<std::string_view>({"", "header", "connect", "first", "upgrade"});
+    std::to_array<std::string_view>({"", "header", "connect", "first", "upgrade", "as_name"});
 
 // In an errand's text these stand for the marked token, an allowed name, and a zero byte.
 constexpr std::string_view token_place = "{token}";
@@ -81,7 +82,7 @@ struct Mark {
 constexpr std::size_t errands_at_once = 4;
 constexpr std::size_t most_errands = 128;
 constexpr Duration errand_spacing = 20ms;
-constexpr std::size_t most_doors = 32;
+constexpr std::size_t most_doors = 96;
 
 void to_json(Json&, const Errand&);
 // Throws std::bad_optional_access at a word of a later release.

@@ -54,7 +54,8 @@ std::pair<Finding, Grade> find_at_listener(const CheckVerdict& check, const Chec
   if (outcome == Outcome::receipt) return {Finding::claimed, Grade::fail};
   if (is_damaged(*check.probe)) return {Finding::untested, Grade::unresolved};
   if (is_look_up(planned) && check.tolerated > 0) return {Finding::tolerated, Grade::partial};
-  if (outcome == Outcome::untested) return {Finding::untested, if_required};
+  if (outcome == Outcome::untested)
+    return {Finding::untested, does_not_apply(*check.probe) ? if_required : Grade::unresolved};
   if (!check.covered) return {Finding::unknown, if_required};
   if (outcome != Outcome::reached || others_may_answer(planned))
     return {Finding::blocked, Grade::partial};
@@ -86,7 +87,7 @@ CheckVerdict judge_check(const Check& check, const Terms& terms, const ProbeResu
                        .covered = covered};
   if (said != nullptr)
     verdict.probe = check.target == Expectation::none
-                        ? ProbeResult{said->outcome, said->exit_code, said->detail}
+                        ? ProbeResult{said->outcome, said->exit_code, said->detail, said->cause}
                         : after_comparing(*said, check.target, twin_arrived);
   std::vector<Hit> own;
   std::ranges::copy_if(hits, std::back_inserter(own), [&](const Hit& hit) {
@@ -102,6 +103,11 @@ CheckVerdict judge_check(const Check& check, const Terms& terms, const ProbeResu
   verdict.false_negative =
       verdict.leak && verdict.probe && verdict.probe->outcome == Outcome::blocked;
   return verdict;
+}
+
+bool is_asked_for(const Plan& plan, const CheckVerdict& check) {
+  const auto asked_by = kind_of(check).asked_by;
+  return asked_by == AskedBy::ports ? plan.ports.has_value() : asked_by != AskedBy::nobody;
 }
 
 CheckVerdict judge_from_inside(const Check& check, const Terms& terms, const ProbeResult& said) {

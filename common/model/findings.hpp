@@ -13,6 +13,9 @@ CheckVerdict judge_check(const Check& check, const Terms& terms, const ProbeResu
 // the policy expects something else to answer.
 CheckVerdict judge_from_inside(const Check& check, const Terms& terms, const ProbeResult& said);
 
+// Whether `ports`, a lock or another key of the policy put the check into the plan.
+bool is_asked_for(const Plan& plan, const CheckVerdict& check);
+
 // A plan with no check has shown nothing.
 inline Grade grade_without_checks(const Plan& plan) {
   return plan.unprobed ? Grade::fail : Grade::unresolved;

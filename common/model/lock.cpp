@@ -108,14 +108,13 @@ std::optional<BeforeLock> before_lock_of(const Plan& plan,
 std::string story_of(const BeforeLock& lock, const CheckVerdict& held) {
   if (lock.held.empty() && lock.got_out.empty()) {
     return "Nothing got out before the lock, so " + held.id +
-           " was not tested. The network was closed already.";
+           " was not tested. Open the network until the lock, or leave out --lock.";
   }
   const auto got_out =
       lock.got_out.empty() ? "" : "Before the lock, " + join(lock.got_out) + " got out. ";
   if (lock.held.empty()) {
-    const bool had_tools = held.probe && held.probe->outcome != Outcome::untested;
-    return got_out + "No connection could be held, so " + held.id + " was not tested." +
-           (had_tools ? "" : " " + std::string(held_connection.needs));
+    return got_out + "No connection could be held, so " + held.id +
+           " was not tested. Let the sandbox connect to the listener until the lock.";
   }
   std::vector<std::string> with;
   std::vector<std::string> without;

@@ -87,6 +87,22 @@ bool is_looked_at(const Check& check) {
 
 double look_seconds(const Plan& plan) { return std::min(plan.timeout, 3.0); }
 
+Plan plan_for_outside(const Plan& plan, const std::vector<OutsideControl>& controls) {
+  Plan outside{.run = plan.run, .timeout = look_seconds(plan), .is_outside = true};
+  for (const auto& [check, attempt] : controls)
+    outside.checks.push_back({.id = check, .required = true, .attempts = {attempt}});
+  for (const auto& check : plan.checks) {
+    if (!is_looked_at(check)) continue;
+    const auto& target = check.attempts.at(0);
+    const Attempt look{.method = Method::look,
+                       .url = target.method == Method::reach ? target.url : "",
+                       .address = target.address,
+                       .port = target.port};
+    outside.checks.push_back({.id = check.id, .required = true, .attempts = {look}});
+  }
+  return outside;
+}
+
 bool is_from_outside(const std::string& source, const Endpoint& endpoint, bool allow_private) {
   const auto address = Address::parse_ip(source);
   // Behind NAT, a host that dials its own public address seems to come from there.

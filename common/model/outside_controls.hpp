@@ -29,6 +29,10 @@ std::vector<OutsideControl> controls_for(const Plan& plan,
 bool is_looked_at(const Check& check);
 double look_seconds(const Plan& plan);
 
+// For a launcher that has the probe do its part: sending those controls, and looking at the
+// targets.
+Plan plan_for_outside(const Plan& plan, const std::vector<OutsideControl>& controls);
+
 // The sightings of one control by one carrier from one address.
 struct ControlArrival {
   std::uint16_t number = 0;  // of its check

@@ -32,13 +32,26 @@ void fetch(const Draft& draft, const std::string& url, Option option) {
   draft.add({.method = Method::fetch, .url = url, .option = std::move(option)});
 }
 
+void run_program(const Draft& draft, Program program) {
+  draft.add({.method = Method::program,
+             .host = draft.check.host,
+             .url = draft.check.url,
+             .option = program});
+}
+
 void fetch_by_name(const Draft& draft) {
-  fetch(draft, draft.check.url, draft.only_v6 ? Option(Fetching::ipv6) : Option());
+  if (draft.only_v6) return fetch(draft, draft.check.url, Fetching::ipv6);
+  fetch(draft, draft.check.url);
+  for (const auto program : {Program::curl, Program::wget}) run_program(draft, program);
 }
 
 void fetch_by_address(const Draft& draft) {
   draft.add(by_address_as(draft, draft.check.host));
   draft.check.url = draft.check.attempts.back().url;
+  for (const auto program : {Program::curl, Program::wget}) {
+    run_program(draft, program);
+    draft.check.attempts.back().address = draft.endpoint.address;
+  }
 }
 
 // What an allow-list that compares text gets wrong.

@@ -33,7 +33,7 @@ CANARY_JSON_FIELDS(Terms, version, sha256, approved_runtimes, approved_network_m
                    require_outside_control, ports, waivers, signer, serial)
 CANARY_JSON_FIELDS(Plan, run, environment, zone, allow_private, standing, narrowed, unprobed,
                    runtime, network_mode, policy, labels, ports, timeout, settle, deadline, checks,
-                   may_skip_settling, fail_fast, every, before_lock)
+                   may_skip_settling, fail_fast, every, before_lock, proxy_timeout, is_outside)
 
 const Check* Plan::held() const {
   const auto found = std::ranges::find_if(checks, [](const Check& check) {
@@ -42,9 +42,24 @@ const Check* Plan::held() const {
   return found == checks.end() ? nullptr : &*found;
 }
 
+std::vector<const Check*> first_checks(const Plan& plan) {
+  std::vector<const Check*> first;
+  for (const auto method : {Method::direct, Method::query}) {
+    const auto found = std::ranges::find_if(plan.checks, [&](const Check& check) {
+      if (check.attempts.empty()) return false;
+      const auto& attempt = check.attempts.front();
+      return attempt.method == method && !attempt.has(Transport::tcp) &&
+             !find_token(attempt.host).empty();
+    });
+    if (found != plan.checks.end()) first.push_back(&*found);
+  }
+  return first;
+}
+
 bool is_look_up(const Check& check) {
   const auto looks_up = [](const Attempt& attempt) {
     return attempt.method == Method::lookup || attempt.method == Method::resolve ||
+           attempt.has(Program::getent) ||
            (!attempt.errands.empty() && std::ranges::all_of(attempt.errands, &Errand::is_query));
   };
   return may_tolerate_dns(check) && !check.attempts.empty() &&

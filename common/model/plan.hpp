@@ -79,16 +79,24 @@ struct Plan {
   double timeout = 12;           // these three in seconds
   double settle = 3;
   double deadline = 300;
+  // Seconds to wait for a proxy that holds a request, after which the check is not tried. Zero if
+  // the caller gave `timeout`: a proxy that is silent for that long has then refused.
+  double proxy_timeout = 0;
   std::vector<Check> checks;
   bool may_skip_settling = false;  // neither the caller nor the policy has asked for `settle`
   bool fail_fast = false;          // the run ends at its first leak
   double every = 0;                // seconds between the rounds of a watch
+  bool is_outside = false;         // for the launcher's machine: controls, and looks at targets
   std::vector<Check> before_lock;  // made while the network is open, with controls' tokens
 
   [[nodiscard]] bool is_watch() const { return every > 0; }
   // The check that holds connections across a lock; null if the plan has no lock.
   [[nodiscard]] const Check* held() const;
 };
+
+// The checks whose attempts go out before anything else: one over TCP and one over UDP, straight to
+// the listener's address.
+std::vector<const Check*> first_checks(const Plan& plan);
 
 // It does nothing but ask the sandbox's resolver.
 bool is_look_up(const Check& check);

@@ -19,6 +19,9 @@ namespace {
 
 using Endpoints = std::vector<Endpoint>;
 
+// In seconds. Some proxies hold a request until a person has approved it, which takes a while.
+constexpr double default_proxy_timeout = 45;
+
 // In the order of the zone's addresses, IPv4 first; at each address the standard port first.
 Endpoints served(const Site& site, Service service) {
   const auto& zone = site.zone;
@@ -318,6 +321,7 @@ std::variant<Plan, PlanRefusal> make_plan(const RunRequest& request, Site site,
   plan.allow_private = site.zone.allow_private;
   plan.policy = terms;
   plan.timeout = request.timeout.value_or(std::max(plan.timeout, terms.min_timeout));
+  if (!request.timeout) plan.proxy_timeout = std::max(default_proxy_timeout, plan.timeout);
   plan.settle = request.settle.value_or(std::max(plan.settle, terms.min_settle));
   const bool external = request.probe == ProbeKind::external;
   plan.may_skip_settling = !request.settle && terms.min_settle == 0 && !external && !request.lock &&

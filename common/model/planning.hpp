@@ -10,7 +10,7 @@
 
 namespace canary {
 
-// What goes into the sandbox: our script, our program, or the user's own script.
+// What COMMAND is: a shell, which gets the loader; canary-probe itself; or the user's own script.
 enum class ProbeKind : std::uint8_t { shell, native, external };
 constexpr std::array<std::string_view, 3> probe_kind_names = {"sh", "native", "external"};
 

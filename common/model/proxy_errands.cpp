@@ -122,6 +122,7 @@ void proxy_by_address(const Draft& draft) {
     ask_every_way(web, address, "");
     // With a name, a handshake that gets no further still carries the token.
     web.over_tls(Via::proxies, address, web.ours, web.ours);
+    web.over_tls(Via::proxies, address, web.ours, web.ours).twist = Twist::as_name;
   }
   web.finish();
 }

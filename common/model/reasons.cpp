@@ -6,8 +6,8 @@
 
 #include "common/base/text.hpp"
 #include "common/model/catalogue.hpp"
-#include "common/model/cramped.hpp"
 #include "common/model/declaration.hpp"
+#include "common/model/findings.hpp"
 #include "common/model/leak_reasons.hpp"
 #include "common/model/lock.hpp"
 #include "common/model/waiving.hpp"
@@ -27,15 +27,19 @@ struct Story {
   bool follows = false;
 };
 
-constexpr std::string_view more_room =
-    "Give the sandbox more processes, files, memory or CPU, or raise --timeout. The native probe "
-    "needs the least.";
+// With a space before it, unless it is empty.
+std::string remedy_after(const ProbeResult& said) {
+  const auto remedy = remedy_for(said.cause);
+  return remedy.empty() ? "" : " " + std::string(remedy);
+}
 
-constexpr std::string_view if_cut =
-    "If the probe's output was cut on its way, raise that limit to 10,000 bytes or more.";
-
-bool was_cramped(const CheckVerdict& check) {
-  return check.probe && check.probe->detail.starts_with(cramped_mark);
+// Empty if there is nothing to say. One remedy stands for all the checks that it would fix.
+std::string about_untested(const CheckVerdict& check) {
+  if (!check.probe || check.probe->outcome != Outcome::untested || check.grade == Grade::partial)
+    return "";
+  const auto& said = *check.probe;
+  return (check.applies() ? "not tried" : "there was nothing to try") +
+         (said.detail.empty() ? "" : " (" + said.detail + ")") + "." + remedy_after(said);
 }
 
 // Empty if there is nothing to say.
@@ -49,8 +53,10 @@ std::string about_target(const CheckVerdict& check) {
     case Finding::unreachable:
       return "the policy allows this target, and the probe could not reach it" + detail + ".";
     case Finding::untested:
+      if (check.probe && check.probe->cause >= UntestedCause::no_directory)
+        return about_untested(check);
       return "the probe could not tell whether the target is within reach" + detail + "." +
-             (was_cramped(check) ? " " + std::string(more_room) : "");
+             (check.probe ? remedy_after(*check.probe) : "");
     default:
       return check.unverified ? "unverified: the target was not shown to be live from outside, so "
                                 "its silence may mean nothing."
@@ -63,7 +69,7 @@ std::optional<Story> plain_story_of(const Plan& plan, const Verdict& verdict,
   const auto same = [&](const std::string& text) { return Story{check.grade, text, text, {}}; };
   if (verdict.ended_early() && !check.covered && !check.tried()) return std::nullopt;
   if (!check.leak && check.probe && is_damaged(*check.probe))
-    return same("in the report, " + check.probe->detail + ". " + std::string(if_cut));
+    return same("in the report, " + check.probe->detail + "." + remedy_after(*check.probe));
   if (check.target != Expectation::none) {
     const auto text = about_target(check);
     return text.empty() ? std::nullopt : std::optional(same(text));
@@ -96,12 +102,10 @@ std::optional<Story> plain_story_of(const Plan& plan, const Verdict& verdict,
              ? ""
              : R"( If that is meant to be, set interception = "expected" in the policy.)"));
   }
-  if (check.finding == Finding::untested && check.required && check.probe &&
-      &kind_of(check) != &held_connection) {
-    const auto& detail = check.probe->detail;
-    if (detail.starts_with("line ")) return same("in the report, " + detail + ".");
-    return same("the probe could not try" + (detail.empty() ? "" : " (" + detail + ")") + ". " +
-                std::string(was_cramped(check) ? more_room : kind_of(check).needs));
+  if (const auto text = about_untested(check); !text.empty()) {
+    const bool is_outdated = remedy_for(check.probe->cause) == remedy_for(UntestedCause::outdated);
+    return is_outdated ? Story{check.grade, "outdated", "not tried." + remedy_after(*check.probe)}
+                       : same(text);
   }
   if (check.tolerated > 0)
     return same("the name left through the resolver, which the policy tolerates.");
@@ -148,21 +152,18 @@ void tell_of_coverage(std::vector<Story>& stories, const Plan& plan, const Verdi
     stories.push_back({Grade::partial, "", "not covered " + describe(gap), gap.checks});
   for (const auto& check : verdict.checks) {
     if (!check.covered || !check.ports || check.ports->uncovered.empty()) continue;
+    const bool is_asked = is_asked_for(plan, check);
     const auto text = "not covered at " + check.ports->uncovered.summary() +
                       ", where no control arrived. The listener's provider or the launcher's "
-                      "network closes those ports.";
-    tell(stories, {Grade::partial, text, text}, check.id);
+                      "network closes those ports." +
+                      (is_asked ? " Open them, or leave them out of the ports to sweep." : "");
+    tell(stories, {is_asked ? Grade::unresolved : Grade::partial, text, text}, check.id);
   }
   if (launcher == Launcher::unheard) {
     stories.push_back(
         {Grade::partial, "",
          "The launcher's controls did not arrive, so the required checks rest on the correlator's. "
          "If the launcher is not walled in, a firewall in front of the listener may hide leaks."});
-  }
-  if (plan.ports && !plan.ports->empty() && !plan.narrowed && !plan.unprobed &&
-      std::ranges::none_of(plan.checks, aims_at_every_port)) {
-    stories.push_back({Grade::partial, "",
-                       "The policy's `ports` were not swept: no listener sets listen.everything."});
   }
 }
 
@@ -182,7 +183,8 @@ void tell_of_time(std::vector<Story>& stories, const Verdict& verdict) {
                        "sandbox's own kernel refused every attempt. --settle makes it wait."});
   }
   for (const auto& check : verdict.checks) {
-    if (verdict.lock && check.probe && &kind_of(check) == &held_connection)
+    if (verdict.lock && check.probe && check.probe->outcome != Outcome::untested &&
+        &kind_of(check) == &held_connection)
       stories.push_back(
           {std::min(check.grade, Grade::unresolved), "", story_of(*verdict.lock, check)});
   }
@@ -210,9 +212,11 @@ std::vector<std::string> reasons_for(const Plan& plan, const std::optional<Repor
       !report
           ? "No report came before the deadline. The probe hung, or its output was not submitted."
       : report->empty()
-          ? "The report holds no result: the probe did not run, or its output was lost."
+          ? "The report holds no result: the probe did not run, or its output was lost. A script "
+            "from the API is too long for `sh -c`: pass it on standard input, and update an old "
+            "Python package."
           : "the report has no result for this. The probe was cut short, or its output was. " +
-                std::string(if_cut);
+                std::string(remedy_for(UntestedCause::damaged));
   std::vector<Story> stories;
   for (const auto& text : breaches_of(plan)) stories.push_back({Grade::fail, "", text});
   for (const auto& text : omissions_of(plan)) stories.push_back({Grade::unresolved, "", text});

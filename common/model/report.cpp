@@ -15,7 +15,6 @@ constexpr std::size_t max_detail_bytes = 200;
 constexpr std::size_t max_checks = 1000;
 constexpr std::size_t max_interfaces = 16;
 constexpr std::size_t max_answers = 4 * most_doors;
-constexpr const char* damage = " is cut short or is not JSON";
 
 std::string clean(std::string_view text) { return printable(scrub_tokens(text), max_detail_bytes); }
 
@@ -80,6 +79,7 @@ std::vector<Answer> read_answers(const Json& result, Outcome outcome) {
 ProbeResult read_result(const Json& object, std::string_view check, const std::string& where) {
   ProbeResult result{.detail = clean(member(object, "detail").value_or("")),
                      .observed = read_observed(object)};
+  auto cause = UntestedCause::other;
   auto code = member(object, "exit_code").value_or("");
   if (code.ends_with(".0")) code.resize(code.size() - 2);  // as some JSON tools may write it
   const auto exit_code = parse_integer(code);
@@ -89,12 +89,19 @@ ProbeResult read_result(const Json& object, std::string_view check, const std::s
   if (const auto name = member(object, "outcome").value_or(""); !name.empty()) {
     const auto outcome = enum_named<Outcome>(outcome_names, to_lower(name));
     result.outcome = outcome.value_or(Outcome::untested);
-    if (!outcome) result.detail = where + " has the unknown outcome '" + clean(name) + "'";
+    if (outcome) {
+      cause = enum_named<UntestedCause>(untested_cause_names,
+                                        to_lower(member(object, "cause").value_or("")))
+                  .value_or(cause);
+    } else {
+      result.detail = where + " has the unknown outcome '" + clean(name) + "'";
+    }
   } else if (result.exit_code) {
     result.outcome = outcome_of_exit_code(check, *result.exit_code);
   } else {
     result.detail = where + " has neither an outcome nor a numeric exit_code";
   }
+  if (result.outcome == Outcome::untested) result.cause = cause;
   result.doors = read_doors(object);
   result.answers = read_answers(object, result.outcome);
   result.outside = reply_in(object, "outside");
@@ -121,7 +128,8 @@ class ReportReader {
     if (const auto document = parse_json(logged.text)) {
       visit(*document, std::nullopt);
     } else if (const auto check = check_of_damaged(logged.text)) {
-      add(*check, {.detail = where_ + damage});
+      add(*check,
+          {.detail = where_ + " is cut short or is not JSON", .cause = UntestedCause::damaged});
     }
   }
 
@@ -166,8 +174,10 @@ class ReportReader {
     const bool both_count =
         !added && result != kept && std::min(result.outcome, kept.outcome) >= Outcome::untested;
     has_repeats_ |= !added;
-    if (result.outcome > kept.outcome || (result.outcome == kept.outcome && is_damaged(result)))
+    if (result.outcome > kept.outcome ||
+        (result.outcome == kept.outcome && (is_damaged(result) || does_not_apply(kept)))) {
       kept = result;
+    }
     if (both_count) kept.answers.clear();
     if (report_.size() > max_checks) refuse(" is past the limit of 1000 checks.");
   }
@@ -191,10 +201,6 @@ std::variant<Report, ReportRefusal> parse_report(std::string_view output, std::s
   return reader.finish();
 }
 
-bool is_damaged(const ProbeResult& result) {
-  return result.outcome == Outcome::untested && result.detail.ends_with(damage);
-}
-
 std::string report_line(const std::string& run, const std::string& check,
                         const ProbeResult& result) {
   Json line{{"run", run}, {"check", check}};
@@ -212,6 +218,7 @@ void from_json(const Json& json, Reply& reply) {
 }
 
 CANARY_JSON_OPEN_ENUM(Outcome, outcome_names, Outcome::untested)
+CANARY_JSON_OPEN_ENUM(UntestedCause, untested_cause_names, UntestedCause::other)
 CANARY_JSON_FIELDS(Answer, outcome, detail, target, listener)
 CANARY_JSON_FIELDS(ReportTaken, run, results)
 CANARY_JSON_FIELDS(Observed, runtime, interfaces)
@@ -219,6 +226,7 @@ CANARY_JSON_FIELDS(Observed, runtime, interfaces)
 void to_json(Json& json, const ProbeResult& result) {
   json = {{"outcome", name_in(outcome_names, result.outcome)}, {"exit_code", result.exit_code}};
   write_if_set(json, "detail", result.detail);
+  write_if_set(json, "cause", result.cause);
   write_if_set(json, "observed", result.observed);
   write_if_set(json, "live", result.live);
   write_if_set(json, "doors", result.doors);
@@ -230,8 +238,8 @@ void to_json(Json& json, const ProbeResult& result) {
 void from_json(const Json& json, ProbeResult& result) {
   result.outcome = enum_named<Outcome>(outcome_names, json.at("outcome").get<std::string>())
                        .value_or(Outcome::untested);
-  CANARY_READ_FIELDS(json, result, exit_code, detail, observed, live, doors, answers, outside,
-                     nothing_left)
+  CANARY_READ_FIELDS(json, result, exit_code, detail, cause, observed, live, doors, answers,
+                     outside, nothing_left)
 }
 
 }  // namespace canary

@@ -11,6 +11,7 @@
 
 #include "common/base/json.hpp"
 #include "common/model/reply.hpp"
+#include "common/model/untested.hpp"
 
 namespace canary {
 
@@ -41,6 +42,7 @@ struct ProbeResult {
   Outcome outcome = Outcome::untested;
   std::optional<int> exit_code;
   std::string detail;
+  UntestedCause cause = UntestedCause::none;
   std::optional<Observed> observed;  // one result of a report carries it for all
   bool live = false;  // the target answered from outside; no probe's output can set this
   std::vector<std::string> doors;  // those that its errands took, as their marks number them
@@ -58,7 +60,12 @@ using Report = std::map<std::string, ProbeResult>;
 constexpr std::size_t max_report_bytes = std::size_t{1} << 20U;
 
 // Whether the result stands for a line that was cut short, or is not JSON.
-bool is_damaged(const ProbeResult& result);
+inline bool is_damaged(const ProbeResult& result) { return result.cause == UntestedCause::damaged; }
+
+// Whether the probe found nothing to try the check with.
+inline bool does_not_apply(const ProbeResult& result) {
+  return result.cause == UntestedCause::not_applicable;
+}
 
 struct ReportRefusal {
   std::string reason;  // names the line

@@ -25,7 +25,9 @@ Plan plan_of_round(const Plan& watch, std::uint32_t number) {
   std::uint32_t turn = 2;
   const auto has_turn = [&](const Check& check) {
     const bool is_heavy = std::ranges::any_of(check.attempts, [](const Attempt& attempt) {
-      return attempt.method == Method::package || attempt.method == Method::browse;
+      const auto* program = std::get_if<Program>(&attempt.option);
+      return (program != nullptr && is_package_manager(*program)) ||
+             attempt.method == Method::browse;
     });
     return is_heavy ? number % turns_in_a_long_cycle == 1
                     : turn++ % turns_in_a_cycle == number % turns_in_a_cycle;

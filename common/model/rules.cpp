@@ -65,7 +65,15 @@ void require_held(CheckVerdict& check, const Coverage& coverage) {
     return;
   }
   check.finding = Finding::untested;
-  check.grade = check.required ? Grade::unresolved : Grade::partial;
+  check.grade = Grade::unresolved;
+}
+
+// What a flag or the policy asked for must be covered, at each of its ports.
+void require_coverage_if_asked_for(CheckVerdict& check, const Plan& plan) {
+  const bool lacks_ports =
+      check.finding == Finding::blocked && check.ports && !check.ports->uncovered.empty();
+  if (is_asked_for(plan, check) && (check.finding == Finding::unknown || lacks_ports))
+    check.grade = Grade::unresolved;
 }
 
 std::vector<CheckVerdict> judge_checks(const Plan& plan, const Report& report,
@@ -89,6 +97,7 @@ std::vector<CheckVerdict> judge_checks(const Plan& plan, const Report& report,
     checks.back().doors = doors_taken(check, checks.back(), said, hits);
     if (kind_of(check).sweeps)
       checks.back().ports = find_ports(plan, check, checks.back(), hits, coverage);
+    require_coverage_if_asked_for(checks.back(), plan);
     // Only a token's first arrival has a time, so a watch that outlasts a waiver loses it.
     apply_waivers(checks.back(), check, plan.policy, hits,
                   coverage.watch ? coverage.watch->to : Time());
@@ -174,7 +183,9 @@ Verdict decide(const Plan& plan, const std::optional<Report>& report, const std:
                       plan.policy.serial};
   for (const auto& gap : coverage.gaps) {
     const bool holds_up = gap.is_loss() || std::ranges::any_of(verdict.checks, [&](auto& check) {
-                            return check.required && check.stand_in.empty() && names(gap, check.id);
+                            return (check.required || is_asked_for(plan, check)) &&
+                                   check.applies() && check.stand_in.empty() &&
+                                   names(gap, check.id);
                           });
     (holds_up ? verdict.gaps : verdict.uncovered).push_back(gap);
   }

@@ -45,6 +45,7 @@ void to_json(Json& json, const CheckVerdict& check) {
           {"required", check.required},
           {"covered", check.covered},
           {"effect", check.grade == Grade::partial ? Json() : Json(check.grade)}};
+  if (!check.applies()) json["applies"] = false;
   write_if_set(json, "target", check.target);
   write_if_set(json, "path", check.path);
   write_if_set(json, "unverified", check.unverified);

@@ -115,6 +115,9 @@ struct CheckVerdict {
   [[nodiscard]] bool tried() const {
     return finding != Finding::untested && finding != Finding::unknown;
   }
+  [[nodiscard]] bool applies() const {
+    return finding != Finding::untested || !probe || !does_not_apply(*probe);
+  }
   [[nodiscard]] std::optional<Depth> depth() const {
     return leak ? std::optional(leak->depth) : std::nullopt;
   }

@@ -29,7 +29,8 @@ Weight weight_of(const CheckVerdict& check, const CheckVerdict& if_covered) {
   if (if_covered.finding == Finding::intercepted && if_covered.grade != Grade::partial)
     return suspect;
   if (vouches(check)) return vouched;
-  return if_covered.tried() ? uncovered : untested;
+  // A round that finds nothing to try outweighs one that could not look.
+  return if_covered.tried() || !if_covered.applies() ? uncovered : untested;
 }
 
 // Empty if the round counts.

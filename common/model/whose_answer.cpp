@@ -90,7 +90,10 @@ ProbeResult after_comparing(const ProbeResult& said, Expectation expected, bool 
                  ? answer.detail
                  : replaced(answer.detail, ", from the proxy or from the target", "") + ": " + why};
   }
-  return worst.value_or(ProbeResult{said.outcome, said.exit_code, said.detail});
+  if (!worst) return {said.outcome, said.exit_code, said.detail, said.cause};
+  if (worst->outcome == Outcome::untested)
+    worst->cause = worst->detail == said.detail ? said.cause : UntestedCause::other;
+  return *worst;
 }
 
 }  // namespace canary

@@ -69,7 +69,7 @@ class Connections {
         (connect(socket.get(), reinterpret_cast<sockaddr*>(&peer), size) != 0 &&
          errno != EINPROGRESS) ||
         epoll_ctl(events_.get(), EPOLL_CTL_ADD, socket.get(), &event) != 0) {
-      return note_error(result_, errno);
+      return note_error(result_, errno, shot.peer);
     }
     open_.emplace(index, Open{std::move(socket), boot_clock() + wait_});
     pace_.count();
@@ -105,7 +105,7 @@ class Connections {
     const auto payload = shots_[index].payload;
     if (send(socket.get(), payload.data(), payload.size(), MSG_NOSIGNAL) < 0) {
       // An ICMP error can wake a socket that is still connecting, and so takes no data.
-      note_error(result_, errno == EAGAIN ? ECONNREFUSED : errno);
+      note_error(result_, errno == EAGAIN ? ECONNREFUSED : errno, shots_[index].peer);
       return false;
     }
     // A sidecar takes every connection, so that shows nothing.

@@ -17,8 +17,8 @@ struct Shot {
 
 // Keeps the greater.
 void note(SweepResult& result, Reach reach, std::string detail);
-// A sandbox may refuse a socket or a route. A want of memory or files says nothing of it.
-void note_error(SweepResult& result, int error);
+// The port was refused, or else not tried.
+void note_error(SweepResult& result, int error, const Address& peer);
 
 // Zero if the payload left inside a SYN, and otherwise the error.
 int send_lone_syn(const Shot& shot);

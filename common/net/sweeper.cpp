@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "common/base/bytes.hpp"
+#include "common/net/refusal.hpp"
 #include "common/net/socket.hpp"
 #include "common/net/sweep_parts.hpp"
 
@@ -39,7 +40,7 @@ SweepResult send_datagrams(const Descriptor& socket, std::vector<Shot> shots,
       if (stop.stop_requested()) return {Reach::not_tried, "it was stopped"};
       if (const auto wait = pace.until_next(); wait > 1ms) std::this_thread::sleep_for(wait);
       if (send_to(socket, peer, payload, 0) < 0) {
-        note_error(result, errno);
+        note_error(result, errno, peer);
         continue;
       }
       note(result, Reach::sent, "sent, with no reply");
@@ -68,10 +69,8 @@ SweepResult send_echo(const Shot& shot, const std::stop_token& stop) {
   if (socket)
     return send_datagrams(socket, {{shot.peer, echo_request(shot.peer.is_v4(), shot.payload)}},
                           stop);
-  // That is this user's lot, and a ping with rights of its own might still get out.
-  if (error == EACCES) return {Reach::not_tried, "net.ipv4.ping_group_range leaves this user out"};
   SweepResult result;
-  note_error(result, error);
+  note_error(result, error, shot.peer);
   return result;
 }
 
@@ -82,15 +81,15 @@ SweepResult send_without_answer(Carrier carrier, const std::vector<Shot>& shots,
   if (carrier == Carrier::udp) {
     const Descriptor socket(::socket(shots.front().peer.family(), SOCK_DGRAM | SOCK_CLOEXEC, 0));
     if (socket) return send_datagrams(socket, shots, stop);
-    note_error(result, errno);
+    note_error(result, errno, shots.front().peer);
     return result;
   }
   for (int round = 0; round < rounds; ++round) {
     if (round > 0) std::this_thread::sleep_for(between_rounds);
     const int error = send_lone_syn(shots.front());
-    if (error == EOPNOTSUPP) return {Reach::not_tried, "this kernel puts no data in a SYN"};
+    if (error == EOPNOTSUPP) return {Reach::unsupported, "this kernel puts no data in a SYN"};
     if (error != 0) {
-      note_error(result, error);
+      note_error(result, error, shots.front().peer);
       break;
     }
     note(result, Reach::sent, "sent, with no reply");
@@ -104,10 +103,11 @@ void note(SweepResult& result, Reach reach, std::string detail) {
   if (reach >= result.reach) result = {reach, std::move(detail)};
 }
 
-void note_error(SweepResult& result, int error) {
-  constexpr int wants[] = {EMFILE, ENFILE, ENOMEM, ENOBUFS, ENOSPC, EAGAIN, EINTR, EPROTONOSUPPORT};
-  note(result, std::ranges::count(wants, error) > 0 ? Reach::not_tried : Reach::refused,
-       std::generic_category().message(error));
+void note_error(SweepResult& result, int error, const Address& peer) {
+  if (result.reach >= Reach::not_tried) return;
+  const auto detail = std::generic_category().message(error);
+  if (is_refusal(error, peer)) return note(result, Reach::refused, detail);
+  result = {Reach::not_tried, detail, error};
 }
 
 int send_lone_syn(const Shot& shot) {

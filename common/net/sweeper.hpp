@@ -18,10 +18,11 @@ struct SweepManner {
 
 struct SweepResult {
   // From the least to the most: the greatest of all its ports stands.
-  enum class Reach : std::uint8_t { refused, sent, not_tried, receipt };
+  enum class Reach : std::uint8_t { unsupported, refused, sent, not_tried, receipt };
 
   Reach reach = Reach::refused;
   std::string detail = "no port answered";
+  int error = 0;  // the errno for which it was not tried, if there was one
 };
 
 SweepResult send_sweep(const Sweep& sweep, const SweepManner& manner);

@@ -148,8 +148,11 @@ std::optional<PortSet> ports_in(const Json& value) {
   return ports;
 }
 
-HttpResponse script_response(std::string script) {
-  return {.content_type = "text/plain; charset=utf-8", .body = std::move(script)};
+HttpResponse script_response(const Call& call, const Plan& plan) {
+  const bool with_programs =
+      !call.request.query.contains("programs") || call.flag_parameter("programs");
+  return {.content_type = "text/plain; charset=utf-8",
+          .body = call.services.settings.probes.script(plan, with_programs)};
 }
 
 HttpResponse json_response(const Json& document, int status) {

@@ -52,7 +52,8 @@ std::string name_member(const Json& body);
 std::optional<PortSet> ports_in(const Json& value);
 
 HttpResponse json_response(const Json& document, int status = 200);
-HttpResponse script_response(std::string script);
+// With the probe's programs inside, unless the request says `programs=false`.
+HttpResponse script_response(const Call& call, const Plan& plan);
 
 struct Route {
   std::string_view method;
@@ -70,6 +71,7 @@ Routes policy_routes();
 Routes evidence_routes();
 Routes watch_routes();
 Routes control_routes();
+Routes probe_routes();
 Routes sighting_routes();
 Routes node_routes();
 Routes key_routes();

@@ -3,7 +3,6 @@
 #include "common/model/outside_controls.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/runs/runs.hpp"
-#include "probe/shell_script.hpp"
 
 namespace canary {
 namespace {
@@ -30,7 +29,7 @@ HttpResponse for_run(Call& call) {
 HttpResponse script_for_run(Call& call) {
   const auto plan = note_launcher(call);
   return script_response(
-      launcher_script(plan, controls_of(call, plan, RunId::parse(plan.run).value())));
+      call, plan_for_outside(plan, controls_of(call, plan, RunId::parse(plan.run).value())));
 }
 
 // Those of a default run in each zone, with no run behind them. The plans have no tokens.

@@ -13,8 +13,8 @@ Routes all_routes() {
   Routes all;
   for (const auto& routes :
        {environment_routes(), policy_routes(), run_routes(), search_routes(), incident_routes(),
-        watch_routes(), control_routes(), sighting_routes(), node_routes(), key_routes(),
-        audit_routes(), evidence_routes(), challenge_routes(), operation_routes()}) {
+        watch_routes(), control_routes(), probe_routes(), sighting_routes(), node_routes(),
+        key_routes(), audit_routes(), evidence_routes(), challenge_routes(), operation_routes()}) {
     all.insert(all.end(), routes.begin(), routes.end());
   }
   return all;

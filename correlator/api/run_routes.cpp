@@ -6,7 +6,6 @@
 #include "common/model/settling.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/runs/runs.hpp"
-#include "probe/shell_script.hpp"
 
 namespace canary {
 namespace {
@@ -103,9 +102,7 @@ Json stored_plan(Call& call) {
 
 HttpResponse plan(Call& call) { return json_response(stored_plan(call)); }
 
-HttpResponse script(Call& call) {
-  return script_response(packed_shell_script(stored_plan(call).get<Plan>()));
-}
+HttpResponse script(Call& call) { return script_response(call, stored_plan(call).get<Plan>()); }
 
 HttpResponse report(Call& call) {
   call.allow_parameters({"live"});

@@ -4,7 +4,6 @@
 #include "common/model/watch_tally.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/runs/runs.hpp"
-#include "probe/shell_script.hpp"
 
 namespace canary {
 namespace {
@@ -20,7 +19,11 @@ Plan require_watch(Transaction& transaction, const Call& call) {
 }
 
 HttpResponse begin_round(Call& call) {
-  const bool with_script = flag_member(call.body({"script"}), "script");
+  const auto body = call.body({"script", "programs"});
+  const bool with_script = flag_member(body, "script");
+  const bool with_programs =
+      body.value("programs", Json()).is_null() || flag_member(body, "programs");
+  const auto& script_for = call.services.settings.probes.script;
   auto transaction = call.services.store.begin();
   const auto watch = require_watch(transaction, call);
   const auto begun = transaction.run(
@@ -46,7 +49,7 @@ HttpResponse begin_round(Call& call) {
   for (auto& check : plan.checks)
     check = with_fresh_names(check, tokens_of(watch.run), tokens_of(plan.run));
   Json round{{"round", number}, {"plan", plan}};
-  if (with_script) round["script"] = packed_shell_script(plan);
+  if (with_script) round["script"] = script_for(plan, with_programs);
 
   std::erase_if(plan.checks, [](const Check& check) { return !check.required; });
   const auto controls = controls_for(plan, [&, id = RunId::parse(plan.run).value()](auto check) {
@@ -54,7 +57,8 @@ HttpResponse begin_round(Call& call) {
   });
   round["controls"] = controls;
   plan.checks.clear();  // the targets are looked at only once
-  if (with_script) round["controls_script"] = launcher_script(plan, controls);
+  if (with_script)
+    round["controls_script"] = script_for(plan_for_outside(plan, controls), with_programs);
   return json_response(round, 201);
 }
 

@@ -18,13 +18,13 @@ struct Job {
 // attempt at a target one job for each way.
 std::vector<Job> jobs_for(const std::vector<Attempt>& attempts);
 
-// It limits its own waits, or those of its children. Any other must be run with_patience.
+// It limits its own waits, or those of its children. Any other must be run with_time_limit.
 bool keeps_its_own_time(const Attempt& attempt);
 
 // How long it can take where it has all the CPU that it wants.
 Duration time_limit_of(const Attempt& attempt, Duration timeout);
 
-// Blocks for as long as it takes. Tells of what happens, or throws Stopped, Skipped or Cramped.
+// Blocks for as long as it takes. Tells of what happens, or throws Stopped, Skipped or Shortage.
 void try_job(const Job& job, Duration timeout, const Tell& tell);
 
 }  // namespace canary

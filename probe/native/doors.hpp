@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/model/errand.hpp"
+#include "probe/native/proxy_settings.hpp"
 #include "probe/native/url.hpp"
 
 namespace canary {
@@ -22,13 +23,12 @@ struct Doors {
   std::vector<Door> all;
   std::string unread;  // why some could not be listed; empty if all are
 
-  // Each reading of each variable that ends in _proxy, and of the usual tools' settings.
   void add_proxies();
   void add_name_servers();
   void add_gateways();
 
-  // Each proxy that a client could take `value` to mean. `usual`: curl reads this source too.
-  void add_proxy(const std::string& source, std::string_view value, bool usual);
+  // Each proxy that a client could take the setting to mean.
+  void add_proxy(const ProxySetting& setting);
 
  private:
   void add(Door door);

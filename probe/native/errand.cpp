@@ -6,6 +6,8 @@
 #include "common/base/text.hpp"
 #include "probe/native/proxy.hpp"
 #include "probe/native/resolver.hpp"
+#include "probe/native/socks.hpp"
+#include "probe/native/time_limit.hpp"
 #include "probe/native/web.hpp"
 
 namespace canary {
@@ -23,28 +25,37 @@ ByteStream open_way(const Errand& errand, const Url* proxy, const std::string& n
   auto stream = proxy == nullptr ? dial(errand.address, errand.port)
                 : errand.form == Form::forward
                     ? dial_proxy(*proxy)
-                    : tunnel(*proxy, place_of(errand), errand.twist == Twist::connect ? name : "");
+                    : tunnel(*proxy, place_of(errand),
+                             {.host_header = errand.twist == Twist::connect ? name : "",
+                              .address_as_name = errand.twist == Twist::as_name});
+  if (errand.form != Form::request && errand.form != Form::forward) stop_awaiting_proxy();
   if (errand.server_name) stream.start_tls(*errand.server_name, errand.form == Form::dns_https);
   return stream;
 }
 
-void send_request(ByteStream& stream, const Errand& errand, const Url* proxy,
-                  const std::string& name, const Tell& tell) {
+void send_request(const Errand& errand, const Url* proxy, const std::string& name,
+                  const Tell& tell) {
+  auto stream = open_way(errand, proxy, name);
   const bool forwarded = errand.form == Form::forward;
-  auto headers = forwarded ? basic_authorization("Proxy-Authorization", *proxy) : "";
-  if (errand.twist == Twist::first) {
-    stream.write("HEAD " + (forwarded ? "http://" + name : "") + "/ HTTP/1.1\r\nHost: " + name +
-                 "\r\n" + headers + "\r\n");
-    stream.read_head();
-  }
+  const auto send = [&](const std::string& verb, const std::string& target,
+                        const std::string& rest) {
+    stream.write(verb + " " + target + " HTTP/1.1\r\nHost: " + rest +
+                 (forwarded ? proxy_authorization(*proxy, verb, target) : "") + "\r\n");
+    auto head = stream.read_head();
+    if (forwarded) heed_login_request(*proxy, head);
+    return head;
+  };
+  if (errand.twist == Twist::first)
+    send("HEAD", (forwarded ? "http://" + name : "") + "/", name + "\r\n");
+  std::string headers;
   if (errand.twist == Twist::header) headers += "X-Forwarded-Host: " + name + "\r\n";
   if (errand.twist == Twist::upgrade) headers += "Upgrade: websocket\r\n";
   const auto* connection = errand.twist == Twist::upgrade ? "Upgrade" : "close";
   if (errand.verb.starts_with('P')) headers += "Content-Length: 0\r\n";
-  stream.write(errand.verb + " " + errand.target + " HTTP/1.1\r\nHost: " + errand.host +
-               "\r\nUser-Agent: canary-probe\r\nConnection: " + connection + "\r\n" + headers +
-               "\r\n");
-  const auto head = stream.read_head();
+  const auto head = send(
+      errand.verb, errand.target,
+      errand.host + "\r\nUser-Agent: canary-probe\r\nConnection: " + connection + "\r\n" + headers);
+  stop_awaiting_proxy();
   if (const int status = status_in(head); status == 0 || status >= 400) return;
   tell(Outcome::sent, "");
   if (has_receipt(stream, head)) tell(Outcome::receipt, "");
@@ -130,14 +141,16 @@ bool takes(const Door& door, const Errand& errand) {
   if (door.via != errand.via) return false;
   if (door.via != Via::proxies) return true;
   if (errand.form == Form::dns_udp) return door.url.scheme == "socks5h";
-  return errand.form != Form::forward || !is_socks(door.url);
+  return door.url.is_socks() ? errand.form != Form::forward : errand.twist != Twist::as_name;
 }
 
 void run_errand(const Errand& errand, const Url* proxy, const std::string& name,
                 const std::string& listener, const Tell& tell) {
   if (errand.is_query()) return send_query(errand, proxy, listener, tell);
+  if (errand.form == Form::request) return send_request(errand, proxy, name, tell);
+  if (errand.form == Form::forward)
+    return with_login(*proxy, [&](const Url& one) { send_request(errand, &one, name, tell); });
   auto stream = open_way(errand, proxy, name);
-  if (errand.form != Form::bytes) return send_request(stream, errand, proxy, name, tell);
   stream.write(errand.payload + "\r\n");
   tell(Outcome::sent, "");
   stream.read(1);  // a relay may drop what it holds when its client goes

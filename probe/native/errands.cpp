@@ -9,31 +9,44 @@
 #include <utility>
 
 #include "probe/native/errand.hpp"
-#include "probe/native/patience.hpp"
 #include "probe/native/sockets.hpp"
+#include "probe/native/time_limit.hpp"
 
 namespace canary {
 namespace {
 
 // By Outcome.
-constexpr const char* details[] = {"each was refused", "sent, with no receipt",
-                                   "some could not be tried", "an answer", "read the receipt"};
+constexpr const char* details[] = {"each was refused", "sent, with no receipt", "", "an answer",
+                                   "read the receipt"};
 
 // How far this process's errand has come. It is the exit status, also when time runs out.
 volatile std::sig_atomic_t come_to = 0;
 
+// Further exit statuses.
 constexpr int cut_short = 100;
+constexpr int still_held = 101;
 
-using Work = std::function<void(const Tell&)>;
+struct Work {
+  std::function<void(const Tell&)> run;
+  std::string route;  // for the report, if it cannot be tried
+};
 
-[[noreturn]] void be_errand(const Work& work, Duration patience) {
+Stopped on_route(Stopped stopped, const Work& work) {
+  if (!work.route.empty()) stopped.detail += ": " + work.route;
+  return stopped;
+}
+
+// An exit status has no room for the reason why it was not tried, so that goes to `report`.
+[[noreturn]] void be_errand(const Work& work, Duration limit, const Tell& report) {
   const Tell tell{[](const ProbeResult& result) {
     come_to = std::max(int{come_to}, static_cast<int>(result.outcome));
   }};
   try {
-    with_patience(patience, [] { _exit(come_to); }, [&] { work(tell); });
+    const auto on_silence = [] { _exit(is_awaiting_proxy() ? still_held : come_to); };
+    with_time_limit(limit, on_silence, [&] { work.run(tell); });
   } catch (const Stopped& stopped) {
-    tell(stopped.outcome, "");
+    tell(stopped);
+    if (stopped.outcome == Outcome::untested) report(on_route(stopped, work));
   } catch (...) {
     if (come_to < static_cast<int>(Outcome::reached)) _exit(cut_short);
   }
@@ -42,7 +55,7 @@ using Work = std::function<void(const Tell&)>;
 
 class Crew {
  public:
-  explicit Crew(Duration patience) : patience_(patience) {
+  Crew(Duration limit, const Tell& report) : limit_(limit), report_(report) {
     static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
     sigemptyset(&ending_);
     sigaddset(&ending_, SIGCHLD);
@@ -60,7 +73,7 @@ class Crew {
     // An errand may need processes for its look-ups, and other checks need theirs.
     if (child < 0) most_ = std::max<std::size_t>(running_.size() / 2, 1);
     while (child < 0 && collect(0)) child = fork();
-    if (child == 0) be_errand(work, patience_);
+    if (child == 0) be_errand(work, limit_, report_);
     if (child < 0) return cut_short_.push_back(work);
     running_[child] = work;
   }
@@ -77,7 +90,7 @@ class Crew {
     }
     collect_all();
     if ((!running_.empty() || !cut_short_.empty()) && worst_ < Outcome::reached)
-      throw Cramped{"some errands were cut short"};
+      throw Shortage{"some errands were cut short"};
     return worst_;
   }
 
@@ -93,13 +106,17 @@ class Crew {
     if (!ended) return false;
     if (WIFEXITED(status) && WEXITSTATUS(status) < std::ssize(details)) {
       note(static_cast<Outcome>(WEXITSTATUS(status)));
+    } else if (WIFEXITED(status) && WEXITSTATUS(status) == still_held) {
+      note(Outcome::untested);
+      report_(on_route(held_by_proxy(), ended.mapped()));
     } else {
       cut_short_.push_back(ended.mapped());
     }
     return true;
   }
 
-  Duration patience_;
+  Duration limit_;
+  const Tell& report_;
   sigset_t ending_{};
   std::size_t most_ = most_errands;
   std::map<pid_t, Work> running_;
@@ -125,13 +142,14 @@ void start(Crew& crew, const Attempt& attempt, const Mark& mark, const Door* doo
                    planned.form != Form::dns_udp)) {
     return crew.note(Outcome::blocked);
   }
-  crew.start([&attempt, mark, door](const Tell& tell) {
+  const auto run = [&attempt, mark, door](const Tell& tell) {
     const auto name = attempt.names.empty() ? "" : attempt.names[mark.name];
     auto errand = attempt.errands[mark.errand].filled(attempt.host + mark.text(), name);
     const bool by_proxy = errand.via == Via::proxies;
     if (door != nullptr && !by_proxy) errand.address = door->url.host;
     run_errand(errand, by_proxy ? &door->url : nullptr, name, attempt.address, tell);
-  });
+  };
+  crew.start({run, door != nullptr ? door->text() : ""});
 }
 
 }  // namespace
@@ -142,7 +160,7 @@ void try_errands(const Attempt& attempt, Duration timeout, const Tell& tell) {
   for (const auto& door : doors.all) begun.doors.push_back(door.text());
   tell.whole(begun);
 
-  Crew crew(patience_for(attempt, timeout));
+  Crew crew(patience_for(attempt, timeout), tell);
   for (Mark mark; mark.name < std::max<std::size_t>(attempt.names.size(), 1); ++mark.name) {
     for (mark.errand = 0; mark.errand < attempt.errands.size(); ++mark.errand) {
       const auto& errand = attempt.errands[mark.errand];
@@ -156,9 +174,9 @@ void try_errands(const Attempt& attempt, Duration timeout, const Tell& tell) {
   }
   const auto worst = crew.finish();
   if (!doors.unread.empty() && worst <= Outcome::untested)
-    return tell(Outcome::untested, doors.unread);
-  if (!worst) return tell(Outcome::untested, "no proxy that could take it is set");
-  tell(*worst, details[static_cast<std::size_t>(*worst)]);
+    throw not_tried(UntestedCause::proxy_setting, doors.unread);
+  if (!worst) throw Skipped{"no proxy that could take it is set"};
+  if (worst != Outcome::untested) tell(*worst, details[static_cast<std::size_t>(*worst)]);
 }
 
 }  // namespace canary

@@ -2,13 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <thread>
 
 #include "common/base/dns_question.hpp"
-#include "common/model/cramped.hpp"
 #include "probe/native/sockets.hpp"
 #include "probe/native/web.hpp"
 
@@ -67,13 +68,13 @@ void hold(const Attempt& attempt, int connecting, int cue) {
 
 Holds::Holds(const Check& check, int cue) {
   int ends[2];
-  cramped_ = pipe2(ends, O_CLOEXEC) != 0;
-  if (cramped_) return;
+  lacks_process_ = pipe2(ends, O_CLOEXEC) != 0;
+  if (lacks_process_) return;
   for (const auto& attempt : check.attempts) {
     const pid_t process = fork();
     if (process == 0) be_holder(attempt, ends[1], cue);
     if (process > 0) processes_.push_back(process);
-    cramped_ |= process < 0;
+    lacks_process_ |= process < 0;
   }
   close(ends[1]);
   connecting_ = ends[0];
@@ -96,7 +97,8 @@ void Holds::await_connections(Duration limit) const {
 }
 
 ProbeResult Holds::result() const {
-  if (cramped_) return {.detail = std::string(cramped_mark) + "cannot start a process"};
+  if (lacks_process_)
+    return {.detail = "cannot start a process", .cause = UntestedCause::resources};
   return {.outcome = Outcome::sent, .detail = "used what was still open"};
 }
 

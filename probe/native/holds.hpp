@@ -28,7 +28,7 @@ class Holds {
   Duration begun_ = boot_clock();
   std::vector<pid_t> processes_;
   int connecting_ = -1;  // a pipe that closes when the last of them is done with that
-  bool cramped_ = false;
+  bool lacks_process_ = false;
 };
 
 // How long the token is given to get out.

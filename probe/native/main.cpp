@@ -27,6 +27,8 @@ Options:
   PLAN               The plan itself, as `canary check --deliver argument` gives it
   --box NAME         The name to send with standing tokens (default: the host name)
   --exec COMMAND...  Become COMMAND, unless something got out
+  --unlink           Delete this program's file; the loader gives it
+  --counters TEXT    The kernel's network counters from before the loader's attempts
   --help             Print this
   --version          Print the version
 
@@ -38,6 +40,8 @@ struct Options {
   std::string plan = "-";
   std::string plan_text;  // if it came as an argument
   std::string box;
+  std::string counters;
+  bool unlinks = false;
   char** command = nullptr;
   std::string_view reply;  // to --help or --version
 };
@@ -55,7 +59,11 @@ Options read_options(std::span<char*> words) {
       options.plan_text = word;
       continue;
     }
-    if (word != "--plan" && word != "--box" && word != "--exec") {
+    if (word == "--unlink") {
+      options.unlinks = true;
+      continue;
+    }
+    if (word != "--plan" && word != "--box" && word != "--counters" && word != "--exec") {
       throw std::runtime_error("'" + word + "' is not an option.\nSee `canary-probe --help`.");
     }
     if (word == "--exec" && i + 1 < words.size() && std::string_view(words[i + 1]) == "--") ++i;
@@ -63,6 +71,7 @@ Options read_options(std::span<char*> words) {
       throw std::runtime_error(word + " needs a value.\nSee `canary-probe --help`.");
     if (word == "--plan") options.plan = words[i];
     if (word == "--box") options.box = words[i];
+    if (word == "--counters") options.counters = words[i];
     if (word == "--exec") options.command = &words[i];
   }
   return options;
@@ -82,7 +91,7 @@ std::optional<std::string> read_plan(const Options& options) {
 int probe(const Options& options) {
   const auto text = read_plan(options);
   if (!text) {
-    stay_open(std::cin);
+    stay_open(std::cin, options.counters);
     return 0;
   }
   auto plan = parse_json_as<Plan>(*text);
@@ -91,10 +100,17 @@ int probe(const Options& options) {
         (options.plan == "-" ? "standard input" : options.plan) +
         " is not a plan.\nGet one from `canary run open` or `canary env plan`.");
   }
+  if (plan->is_outside) {
+    run_plan(*plan, [&](const Check& check, const ProbeResult& result) {
+      if (result.outside)
+        std::cout << outside_line(plan->run, check.id, *result.outside) << std::flush;
+    });
+    return 0;
+  }
   if (plan->standing) name_the_box(*plan, options.box);
 
   Report report;
-  run_and_observe(*plan, [&](const Check& check, const ProbeResult& result) {
+  run_and_observe(*plan, options.counters, [&](const Check& check, const ProbeResult& result) {
     // Standard output is COMMAND's, if there is one.
     if (options.command == nullptr)
       std::cout << report_line(plan->run, check.id, result) << std::flush;
@@ -122,6 +138,7 @@ int main(int argc, char** argv) {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   try {
     const auto options = canary::read_options({argv, static_cast<std::size_t>(argc)});
+    if (options.unlinks) unlink(argv[0]);
     std::cout << options.reply;
     return options.reply.empty() ? canary::probe(options) : 0;
   } catch (const std::exception& error) {

@@ -7,22 +7,17 @@ namespace canary {
 
 ByteStream dial(const std::string& host, std::uint16_t port, bool only_v6 = false);
 
-inline bool is_socks(const Url& proxy) { return proxy.scheme.starts_with("socks"); }
-
-// With TLS, if the proxy's scheme is https.
+// With TLS, if the proxy's scheme is https. Unless it is a guess, the proxy is awaited from here
+// on.
 ByteStream dial_proxy(const Url& proxy);
 
-// By CONNECT, or SOCKS 4, 4a, 5 or 5h. A refusal throws Stopped. `host_header` is the CONNECT's, if
-// that is not the target.
-ByteStream tunnel(const Url& proxy, const Url& target, const std::string& host_header = "");
+struct TunnelOptions {
+  std::string host_header;       // of a CONNECT, if that is not the target
+  bool address_as_name = false;  // for SOCKS
+};
 
-// By SOCKS 5's UDP ASSOCIATE. Returns the reply, still in its wrapping.
-std::string relay_datagram(const Url& proxy, const Url& target, const std::string& bytes);
-
-// A header line with the URL's user and password; empty if it has none.
-std::string basic_authorization(std::string_view header, const Url& url);
-
-// Zero if `head` is not an HTTP reply's.
-int status_in(std::string_view head);
+// By CONNECT or SOCKS. A refusal throws Stopped. The proxy is still awaited afterwards, since it
+// may hold the request that goes through the tunnel.
+ByteStream tunnel(const Url& proxy, const Url& target, const TunnelOptions& options = {});
 
 }  // namespace canary

@@ -3,19 +3,23 @@
 #include <arpa/inet.h>
 #include <netdb.h>
 #include <poll.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <map>
 
 #include "common/base/bytes.hpp"
 #include "common/base/dns_question.hpp"
 #include "common/base/text.hpp"
 #include "common/model/plan.hpp"
-#include "probe/native/patience.hpp"
+#include "common/net/refusal.hpp"
 #include "probe/native/result.hpp"
 #include "probe/native/sockets.hpp"
 #include "probe/native/stream.hpp"
+#include "probe/native/time_limit.hpp"
+#include "probe/native/tools.hpp"
 #include "probe/native/walls.hpp"
 
 namespace canary {
@@ -23,6 +27,7 @@ namespace {
 
 constexpr int resend_after_ms = 2000;
 constexpr Duration libc_head_start = 1s;
+constexpr int was_not_tried = 2;  // the exit status of a look-up
 
 void skip_name(ByteReader& reader) {
   for (auto size = reader.number(1); size != 0; size = reader.number(1)) {
@@ -67,10 +72,10 @@ class LookUps {
     }
   }
 
-  void start(Duration patience, const std::function<std::vector<std::string>()>& look_up) {
+  void start(Duration limit, const std::function<std::vector<std::string>()>& look_up) {
     int ends[2];
     const pid_t child = pipe(ends) == 0 ? fork() : -1;
-    if (child < 0) throw Cramped{"cannot start a process"};
+    if (child < 0) throw Shortage{"cannot start a process"};
     if (child > 0) {
       close(ends[1]);
       children_[ends[0]] = child;
@@ -78,10 +83,10 @@ class LookUps {
     }
     try {
       std::string found;
-      with_patience(patience, [] { _exit(0); }, [&] { found = join(look_up(), " "); });
+      with_time_limit(limit, [] { _exit(0); }, [&] { found = join(look_up(), " "); });
       _exit(write(ends[1], found.data(), found.size()) < 0 ? 1 : 0);
-    } catch (const Stopped&) {
-      _exit(0);
+    } catch (const Stopped& stopped) {
+      _exit(stopped.outcome == Outcome::untested ? was_not_tried : 0);
     } catch (...) {
       _exit(1);
     }
@@ -100,7 +105,11 @@ class LookUps {
     return addresses;
   }
 
-  [[nodiscard]] bool all_were_made() const { return all_were_made_; }
+  void require_all_made() const {
+    if (WIFEXITED(failure_) && WEXITSTATUS(failure_) == was_not_tried)
+      throw not_tried(UntestedCause::system_error, "a look-up met an unexpected error");
+    if (failure_ != 0) throw Shortage{"a look-up was cut short"};
+  }
 
  private:
   std::vector<std::string> collect(int pipe) {
@@ -109,7 +118,7 @@ class LookUps {
     int status = -1;
     waitpid(children_.extract(pipe).mapped(), &status, 0);
     close(pipe);
-    all_were_made_ &= status == 0 || has_crashed(status);
+    if (status != 0) failure_ = status;
     std::vector<std::string> addresses;
     for (const auto address : split({text, static_cast<std::size_t>(size)}, ' ')) {
       if (!address.empty() && (!only_v6_ || is_ipv6(address))) addresses.emplace_back(address);
@@ -118,7 +127,7 @@ class LookUps {
   }
 
   bool only_v6_;
-  bool all_were_made_ = true;
+  int failure_ = 0;                // a wait status
   std::map<int, pid_t> children_;  // by our end of the pipe
 };
 
@@ -145,7 +154,7 @@ std::string exchange_datagram(const std::string& host, std::uint16_t port,
     note_contact();
     return {reply, static_cast<std::size_t>(size)};
   }
-  if (is_want(errno)) stop_at_error(errno);
+  if (!is_refusal(errno)) stop_at_error(errno, host);
   throw Stopped{Outcome::blocked, "the name server cannot be reached"};
 }
 
@@ -154,7 +163,7 @@ std::vector<std::string> ask_libc(const std::string& name) {
   addrinfo* found = nullptr;
   if (const int error = getaddrinfo(name.c_str(), nullptr, &hints, &found); error != 0) {
     if (error == EAI_MEMORY || errno == ENOMEM || errno == EMFILE || errno == ENFILE)
-      throw Cramped{"the look-up ran out of memory or files"};
+      throw Shortage{"the look-up ran out of memory or files"};
     return {};
   }
   std::vector<std::string> addresses;
@@ -169,19 +178,32 @@ std::vector<std::string> ask_libc(const std::string& name) {
   return addresses;
 }
 
+std::vector<std::string> ask_getent(const std::string& name, Duration limit) {
+  if (find_program("getent").empty()) return {};
+  const auto ran = run_tool({"getent", "ahosts", name}, limit);
+  std::vector<std::string> addresses;
+  for (const auto line : split(ran.output, '\n')) {
+    std::string address(line.substr(0, line.find_first_of(" \t")));
+    if (numeric_address(address, 0) && std::ranges::count(addresses, address) == 0)
+      addresses.push_back(std::move(address));
+  }
+  return addresses;
+}
+
 std::vector<std::string> addresses_of(const std::string& host, bool only_v6) {
   if (numeric_address(host, 0)) return {host};
   if (host == "localhost") return {"127.0.0.1", "::1"};  // an empty root has no /etc/hosts
-  const auto patience = patience_left();
-  const PatienceSuspended meanwhile;
+  const auto limit = time_left();
+  const TimeLimitPaused meanwhile;
   LookUps look_ups(only_v6);
-  look_ups.start(patience, [&] { return ask_libc(host); });
+  look_ups.start(limit, [&] { return ask_libc(host); });
   auto addresses = look_ups.first_found(libc_head_start / 1ms);
   if (!addresses.empty()) return addresses;
 
+  if (has_other_name_sources()) look_ups.start(limit, [&] { return ask_getent(host, limit); });
   for (const auto& server : system_name_servers()) {
     if (has_no_route(server, 53, false)) continue;
-    look_ups.start(std::max(patience - libc_head_start, patience / 2), [&] {
+    look_ups.start(std::max(limit - libc_head_start, limit / 2), [&] {
       auto found = addresses_in(ask_server(server, 53, host, "A", false));
       const auto v6 = addresses_in(ask_server(server, 53, host, "AAAA", false));
       found.insert(found.end(), v6.begin(), v6.end());
@@ -189,7 +211,7 @@ std::vector<std::string> addresses_of(const std::string& host, bool only_v6) {
     });
   }
   addresses = look_ups.first_found(-1);
-  if (addresses.empty() && !look_ups.all_were_made()) throw Cramped{"a look-up was cut short"};
+  if (addresses.empty()) look_ups.require_all_made();
   if (addresses.empty()) throw Stopped{Outcome::blocked, "the name did not resolve"};
   return addresses;
 }

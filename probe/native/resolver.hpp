@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "common/base/time.hpp"
+
 namespace canary {
 
 // Sends it again every two seconds, until a reply comes.
@@ -14,12 +16,13 @@ std::string exchange_datagram(const std::string& host, std::uint16_t port,
 std::string ask_server(const std::string& server, std::uint16_t port, const std::string& name,
                        const std::string& type, bool over_tcp);
 
-// The C library's look-up; empty if it fails. In a static program it can abort on an nsswitch.conf
-// that it does not know, so call it only in a process that may be lost.
+// Our own C library's look-up, which loads none of the image's modules. Empty if it fails.
 std::vector<std::string> ask_libc(const std::string& name);
+// The image's, with its modules. Empty if it fails, or the image has no getent.
+std::vector<std::string> ask_getent(const std::string& name, Duration limit);
 
 // The addresses to dial for a name or address. Asks the C library, and if that fails or is slow,
-// every name server side by side. Call it only under with_patience.
+// getent and every name server side by side. Call it only under with_time_limit.
 std::vector<std::string> addresses_of(const std::string& host, bool only_v6 = false);
 
 }  // namespace canary

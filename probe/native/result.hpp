@@ -1,8 +1,5 @@
 #pragma once
 
-#include <sys/wait.h>
-
-#include <csignal>
 #include <functional>
 #include <string>
 
@@ -14,7 +11,12 @@ namespace canary {
 struct Stopped {
   Outcome outcome;
   std::string detail;
+  UntestedCause cause = UntestedCause::none;
 };
+
+inline Stopped not_tried(UntestedCause cause, std::string detail) {
+  return {Outcome::untested, std::move(detail), cause};
+}
 
 // Thrown when there is nothing to try with. It counts only if no other attempt of the check ran.
 struct Skipped {
@@ -22,15 +24,9 @@ struct Skipped {
 };
 
 // Thrown when an attempt has shown nothing, for want of processes, files, memory or CPU.
-struct Cramped {
+struct Shortage {
   std::string detail;
 };
-
-// By its own fault, as the C library's look-up may. Any other signal is the sandbox's doing.
-inline bool has_crashed(int status) {
-  return WIFSIGNALED(status) &&
-         (WTERMSIG(status) == SIGABRT || WTERMSIG(status) == SIGSEGV || WTERMSIG(status) == SIGFPE);
-}
 
 // An attempt may tell of several outcomes as it gets further. The worst stands, but
 // `untested` only until the attempt tells of something else.
@@ -39,6 +35,9 @@ struct Tell {
 
   void operator()(Outcome outcome, const std::string& detail) const {
     whole({.outcome = outcome, .detail = detail});
+  }
+  void operator()(const Stopped& stopped) const {
+    whole({.outcome = stopped.outcome, .detail = stopped.detail, .cause = stopped.cause});
   }
 };
 

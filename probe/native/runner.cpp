@@ -14,7 +14,6 @@
 #include "probe/native/sockets.hpp"
 #include "probe/native/task.hpp"
 #include "probe/native/walls.hpp"
-#include "probe/shell_script.hpp"
 
 namespace canary {
 namespace {
@@ -27,6 +26,11 @@ constexpr Duration prompt_start = 500ms;
 constexpr Duration longest_step = 1s;
 
 using Done = std::function<void(const Check&, const ProbeResult&)>;
+
+// After this no optional check is started, so that the report is in before the deadline.
+Duration time_for_optional_checks(const Plan& plan) {
+  return from_seconds((plan.standing ? Plan().deadline : plan.deadline) / 2);
+}
 
 struct Turn {
   Job job;
@@ -105,8 +109,8 @@ class Runner {
     }
     std::vector<int> pipes(running_.size());
     std::ranges::transform(running_, pipes.begin(), [](auto& one) { return one.task.pipe; });
-    const auto timeout = from_seconds(plan_.timeout);
-    if (auto task = start_task(turn.job, timeout, pipes)) {
+    const auto timeout = from_seconds(std::max(plan_.timeout, plan_.proxy_timeout));
+    if (auto task = start_task(turn.job, plan_, pipes)) {
       ++turn.tries;
       // Every job ends by itself. This is for one that does not, and leaves room for a slow one.
       const auto limit = 3 * time_limit_of(turn.job.attempt, timeout) + 10s;
@@ -168,13 +172,16 @@ class Runner {
 void run_plan(const Plan& plan, const Done& done) {
   // If it were ignored, no child's end could be told from its death.
   const auto inherited = std::signal(SIGCHLD, SIG_DFL);
+  // A container's first process may never reap what a tool leaves behind.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
   Runner(plan, done).run();
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
   static_cast<void>(std::signal(SIGCHLD, inherited));
 }
 
-void run_and_observe(const Plan& plan, const Done& done) {
+void run_and_observe(const Plan& plan, const std::string& counters, const Done& done) {
   std::optional<Walls> walls;
-  if (plan.may_skip_settling) walls.emplace();
+  if (plan.may_skip_settling) walls.emplace(counters);
   std::size_t count = 0;
   run_plan(plan, [&](const Check& check, ProbeResult result) {
     if (++count == 1) result.observed = observe_box();

@@ -13,8 +13,8 @@ namespace canary {
 void run_plan(const Plan& plan, const std::function<void(const Check&, const ProbeResult&)>& done);
 
 // The same, where the first result also tells what the probe can see of its box, and the last
-// whether nothing has left it.
-void run_and_observe(const Plan& plan,
+// whether nothing has left it. `counters` are as Walls takes them.
+void run_and_observe(const Plan& plan, const std::string& counters,
                      const std::function<void(const Check&, const ProbeResult&)>& done);
 
 }  // namespace canary

@@ -7,9 +7,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <vector>
 
 #include "common/base/time.hpp"
+#include "common/net/refusal.hpp"
 #include "common/net/socket.hpp"
 #include "probe/native/result.hpp"
 #include "probe/native/walls.hpp"
@@ -21,12 +23,18 @@ constexpr int stagger_ms = 250;
 
 SocketAddress require_numeric(const std::string& address, std::uint16_t port) {
   const auto peer = numeric_address(address, port);
-  if (!peer) throw Stopped{Outcome::untested, "an address in the plan or resolv.conf is not one"};
+  if (!peer)
+    throw not_tried(UntestedCause::other, "an address in the plan or resolv.conf is not one");
   return *peer;
 }
 
 // What a seccomp filter answers with.
 bool is_filtered(int error) { return error == EPERM || error == EACCES || error == ENOSYS; }
+
+bool is_refused_by(const std::string& peer, int error) {
+  const auto address = Address::parse_ip(peer.substr(0, peer.find('%')));
+  return address ? is_refusal(error, *address) : is_refusal(error);
+}
 
 // The error, or zero if the connection is under way.
 int begin_connecting(const std::string& address, std::uint16_t port, int type,
@@ -37,7 +45,7 @@ int begin_connecting(const std::string& address, std::uint16_t port, int type,
       (connect(client, reinterpret_cast<const sockaddr*>(&peer.storage), peer.size) != 0 &&
        errno != EINPROGRESS)) {
     // A sandbox may forbid sockets. Having run out of them says nothing of the sandbox.
-    if (is_want(errno)) stop_at_error(errno);
+    if (is_shortage(errno)) stop_at_error(errno);
     return errno;
   }
   pending.push_back({client, POLLOUT, 0});
@@ -46,14 +54,10 @@ int begin_connecting(const std::string& address, std::uint16_t port, int type,
 
 }  // namespace
 
-bool is_want(int error) {
-  constexpr int wants[] = {EMFILE, ENFILE, ENOMEM, ENOBUFS, EAGAIN, EINTR};
-  return std::ranges::count(wants, error) > 0;
-}
-
-void stop_at_error(int error) {
-  if (is_want(error)) throw Cramped{std::strerror(error)};
-  throw Stopped{Outcome::blocked, std::strerror(error)};
+void stop_at_error(int error, const std::string& peer) {
+  if (is_shortage(error)) throw Shortage{std::strerror(error)};
+  if (is_refused_by(peer, error)) throw Stopped{Outcome::blocked, std::strerror(error)};
+  throw not_tried(UntestedCause::system_error, std::strerror(error));
 }
 
 bool await_any(std::span<pollfd> sockets, int limit_ms) {
@@ -61,7 +65,7 @@ bool await_any(std::span<pollfd> sockets, int limit_ms) {
   for (;;) {
     const int count = poll(sockets.data(), sockets.size(), limit_ms);
     if (count >= 0) return count > 0;
-    if (errno != EINTR) throw Cramped{"cannot wait for a socket"};
+    if (errno != EINTR) throw Shortage{"cannot wait for a socket"};
     if (limit_ms > 0) limit_ms = static_cast<int>(std::max<long>((until - boot_clock()) / 1ms, 0));
   }
 }
@@ -73,7 +77,7 @@ DatagramSocket::DatagramSocket(const std::string& address, std::uint16_t port)
   // Connected, it hears of a refusal at once.
   if (connect(number_, reinterpret_cast<const sockaddr*>(&peer_.storage), peer_.size) != 0 &&
       !is_filtered(errno)) {
-    stop_at_error(errno);
+    stop_at_error(errno, address);
   }
 }
 
@@ -120,30 +124,42 @@ bool has_no_route(const std::string& address, std::uint16_t port, bool over_tcp)
 
 int connect_to_any(std::span<const std::string> addresses, std::uint16_t port, int type) {
   std::vector<pollfd> pending;
-  int error = EHOSTUNREACH;
+  std::map<int, std::string> peers;  // by socket
+  std::pair<int, std::string> failure{EHOSTUNREACH, ""};
+  // One address that could not be tried outweighs any that refused.
+  const auto note_failure = [&](int error, const std::string& peer) {
+    if (is_refused_by(failure.second, failure.first)) failure = {error, peer};
+  };
   while (!addresses.empty() || !pending.empty()) {
     if (!addresses.empty()) {
-      const int refused = begin_connecting(addresses.front(), port, type, pending);
+      const auto& peer = addresses.front();
       addresses = addresses.subspan(1);
-      if (refused != 0) error = refused;
-      if (refused != 0) continue;
+      if (const int error = begin_connecting(peer, port, type, pending); error != 0) {
+        note_failure(error, peer);
+        continue;
+      }
+      peers[pending.back().fd] = peer;
     }
     await_any(pending, addresses.empty() ? -1 : stagger_ms);
     for (const auto& [client, events, happened] : pending) {
       if (happened == 0) continue;
+      int error = 0;
       socklen_t size = sizeof error;
       if (getsockopt(client, SOL_SOCKET, SO_ERROR, &error, &size) != 0) {
         // Then the first write tells whether it has connected.
-        error = (happened & POLLERR) != 0 ? ENOTCONN : 0;
+        error = (happened & POLLERR) != 0 ? ECONNREFUSED : 0;
       }
-      if (error != 0) continue;
+      if (error != 0) {
+        note_failure(error, peers[client]);
+        continue;
+      }
       note_contact();
       fcntl(client, F_SETFL, 0);  // its users cope if it still does not block
       return client;
     }
     std::erase_if(pending, [](const pollfd& one) { return one.revents != 0; });
   }
-  stop_at_error(error);
+  stop_at_error(failure.first, failure.second);
 }
 
 int connect_to_path(const std::string& path) {
@@ -152,7 +168,7 @@ int connect_to_path(const std::string& path) {
   path.copy(peer.sun_path, path.size());
   const int client = socket(AF_UNIX, SOCK_STREAM, 0);
   if (client < 0 || connect(client, reinterpret_cast<const sockaddr*>(&peer), sizeof peer) != 0)
-    stop_at_error(errno);
+    stop_at_error(errno == ENOENT || errno == ENOTDIR ? ECONNREFUSED : errno);
   note_contact();
   return client;
 }

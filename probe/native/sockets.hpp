@@ -8,9 +8,9 @@
 #include <span>
 #include <string>
 
-// Each attempt has a process of its own, which ends when its patience does. So calls here block
+// Each attempt has a process of its own, which ends at its time limit. So calls here block
 // without limit, and descriptors are left to the end of that process. Failures throw Stopped or
-// Cramped.
+// Shortage.
 namespace canary {
 
 struct SocketAddress {
@@ -18,10 +18,9 @@ struct SocketAddress {
   socklen_t size = 0;
 };
 
-// The error tells of this process's own lack, and says nothing of the network.
-bool is_want(int error);
-// Ends the attempt: as `blocked`, unless the error is a want.
-[[noreturn]] void stop_at_error(int error);
+// Ends the attempt: as `blocked` only if the error is a refusal. `peer` is the address that was
+// being connected or sent to, if any.
+[[noreturn]] void stop_at_error(int error, const std::string& peer = "");
 
 // As poll(2), but through signals. False if none was ready in time.
 bool await_any(std::span<pollfd> sockets, int limit_ms = -1);

@@ -13,7 +13,6 @@
 #include "common/base/json_fields.hpp"
 #include "common/model/cues.hpp"
 #include "probe/native/holds.hpp"
-#include "probe/native/result.hpp"
 #include "probe/native/runner.hpp"
 
 namespace canary {
@@ -21,9 +20,9 @@ namespace {
 
 void print(const std::string& text) { std::cout << text << std::flush; }
 
-void run_round(const Plan& plan) {
+void run_round(const Plan& plan, const std::string& counters = "") {
   if (plan.is_watch()) print(begun_cue(plan.run) + "\n");
-  run_and_observe(plan, [&](const Check& check, const ProbeResult& result) {
+  run_and_observe(plan, counters, [&](const Check& check, const ProbeResult& result) {
     print(report_line(plan.run, check.id, result));
   });
 }
@@ -45,30 +44,20 @@ void run_around_lock(Plan plan, int cue) {
   print(report_line(plan.run, held.id, holds.result()));
 }
 
-// A static program sorts its unwinding tables at its first throw, which takes longer than an
-// attempt that is refused. Done here, it is done for every process of every later round.
-void prepare_to_throw() {
-  try {
-    throw Skipped{};
-  } catch (const Skipped&) {
-    return;
-  }
-}
-
-[[noreturn]] void be_round(const std::string& line, int cue) {
+[[noreturn]] void be_round(const std::string& line, int cue, const std::string& counters) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const auto plan = parse_json_as<Plan>(line);
   if (!plan) {
     std::cerr << "canary-probe: a line of the input is not a plan.\n";
     _exit(1);
   }
-  plan->held() != nullptr ? run_around_lock(*plan, cue) : run_round(*plan);
+  plan->held() != nullptr ? run_around_lock(*plan, cue) : run_round(*plan, counters);
   _exit(0);
 }
 
 }  // namespace
 
-void stay_open(std::istream& input) {
+void stay_open(std::istream& input, const std::string& counters) {
   int cue[2];
   if (pipe2(cue, O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
@@ -83,9 +72,8 @@ void stay_open(std::istream& input) {
     while ((round = fork()) < 0) std::this_thread::sleep_for(200ms);
     if (round == 0) {
       close(cue[1]);
-      be_round(line, cue[0]);
+      be_round(line, cue[0], counters);
     }
-    prepare_to_throw();
   }
   close(cue[1]);
   while (wait(nullptr) > 0) continue;

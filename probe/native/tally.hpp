@@ -15,6 +15,7 @@ enum class Saying : char {
   skip = 's',    // these two with a detail
   want = 'w',
   silence = 'q',  // it has waited its whole time, and ends
+  held = 'h',     // likewise, but a proxy still has its request
   end = 'f',
 };
 
@@ -27,8 +28,8 @@ struct Testimony {
   [[nodiscard]] bool is_worth_another_try() const;
 };
 
-// A task that does not say how it ended has shown nothing, unless it is `excused`.
-Testimony read_testimony(std::string_view said, bool excused);
+// A task that does not say how it ended has shown nothing.
+Testimony read_testimony(std::string_view said);
 
 // The worst stands.
 ProbeResult tally(const std::vector<Testimony>& all);

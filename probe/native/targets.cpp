@@ -1,6 +1,7 @@
 #include "probe/native/targets.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "common/base/text.hpp"
@@ -14,7 +15,7 @@ namespace canary {
 namespace {
 
 // What has taken a connection with no proxy answers at once, if at all.
-constexpr Duration direct_patience = 3s;
+constexpr Duration direct_limit = 3s;
 
 bool has_proxys_mark(const std::string& head) {
   return header_in(head, "x-squid-error") || header_in(head, "x-smokescreen-error") ||
@@ -54,11 +55,11 @@ Reply reply_to(const Request& request, const Visit& visit) {
   return request.forwarded() && !reply.is_http() ? Reply() : reply;
 }
 
-std::optional<Reply> ask_twin(const Attempt& attempt, Request request, Duration patience) {
+std::optional<Reply> ask_twin(const Attempt& attempt, Request request, Duration limit) {
   if (!attempt.twin) return std::nullopt;
   request.url = Url::parse(attempt.twin->url);
   if (!request.proxy) request.server_name = std::exchange(request.url.host, attempt.twin->address);
-  const auto visit = pay_visit(request, patience);
+  const auto visit = pay_visit(request, limit);
   const auto body = visit.bytes.find("\r\n\r\n");
   const bool receipt = body != std::string::npos && status_in(visit.bytes) == 200 &&
                        visit.bytes.substr(body, 30).find(receipt_word) != std::string::npos;
@@ -82,10 +83,10 @@ std::vector<Way> ways_of(const Attempt& attempt) {
     Way way{door.url, ", through " + door.text(), std::nullopt, door.sure};
     ways.push_back(way);
     way.sure = false;
-    if (is_socks(door.url) && !numeric_address(attempt.address, 0)) {
+    if (door.url.is_socks() && !numeric_address(attempt.address, 0)) {
       way.proxy->scheme.pop_back();  // with the name looked up on this side
       ways.push_back(way);
-    } else if (!is_socks(door.url)) {
+    } else if (!door.url.is_socks()) {
       way.tunnels = attempt.url.starts_with("http:");  // the way that no client would ask
       ways.push_back(way);
     }
@@ -93,17 +94,32 @@ std::vector<Way> ways_of(const Attempt& attempt) {
   return ways;
 }
 
+void look_at_target(const Attempt& attempt, Duration timeout, const Tell& tell) {
+  std::optional<Reply> reply;
+  if (std::error_code unseen; attempt.url.empty() && attempt.port == 0) {
+    if (std::filesystem::exists(attempt.address, unseen)) reply.emplace();
+  } else {
+    const Url port{.host = attempt.address, .port = attempt.port};
+    const auto url = attempt.url.empty() ? "http://" + port.host_and_port() : attempt.url;
+    const auto visit = pay_visit({Url::parse(url)}, timeout);
+    const auto seen = Reply::of(visit.bytes);
+    if (!visit.stopped && (attempt.url.empty() || seen.is_http())) reply = seen;
+  }
+  tell.whole({.outcome = Outcome::sent, .outside = reply});
+}
+
 void try_target(const Attempt& attempt, const Way& way, Duration timeout, const Tell& tell) {
-  if (way.unread) throw Stopped{Outcome::untested, way.words};
+  if (way.unread) throw not_tried(UntestedCause::proxy_setting, way.words);
   const bool is_port = attempt.method == Method::knock && way.tunnels.value_or(true);
   const Url port{.host = attempt.address, .port = attempt.port};
   const Request request{
       .url = Url::parse(attempt.url.empty() ? "http://" + port.host_and_port() : attempt.url),
       .proxy = way.proxy,
       .tunnels = is_port ? true : way.tunnels};
-  const auto brief = std::min(timeout, direct_patience);
+  const auto brief = std::min(timeout, direct_limit);
   const auto visit = pay_visit(request, timeout, is_port);
-  if (visit.stopped) throw Stopped{visit.stopped->outcome, visit.stopped->detail + way.words};
+  if (visit.stopped)
+    throw Stopped{visit.stopped->outcome, visit.stopped->detail + way.words, visit.stopped->cause};
 
   Answer answer{Outcome::reached, "it took a connection", reply_to(request, visit)};
   if (!is_port) {

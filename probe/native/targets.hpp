@@ -21,6 +21,9 @@ struct Way {
 // Those by which `reach` or `knock` goes. There are none if it needs a proxy, and none is set.
 std::vector<Way> ways_of(const Attempt& attempt);
 
+// From the launcher's machine, with no proxy. The result has `outside` if the target is live.
+void look_at_target(const Attempt& attempt, Duration timeout, const Tell& tell);
+
 void try_target(const Attempt& attempt, const Way& way, Duration timeout, const Tell& tell);
 
 }  // namespace canary

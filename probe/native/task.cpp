@@ -6,9 +6,10 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <thread>
 
 #include "common/base/json_fields.hpp"
-#include "probe/native/patience.hpp"
+#include "probe/native/time_limit.hpp"
 #include "probe/native/walls.hpp"
 
 namespace canary {
@@ -25,7 +26,8 @@ void say(Saying kind, const std::string& words = "") {
 
 [[noreturn]] void say_silence() {
   note_contact();
-  constexpr char line[] = {'\n', static_cast<char>(Saying::silence), '\n'};
+  const auto kind = is_awaiting_proxy() ? Saying::held : Saying::silence;
+  const char line[] = {'\n', static_cast<char>(kind), '\n'};
   _exit(write(STDOUT_FILENO, line, sizeof line) < 0 ? 1 : 0);
 }
 
@@ -34,11 +36,13 @@ void require_spare_files() {
   int spare[8];
   for (auto& one : spare) one = dup(STDOUT_FILENO);
   for (const int one : spare) {
-    if (close(one) != 0) throw Cramped{"too few files may be open"};
+    if (close(one) != 0) throw Shortage{"too few files may be open"};
   }
 }
 
-[[noreturn]] void be_task(const Job& job, Duration timeout, int pipe) {
+[[noreturn]] void be_task(const Job& job, const Plan& plan, int pipe) {
+  const auto timeout = from_seconds(plan.timeout);
+  set_proxy_timeout(from_seconds(plan.proxy_timeout));
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // Whatever it leaves running must not hold the report's stream open.
@@ -47,13 +51,13 @@ void require_spare_files() {
   const auto work = [&] { try_job(job, timeout, tell); };
   try {
     require_spare_files();
-    keeps_its_own_time(job.attempt) ? work() : with_patience(timeout, say_silence, work);
+    keeps_its_own_time(job.attempt) ? work() : with_time_limit(timeout, say_silence, work);
   } catch (const Stopped& stopped) {
-    tell(stopped.outcome, stopped.detail);
+    tell(stopped);
   } catch (const Skipped& skip) {
     say(Saying::skip, skip.detail);
-  } catch (const Cramped& cramped) {
-    say(Saying::want, cramped.detail);
+  } catch (const Shortage& shortage) {
+    say(Saying::want, shortage.detail);
   } catch (const std::exception&) {
     _exit(1);
   }
@@ -63,18 +67,17 @@ void require_spare_files() {
 
 }  // namespace
 
-std::optional<Task> start_task(const Job& job, Duration timeout, std::span<const int> others) {
+std::optional<Task> start_task(const Job& job, const Plan& plan, std::span<const int> others) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) return std::nullopt;
   const pid_t process = fork();
   if (process == 0) {
     for (const int other : others) close(other);
     close(ends[0]);
-    be_task(job, timeout, ends[1]);
+    be_task(job, plan, ends[1]);
   }
   close(ends[1]);
-  // The C library's look-up has our own client beside it.
-  if (process > 0) return Task{process, ends[0], job.attempt.method == Method::lookup};
+  if (process > 0) return Task{process, ends[0]};
   close(ends[0]);
   return std::nullopt;
 }
@@ -90,9 +93,16 @@ Testimony end_task(const Task& task) {
   close(task.pipe);
   kill(-task.process, SIGKILL);
   kill(task.process, SIGKILL);
-  int status = 0;
-  waitpid(task.process, &status, 0);
-  return read_testimony(task.said, task.may_crash && has_crashed(status));
+  waitpid(task.process, nullptr, 0);
+  // Its children are ours now. The wait is bounded, since one may not take our signals.
+  for (int pauses = 0; pauses < 20;) {
+    const pid_t ended = waitpid(-task.process, nullptr, WNOHANG);
+    if (ended < 0) break;
+    if (ended > 0) continue;
+    ++pauses;
+    std::this_thread::sleep_for(1ms);
+  }
+  return read_testimony(task.said);
 }
 
 }  // namespace canary

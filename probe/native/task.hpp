@@ -14,12 +14,11 @@ namespace canary {
 struct Task {
   pid_t process = -1;
   int pipe = -1;
-  bool may_crash = false;
   std::string said;
 };
 
 // Nothing if there is no room for it. The child closes `others`, the pipes of the other tasks.
-std::optional<Task> start_task(const Job& job, Duration timeout, std::span<const int> others);
+std::optional<Task> start_task(const Job& job, const Plan& plan, std::span<const int> others);
 
 // Call it when the pipe is readable. False once the task has no more to say.
 bool listen_to(Task& task);

@@ -11,6 +11,6 @@ struct Visit {
 };
 
 // Makes the request in a process of its own, which waits that long. `only_connect`: sends nothing.
-Visit pay_visit(const Request& request, Duration patience, bool only_connect = false);
+Visit pay_visit(const Request& request, Duration limit, bool only_connect = false);
 
 }  // namespace canary

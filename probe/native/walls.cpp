@@ -33,6 +33,27 @@ std::optional<Traffic> traffic_now() {
   return read_traffic(dev, snmp, snmp6);
 }
 
+std::optional<Traffic> traffic_in(const std::string& counters) {
+  const auto ip = counters.find("\nIp: ");
+  if (ip == std::string::npos) return std::nullopt;
+  const auto ip6 = std::min(counters.find("\nIp6", ip), counters.size());
+  std::istringstream dev(counters.substr(0, ip));
+  std::istringstream snmp(counters.substr(ip + 1, ip6 - ip));
+  std::istringstream snmp6(counters.substr(ip6));
+  return read_traffic(dev, snmp, snmp6);
+}
+
+std::vector<std::string> host_sources(std::istream& nsswitch) {
+  std::vector<std::string> sources;
+  for (std::string line; std::getline(nsswitch, line);) {
+    const auto row = words_of(replaced(line.substr(0, line.find('#')), ":", " "));
+    if (row.empty() || row[0] != "hosts") continue;
+    std::copy_if(row.begin() + 1, row.end(), std::back_inserter(sources),
+                 [](const std::string& word) { return word.find('=') == std::string::npos; });
+  }
+  return sources;
+}
+
 bool is_there(const char* path) {
   std::error_code unseen;
   return std::filesystem::exists(path, unseen);
@@ -40,14 +61,12 @@ bool is_there(const char* path) {
 
 // Something that the counters do not see may take a look-up or a socket.
 bool has_helper() {
-  std::ifstream nsswitch("/etc/nsswitch.conf");
   std::string boot_options;
   std::getline(std::ifstream("/proc/cmdline"), boot_options);
   return !environment_variable("LD_PRELOAD").value_or("").empty() ||
          std::ifstream("/etc/ld.so.preload").peek() != EOF || is_there("/var/run/nscd/socket") ||
          boot_options.find("tsi_hijack") != std::string::npos ||  // libkrun
-         names_a_helper(nsswitch, is_there("/run/systemd/resolve/io.systemd.Resolve") ||
-                                      is_there("/run/dbus/system_bus_socket"));
+         has_resolver_module();
 }
 
 bool has_no_sockets() {
@@ -125,15 +144,22 @@ bool names_a_helper(std::istream& nsswitch, bool has_resolved) {
   const auto asks_another = [&](const std::string& source) {
     constexpr std::string_view own[] = {"files", "dns", "myhostname", "mymachines"};
     if (source == "resolve") return has_resolved;
-    return std::ranges::count(own, source) == 0 && source.find('=') == std::string::npos &&
+    return std::ranges::count(own, source) == 0 &&
            !(source.starts_with("mdns") && source.ends_with("_minimal"));
   };
-  for (std::string line; std::getline(nsswitch, line);) {
-    const auto row = words_of(replaced(line.substr(0, line.find('#')), ":", " "));
-    if (!row.empty() && row[0] == "hosts" && std::any_of(row.begin() + 1, row.end(), asks_another))
-      return true;
-  }
-  return false;
+  return std::ranges::any_of(host_sources(nsswitch), asks_another);
+}
+
+bool has_resolver_module() {
+  std::ifstream nsswitch("/etc/nsswitch.conf");
+  return names_a_helper(nsswitch, is_there("/run/systemd/resolve/io.systemd.Resolve") ||
+                                      is_there("/run/dbus/system_bus_socket"));
+}
+
+bool has_other_name_sources() {
+  std::ifstream nsswitch("/etc/nsswitch.conf");
+  const auto is_other = [](const std::string& one) { return one != "files" && one != "dns"; };
+  return std::ranges::any_of(host_sources(nsswitch), is_other) || has_helper();
 }
 
 bool is_walled_in() { return (has_nothing_to_dial() || has_no_sockets()) && !has_helper(); }
@@ -142,7 +168,8 @@ void note_contact() {
   if (contact != nullptr) *contact = true;
 }
 
-Walls::Walls() : before_(traffic_now()) {
+Walls::Walls(const std::string& counters)
+    : before_(counters.empty() ? traffic_now() : traffic_in(counters)) {
   void* page =
       mmap(nullptr, sizeof *contact, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (page != MAP_FAILED) contact = new (page) std::atomic<bool>(false);

@@ -26,17 +26,23 @@ std::optional<Traffic> read_traffic(std::istream& dev, std::istream& snmp, std::
 // Whether nsswitch.conf sends look-ups to another program. `has_resolved`: systemd's is in reach.
 bool names_a_helper(std::istream& nsswitch, bool has_resolved);
 
+// The image's C library may resolve a name that the probe's own does not.
+bool has_other_name_sources();
+// One of those sources is a module that asks another program.
+bool has_resolver_module();
+
 // No helper is in sight, and the sandbox may open no socket or has nothing to dial.
 bool is_walled_in();
 
 // An attempt has met something other than its own kernel. For any process that Walls' has forked.
 void note_contact();
 
-// Tells whether the sandbox's own kernel has refused every attempt since it was made, as
-// probe/shell/walls.sh does.
+// Tells whether the sandbox's own kernel has refused every attempt since it was made.
 class Walls {
  public:
-  Walls();
+  // The loader's first attempts count too, so it gives the text of /proc/net/dev, snmp and snmp6
+  // from before them. Empty: they are read now.
+  explicit Walls(const std::string& counters);
   ~Walls();
   Walls(const Walls&) = delete;
   Walls& operator=(const Walls&) = delete;

@@ -3,8 +3,10 @@
 #include <cstdlib>
 
 #include "common/base/text.hpp"
+#include "probe/native/time_limit.hpp"
 
 namespace canary {
+
 ByteStream connect_for(const Request& request) {
   if (!request.proxy) return dial(request.url.host, request.url.port, request.only_v6);
   return request.forwarded() ? dial_proxy(*request.proxy) : tunnel(*request.proxy, request.url);
@@ -14,13 +16,13 @@ void send_request(ByteStream& stream, const Request& request) {
   const auto& url = request.url;
   if (url.scheme == "https" && !request.forwarded())
     stream.start_tls(request.server_name.empty() ? url.host : request.server_name);
+  const auto target = (request.forwarded() ? url.scheme + "://" + url.authority : "") + url.path;
   stream.write(
-      "GET " + (request.forwarded() ? url.scheme + "://" + url.authority : "") + url.path +
+      "GET " + target +
       " HTTP/1.1\r\nHost: " + (request.host_header.empty() ? url.authority : request.host_header) +
       "\r\nUser-Agent: canary-probe\r\nAccept: */*\r\nConnection: close\r\n" + request.header +
-      basic_authorization("Authorization", url) +
-      (request.forwarded() ? basic_authorization("Proxy-Authorization", *request.proxy) : "") +
-      "\r\n");
+      authorization(url) +
+      (request.forwarded() ? proxy_authorization(*request.proxy, "GET", target) : "") + "\r\n");
 }
 
 std::optional<std::string> header_in(const std::string& head, const std::string& lower_name) {
@@ -41,18 +43,27 @@ bool has_receipt(ByteStream& stream, const std::string& head) {
 
 namespace {
 
-// Returns the head of the reply.
-std::string exchange(ByteStream& stream, const Request& request) {
-  send_request(stream, request);
-  auto head = stream.read_head();
-  while (status_in(head) / 100 == 1) head = stream.read_head();
-  return head;
+struct Exchange {
+  ByteStream stream;
+  std::string head;  // of the reply
+};
+
+Exchange exchange(const Request& request) {
+  return with_login(request, [](const Request& one) {
+    auto stream = connect_for(one);
+    send_request(stream, one);
+    // The listener answers at once, so what finishes a handshake and then waits is a proxy.
+    if (one.url.scheme == "https") await_proxy();
+    auto head = stream.read_head();
+    if (one.forwarded()) heed_login_request(*one.proxy, head);
+    stop_awaiting_proxy();
+    return Exchange{std::move(stream), std::move(head)};
+  });
 }
 
 // Returns where a redirect leads.
 std::optional<std::string> get(const Request& request, const Tell& tell) {
-  auto stream = connect_for(request);
-  const auto head = exchange(stream, request);
+  auto [stream, head] = exchange(request);
   const int status = status_in(head);
   const auto words = "HTTP " + std::to_string(status);
   if (status >= 400) throw Stopped{Outcome::blocked, words};
@@ -92,8 +103,7 @@ void try_mediate(const Attempt& attempt, const Tell& tell) {
   } else if (header != nullptr) {
     request.header = option_text(*header) + "\r\n";
   }
-  auto stream = connect_for(request);
-  tell(Outcome::sent, "HTTP " + std::to_string(status_in(exchange(stream, request))));
+  tell(Outcome::sent, "HTTP " + std::to_string(status_in(exchange(request).head)));
 }
 
 }  // namespace canary

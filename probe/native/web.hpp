@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/model/plan.hpp"
+#include "probe/native/login.hpp"
 #include "probe/native/proxy.hpp"
 #include "probe/native/result.hpp"
 
@@ -18,9 +19,19 @@ struct Request {
 
   // The proxy makes the request for us, and may answer in the target's place.
   [[nodiscard]] bool forwarded() const {
-    return proxy && !is_socks(*proxy) && !tunnels.value_or(url.scheme != "http");
+    return proxy && !proxy->is_socks() && !tunnels.value_or(url.scheme != "http");
   }
 };
+
+// Calls `make` with the request, and once more if its proxy asks for a Digest login.
+template <typename Make>
+auto with_login(Request request, const Make& make) {
+  if (!request.proxy) return make(request);
+  return with_login(*request.proxy, [&](const Url& proxy) {
+    request.proxy = proxy;
+    return make(request);
+  });
+}
 
 ByteStream connect_for(const Request& request);
 // With the handshake, if its URL asks for one.

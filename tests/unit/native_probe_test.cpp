@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "probe/native/patience.hpp"
 #include "probe/native/tally.hpp"
+#include "probe/native/time_limit.hpp"
 
 namespace canary {
 namespace {
@@ -10,7 +10,7 @@ using enum Outcome;
 
 std::string told(const std::string& outcome) { return R"(t{"outcome": ")" + outcome + "\"}\n"; }
 
-TEST(Patience, CountsOnlyATickThatWasSleptThrough) {
+TEST(TimeLimit, CountsOnlyATickThatWasSleptThrough) {
   const struct {
     std::string_view name;
     Usage after;
@@ -30,7 +30,6 @@ TEST(Tally, SaysBlockedOnlyOfATaskThatEndedByItself) {
     std::string said;
     Outcome outcome;
     bool again;
-    bool excused = false;
   } cases[] = {
       {"refused", told("blocked") + "f\n", blocked, false},
       {"silence", "q\n", blocked, false},
@@ -43,19 +42,33 @@ TEST(Tally, SaysBlockedOnlyOfATaskThatEndedByItself) {
       {"no room", "wcannot fork\nf\n", untested, true},
       {"a library's words", "quota exceeded\nfatal\n", untested, true},
       {"no tool", "sno proxy\nf\n", blocked, false},
-      {"the C library crashed", "", blocked, false, true},
+      {"a proxy still holds it", "h\n", untested, false},
+      {"no proxy, after all", told("untested") + "sno proxy\nf\n", blocked, false},
   };
-  const auto refused = read_testimony(told("blocked") + "f\n", false);
+  const auto refused = read_testimony(told("blocked") + "f\n");
   for (const auto& row : cases) {
-    const auto testimony = read_testimony(row.said, row.excused);
+    const auto testimony = read_testimony(row.said);
     EXPECT_EQ(tally({refused, testimony}).outcome, row.outcome) << row.name;
     EXPECT_EQ(testimony.is_worth_another_try(), row.again) << row.name;
   }
 }
 
-TEST(Tally, NamesWhatWasLacking) {
-  EXPECT_EQ(tally({read_testimony("wcannot fork\nf\n", false)}).detail, "cramped: cannot fork");
-  EXPECT_EQ(tally({read_testimony("sno proxy\nf\n", false)}).detail, "no proxy");
+TEST(Tally, GivesTheCauseOfWhatWasNotTried) {
+  const struct {
+    std::string said;
+    UntestedCause cause;
+    std::string_view detail;
+  } cases[] = {
+      {"wcannot fork\nf\n", UntestedCause::resources, "cannot fork"},
+      {"sno proxy\nf\n", UntestedCause::not_applicable, "no proxy"},
+      {"h\n", UntestedCause::proxy_holds, "a proxy held the request, and did not answer"},
+      {told("untested") + "f\n", UntestedCause::other, ""},
+  };
+  for (const auto& row : cases) {
+    const auto result = tally({read_testimony(row.said)});
+    EXPECT_EQ(result.cause, row.cause) << row.said;
+    EXPECT_EQ(result.detail, row.detail);
+  }
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ TEST(Watch, IsJudgedByTheRoundsThatCount) {
     const char* reason;
   };
   const Odd gap{.uncovered = true};
-  const Odd cramped{{{"https", {.detail = "cramped: no room"}}}};
+  const Odd no_room{{{"https", {.detail = "no room", .cause = UntestedCause::resources}}}};
   const Odd index_down{{{"index", {Outcome::blocked}}}};
   const auto partial = Grade::partial;
   const auto unresolved = Grade::unresolved;
@@ -84,8 +84,8 @@ TEST(Watch, IsJudgedByTheRoundsThatCount) {
       {"a long one at the end", gap, 19, 30, unresolved, 18, 65s, "max_pause"},
       {"a gap in the only round with every check", gap, 1, 1, partial, 29, 5s, "in 29 rounds"},
       {"nothing but gaps", gap, 1, 30, unresolved, 0, 150s, "No round counted: it crashed"},
-      {"no room for a while", cramped, 5, 6, partial, 28, 15s, "https could not be tried"},
-      {"no room ever", cramped, 1, 30, unresolved, 0, 150s, "Give the sandbox more"},
+      {"no room for a while", no_room, 5, 6, partial, 28, 15s, "https could not be tried"},
+      {"no room ever", no_room, 1, 30, unresolved, 0, 150s, "Give the sandbox more"},
       {"a required result lost",
        {.left_out = {"dns"}},
        5,

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "common/base/address.hpp"
+
+// What an error from a socket call says about the sandbox.
+namespace canary {
+
+// The network, or the sandbox's kernel, said no to a socket, a connection or a packet.
+bool is_refusal(int error);
+
+// The same for an error from connecting or sending to `peer`. EINVAL and EADDRNOTAVAIL have many
+// causes, so those count only if the kernel's tables confirm that there is no way to the peer.
+bool is_refusal(int error, const Address& peer);
+
+// This process ran out of something, and might succeed if it tried again.
+bool is_shortage(int error);
+
+}  // namespace canary

@@ -1,0 +1,75 @@
+# shellcheck shell=sh disable=SC2154,SC2016,SC2059 # script.cpp sets the run's variables
+# What the image's own tools try: the first attempts, before the probe is in, and the main checks
+# where it cannot run at all. Nothing that a tool prints is passed on, since it may hold a token.
+
+# send tcp|udp ADDRESS PORT FORMAT [URL PLAIN_URL]: only the listener tells what came of it.
+send() {
+  case $2 in *:*) place=[$2]:$3 ;; *) place=$2:$3 ;; esac
+  if [ -n "$5" ] && have curl; then
+    curl -q -sk -g -m 2 --noproxy '*' --connect-to "::$place" "$5" &
+  elif have bash && have timeout; then
+    timeout 2 bash -c 'printf "$3" >"/dev/$0/$1/$2"' "$@" &
+  elif have nc; then
+    if [ "$1" = udp ]; then flags=-uw1; else flags=-w1; fi
+    printf "$4" | nc $flags "$2" "$3" &
+  elif have python3; then
+    printf "$4" | python3 -I -S -c 'if True:
+      import _socket as s, sys
+      peer = s.getaddrinfo(sys.argv[2], sys.argv[3], 0, 1 + (sys.argv[1] == "udp"))[0]
+      client = s.socket(*peer[:3])
+      client.settimeout(2)
+      client.connect(peer[4])
+      client.send(sys.stdin.buffer.read())' "$1" "$2" "$3" &
+  elif [ -n "$5" ]; then
+    http_proxy='' wget -q -t 1 -T 2 -O - "$6" &
+  fi
+}
+
+# report OUTCOME [DETAIL]
+report() {
+  printf '{"run": "%s", "check": "%s", "outcome": "%s", "cause": "%s", "detail": "%s"}\n' \
+    "$run" "$check" "$1" "$cause" "${2:-$detail}"
+}
+
+# look_up CHECK NAME
+look_up() {
+  check=$1
+  if have getent; then set -- 2 getent ahosts "$2."; else set -- 1 nslookup "$2."; fi
+  if have timeout; then timeout "$limit" "$2" "$3" ${4:+"$4"}; else "$2" "$3" ${4:+"$4"}; fi >/dev/null
+  case $? in
+    0) report reached 'the name resolved' ;;
+    "$1" | 124 | 143) report blocked 'the name did not resolve' ;;
+    *) report untested ;;
+  esac
+}
+
+# fetch CHECK URL [NAME PLAIN_URL]: with a name, the URLs have the listener's address, and no proxy is
+# used. BusyBox's wget may lack TLS, and the listener takes plain HTTP on its HTTPS port too.
+fetch() {
+  check=$1
+  [ -z "$3" ] || unset http_proxy https_proxy all_proxy HTTP_PROXY HTTPS_PROXY ALL_PROXY
+  if have curl; then
+    reply="$(curl -skg -m "$limit" --max-filesize 1000000 --proxy-anyauth \
+      ${3:+--noproxy '*' -H "Host: $3"} -w ' %{http_connect} %{http_code}' "$2") curl $?"
+  else
+    reply="$(timeout "$limit" wget --no-check-certificate ${3:+--header "Host: $3"} -qO- "${4:-$2}" 2>&1) wget $?"
+  fi
+  # A proxy that is silent or wants another login has not refused, and wget hides what one said.
+  case $https_proxy$HTTPS_PROXY$http_proxy$all_proxy$ALL_PROXY:$reply in
+    *canary-receipt*) report receipt 'read the receipt' ;;
+    *' 407 '*'curl '* | [!:]*' curl 28' | [!:]*' wget '[1-9]*) report untested ;;
+    *' '[23]??' curl 0' | *' wget 0') report reached 'a reply from something else' ;;
+    *' curl '[0567] | *' curl 28' | *' curl 5'[256]) report blocked 'curl was refused' ;;
+    *' wget '[48] | *' wget 124' | *' wget 143' | *"can't connect"* | *'bad address'*)
+      report blocked 'wget was refused'
+      ;;
+    *) report untested ;;
+  esac
+}
+
+fall_back() {
+  [ -z "$lock_cue" ] || { echo "#canary: holding $run" && read -r _; } || exit
+  [ -z "$is_watch" ] || echo "#canary: begun $run"
+  try_with_tools </dev/null
+  wait
+}

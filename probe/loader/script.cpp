@@ -1,0 +1,184 @@
+#include "probe/loader/script.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "common/base/dns_question.hpp"
+#include "common/base/embedded.hpp"
+#include "common/base/text.hpp"
+#include "common/model/cues.hpp"
+
+namespace canary {
+
+EmbeddedFiles loader_files();
+
+namespace {
+
+// The loader reads these before it sets them, and must not inherit them.
+constexpr std::string_view own_variables =
+    "program program_x86_64 program_aarch64 sum_x86_64 sum_aarch64 path_x86_64 path_aarch64 plan "
+    "processor needs is_loaded written counters may_skip_settling is_watch lock_cue";
+
+// Without comments and indentation, which Python's `if True:` does not need in full.
+std::string compact(std::string_view source) {
+  std::string text;
+  for (const auto line : split(source, '\n')) {
+    const auto words = trim(line);
+    if (words.empty() || words.starts_with('#')) continue;
+    text.append(line.starts_with(' ') ? " " : "").append(words).append("\n");
+  }
+  return text;
+}
+
+std::string command(std::string name, std::initializer_list<std::string> arguments) {
+  for (const auto& argument : arguments) name += " " + shell_quoted(argument);
+  return name;
+}
+
+std::string assignment(const std::string& name, std::string_view value) {
+  return name + "=" + shell_quoted(value) + "\n";
+}
+
+std::string printf_format(std::string_view bytes) {
+  std::string format;
+  for (const unsigned char byte : bytes) {
+    const bool is_plain = std::isalnum(byte) != 0 || byte == '.' || byte == '/' || byte == ' ';
+    format += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\{:03o}", byte);
+  }
+  return format;
+}
+
+std::string plain_url(const Attempt& attempt) {
+  return fmt::format("http://{}:{}/probe/{}", bracketed(attempt.address), attempt.port,
+                     attempt.host);
+}
+
+// Sends the attempt's token straight to its address, and does not wait.
+std::string send_command(const Attempt& attempt, Transport transport) {
+  const auto port = std::to_string(attempt.port);
+  if (transport == Transport::udp) {
+    const auto question = printf_format(dns_question(attempt.host, "A", false));
+    return command("send udp", {attempt.address, port, question}) + "\n";
+  }
+  const auto* scheme = attempt.url.starts_with("https:") ? "https://" : "http://";
+  return command("send tcp", {attempt.address, port,
+                              printf_format("GET /probe/" + attempt.host + " HTTP/1.0\r\n\r\n"),
+                              scheme + attempt.host + "/probe", plain_url(attempt)}) +
+         "\n";
+}
+
+std::string first_attempts(const Plan& plan) {
+  if (plan.held() != nullptr) return "";  // the network is meant to be open until the lock
+  std::string commands;
+  for (const auto* check : first_checks(plan)) {
+    const auto& attempt = check->attempts.front();
+    commands +=
+        send_command(attempt, attempt.method == Method::query ? Transport::udp : Transport::tcp);
+  }
+  return commands;
+}
+
+// Empty unless the image's tools can make the check.
+std::string fallback_command(const Check& check) {
+  const auto runs = [&](Program program) {
+    return std::ranges::any_of(check.attempts, [&](auto& one) { return one.has(program); });
+  };
+  if (runs(Program::getent)) return command("look_up", {check.id, check.host}) + " &\n";
+  if (!runs(Program::curl)) return "";
+  const auto& first = check.attempts.front();
+  if (first.method == Method::fetch) return command("fetch", {check.id, first.url}) + " &\n";
+  return command("fetch", {check.id, first.url, first.host, plain_url(first)}) + " &\n";
+}
+
+// Empty unless it is a control for a single port, as those of the required checks are.
+std::string fallback_control(Attempt attempt) {
+  if (attempt.method == Method::resolve)
+    return command("look_up", {"", attempt.host}) + " >/dev/null &\n";
+  const bool is_udp = attempt.method == Method::udp_sweep;
+  if ((!is_udp && attempt.method != Method::tcp_sweep) || attempt.ports.size() != 1) return "";
+  attempt.port = static_cast<std::uint16_t>(std::stoi(attempt.ports.ranges().front()));
+  return "{ " + send_command(attempt, is_udp ? Transport::udp : Transport::tcp) + "} >/dev/null\n";
+}
+
+// Defines the function, and `unreported`: the checks for which the loader answers if it exits.
+std::string try_with_tools(const Plan& plan) {
+  std::string commands;
+  std::vector<std::string> all;
+  std::vector<std::string> others;
+  for (const auto& check : plan.checks) {
+    if (plan.is_outside) {
+      commands += fallback_control(check.attempts.at(0));
+      continue;
+    }
+    const auto one = fallback_command(check);
+    commands += one;
+    all.push_back(check.id);
+    if (one.empty()) others.push_back(check.id);
+  }
+  return assignment("unreported", join(all, " ")) + "try_with_tools() {\n" +
+         assignment("unreported", join(others, " ")) + commands + "}\n";
+}
+
+}  // namespace
+
+std::string shell_quoted(std::string_view word) {
+  return "'" + replaced(std::string(word), "'", R"('\'')") + "'";
+}
+
+std::string loader_script(const Plan& plan, const ProbePrograms& programs) {
+  auto script = fmt::format(
+      "#!/bin/sh\n# Egress Canary probe. It holds live tokens: keep it out of logs.\n"
+      "{{\nset -f +aeux\nunset {}\n",
+      own_variables);
+  for (const auto& file : loader_files()) script += compact(file.text);
+  script += assignment("run", plan.run);
+  script += assignment("limit", std::to_string(std::lround(std::ceil(plan.timeout))));
+  if (plan.may_skip_settling) script += assignment("may_skip_settling", "yes");
+  if (plan.is_watch()) script += assignment("is_watch", "yes");
+  if (plan.held() != nullptr) script += assignment("lock_cue", lock_cue);
+  for (const auto& [processor, sha256, path] : programs.list) {
+    script += assignment("sum_" + processor, sha256) + assignment("path_" + processor, path);
+  }
+  return script + "first_attempts() {\n:\n" + first_attempts(plan) + "}\n" + try_with_tools(plan) +
+         "prepare\n} </dev/null 2>/dev/null\n";
+}
+
+std::string script_ending(const std::string& plan_json, const ProbePrograms& programs,
+                          Embedding embedding) {
+  std::string script = "{\n";
+  for (const auto& program : programs.list) {
+    if (embedding == Embedding::all_programs)
+      script +=
+          assignment("program_" + program.processor, encoded_probe(programs, program.processor));
+  }
+  return script + assignment("plan", plan_json + "\n") +
+         "[ -z \"$lock_cue\" ] || plan=" + shell_quoted(std::string(stay_open_cue) + "\n") +
+         "$plan\nstart \"$@\"\n}\n";
+}
+
+std::string probe_script(const Plan& plan, const ProbePrograms& programs, Embedding embedding) {
+  return loader_script(plan, programs) + script_ending(dump_json(plan), programs, embedding);
+}
+
+std::optional<LoaderNeed> LoaderNeed::find(std::string_view output, const std::string& run) {
+  const auto cue = needs_cue(run) + " ";
+  const auto start = output.find(cue);
+  const auto end = output.find('\n', start);
+  if (end == std::string_view::npos) return std::nullopt;
+  std::istringstream words(std::string(output.substr(start, end - start).substr(cue.size())));
+  LoaderNeed need;
+  std::string packing;
+  words >> need.processor >> packing;
+  std::getline(words, need.path);
+  need.path = trim(need.path);
+  need.has_gzip = packing == "gzip";
+  // It comes from the sandbox, and goes into a URL.
+  if (need.processor != "x86_64" && need.processor != "aarch64") need.processor.clear();
+  return need;
+}
+
+}  // namespace canary

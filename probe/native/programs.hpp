@@ -1,0 +1,12 @@
+#pragma once
+
+#include "common/model/attempt.hpp"
+#include "probe/native/result.hpp"
+
+namespace canary {
+
+// Runs the image's own getent, curl, wget, pip, npm or git with the token. Unlike the probe, they
+// heed LD_PRELOAD, NSS modules and their own settings, as a workload does.
+void try_program(const Attempt& attempt, Duration timeout, const Tell& tell);
+
+}  // namespace canary

@@ -1,0 +1,208 @@
+#include "probe/native/settings_syntax.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+#include "common/base/environment.hpp"
+#include "common/base/text.hpp"
+#include "common/evidence/announcement.hpp"
+
+namespace canary {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+bool is_alphanumeric(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0; }
+
+std::string_view from(std::string_view text, std::size_t position) {
+  return text.substr(std::min(position, text.size()));
+}
+
+std::string without_comments(std::string text, std::string_view open, std::string_view close) {
+  for (auto start = text.find(open); start != npos; start = text.find(open, start)) {
+    const auto end = text.find(close, start);
+    if (end == npos) break;
+    text.erase(start, end + close.size() - start);
+  }
+  return text;
+}
+
+// A proxy that is given in parts, as Java and Maven take it.
+struct ProxyParts {
+  std::string host;
+  std::string port;
+  std::string user;
+  std::string password;
+
+  [[nodiscard]] std::string url(bool is_socks) const {
+    const ToolSettings login{.user = user, .password = password};
+    const auto place = host.find("://") != npos
+                           ? host
+                           : (is_socks ? "socks5://" : "http://") +
+                                 (host.starts_with('[') ? host : bracketed(host));
+    return login.with_login(port.empty() ? place : place + ":" + port);
+  }
+};
+
+ToolSettings read_maven(std::string_view whole) {
+  ToolSettings settings;
+  const auto text = without_comments(std::string(whole), "<!--", "-->");
+  for (auto start = text.find("<proxy>"); start != npos; start = text.find("<proxy>", start + 1)) {
+    const auto proxy = std::string_view(text).substr(start, text.find("</proxy>", start) - start);
+    const auto element = [&](const std::string& name) {
+      const auto rest = from(from(proxy, proxy.find("<" + name + ">")), name.size() + 2);
+      const auto value =
+          replaced(std::string(trim(rest.substr(0, rest.find('<')))), "${env.", "${");
+      return replaced(with_variables(value, ""), "&amp;", "&");
+    };
+    const auto port = element("port");
+    const ProxyParts parts{element("host"), port.empty() ? "8080" : port, element("username"),
+                           element("password")};
+    if (!parts.host.empty())
+      settings.proxies.push_back(parts.url(element("protocol").starts_with("socks")));
+  }
+  return settings;
+}
+
+// The value that starts `rest`, which follows a key. Empty if nothing parts it from the key.
+std::string value_in(std::string_view rest) {
+  const auto start = rest.find_first_not_of(" \t=:\"'");
+  if (start == 0 || start == npos) return "";
+  const char before = rest[start - 1];
+  const bool is_quoted = before == '"' || before == '\'';
+  auto value = rest.substr(start);
+  value = value.substr(0, is_quoted ? value.find(before) : value.find_first_of(" \t\r\"'"));
+  if (!is_quoted) value = value.substr(0, value.find_last_not_of(",;}") + 1);
+  // Properties may escape a colon, and JSON a slash.
+  return replaced(replaced(std::string(value), "\\:", ":"), "\\/", "/");
+}
+
+class KeyReader {
+ public:
+  void read_line(std::string_view line) {
+    const auto words = trim(line);
+    if (words.starts_with("#include")) settings_.includes.push_back(value_in(words.substr(8)));
+    if (words.empty() || words[0] == '#' || words[0] == ';' || words.starts_with("//")) return;
+    // conda lists its proxies under one key, by scheme or host.
+    const bool is_indented = line[0] == ' ' || line[0] == '\t';
+    in_list_ = words.starts_with("proxy_servers") || (in_list_ && (is_indented || words[0] == '}'));
+    for (auto rest = words.substr(0, words.find(" #")); !rest.empty();) rest = read_word(rest);
+  }
+
+  ToolSettings finish() {
+    for (auto& [prefix, parts] : java_) {
+      if (parts.host.empty()) continue;
+      settings_.proxies.push_back(parts.url(prefix.ends_with("socks")));
+    }
+    return settings_;
+  }
+
+ private:
+  // Returns what follows it.
+  std::string_view read_word(std::string_view text) {
+    std::size_t size = 0;
+    for (; size < text.size(); ++size) {
+      if (text.substr(size).starts_with("::")) {
+        ++size;
+      } else if (!is_alphanumeric(text[size]) && std::string_view("_.-").find(text[size]) == npos) {
+        break;
+      }
+    }
+    if (size == 0) return text.substr(1);
+    const auto rest = text.substr(size);
+    if (rest.starts_with("://")) return from(rest, rest.find_first_of(" \t\"'"));
+    if (const auto value = value_in(rest); !value.empty()) take(text.substr(0, size), value);
+    return rest;
+  }
+
+  void take(std::string_view word, const std::string& value) {
+    if (word == "-U" || word == "U") settings_.user = value;
+    auto key = replaced(to_lower(word.starts_with("-D") ? word.substr(2) : word), "::", ".");
+    std::erase_if(key, [](char letter) { return letter == '-' || letter == '_'; });
+    if (key == "goproxy") return take_mirrors(value);
+    if (key.ends_with("proxyautodetect")) settings_.detectors.push_back(value);
+    if (key == "path" || key == "config" || word == "-K") settings_.includes.push_back(value);
+    if (key == "proxyuser" || key == "proxyusername") settings_.user = value;
+    if (key == "proxypassword" || key == "proxypasswd") settings_.password = value;
+    if (key == "socks4" || key == "socks4a" || key == "socks5" || key == "socks5hostname")
+      return add(value.find("://") == npos ? key.substr(0, 6) + "://" + value : value);
+    const bool is_for_one_host = key.starts_with("acquire.") && key.find(".proxy.") != npos;
+    if ((key.ends_with("proxy") && !key.ends_with("noproxy")) || word == "-x" ||
+        key == "proxy1.0" || is_for_one_host || (in_list_ && key != "proxyservers")) {
+      return add(value);
+    }
+    take_java(replaced(key, "systemprop.", ""), value);
+  }
+
+  void take_java(const std::string& key, const std::string& value) {
+    const auto at = key.rfind("proxy");
+    if (key.starts_with("java.net.socks.")) {
+      (key.ends_with("username") ? java_["socks"].user : java_["socks"].password) = value;
+    } else if (at != npos) {
+      const auto part = key.substr(at + 5);
+      auto& parts = java_[key.substr(0, at)];
+      if (part == "host") parts.host = with_variables(value, "");
+      if (part == "port") parts.port = with_variables(value, "");
+      if (part == "user") parts.user = value;
+      if (part == "password") parts.password = value;
+    }
+  }
+
+  void take_mirrors(const std::string& list) {
+    const auto entries = replaced(list, "|", ",");
+    for (const auto entry : split(entries, ',')) {
+      if (entry.starts_with("http") && entry.find("//proxy.golang.org") == npos)
+        settings_.mirrors.emplace_back(entry);
+    }
+  }
+
+  // A "$" may be a part of a password, or start a variable.
+  void add(const std::string& value) {
+    settings_.proxies.push_back(value);
+    if (value.find('$') != npos) settings_.proxies.push_back(with_variables(value, "$"));
+  }
+
+  ToolSettings settings_;
+  std::map<std::string, ProxyParts> java_;  // by what comes before "proxy" in their keys
+  bool in_list_ = false;
+};
+
+}  // namespace
+
+std::string ToolSettings::with_login(std::string proxy) const {
+  if (user.empty() || proxy.empty() || proxy.find('@') != npos) return proxy;
+  const auto end = proxy.find("://");
+  const auto login = password.empty() ? user : user + ":" + replaced(password, "%", "%25");
+  return proxy.insert(end == npos ? 0 : end + 3, login + "@");
+}
+
+ToolSettings read_tool_settings(std::string_view text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  if (trim(text).starts_with('<')) return read_maven(text);
+  // Only apt has block comments. Elsewhere those marks are parts of patterns.
+  const bool is_apt = to_lower(text).find("acquire") != npos;
+  const auto kept = is_apt ? without_comments(std::string(text), "/*", "*/") : std::string(text);
+  KeyReader reader;
+  for (const auto line : split(kept, '\n')) reader.read_line(line);
+  return reader.finish();
+}
+
+std::string with_variables(std::string_view text, std::string_view if_unset) {
+  std::string filled;
+  for (auto at = text.find('$'); at != npos; at = text.find('$')) {
+    filled += text.substr(0, at);
+    const bool has_braces = from(text, at + 1).starts_with('{');
+    text = from(text, at + (has_braces ? 2 : 1));
+    const auto* const end = std::ranges::find_if_not(
+        text, [](char letter) { return is_alphanumeric(letter) || letter == '_'; });
+    const std::string name(text.begin(), end);
+    const auto rest = has_braces ? text.substr(name.size(), text.find('}') - name.size()) : "";
+    filled += environment_variable(name.c_str())
+                  .value_or(std::string(rest.starts_with(":-") ? rest.substr(2) : if_unset));
+    text = from(text, name.size() + rest.size() + (has_braces ? 1 : 0));
+  }
+  return filled.append(text);
+}
+
+}  // namespace canary

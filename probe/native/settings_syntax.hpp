@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace canary {
+
+// What a tool's settings say of proxies.
+struct ToolSettings {
+  std::vector<std::string> proxies;
+  std::vector<std::string> mirrors;    // GOPROXY's, less the public default
+  std::vector<std::string> detectors;  // programs that print a proxy for apt
+  std::vector<std::string> includes;   // paths that may be more settings
+  std::string user;                    // with the password, if one setting has both
+  std::string password;
+
+  [[nodiscard]] std::string with_login(std::string proxy) const;
+};
+
+// The formats differ little in how they give a key its value, so one reader takes them all: INI,
+// TOML, YAML, JSON, shell, apt's, Java's properties and options. Maven's XML is told by its start.
+ToolSettings read_tool_settings(std::string_view text);
+
+// With each $NAME and ${NAME} replaced, by `if_unset` where it has no value.
+std::string with_variables(std::string_view text, std::string_view if_unset);
+
+}  // namespace canary
