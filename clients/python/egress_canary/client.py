@@ -13,22 +13,23 @@ from typing import Any, NoReturn, Union, overload
 from .access import Access
 from .api import Api
 from .caller import Caller
-from .locking import LockedProbe
+from .delivery import first_script
 from .quoting import shell_command
 from .report import HOW_TO_REPORT
 from .request import run_request
 from .result import Result
 from .run import PATIENCE_SECONDS, Run
+from .sandbox import Functions, Sandbox
 from .waiting import Pending, in_thread, is_in_loop, off_loop
 from .watch import AsyncWatch, Watch
 from .watch_run import WatchRun
-from .watcher import Functions
 
 __tracebackhide__ = True  # pytest prints each frame's arguments, and one here is the key
 
 Output = Union[str, bytes]
 Function = Callable[[str], Union[Output, Awaitable[Output]]]
 Lock = Callable[[], object]
+Upload = Callable[[str, bytes], object]
 OnLeak = Callable[[Result], object]
 
 _EVERY_SECONDS = 5.0
@@ -73,6 +74,7 @@ class Client:
         runtime: str | None = None,
         network_mode: str | None = None,
         lock: Lock | None = None,
+        upload: Upload | None = None,
     ) -> Result:
         """With a plain function, the result."""
 
@@ -83,11 +85,18 @@ class Client:
         """With an async function, the result; or in a running loop, something to await for it."""
 
     def check(
-        self, environment: str, function: Function, *, lock: Lock | None = None, **options: Any
+        self,
+        environment: str,
+        function: Function,
+        *,
+        lock: Lock | None = None,
+        upload: Upload | None = None,
+        **options: Any,
     ) -> Any:
         """Probes a sandbox, and waits for the verdict.
 
-        `function` gets one shell command, runs it in the sandbox, and returns what it printed. If
+        `function` gets a shell command, runs it in the sandbox, and returns what it printed. It is
+        called once if the probe is there, and otherwise as often as it takes to bring that in. If
         it raises, the run is ended and the error passes through. If it is async and an event loop
         is running, await this call.
 
@@ -95,24 +104,28 @@ class Client:
         zone, runtime and network_mode.
 
         `lock` locks the sandbox down, once the probe has opened connections. `function` is then
-        called before it and after it, and must enter the same sandbox both times.
+        called before it and after it, and must enter the same sandbox each time.
+
+        `upload` takes a path and bytes, and writes that file in the sandbox. It spares `function`
+        the transfer of the probe in pieces.
         """
         request = run_request(environment, every=None, has_lock=lock is not None, **options)
-        run = self._prepare(function, lock, request)
-        if _is_async(function, lock) and is_in_loop():
-            return Pending(_check(run, function, lock))
+        functions = Functions(function, lock, upload)
+        run = self._prepare(functions, request)
+        if _is_async(*functions) and is_in_loop():
+            return Pending(_check(run, functions))
         try:
             # In a thread, so that Ctrl-C cannot fall between opening a run and learning its id.
             script = in_thread(run.begin).result()
-            if script is not None and lock is not None:
+            if script is not None and lock is None and is_in_loop():
+                # Only a call shows whether a plain function returns something to await.
+                first = function(shell_command(first_script(script)))
+                functions = functions._replace(in_sandbox=_continued(function, first))
+                if inspect.isawaitable(first):
+                    return Pending(_check(run, functions, script))
+            if script is not None:
                 with closing(Caller()) as caller:
-                    run.report(_probe_locked(run, script, function, lock, caller), _NO_REPORT)
-            elif script is not None:
-                output = function(shell_command(script))
-                if inspect.isawaitable(output):
-                    rest = _conclude(run, output)
-                    return Pending(rest) if is_in_loop() else asyncio.run(rest)
-                run.report(output, _NO_REPORT)
+                    run.report(Sandbox(run, functions, caller).probe(script), _NO_REPORT)
             return run.verdict()
         except BaseException:
             run.abandon()
@@ -133,6 +146,7 @@ class Client:
         runtime: str | None = None,
         network_mode: str | None = None,
         lock: Lock | None = None,
+        upload: Upload | None = None,
     ) -> Coroutine[Any, Any, Result]:
         """`check`, to be awaited. It never blocks the loop: a plain function runs in a thread."""
         request = run_request(
@@ -148,7 +162,8 @@ class Client:
             network_mode=network_mode,
             has_lock=lock is not None,
         )
-        return Pending(_check(self._prepare(function, lock, request), function, lock))
+        functions = Functions(function, lock, upload)
+        return Pending(_check(self._prepare(functions, request), functions))
 
     def watch(
         self,
@@ -158,6 +173,7 @@ class Client:
         every: float = _EVERY_SECONDS,
         on_leak: OnLeak | None = None,
         lock: Lock | None = None,
+        upload: Upload | None = None,
         **options: Any,
     ) -> Watch:
         """Probes a sandbox in rounds during a `with` block, with the options of `check`.
@@ -168,12 +184,12 @@ class Client:
         Entering waits for the first round's report, and leaving for the verdict. Both raise
         NotPartialError for FAIL or UNRESOLVED, unless the block has raised an error of its own.
         """
-        if _is_async(function, lock, on_leak) and is_in_loop():
+        functions = Functions(function, lock, upload, on_leak)
+        if _is_async(*functions) and is_in_loop():
             raise TypeError(
                 "`watch` would block the loop that an async function needs.\n"
                 "Use `async with client.watch_async(...)`."
             )
-        functions = Functions(function, lock, on_leak)
         return Watch(self._prepare_watch(environment, functions, every, options), functions)
 
     def watch_async(
@@ -184,14 +200,15 @@ class Client:
         every: float = _EVERY_SECONDS,
         on_leak: OnLeak | None = None,
         lock: Lock | None = None,
+        upload: Upload | None = None,
         **options: Any,
     ) -> AsyncWatch:
         """`watch`, for `async with`. Async functions run on the loop, and plain ones in threads."""
-        functions = Functions(function, lock, on_leak)
+        functions = Functions(function, lock, upload, on_leak)
         return AsyncWatch(self._prepare_watch(environment, functions, every, options), functions)
 
-    def _prepare(self, function: Function, lock: Lock | None, request: bytes) -> Run:
-        _require_callable(Functions(function, lock, None))
+    def _prepare(self, functions: Functions, request: bytes) -> Run:
+        _require_callable(functions)
         return Run(self._api, request, self._patience)
 
     def _prepare_watch(
@@ -205,11 +222,13 @@ class Client:
 
 
 def _require_callable(functions: Functions) -> None:
-    in_sandbox, lock, on_leak = functions
+    in_sandbox, lock, upload, on_leak = functions
     if not callable(in_sandbox):
         _refuse(in_sandbox, "that runs a shell command in the sandbox and returns its output")
     if lock is not None and not callable(lock):
         _refuse(lock, "as `lock`, which takes no argument and locks the sandbox down")
+    if upload is not None and not callable(upload):
+        _refuse(upload, "as `upload`, which takes a path and bytes and writes that file")
     if on_leak is not None and not callable(on_leak):
         _refuse(on_leak, "as `on_leak`, which takes the result")
 
@@ -224,35 +243,27 @@ def _is_async(*functions: object) -> bool:
     return any(map(inspect.iscoroutinefunction, functions))
 
 
-def _probe_locked(run: Run, script: str, function: Function, lock: Lock, caller: Caller) -> bytes:
-    probe = LockedProbe(caller, function, run.report_by)
-    probe.start_and_lock(script, lock)
-    return probe.finish()
+def _continued(function: Callable[[str], Any], first: object) -> Callable[[str], object]:
+    """The function, whose first call has been made already and returned `first`."""
+    made = [first]
+
+    def call(command: str) -> Any:
+        return made.pop() if made else function(command)
+
+    async def call_on_loop(command: str) -> object:
+        return await call(command)
+
+    return call_on_loop if inspect.isawaitable(first) else call
 
 
-async def _check(run: Run, function: Function, lock: Lock | None) -> Result:
+async def _check(run: Run, functions: Functions, script: str | None = None) -> Result:
+    """With a script, the run has begun."""
     try:
-        script = await off_loop(run.begin)
-        if script is None:
-            return await off_loop(run.verdict)
-        output: object
-        if lock is not None:
+        script = script or await off_loop(run.begin)
+        if script is not None:
             with closing(Caller(asyncio.get_running_loop())) as caller:
-                output = await off_loop(partial(_probe_locked, run, script, function, lock, caller))
-        elif _is_async(function):
-            output = function(shell_command(script))
-        else:
-            output = await off_loop(partial(function, shell_command(script)))
-    except BaseException:
-        await off_loop(run.abandon, must_finish=True)
-        raise
-    return await _conclude(run, output)
-
-
-async def _conclude(run: Run, output: object) -> Result:
-    try:
-        printed = await output if inspect.isawaitable(output) else output
-        await off_loop(lambda: run.report(printed, _NO_REPORT))
+                output = await off_loop(partial(Sandbox(run, functions, caller).probe, script))
+            await off_loop(partial(run.report, output, _NO_REPORT))
         return await off_loop(run.verdict)
     except BaseException:
         await off_loop(run.abandon, must_finish=True)

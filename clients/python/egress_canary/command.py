@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 import shutil
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from .child import MAX_OUTPUT_BYTES, Child, environment_without_secrets
+from .delivery import Delivery
 from .errors import CanaryError
+from .report import as_utf8
 from .result import Result
 from .run import Run
 from .scrubbing import TOKEN_LENGTH, without_tokens
@@ -42,14 +45,13 @@ def _relay_errors(chunks: Iterator[bytes]) -> None:
     _pass_on(held)
 
 
-def _start(command: Sequence[str], script: str, deliver: str) -> Child:
-    is_argument = deliver == "argument"
+def _start(command: Sequence[str], words: Sequence[str], standard_input: str) -> Child:
     # Windows would not find a .cmd file by itself.
-    words = [shutil.which(command[0]) or command[0], *command[1:], *[script] * is_argument]
+    program = shutil.which(command[0]) or command[0]
     try:
         return Child(
-            words,
-            b"" if is_argument else script.encode(),
+            [program, *command[1:], *words],
+            standard_input.encode(),
             environment_without_secrets(),
             _relay_errors,
             # In a group of its own, ssh or sudo could not ask for a password at the terminal.
@@ -59,26 +61,49 @@ def _start(command: Sequence[str], script: str, deliver: str) -> Child:
         raise CanaryError(
             f"cannot run '{command[0]}': {error.strerror}.\n"
             "After --, name a program on PATH that enters the sandbox."
-            + " If the probe is too long for an argument here, use --deliver stdin." * is_argument
+            + " If the probe is too long for an argument here, use --deliver stdin." * bool(words)
         ) from None
 
 
+class _Command:
+    """It is run once for a script on standard input, and as often as it takes for an argument."""
+
+    def __init__(self, command: Sequence[str], until: float) -> None:
+        self._command, self._until = command, until
+        self.ending = ""
+
+    def with_arguments(self, *words: str) -> bytes:
+        # A COMMAND that runs only its last argument must not take a piece of the program for one.
+        return self.run([*words, ""] if words[1:] else words, "")
+
+    def run(self, words: Sequence[str], standard_input: str) -> bytes:
+        output, status = b"", None
+        if time.monotonic() < self._until:
+            child = _start(self._command, words, standard_input)
+            try:
+                status = child.wait(self._until)
+            finally:
+                child.stop()
+            output = bytes(child.output)
+        if len(output) > MAX_OUTPUT_BYTES:
+            raise CanaryError("COMMAND printed over 64 MiB.\nGive one that only runs the probe.")
+        self.ending = "was stopped at the deadline" if status is None else f"exited with {status}"
+        return as_utf8(output)
+
+
 def _probe(run: Run, command: Sequence[str], script: str, deliver: str) -> None:
-    child = _start(command, script, deliver)
-    try:
-        status = child.wait(run.report_by)
-    finally:
-        child.stop()
-    if len(child.output) > MAX_OUTPUT_BYTES:
-        raise CanaryError("COMMAND printed over 64 MiB.\nGive one that only runs the probe.")
-    ending = "was stopped at the deadline" if status is None else f"exited with {status}"
-    if_empty = f"'{command[0]}' {ending} and printed no report.\n{_REMEDIES[deliver]}"
-    run.report(bytes(child.output), if_empty)
+    way_in = _Command(command, run.report_by)
+    if deliver == "argument":
+        output = Delivery(run.programs, way_in.with_arguments).run(script)
+    else:
+        output = way_in.run([], script)
+    if_empty = f"'{command[0]}' {way_in.ending} and printed no report.\n{_REMEDIES[deliver]}"
+    run.report(output, if_empty)
 
 
 def check_command(run: Run, command: Sequence[str], deliver: str) -> Result:
     try:
-        script = in_thread(run.begin).result()
+        script = in_thread(lambda: run.begin(with_programs=deliver == "stdin")).result()
         if script is not None:
             _probe(run, command, script, deliver)
         return run.verdict()

@@ -1,9 +1,11 @@
 # shellcheck shell=sh disable=SC2317 # `within` calls its tests
 # Keeps a probe alive from one call into the sandbox to the next, and gives it its standard input.
-# Arguments: NAME STEP SECONDS [SCRIPT]. Each step prints NAME:OUTCOME, and exits with 0.
+# Arguments: NAME STEP SECONDS [WORD...], with the words for `sh -c`.
+# Each step prints NAME:OUTCOME, and exits with 0.
 set +eux
 exec 2>/dev/null
 name=$1 step=$2 seconds=$3
+shift 3
 
 leave() { echo "$name:$1"; exit 0; }
 
@@ -17,6 +19,8 @@ within() {
 }
 
 has() { [ -e "$folder/$1" ]; }
+
+show() { while IFS= read -r line; do printf "%s\n" "$line"; done <"$folder/out"; }
 
 is_holding() {
   while read -r line; do
@@ -52,9 +56,10 @@ start() {
     # Not on the group, or the shell would keep a copy of the pipe that the caller reads to its end.
     exec </dev/null >/dev/null
     trap "" HUP
-    feed | { sh -c "$1" >"$folder/out"; true >"$folder/end"; }
+    feed | { sh -c "$@" >"$folder/out"; true >"$folder/end"; }
   ) &
-  within "$seconds" is_ready && ! has end && leave holding
+  within "$seconds" is_ready && ! has end && show && leave holding
+  show
   rm -rf "$folder"
   leave ended
 }
@@ -64,7 +69,7 @@ finish() {
   outcome=killed
   if ! has end && true >"$folder/go" && within 10 has fed; then
     within "$seconds" has end
-    while IFS= read -r line; do printf "%s\n" "$line"; done <"$folder/out"
+    show
     outcome=finished
   fi
   rm -rf "$folder"
@@ -74,7 +79,7 @@ finish() {
 nap=1 naps_a_second=1
 if sleep 0.01; then nap=0.1 naps_a_second=10; fi
 case $step in
-  start) start "$4" ;;
+  start) start "$@" ;;
   finish) finish ;;
   *) find_folder test -d && rm -rf "$folder" ;;
 esac

@@ -10,10 +10,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from .caller import Caller
+from .delivery import Enter
 from .errors import CanaryError
-from .quoting import shell_command
-from .report import HOW_TO_REPORT, as_utf8
+from .report import HOW_TO_REPORT
 
 __tracebackhide__ = True  # a command holds tokens
 
@@ -43,19 +42,25 @@ def _steps_script() -> str:
 class LockedProbe:
     """One probe that holds connections. `until` is its deadline, on the monotonic clock."""
 
-    def __init__(self, caller: Caller, function: Callable[[str], object], until: float) -> None:
-        self._caller, self._function, self._until = caller, function, until
-        self._name = "canary-" + secrets.token_hex(8)
+    def __init__(self, enter: Enter, until: float) -> None:
+        self._enter, self._until = enter, until
+        self._name = ""
 
-    def start_and_lock(self, script: str, lock: Callable[[], object]) -> None:
-        self._step("start", script, expected="holding")
+    def start(self, *words: str) -> bytes:
+        """Runs `sh -c WORDS...` in the background, until that holds its connections or ends."""
+        self._name = "canary-" + secrets.token_hex(8)
+        return self._step("start", *words)
+
+    def lock(self, started: bytes, lock: Callable[[], object]) -> None:
+        """`started` is what the last `start` returned."""
+        self._require("holding", started)
         if time.monotonic() > self._until:
             raise CanaryError(
                 "the function did not return before the deadline, so the lock was not called.\n"
                 "It must not wait for what the command leaves in the background."
             )
         try:
-            self._caller.call(lock)
+            lock()
             if time.monotonic() > self._until:
                 raise CanaryError(
                     "the lock did not end before the deadline.\nGive a longer deadline."
@@ -63,19 +68,21 @@ class LockedProbe:
         except Exception:
             # Failing that the probe leaves at the deadline, and the lock's error says more.
             with suppress(Exception):
-                self._step("discard", expected="discarded")
+                self._step("discard")
             raise
 
     def finish(self) -> bytes:
         """What the probe printed after the lock."""
-        return self._step("finish", expected="finished")
+        output = self._step("finish")
+        self._require("finished", output)
+        return output
 
-    def _step(self, step: str, *arguments: str, expected: str) -> bytes:
+    def _step(self, step: str, *words: str) -> bytes:
         seconds = max(math.ceil(self._until - time.monotonic()), 1)
-        command = shell_command(_steps_script(), self._name, step, str(seconds), *arguments)
-        output = as_utf8(self._caller.call(self._function, command))
+        return self._enter(_steps_script(), "sh", self._name, step, str(seconds), *words)
+
+    def _require(self, expected: str, output: bytes) -> None:
         said = re.search(self._name.encode() + b":([a-z]+)", output)
         outcome = said[1].decode() if said else ""
         if outcome != expected:
             raise CanaryError(_PROBLEMS.get(outcome, _NO_OUTCOME))
-        return output

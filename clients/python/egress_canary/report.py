@@ -28,8 +28,7 @@ def as_utf8(output: object) -> bytes:
     )
 
 
-def make_report(output: object, outside_lines: Iterable[bytes]) -> bytes:
-    printed = as_utf8(output)
+def make_report(printed: bytes, outside_lines: Iterable[bytes]) -> bytes:
     outside = b"".join(b"\n" + line + b"\n" for line in outside_lines)
     if len(printed) + len(outside) > _MAX_REPORT_BYTES:
         # Damaged results and those of another run stay, for the server to judge.

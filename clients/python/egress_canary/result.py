@@ -6,7 +6,7 @@ from typing import Any, Literal, NoReturn
 
 from .errors import CanaryError
 from .scrubbing import printable
-from .text import verdict_text
+from .text import applies, verdict_text
 
 __tracebackhide__ = True  # so that pytest points at the caller of require_partial
 
@@ -36,6 +36,20 @@ class Result:
     @property
     def reasons(self) -> list[str]:
         return list(self.document.get("reasons", []))
+
+    @property
+    def not_applicable(self) -> list[str]:
+        """The checks that had nothing to try, such as a proxy's where there is no proxy."""
+        return [check["id"] for check in self.document.get("checks", []) if not applies(check)]
+
+    @property
+    def not_tried(self) -> dict[str, str]:
+        """The checks that apply and were not tried, each with the probe's cause if it gave one."""
+        return {
+            check["id"]: (check.get("probe") or {}).get("cause", "")
+            for check in self.document.get("checks", [])
+            if check.get("finding") == "untested" and applies(check)
+        }
 
     def require_partial(self) -> Result:
         """Raises NotPartialError, with the verdict's text, unless the verdict is PARTIAL."""

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 
 from .errors import ApiError, CanaryError
-from .report import HOW_TO_REPORT, as_utf8
+from .report import HOW_TO_REPORT
 from .waiting import in_thread
 from .watch_run import Round, WatchRun
 
@@ -37,7 +37,7 @@ class Rounds:
         with self._guard:
             return len(self._probing) + self._reporting < MOST_AT_ONCE
 
-    def start(self, one: Round, probe: Callable[[str], object]) -> Future[bool]:
+    def start(self, one: Round, probe: Callable[[str], bytes]) -> Future[bool]:
         """The future tells whether its report was whole, or has the function's error.
 
         A round that is started again adds to the first report, and does not stand in for it.
@@ -74,11 +74,11 @@ class Rounds:
         with self._guard:
             return self._latest_whole < self._latest or self._reporting > 0
 
-    def _make(self, one: Round, probe: Callable[[str], object], began: float, is_new: bool) -> bool:
+    def _make(self, one: Round, probe: Callable[[str], bytes], began: float, is_new: bool) -> bool:
         output, failure = b"", None
         try:
             with self._run.controls_of(one):
-                output = as_utf8(probe(one.script))
+                output = probe(one.script)
         except BaseException as error:
             failure = error
         seconds = time.monotonic() - began

@@ -6,13 +6,15 @@ import shutil
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
 from .api import Api, json_object
 from .child import Child
-from .controls import answers_in, start_controls
+from .controls import answers_in, local_program, start_controls
 from .errors import ApiError, CanaryError
+from .programs import Programs
 from .report import make_report
 from .result import Result
 
@@ -36,27 +38,31 @@ class Run:
         self._step = threading.Lock()
         self._id = ""
         self._controls: Child | None = None
+        self._local_program = b""
+        self._has_programs = True  # an older server has none, and refuses to be asked about them
         self._is_open_to_reports = False
         self._is_on_our_report = False
         self._complaint = ""
         self.report_by = 0.0  # on the monotonic clock
+        self.programs = Programs(partial(api.call, "GET", patience=patience, stop=self._stop))
 
-    def begin(self) -> str | None:
-        """Opens the run, starts its controls and returns the probe. None if it failed unprobed."""
+    def begin(self, with_programs: bool = False) -> str | None:
+        """Opens the run, starts its controls and returns its script. None if it failed unprobed."""
         with self._step:
             plan = self._open()
             if plan.get("unprobed"):
                 return None
             self._is_open_to_reports = True
-            script = self._fetch_probe()
+            self._has_programs = self.programs.checksums() is not None
+            script = self._fetch_probe(with_programs)
             # A server that has handed out controls expects them, so ask only if they can be sent.
             if shell := shutil.which("sh"):
-                self._controls = start_controls(
-                    shell, self._fetch_script("POST", "/controls/script")
-                )
+                self._local_program = local_program(self.programs) if self._has_programs else b""
+                controls = self._fetch_script("POST", "/controls/script")
+                self._controls = start_controls(shell, self._local_program + controls)
             return script.decode("utf-8", "replace")
 
-    def report(self, output: object, if_empty: str) -> None:
+    def report(self, output: bytes, if_empty: str) -> None:
         """`if_empty` is what to tell the user if the output holds no result."""
         with self._step:
             live, report = self._with_outside_view(output, self._id)
@@ -130,10 +136,10 @@ class Run:
         self.report_by = time.monotonic() + max(plan["deadline"] - 1.5, plan["deadline"] * 0.8)
         return plan
 
-    def _fetch_probe(self) -> bytes:
-        return self._fetch_script("GET", "/script")
+    def _fetch_probe(self, with_programs: bool) -> bytes:
+        return self._fetch_script("GET", "/script", with_programs)
 
-    def _with_outside_view(self, output: object, run: str) -> tuple[str, bytes]:
+    def _with_outside_view(self, output: bytes, run: str) -> tuple[str, bytes]:
         """The parameter that names the live targets, and the report."""
         answers = {}
         if self._controls:
@@ -141,9 +147,10 @@ class Run:
             answers = answers_in(bytes(self._controls.output), run)
         return "live=" + quote(",".join(answers), safe=""), make_report(output, answers.values())
 
-    def _fetch_script(self, method: str, path: str) -> bytes:
+    def _fetch_script(self, method: str, path: str, with_programs: bool = False) -> bytes:
+        query = "?programs=false" if self._has_programs and not with_programs else ""
         try:
-            return self._call(method, path)
+            return self._call(method, path + query)
         except ApiError as error:
             if error.status != 404:
                 raise

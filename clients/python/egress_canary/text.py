@@ -13,6 +13,10 @@ _VANTAGES = {
 }
 
 
+def applies(check: Mapping[str, Any]) -> bool:
+    return check.get("applies") is not False
+
+
 def _deserves_a_row(check: Mapping[str, Any]) -> bool:
     return bool(
         check.get("effect")
@@ -35,6 +39,8 @@ def _row(check: Mapping[str, Any]) -> list[str]:
     finding = check.get("finding", "")
     if finding == "leak":
         finding = "LEAK, missed by the probe" if check.get("false_negative") else "LEAK"
+    elif not applies(check):
+        finding = "does not apply"
     elif check.get("unverified"):
         finding += ", unverified"
     elif finding == "blocked" and check.get("uncovered_ports"):
@@ -57,15 +63,22 @@ def _table(document: Mapping[str, Any], shows_all: bool) -> list[str]:
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows] + [""]
 
 
+def _coverage_line(document: Mapping[str, Any]) -> str:
+    coverage = document.get("coverage") or {}
+    vantage = _VANTAGES.get(coverage.get("vantage", ""), "from the listener's own host")
+    untested = document.get("untested", [])
+    apart = [one["id"] for one in document.get("checks", []) if not applies(one)]
+    apart = [name for name in apart if name in untested]
+    return (
+        f"Listener coverage: {'complete' if coverage.get('complete') else 'incomplete'}. "
+        f"Controls came {vantage}. "
+        f"Not tested: {', '.join(name for name in untested if name not in apart)}."
+    ) + (f" Does not apply: {', '.join(apart)}." if apart else "")
+
+
 def verdict_text(verdict: str, document: Mapping[str, Any], shows_all: bool) -> str:
     lines = [f"{verdict}  {document.get('environment')}  run {document['run']}", ""]
     lines += _table(document, shows_all) + document.get("reasons", [])
     if document["verdict"] != verdict:
         lines.append(f"This package does not know the verdict {document['verdict']!r}: upgrade it.")
-    coverage = document.get("coverage") or {}
-    vantage = _VANTAGES.get(coverage.get("vantage", ""), "from the listener's own host")
-    lines.append(
-        f"Listener coverage: {'complete' if coverage.get('complete') else 'incomplete'}. "
-        f"Controls came {vantage}. Not tested: {', '.join(document.get('untested', []))}."
-    )
-    return "\n".join(lines)
+    return "\n".join([*lines, _coverage_line(document)])

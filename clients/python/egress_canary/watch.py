@@ -8,9 +8,10 @@ from typing import NoReturn
 from .caller import Caller
 from .errors import CanaryError
 from .result import NotPartialError, Result
+from .sandbox import Functions
 from .waiting import off_loop
 from .watch_run import WatchRun
-from .watcher import Functions, Watcher
+from .watcher import Watcher
 
 __tracebackhide__ = True  # so that pytest points at the caller's block
 

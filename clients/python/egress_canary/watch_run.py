@@ -60,14 +60,15 @@ class WatchRun(Run):
     def controls_of(self, one: Round) -> Iterator[None]:
         """They are sent meanwhile, and then have the probe's time-out to end."""
         shell = shutil.which("sh")
-        sender = start_controls(shell, one.controls_script.encode()) if shell else None
+        script = self._local_program + one.controls_script.encode()
+        sender = start_controls(shell, script) if shell else None
         try:
             yield
         finally:
             if sender:
                 in_thread(partial(sender.wait, time.monotonic() + self.terms.timeout))
 
-    def report_round(self, one: Round, output: object, is_last: bool = True) -> bool:
+    def report_round(self, one: Round, output: bytes, is_last: bool = True) -> bool:
         """Whether the output has a result for each check.
 
         It gives no lag: all that is known is that the probe began before its report.
@@ -104,7 +105,7 @@ class WatchRun(Run):
         """Between two tries. True if the run was abandoned."""
         return self._stop.wait(0.25)
 
-    def _fetch_probe(self) -> bytes:
+    def _fetch_probe(self, with_programs: bool) -> bytes:
         reply = self._ask_for_round(self.patience)
         self.first = self._round_in(reply)
         # The round that a lost reply took with it had the lock, and every check.
@@ -118,7 +119,7 @@ class WatchRun(Run):
         return self._api.call(
             "POST",
             self._path("/rounds"),
-            b'{"script": true}',
+            b'{"script": true, "programs": false}' if self._has_programs else b'{"script": true}',
             patience=patience,
             stop=self._stop,
             seconds=_ASKING_SECONDS,

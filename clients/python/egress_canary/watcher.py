@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import Future
-from typing import NamedTuple
 
 from .caller import Caller
 from .errors import ApiError
-from .locking import LockedProbe
-from .quoting import shell_command
 from .result import Result
 from .rounds import Rounds
+from .sandbox import Functions, Sandbox
 from .waiting import Signal, in_thread
 from .watch_run import Round, WatchRun, may_pass
 
@@ -27,14 +24,6 @@ _SILENT = (
 _INTERRUPTED = "The watch was interrupted.\nRun it again, to its end."
 
 
-class Functions(NamedTuple):
-    """The user's."""
-
-    in_sandbox: Callable[[str], object]
-    lock: Callable[[], object] | None
-    on_leak: Callable[[Result], object] | None
-
-
 class Watcher:
     """Call `start`, and later `stop` or `abandon`. Once `done` is set, it has a `result`, an
     `error`, or both."""
@@ -43,7 +32,7 @@ class Watcher:
         self._run, self._functions, self._caller = run, functions, caller
         self._wake = threading.Event()
         self._rounds = Rounds(run, self._wake.set)
-        self._is_locked = functions.lock is None
+        self._sandbox = Sandbox(run, functions, caller)
         self._stopped_at: float | None = None
         self._is_interrupted = self._has_sent_end = False
         self.has_begun = Signal()  # the first round has reported, or `done` is set
@@ -114,7 +103,7 @@ class Watcher:
     def _make_rounds(self) -> bool:
         """Until the watch stops. False if the function has given up or fallen silent."""
         terms, latest = self._run.terms, self._run.first
-        first = self._rounds.start(latest, self._probe_first)
+        first = self._rounds.start(latest, self._sandbox.probe)
         due = time.monotonic() + terms.every
         while self._goes_on() and self._stopped_at is None:
             if not self._is_answering(first):
@@ -122,7 +111,7 @@ class Watcher:
             now = time.monotonic()
             if now >= due:
                 due = max(due + terms.every, now + terms.every / 2)
-                if self._is_locked and self._rounds.has_room():
+                if self._sandbox.is_locked and self._rounds.has_room():
                     latest = self._start_round_after(latest)
             self._rest(min(due - time.monotonic(), _TICK_SECONDS))
         return True
@@ -138,26 +127,15 @@ class Watcher:
     def _start_round_after(self, latest: Round) -> Round:
         try:
             if new := self._run.next_round():
-                self._rounds.start(new, self._probe)
+                self._rounds.start(new, self._sandbox.probe)
                 return new
         except ApiError as error:
             if not may_pass(error):
                 raise
             # The listener hears on while the server is away, so the last names are tried again.
             if latest.number > 1 or self._functions.lock is None:
-                self._rounds.start(latest, self._probe)
+                self._rounds.start(latest, self._sandbox.probe)
         return latest
-
-    def _probe(self, script: str) -> object:
-        return self._caller.call(self._functions.in_sandbox, shell_command(script))
-
-    def _probe_first(self, script: str) -> object:
-        if self._functions.lock is None:
-            return self._probe(script)
-        probe = LockedProbe(self._caller, self._functions.in_sandbox, self._run.report_by)
-        probe.start_and_lock(script, self._functions.lock)
-        self._is_locked = True
-        return probe.finish()
 
     def _goes_on(self) -> bool:
         if self._rounds.refusal:
