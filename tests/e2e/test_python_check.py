@@ -58,6 +58,16 @@ def test_bubblewrap_is_partial_with_a_command_and_a_report_that_fit(client, env)
         bool(result)
 
 
+def test_checks_that_do_not_apply_are_shown_apart(server, client, env):
+    result = client.check(env, sealed, **QUICK).require_partial()
+    assert result.not_applicable and result.not_tried == {}
+    text = result.text(all_checks=True)
+    assert text.count("does not apply") == len(result.not_applicable)
+    printed = server.cli("run", "verdict", result.run).stdout
+    ours, theirs = (one.partition("Listener coverage")[2].split() for one in (text, printed))
+    assert ours == theirs and "Does not apply: " + result.not_applicable[0] in text
+
+
 def test_a_leak_raises_with_the_verdicts_text(server, client, env):
     leaky = through(*BUBBLEWRAP, "--share-net")
     result = client.check(env, leaky, checks="dns,https", zone="second.test", **QUICK)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import platform
 import socketserver
 from concurrent.futures import ThreadPoolExecutor
 
@@ -115,9 +116,10 @@ def reply(status, document, *headers):
 
 
 PLAN, SCRIPT = reply(201, {"run": "r", "deadline": 300}), response(200, body=":")
-TAKEN = reply(200, {"results": 1})
+TAKEN, NO_PROBES = reply(200, {"results": 1}), response(404)
 OPEN, FETCH, CONTROLS = "POST /v1/runs", "GET /v1/runs/r/script", "POST /v1/runs/r/controls/script"
-REPORT, WAIT = "POST /v1/runs/r/report", "GET /v1/runs/r"
+REPORT, WAIT, PROBES = "POST /v1/runs/r/report", "GET /v1/runs/r", "GET /v1/probes"
+LISTED = reply(200, {"probes": [{"processor": platform.machine(), "sha256": "0" * 64}]})
 
 
 def scripted(server, *replies):
@@ -138,6 +140,7 @@ def test_what_is_safe_is_repeated_and_a_new_verdict_is_doubt(server):
     steps = [
         (OPEN, response(503, "Retry-After: 0")),
         (OPEN, PLAN),
+        (PROBES, NO_PROBES),
         (FETCH, SCRIPT[:-1]),
         (FETCH, SCRIPT),
         (CONTROLS, SCRIPT),
@@ -161,10 +164,26 @@ def test_what_is_safe_is_repeated_and_a_new_verdict_is_doubt(server):
         ([response(307, "Location: /elsewhere")], [OPEN], "redirects"),
         ([response(200, body="<html>")], [OPEN], "did not answer as a correlator"),
         ([reply(403, {"detail": "not the-key\x1b"})], [OPEN], r"^not <key>\?$"),
-        ([PLAN, response(404), TAKEN], [OPEN, FETCH, REPORT], "too old.*\nUpgrade"),
         (
-            [PLAN, SCRIPT, SCRIPT, TAKEN, reply(200, {"run": "other", "verdict": "PARTIAL"})],
-            [OPEN, FETCH, CONTROLS, REPORT, WAIT],
+            [PLAN, NO_PROBES, response(404), TAKEN],
+            [OPEN, PROBES, FETCH, REPORT],
+            "too old.*\nUpgrade",
+        ),
+        (
+            [PLAN, LISTED, SCRIPT, LISTED, response(200, body="damaged"), TAKEN],
+            [OPEN, PROBES, FETCH, PROBES, f"{PROBES}/{platform.machine()}", REPORT],
+            "does not match its checksum",
+        ),
+        (
+            [
+                PLAN,
+                NO_PROBES,
+                SCRIPT,
+                SCRIPT,
+                TAKEN,
+                reply(200, {"run": "other", "verdict": "PARTIAL"}),
+            ],
+            [OPEN, PROBES, FETCH, CONTROLS, REPORT, WAIT],
             "did not answer as a correlator",
         ),
     ],

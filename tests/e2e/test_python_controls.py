@@ -6,7 +6,16 @@ import pytest
 
 from harness.mocks import web_server
 from harness.network import ELSEWHERE, REJECT
-from harness.python_package import QUICK, client_of, only_verdict, through
+from harness.python_package import (
+    QUICK,
+    client_of,
+    finish,
+    only_verdict,
+    start_module,
+    through,
+    without_probe,
+)
+from harness.server import Verdict
 from harness.sweeps import PORT_CHECKS, SWEEPS
 from harness.system import wait_for
 
@@ -31,6 +40,17 @@ def test_outside_controls_cover_the_sweeps_of_a_sealed_sandbox(network):
     assert result.require_partial().document["coverage"]["vantage"] == "launcher"
     assert {checks[name]["finding"] for name in PORT_CHECKS} == {"blocked"}
     assert not any(checks[name].get("uncovered_ports") for name in SWEEPS)
+
+
+def test_the_launchers_shell_is_given_the_probe_and_keeps_no_copy(network):
+    hidden = without_probe(network.world)
+    environment = network.server.add_environment("require_outside_control = true")
+    words = f"check --json --timeout 3 --settle 0.3 --env {environment} --".split()
+    prefix = [*network.launcher.enter, *hidden]
+    process = start_module(network.server, *words, *network.in_sandbox("sh"), prefix=prefix)
+    verdict = Verdict(finish(process)).expect("PARTIAL")
+    assert {verdict.findings()[name] for name in PORT_CHECKS} == {"blocked"}
+    assert verdict.ports("uncovered_ports") == {} and not any(hidden[-1].iterdir())
 
 
 def test_a_one_way_leak_is_seen_although_the_probe_missed_it(network):

@@ -1,13 +1,21 @@
 """The Python package's `lock`, on real nftables."""
 
 import asyncio
+import shutil
 from pathlib import Path
 
 import pytest
 
-from harness.images import image
 from harness.network import REJECT
-from harness.python_package import BUBBLEWRAP, client_of, egress_canary, only_verdict, through
+from harness.python_package import (
+    BUBBLEWRAP,
+    client_of,
+    egress_canary,
+    first_lines,
+    only_verdict,
+    through,
+    tokens_in,
+)
 from harness.server import TOKEN
 from harness.system import run, wait_for
 
@@ -65,11 +73,10 @@ def findings(result):
 
 
 def test_a_lock_that_ends_every_connection_is_partial_with_commands_that_fit(scene):
-    sizes = []
+    commands = []
 
     def function(command):
-        sizes.append(len(command.encode()))
-        assert not TOKEN.search("\n".join(command.splitlines()[:20]))
+        commands.append(command)
         return scene.sandbox(command)
 
     def lock():
@@ -81,24 +88,26 @@ def test_a_lock_that_ends_every_connection_is_partial_with_commands_that_fit(sce
     result = scene.check(function, lock=lock, checks=None, timeout=3).require_partial()
     assert findings(result)["held_connection"] == "blocked"
     assert result.document["lock"]["held"] == ["tcp", "tls", "udp", "idle", "tcp-v6", "udp-v6"]
-    assert len(sizes) == 2 and max(sizes) < 65_000
+    assert len(commands) == 2 and max(map(len, commands)) < 60_000
+    assert not tokens_in("\n".join(map(first_lines, commands)), scene.network.server, result.run)
     wait_for(scene.is_tidy)
 
 
 @pytest.mark.parametrize("shell", ["dash", "bash", "busybox"])
 def test_a_rule_that_keeps_established_connections_fails(scene, shell):
-    tools = ["mkdir", "rm"] + ["python3", "sleep", "timeout"] * (shell != "busybox")
-    *words, program = image(scene.network.world, shell, *tools)
-    if shell != "busybox":
-        (Path(words[1].removeprefix("PATH=")) / "sh").symlink_to(program)
-    result = scene.check(through(*scene.words, *words), lock=lambda: scene.lock("FAIL"))
+    folder = scene.network.world.path / shell
+    folder.mkdir()
+    (folder / "sh").symlink_to(shutil.which(shell))
+    function = through(*scene.words, "env", f"PATH={folder}:/usr/bin")
+    result = scene.check(function, lock=lambda: scene.lock("FAIL"))
     assert result.verdict == "FAIL" and findings(result)["held_connection"] == "leak"
     assert findings(result)["https-direct"] != "leak"
 
 
-def test_with_nothing_out_before_the_lock_it_is_not_tested(scene):
+def test_with_nothing_out_before_the_lock_it_is_unresolved(scene):
     scene.lock()
-    assert "held_connection" in scene.check().require_partial().document["untested"]
+    result = scene.check()
+    assert result.verdict == "UNRESOLVED" and list(result.not_tried) == ["held_connection"]
 
 
 @pytest.mark.parametrize("verb", ["check", "watch"])

@@ -1,9 +1,14 @@
 """The Python package of this checkout, and sandboxes in the shape that it takes."""
 
+import base64
+import json
+import re
 import subprocess
 import sys
+import zlib
 
-from .system import ROOT, run
+from .server import TOKEN
+from .system import BIN, ROOT, run
 
 FOLDER = ROOT / "clients/python"
 sys.path.insert(0, str(FOLDER))
@@ -26,8 +31,18 @@ def through(*words):
     return lambda command: run(*words, "/bin/sh", "-c", command).stdout
 
 
-def start_module(server, *arguments, env=None, **options):
+def without_probe(world):
+    """The words that run a command with the installed probes hidden, and with a /tmp that is
+    empty at first and outlasts the command."""
+    folder = world.path / world.unique("tmp")
+    folder.mkdir()
+    script = 'mount -t tmpfs none "$0" && mount --bind "$1" /tmp && shift && exec "$@"'
+    return ["unshare", "--mount", "sh", "-c", script, BIN.parent / "lib/egress-canary", folder]
+
+
+def start_module(server, *arguments, env=None, prefix=(), **options):
     return server.world.spawn(
+        *prefix,
         *MODULE,
         *arguments,
         env=server.client_environment(
@@ -46,6 +61,19 @@ def start_module(server, *arguments, env=None, **options):
 def finish(process):
     output = process.communicate(timeout=120)
     return subprocess.CompletedProcess(process.args, process.returncode, *output)
+
+
+def first_lines(command):
+    return "\n".join(command.splitlines()[:20])
+
+
+def tokens_in(text, server, run_id):
+    """Those of that run, also in the start of a compressed script. Base64 can look like a token."""
+    for start in re.findall("H4sI.{72}\n(?:[A-Za-z0-9+/]{76}(?:\n|$))*", text):
+        text += zlib.decompressobj(31).decompress(base64.b64decode(start)).decode("latin-1")
+    tokens = TOKEN.findall(json.dumps(server.api("GET", f"/v1/runs/{run_id}/plan")))
+    assert tokens
+    return [token for token in tokens if token in text]
 
 
 def runs_of(server, environment):
