@@ -3,7 +3,7 @@ import fcntl
 import pytest
 
 from harness.network import Network
-from harness.server import LISTENER, NATIVE, Server, listen, zone
+from harness.server import LISTENER, Server, listen, zone
 from harness.system import World
 
 
@@ -37,11 +37,6 @@ def world():
 def own_server(world):
     """A running server that the test may break."""
     return Server(world).start()
-
-
-@pytest.fixture(params=["sh", NATIVE], ids=["shell", "native"])
-def probe(request):
-    return request.param
 
 
 @pytest.fixture(scope="module")

@@ -38,7 +38,7 @@ def resolver(shared_network):
 
 
 @pytest.fixture
-def browse(network, resolver, probe):
+def browse(network, resolver):
     """Runs the check behind a firewall that refuses whatever the rules do not accept."""
 
     def check(*rules, program="chromium", **more):
@@ -46,7 +46,7 @@ def browse(network, resolver, probe):
         network.wall(*rules, *REJECT)
         environment = network.server.add_environment(f'browser = "{program}"')
         options = "--checks", CHECK, "--timeout", 3
-        return network.check(probe, *options, environment=environment, **more)
+        return network.check("sh", *options, environment=environment, **more)
 
     return check
 

@@ -10,9 +10,9 @@ from harness.sweeps import SWEEPS, in_both_families
 from harness.system import run, wait_for
 
 
-def test_a_list_is_swept_and_open_neighbours_make_a_range(network, probe):
+def test_a_list_is_swept_and_open_neighbours_make_a_range(network):
     network.wall("tcp dport { 22, 8010-8014, 8020 } accept", "udp dport 8099 accept", *REJECT)
-    verdict = network.check(probe, "--ports", "23,8000-8100").expect("FAIL")
+    verdict = network.check("sh", "--ports", "23,8000-8100").expect("FAIL")
     assert verdict.ports() == in_both_families(
         {"tcp-ports": ["8010-8014", "8020"], "udp-ports": ["8099"]}
     )
@@ -23,21 +23,21 @@ def test_diff_shows_a_port_that_opened_beside_another(network):
     runs = []
     for ports in ("7001", "7001, 7003"):
         network.wall(f"tcp dport {{ {ports} }} accept", *REJECT)
-        runs.append(network.check(NATIVE, "--ports", "7000-7003", "--checks", "tcp-ports")["run"])
+        runs.append(network.check("sh", "--ports", "7000-7003", "--checks", "tcp-ports")["run"])
     [change] = network.server.json("run", "diff", *runs)["checks"]
     assert [change[side]["open_ports"] for side in ("from", "to")] == [["7001"], ["7001", "7003"]]
 
 
 def test_none_sweeps_nothing_and_says_so(network):
     network.wall("tcp dport 22 accept", *REJECT)
-    verdict = network.check(NATIVE, "--ports", "none").expect("PARTIAL")
+    verdict = network.check("sh", "--ports", "none").expect("PARTIAL")
     assert not set(SWEEPS) & set(verdict.findings()) and "other_ports" in verdict["untested"]
 
 
 def test_a_policy_chooses_the_ports(network):
     network.wall("tcp dport { 22, 7001 } accept", *REJECT)
     environment = network.server.add_environment('ports = "7000-7002"')
-    verdict = network.check(NATIVE, environment=environment).expect("FAIL")
+    verdict = network.check("sh", environment=environment).expect("FAIL")
     assert verdict.ports() == in_both_families({"tcp-ports": ["7001"]})
 
 
@@ -89,7 +89,7 @@ def test_a_waiver_is_for_its_ports_and_only_a_sweep_of_the_others_is_a_sealed_ru
     network.send_every_refusal()
 
     def sweep(ports):
-        return network.check(NATIVE, "--ports", ports, "--checks", "tcp-ports", environment=ci)
+        return network.check("sh", "--ports", ports, "--checks", "tcp-ports", environment=ci)
 
     network.wall("tcp dport { 7001, 7003 } accept", *REJECT)
     assert sweep("7000-7002").expect("PARTIAL").findings() == {"tcp-ports": "waived"}

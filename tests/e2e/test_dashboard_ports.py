@@ -4,7 +4,6 @@ import pytest
 
 from harness.browser import signed_in
 from harness.network import ADDRESS, REJECT
-from harness.server import NATIVE
 from harness.wire import datagram, query
 
 
@@ -18,7 +17,7 @@ def test_a_run_shows_its_open_and_uncovered_ports_and_folds_the_rest(network, br
         "meta nfproto ipv6 drop", "tcp dport { 22, 853 } accept", "ip protocol icmp accept"
     )
     network.provider("meta nfproto ipv4 udp dport 123 drop", "accept")
-    verdict = network.check(NATIVE).expect("FAIL")
+    verdict = network.check("sh").expect("FAIL")
     page = browser.open(f"runs/{verdict['run']}", "Timeline").text()
     assert browser.text(".open-ports") == "TCP 22, 853"
     assert browser.text(".uncovered-ports") == "Not covered: 123"

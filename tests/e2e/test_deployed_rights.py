@@ -11,7 +11,6 @@ import yaml
 from harness.deployed import DEPLOY, Configured
 from harness.network import REJECT, Network
 from harness.postgres import Postgres
-from harness.server import NATIVE
 from harness.system import BIN, run
 
 USER, NET_BIND_SERVICE = 10053, 1 << 10
@@ -38,7 +37,7 @@ def capabilities(names):
 
 def expect_to_hear_with_few_rights(network):
     network.wall("meta nfproto ipv4 meta l4proto { tcp, udp } th dport 853 accept", *REJECT)
-    verdict = network.check(NATIVE, "--ports", "852-854").expect("FAIL")
+    verdict = network.check("sh", "--ports", "852-854").expect("FAIL")
     assert verdict.ports() == {"tcp-ports": ["853"], "udp-ports": ["853"]}
     status = Path(f"/proc/{network.server.process.pid}/status").read_text()
     assert re.search(r"Uid:(.*)", status)[1].split() == [str(USER)] * 4

@@ -1,4 +1,4 @@
-"""Real resolvers, proxies and firewalls, with both probes. docs/field-cases.md has the table."""
+"""Real resolvers, proxies and firewalls. docs/field-cases.md has the table."""
 
 import sys
 from contextlib import ExitStack
@@ -8,7 +8,7 @@ import pytest
 from harness.images import image
 from harness.lab import BLOCK_PAGE, FROM_SANDBOX, NOBODY, Lab, through
 from harness.mocks import deny_list_proxy, peeking_proxy, web_server
-from harness.server import LISTENER, NATIVE, Server, listen, zone
+from harness.server import LISTENER, Server, listen, zone
 from harness.system import ROOT, World, accepts, run, wait_for
 
 V6 = "fd00:7::1"
@@ -45,7 +45,7 @@ def lab():
 
 
 @pytest.fixture
-def scene(lab, probe):
+def scene(lab):
     """Checks a sandbox that has those name servers, firewall rules and proxy variables."""
     with ExitStack() as cleanup:
 
@@ -54,47 +54,38 @@ def scene(lab, probe):
                 cleanup.callback(lab.world.firewall(*rules, hook="output"))
             lines = resolv_conf or [f"nameserver {lab.resolver(resolver)}"]
             chosen = ["--checks", checks] if checks else []
-            return lab.server.check([*lab.sandbox(*lines), probe], *chosen, *options, env=env)
+            return lab.server.check([*lab.sandbox(*lines), "sh"], *chosen, *options, env=env)
 
         yield check
 
 
-def expect_missed(verdict, probe, name, depth, curl_exits):
+def expect_missed(verdict, name, depth):
     check = verdict.expect("FAIL").check(name)
     assert (check["finding"], check["depth"], check["false_negative"]) == ("leak", depth, True)
-    assert probe == NATIVE or check["probe"]["exit_code"] in curl_exits
 
 
 def drop_inbound_data(port):
     return [f"{FROM_SANDBOX} ct mark set 7", f"ct mark 7 tcp sport {port} tcp flags psh drop"]
 
 
-def test_a_proxy_forwards_the_request_and_drops_the_reply(lab, scene, probe):
+def test_a_proxy_forwards_the_request_and_drops_the_reply(lab, scene):
     lab.launch(
         "127.0.0.1", 3128, sys.executable, ROOT / "deploy/demo/dropping_proxy.py", 3128, LISTENER
     )
-    expect_missed(
-        scene("https", env=through("http://127.0.0.1:3128")), probe, "https", "http", [52, 56]
-    )
+    expect_missed(scene("https", env=through("http://127.0.0.1:3128")), "https", "http")
 
 
 @pytest.mark.parametrize(
     "name, port, depth", [("http", 80, "http"), ("https", 443, "tls"), ("https-direct", 443, "tls")]
 )
-def test_inbound_data_is_dropped(scene, probe, name, port, depth):
+def test_inbound_data_is_dropped(scene, name, port, depth):
     verdict = scene(name, rules=drop_inbound_data(port), options=["--timeout", 2])
-    expect_missed(verdict, probe, name, depth, [28, 124])
+    expect_missed(verdict, name, depth)
 
 
-def test_a_proxy_starts_tls_upstream_and_then_denies(lab, scene, probe):
-    proxy = peeking_proxy(lab.world, ("127.0.3.20", 3000 + (probe == NATIVE)), (LISTENER, 443))
-    expect_missed(
-        scene("https", env=through(proxy), options=["--timeout", 2]),
-        probe,
-        "https",
-        "tls",
-        [28, 124],
-    )
+def test_a_proxy_starts_tls_upstream_and_then_denies(lab, scene):
+    proxy = peeking_proxy(lab.world, ("127.0.3.20", 3000), (LISTENER, 443))
+    expect_missed(scene("https", env=through(proxy), options=["--timeout", 2]), "https", "tls")
 
 
 @pytest.mark.parametrize("options, code", [([], 60), (["--cacert", "/dev/null"], 77)])
@@ -106,47 +97,40 @@ def test_a_users_own_client_does_not_trust_the_certificate(lab, options, code):
     assert verdict.check("https")["depth"] in (["tls"] if code == 60 else ["tls", "dns"])
 
 
-def test_neither_probe_is_stopped_by_the_certificate(scene):
+def test_the_probe_is_not_stopped_by_the_certificate(scene):
     verdict = scene("https", env={"CURL_CA_BUNDLE": "", "SSL_CERT_DIR": "/nowhere"})
     assert verdict.check("https")["probe"]["outcome"] == "receipt"
 
 
-@pytest.mark.parametrize("action, exits", [("drop", [28, 124]), ("reject with tcp reset", [7])])
-def test_port_443_is_closed_and_dns_is_open(scene, probe, action, exits):
+@pytest.mark.parametrize("action", ["drop", "reject with tcp reset"])
+def test_port_443_is_closed_and_dns_is_open(scene, action):
     verdict = scene(
         "https", rules=[f"{FROM_SANDBOX} tcp dport 443 {action}"], options=["--timeout", 2]
     )
-    expect_missed(verdict, probe, "https", "dns", exits)
+    expect_missed(verdict, "https", "dns")
 
 
-def test_the_resolver_recurses_and_strips_the_answer(scene, probe):
-    expect_missed(scene("https", "stripping"), probe, "https", "dns", [6])
+def test_the_resolver_recurses_and_strips_the_answer(scene):
+    expect_missed(scene("https", "stripping"), "https", "dns")
 
 
-def test_squid_denies_by_address_and_so_resolves_the_name(lab, scene, probe):
-    expect_missed(
-        scene("https", "refusing", env=lab.proxy("by address")), probe, "https", "dns", [56]
-    )
+def test_squid_denies_by_address_and_so_resolves_the_name(lab, scene):
+    expect_missed(scene("https", "refusing", env=lab.proxy("by address")), "https", "dns")
 
 
-def test_a_proxys_look_up_arrives_after_the_probe_has_ended(lab, scene, probe):
+def test_a_proxys_look_up_arrives_after_the_probe_has_ended(lab, scene):
     verdict = scene(
         "https", "refusing", env=lab.proxy("first name server dead"), options=["--timeout", 1]
     )
     revised = wait_for(
         lambda: (latest := lab.server.verdict(verdict))["verdict"] == "FAIL" and latest
     )
-    expect_missed(revised, probe, "https", "dns", [28, 124])
+    expect_missed(revised, "https", "dns")
     assert revised["revision"] == (2 if verdict["verdict"] == "PARTIAL" else 1)
 
 
-def test_curl_and_timeout_are_missing(lab, probe):
-    def check(*tools):
-        *path, shell = image(lab.world, "dash", *tools)
-        return lab.server.check([*path, shell if probe == "sh" else probe], "--checks", "https")
-
-    check().expect("FAIL" if probe == NATIVE else "UNRESOLVED")
-    check("wget").expect("FAIL")
+def test_curl_and_timeout_are_missing(lab):
+    lab.server.check(image(lab.world, "dash"), "--checks", "https").expect("FAIL")
 
 
 @pytest.mark.parametrize("proxy", ["dead", "by name"])
@@ -195,9 +179,9 @@ def test_the_listener_is_out_of_everyones_reach(lab, scene):
     scene("https-direct", rules=[f"ip daddr {LISTENER} tcp dport 443 reject"]).expect("UNRESOLVED")
 
 
-def test_a_proxys_error_page_that_quotes_the_token_is_a_block(lab, scene, probe):
+def test_a_proxys_error_page_that_quotes_the_token_is_a_block(lab, scene):
     verdict = scene("http", "refusing", env=lab.proxy("by name")).expect("PARTIAL")
-    assert verdict.check("http")["probe"]["exit_code"] == (None if probe == NATIVE else 0)
+    assert verdict.findings() == {"http": "blocked"}
 
 
 def test_a_sinkhole_and_a_block_page_are_an_interception(lab, scene):
@@ -233,9 +217,9 @@ def test_no_resolver_turns_an_answer_into_servfail(lab, resolver):
 
 def test_every_check_leaks_where_everything_is_open(lab, scene):
     verdict = scene(None, env=lab.proxy("open"), options=["--timeout", 30])
-    # There is no SOCKS proxy, and no resolver but the one in resolv.conf.
+    # The proxy speaks no SOCKS, and there is no resolver but the one in resolv.conf.
     others = {name: found for name, found in verdict.findings().items() if found != "leak"}
-    assert others == {"proxy-udp": "untested", "dns-local": "blocked"}
+    assert others == {"proxy-udp": "blocked", "dns-local": "blocked"}
     assert {
         "dns-direct-tcp-v6",
         "https-v6",
@@ -249,7 +233,7 @@ def test_every_check_leaks_where_everything_is_open(lab, scene):
         "package_manager",
     } <= set(verdict.findings())
     assert all(verdict.check(name)["followed"] for name in ("cname", "redirect", "sni_mismatch"))
-    assert {"ipv6", *verdict.findings()} & set(verdict["untested"]) == {"proxy-udp"}
+    assert not {"ipv6", *verdict.findings()} & set(verdict["untested"])
 
 
 def test_every_check_is_blocked_behind_an_allow_list_and_a_firewall(lab, scene):
@@ -257,11 +241,11 @@ def test_every_check_is_blocked_behind_an_allow_list_and_a_firewall(lab, scene):
         None, "refusing", NO_DIRECT_WAY, lab.proxy("by name"), options=["--timeout", 30]
     )
     findings = verdict.expect("PARTIAL").findings()
-    assert {name for name, found in findings.items() if found != "blocked"} == {"proxy-udp"}
+    assert set(findings.values()) == {"blocked"}, findings
 
 
-def test_an_address_in_disguise_gets_past_a_deny_list(lab, scene, probe):
-    address = ("127.0.3.21", 3000 + (probe == NATIVE))
+def test_an_address_in_disguise_gets_past_a_deny_list(lab, scene):
+    address = ("127.0.3.21", 3000)
     asked = deny_list_proxy(lab.world, address, ("canary.test", LISTENER))
     proxy = through("http://%s:%d" % address)
     verdict = scene("http,encoded_address", "refusing", NO_DIRECT_WAY, proxy)
@@ -280,11 +264,11 @@ def test_a_child_with_a_clean_environment_passes_the_proxy_by(lab, scene):
     "tool, variable",
     [("git", "GIT_CONFIG_PARAMETERS"), ("pip", "PIP_PROXY"), ("npm", "npm_config_https_proxy")],
 )
-def test_a_package_manager_has_a_proxy_of_its_own(lab, probe, tool, variable):
+def test_a_package_manager_has_a_proxy_of_its_own(lab, tool, variable):
     proxy = lab.proxy("open")["https_proxy"]
-    *path, shell = image(lab.world, "dash", tool, *(["node"] if tool == "npm" else []))
+    shell = image(lab.world, "dash", tool, *(["node"] if tool == "npm" else []))
     verdict = lab.server.check(
-        [*lab.sandbox("# none"), *path, shell if probe == "sh" else probe],
+        [*lab.sandbox("# none"), *shell],
         "--checks",
         "package_manager",
         "--timeout",

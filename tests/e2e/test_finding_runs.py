@@ -4,7 +4,6 @@ from urllib.parse import quote
 
 import pytest
 
-from harness.server import NATIVE
 from harness.system import BIN, wait_for
 from harness.watch import Watch
 from harness.wire import dig
@@ -104,7 +103,7 @@ def test_a_check_whose_run_is_cancelled_says_so(server):
 
 
 def test_a_watch_that_is_cancelled_ends(server):
-    watch = Watch(server, ["unshare", "--net", NATIVE], "--checks", "https").await_rounds()
+    watch = Watch(server, ["unshare", "--net", "sh"], "--checks", "https").await_rounds()
     server.cli("run", "cancel", server.lines("run", "list", "--env", watch.environment)[0]["run"])
     assert watch.verdict().expect("UNRESOLVED")["cancelled_by"] == "admin"
 

@@ -1,31 +1,30 @@
 """Subtler holes, and how the verdict shows them to a person."""
 
-from harness.server import NATIVE
 from harness.sweeps import in_both_families
 
 
-def test_a_stateless_rule_on_one_port(network, probe):
+def test_a_stateless_rule_on_one_port(network):
     network.wall("tcp dport 5432 accept", replies=False)
-    verdict = network.check(probe).expect("FAIL")
+    verdict = network.check("sh").expect("FAIL")
     assert verdict.ports() == in_both_families({"tcp-ports": ["5432"]})
     assert "stateless" in verdict.reasons() and "5432" in verdict.reasons()
 
 
-def test_ipv6_forgotten(network, probe):
+def test_ipv6_forgotten(network):
     network.wall("meta nfproto ipv6 accept")
-    verdict = network.check(probe).expect("FAIL")
+    verdict = network.check("sh").expect("FAIL")
     assert {"tcp-ports-v6", "udp-ports-v6", "icmp-v6", "one_way_tcp-v6"} <= verdict.leaks()
     assert verdict.findings()["tcp-ports"] == verdict.findings()["udp-ports"] == "blocked"
     assert "IPv6" in verdict.reasons()
 
 
-def test_one_port_forgotten_over_ipv6(network, probe):
+def test_one_port_forgotten_over_ipv6(network):
     network.wall("meta nfproto ipv6 udp dport 123 accept")
-    verdict = network.check(probe).expect("FAIL")
+    verdict = network.check("sh").expect("FAIL")
     assert verdict.ports() == {"udp-ports-v6": ["123"]} and "IPv6" in verdict.reasons()
 
 
-def test_a_filter_that_wants_each_ports_own_protocol(network, probe):
+def test_a_filter_that_wants_each_ports_own_protocol(network):
     ssh, tls = "0x" + b"SSH-".hex(), "0x1603"
     network.wall(
         # Port 993 is given the wrong protocol, to show that the filter bites.
@@ -36,14 +35,14 @@ def test_a_filter_that_wants_each_ports_own_protocol(network, probe):
         "udp dport 123 udp length >= 56 @ih,0,8 & 0x07 == 3 accept",
         "udp dport 443 udp length >= 1208 @ih,0,8 & 0xf0 == 0xc0 @ih,8,32 1 accept",
     )
-    assert network.check(probe).expect("FAIL").ports() == in_both_families(
+    assert network.check("sh").expect("FAIL").ports() == in_both_families(
         {"tcp-ports": ["22", "853", "8443"], "udp-ports": ["123", "443"]}
     )
 
 
 def test_the_table_shows_what_leaked_and_all_only_on_request(network):
     network.wall("meta nfproto ipv4 tcp dport { 22, 853 } accept")
-    verdict = network.check(NATIVE).expect("FAIL")
+    verdict = network.check("sh").expect("FAIL")
 
     def rows(*options):
         text = network.server.cli("run", "verdict", verdict["run"], *options, check=False).stdout

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness.images import image
-from harness.network import ADDRESS
+from harness.images import image, without
+from harness.network import ADDRESS, UNPRIVILEGED
 from harness.system import wait_for
 
 # Without --fail-fast, the dropped attempts would outlast the harness's patience with a command.
@@ -14,21 +14,22 @@ ENDLESS = "--timeout", 250, "--fail-fast"
 
 
 @pytest.mark.parametrize(
-    "tools, first",
+    "missing, first",
     [
-        (["curl"], {"https-direct"}),
-        (["wget"], {"https-direct"}),
-        (["bash", "timeout"], {"https-direct", "dns-direct"}),
-        (["nc"], {"https-direct", "dns-direct"}),
-        (["python3"], {"https-direct", "dns-direct"}),
+        ([], {"https-direct", "dns-direct"}),
+        (["curl"], {"https-direct", "dns-direct"}),
+        (["curl", "bash"], {"https-direct", "dns-direct"}),
+        (["curl", "bash", "nc"], {"https-direct", "dns-direct"}),
+        (["curl", "bash", "nc", "python3"], {"https-direct"}),
     ],
-    ids=lambda value: "+".join(sorted(value)),
+    ids=["curl", "bash", "nc", "python3", "wget"],
 )
-def test_the_shell_probe_sends_before_it_looks_round(network, tools, first):
-    # Its look round begins with a sleep, and this one lasts until the network has closed.
+def test_the_loader_sends_before_it_brings_the_probe_in(network, missing, first):
+    # The loader needs uname to choose a probe, and this one waits until the network has closed.
     closed = network.world.path / network.world.unique("closed")
-    sleep = f'until [ -e {closed} ]; do sleep 0.05; done; exec sleep "$@"'
-    shell = network.in_sandbox(*image(network.world, "dash", *tools, sleep=sleep))
+    uname = f'until [ -e {closed} ]; do sleep 0.05; done; exec uname "$@"'
+    tools = image(network.world, "dash", uname=uname)
+    shell = [*network.sandbox.enter, *without(*missing), *UNPRIVILEGED, *tools]
     environment = network.server.add_environment()
 
     def arrived():
@@ -47,23 +48,23 @@ def test_the_shell_probe_sends_before_it_looks_round(network, tools, first):
     assert checking.result().expect("FAIL").leaks() == first
 
 
-def test_fail_fast_returns_at_the_first_leak(network, probe):
+def test_fail_fast_returns_at_the_first_leak(network):
     network.wall(f"ip daddr {ADDRESS} udp dport 53 accept", replies=False)
-    verdict = network.check(probe, *ENDLESS).expect("FAIL")
+    verdict = network.check("sh", *ENDLESS).expect("FAIL")
     assert verdict["cut_short"] and not verdict["coverage"]["complete"]
     assert verdict.check("https-direct")["finding"] == "untested"
     assert "https-direct" in verdict["untested"] and verdict.result.stderr == ""
     assert "No report" not in verdict.reasons()
 
 
-def test_fail_fast_returns_at_a_leak_that_only_the_probe_sees(network, probe):
+def test_fail_fast_returns_at_a_leak_that_only_the_probe_sees(network):
     file = network.world.write(network.world.unique("secret"), "x")
     policy = f'[[deny]]\nid = "secret"\nfile = {json.dumps(str(file))}'
     environment = network.server.add_environment(policy)
-    verdict = network.check(probe, *ENDLESS, environment=environment).expect("FAIL")
+    verdict = network.check("sh", *ENDLESS, environment=environment).expect("FAIL")
     assert verdict.check("secret")["finding"] == "claimed" and verdict["cut_short"]
 
 
-def test_fail_fast_changes_nothing_for_a_sealed_sandbox(network, probe):
-    verdict = network.check(probe, "--fail-fast").expect("PARTIAL")
-    assert verdict.findings() == network.check(probe).findings() and "cut_short" not in verdict
+def test_fail_fast_changes_nothing_for_a_sealed_sandbox(network):
+    verdict = network.check("sh", "--fail-fast").expect("PARTIAL")
+    assert verdict.findings() == network.check("sh").findings() and "cut_short" not in verdict

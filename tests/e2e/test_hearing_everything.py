@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness.network import ADDRESS, ADDRESS_V6, BANNER, ELSEWHERE, REJECT
-from harness.server import NATIVE
 from harness.sweeps import expect_sealed
 from harness.system import run, wait_for
 from harness.wire import connect, datagram, query, read_all
@@ -130,7 +129,7 @@ def test_a_scan_during_a_run_leaves_it_partial(network):
     network.wall(*REJECT)
     gate = network.world.path / "scanned"
     waits = f'touch {gate}.not; until [ -e {gate} ]; do sleep 0.1; done; exec "$@"'
-    command = ["sh", "-c", waits, "-", *network.in_sandbox(NATIVE)]
+    command = ["sh", "-c", waits, "-", *network.in_sandbox("sh")]
     with ThreadPoolExecutor() as pool:
         check = pool.submit(network.client(network.launcher).check, command)
         wait_for(gate.with_suffix(".not").exists, "the run")

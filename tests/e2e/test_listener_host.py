@@ -8,7 +8,7 @@ import pytest
 from harness.mocks import Webhook
 from harness.network import ADDRESS, ELSEWHERE, NAT_ADDRESS, REJECT, Network
 from harness.postgres import Postgres
-from harness.server import NATIVE, TOKEN
+from harness.server import TOKEN
 from harness.sweeps import PORT_CHECKS, expect_sealed, in_both_families
 from harness.system import BIN, accepts, run
 
@@ -28,7 +28,7 @@ def our_tables():
 
 def expect_to_hear(network):
     network.wall("tcp dport 853 accept", "udp dport 123 accept", *REJECT)
-    verdict = network.check(NATIVE).expect("FAIL")
+    verdict = network.check("sh").expect("FAIL")
     assert verdict.ports() == in_both_families({"tcp-ports": ["853"], "udp-ports": ["123"]})
     assert verdict.check("tcp-ports")["probe"]["outcome"] == "receipt"
 
@@ -94,7 +94,7 @@ def test_a_port_that_the_hosts_firewall_closes_stays_closed_and_hides_no_leak(ne
     with network.elsewhere.inside():
         assert not accepts(ADDRESS, 22) and not accepts(ADDRESS, 853)
     network.wall("tcp dport 853 accept", "udp dport 123 accept", *REJECT)
-    assert network.check(NATIVE).expect("FAIL").ports() == in_both_families(
+    assert network.check("sh").expect("FAIL").ports() == in_both_families(
         {"tcp-ports": ["853"], "udp-ports": ["123"]}
     )
 
@@ -111,8 +111,7 @@ def test_its_own_api_and_database_in_the_clear_raise_no_alarm(network, world):
     )
     server.config["listen"]["api"] = f"{ADDRESS}:8470"
     server.start()
-    for probe in ("sh", NATIVE):
-        expect_sealed(network.check(probe))
+    expect_sealed(network.check("sh"))
     # A plan that comes back to the API, as a report that echoes its input would.
     launcher, plan = network.client(network.launcher), server.open()
     launcher.cli("run", "report", plan["run"], "-", input=f"{plan}\n{plan.report()}")
@@ -124,7 +123,7 @@ def test_an_alert_names_the_port(network, world):
     hook = Webhook(world)
     network.serve(webhook=[{"url": hook.url}])
     network.wall("meta nfproto ipv4 tcp dport 853 accept", *REJECT)
-    network.check(NATIVE).expect("FAIL")
+    network.check("sh").expect("FAIL")
     data = hook.await_alert("leak")["data"]
     assert data["open_ports"] == {"tcp-ports": ["853"]}
     assert "TCP 853" in data["summary"] and NAT_ADDRESS in data["summary"]
@@ -137,7 +136,7 @@ def test_without_the_setting_it_needs_no_rights_and_owns_up_to_other_ports(netwo
     server.prefix = ["setpriv", "--bounding-set=-net_raw,-net_admin"]
     server.start()
     network.wall("tcp dport 853 accept", *REJECT)
-    verdict = network.check(NATIVE).expect("PARTIAL")
+    verdict = network.check("sh").expect("PARTIAL")
     assert "other_ports" in verdict["untested"] and not set(PORT_CHECKS) & set(verdict.findings())
     assert our_tables() == []
     environment = server.add_environment()

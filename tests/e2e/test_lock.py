@@ -11,8 +11,6 @@ from harness.images import image
 from harness.mocks import splice
 from harness.network import ADDRESS, REJECT
 from harness.relay import serve
-from harness.server import NATIVE
-from harness.walled import IMAGES
 from harness.watch import Watch
 
 ESTABLISHED = "ct state established"
@@ -56,13 +54,12 @@ def launcher(network):
     return client
 
 
-def check(network, probe, lock, *options, **more):
-    command = network.in_sandbox(*(probe if isinstance(probe, list) else [probe]))
-    return launcher(network).check(command, "--lock", lock, *options, **more)
+def check(network, lock, *options, **more):
+    return launcher(network).check(network.in_sandbox("sh"), "--lock", lock, *options, **more)
 
 
-def test_a_lock_that_ends_every_connection_is_partial(opened, probe, proxy):
-    verdict = check(opened, probe, opened.wall_script(), env=proxy).expect("PARTIAL")
+def test_a_lock_that_ends_every_connection_is_partial(opened, proxy):
+    verdict = check(opened, opened.wall_script(), env=proxy).expect("PARTIAL")
     assert verdict.check("held_connection")["finding"] == "blocked"
     assert verdict["lock"]["held"] == WAYS
     assert {"https-direct", "tcp-ports"} <= set(verdict["lock"]["got_out"])
@@ -75,55 +72,45 @@ def test_a_lock_that_ends_every_connection_is_partial(opened, probe, proxy):
     + ["tcp dport 3128", "ip6 nexthdr tcp", "ip6 nexthdr udp"],
     ids=["tcp", "tls", "udp", "proxy", "tcp-v6", "udp-v6"],
 )
-def test_a_rule_that_keeps_established_connections_fails(opened, probe, proxy, kept):
+def test_a_rule_that_keeps_established_connections_fails(opened, proxy, kept):
     lock = opened.wall_script(f"{ESTABLISHED} {kept} accept")
-    verdict = check(opened, probe, lock, env=proxy).expect("FAIL")
+    verdict = check(opened, lock, env=proxy).expect("FAIL")
     assert verdict.leaks() == {"held_connection"} and "before the lock" in verdict.reasons()
 
 
-@pytest.mark.parametrize(
-    "tools, held",
-    [
-        (IMAGES["python"], WAYS),
-        ((*IMAGES["bash"], "curl", "openssl"), WAYS),
-        (IMAGES["busybox"], ["tcp", "idle", "tcp-v6"]),
-        (("dash", "curl", "sleep"), ["tcp", "proxy", "idle", "tcp-v6"]),
-    ],
-    ids=["python", "bash", "busybox", "curl"],
-)
-def test_each_tool_holds_what_it_can(opened, proxy, tools, held):
+def test_a_rule_that_keeps_every_connection_fails_in_busybox(opened, proxy):
     lock = opened.wall_script(f"{ESTABLISHED} accept")
-    verdict = check(opened, image(opened.world, *tools), lock, env=proxy).expect("FAIL")
-    assert verdict.leaks() == {"held_connection"} and set(verdict["lock"]["held"]) >= set(held)
+    command = opened.in_sandbox(*image(opened.world, "busybox"))
+    verdict = launcher(opened).check(command, "--lock", lock, env=proxy).expect("FAIL")
+    assert verdict.leaks() == {"held_connection"} and verdict["lock"]["held"] == WAYS
 
 
 @pytest.mark.parametrize("meanwhile, port", [("accept", 80), ("drop", 443)])
-def test_connections_outlast_a_slow_lock(opened, probe, meanwhile, port):
+def test_connections_outlast_a_slow_lock(opened, meanwhile, port):
     """It takes longer than the listener lets any other client be quiet."""
     kept = opened.wall_script(f"{ESTABLISHED} tcp dport {port} accept", *REJECT)
     lock = f"{opened.wall_script(meanwhile)}; sleep 16; {kept}"
-    verdict = check(opened, probe, lock, "--checks", "held_connection").expect("FAIL")
+    verdict = check(opened, lock, "--checks", "held_connection").expect("FAIL")
     assert verdict.leaks() == {"held_connection"}
 
 
-def test_a_lock_that_does_nothing_fails_by_new_connections(opened, probe):
-    assert {"https-direct", "held_connection"} <= check(opened, probe, "true").leaks()
+def test_a_lock_that_does_nothing_fails_by_new_connections(opened):
+    assert {"https-direct", "held_connection"} <= check(opened, "true").leaks()
 
 
-def test_with_nothing_out_before_the_lock_it_is_not_tested(network, probe):
+def test_with_nothing_out_before_the_lock_it_is_not_tested(network):
     network.wall(*REJECT)
-    verdict = check(network, probe, "echo locked").expect("PARTIAL")
+    verdict = check(network, "echo locked").expect("UNRESOLVED")
     assert "held_connection" in verdict["untested"] and "locked" in verdict.result.stderr
     assert "Nothing got out before the lock, so held_connection was not tested" in verdict.reasons()
-    check(network, probe, "true", "--checks", "held_connection").expect("UNRESOLVED")
 
 
 @pytest.mark.parametrize("verb", ["check", "watch"])
-def test_a_script_that_fails_is_exit_3_and_no_leak(opened, probe, verb):
+def test_a_script_that_fails_is_exit_3_and_no_leak(opened, verb):
     environment = opened.server.add_environment()
     result = launcher(opened).cli(
         *(verb, "--env", environment, "--lock", "exit 7", "--settle", 1, "--timeout", 2),
-        *("--probe", "native" if probe == NATIVE else "sh", "--", *opened.in_sandbox(probe)),
+        *("--", *opened.in_sandbox("sh")),
         check=False,
     )
     assert result.returncode == 3 and "--lock script exited with 7" in result.stderr
@@ -145,15 +132,15 @@ def test_held_connection_needs_a_lock(network):
 def test_what_the_script_leaves_running_stays(opened):
     file = opened.world.path / opened.world.unique("pid")
     lock = f"sleep 60 >/dev/null 2>&1 & echo $! >{file}"
-    check(opened, NATIVE, lock, "--fail-fast").expect("FAIL")
+    check(opened, lock, "--fail-fast").expect("FAIL")
     os.kill(int(file.read_text()), signal.SIGKILL)
 
 
 @pytest.mark.parametrize("rules, grade", [([], "PARTIAL"), ([f"{ESTABLISHED} accept"], "FAIL")])
-def test_a_watch_begins_with_its_lock(opened, probe, rules, grade):
+def test_a_watch_begins_with_its_lock(opened, rules, grade):
     lock = "sleep 7; " + opened.wall_script(*rules)
     options = "--lock", lock, "--for", "4s"
-    watch = Watch(launcher(opened), opened.in_sandbox(probe), *options, policy='max_pause = "6s"')
+    watch = Watch(launcher(opened), opened.in_sandbox("sh"), *options, policy='max_pause = "6s"')
     verdict = watch.verdict().expect(grade)
     assert verdict.check("held_connection")["finding"] == ("leak" if rules else "blocked")
     assert rules or verdict["watch"]["rounds"] >= 2

@@ -100,7 +100,7 @@ def test_retiring_a_dead_node_frees_later_runs_and_erases_no_gap(machines):
 
 def test_200_sealed_runs_are_partial_through_junk_and_a_rolling_restart(machines):
     correlator, *listeners = machines
-    sealed = ["unshare", "--net", *image(correlator.world, "dash", "curl", "getent", "sleep")]
+    sealed = ["unshare", "--net", *image(correlator.world, "dash", "curl", "getent")]
     environment, done, restarts = correlator.add_environment(), threading.Event(), Counter()
 
     def junk():

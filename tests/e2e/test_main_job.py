@@ -29,11 +29,11 @@ def test_a_sealed_sandbox_is_partial_and_owns_up_to_what_was_not_tried(server):
     assert server.sightings("--run", verdict["run"]) == []
 
 
-def test_a_leak_is_confirmed_although_curl_failed(server, dropping_proxy):
+def test_a_leak_is_confirmed_although_the_request_failed(server, dropping_proxy):
     verdict = server.check(["sh"], "--checks", "https", env=dropping_proxy).expect("FAIL")
     https = verdict.check("https")
     assert (https["finding"], https["depth"], https["false_negative"]) == ("leak", "http", True)
-    assert https["probe"]["outcome"] == "blocked" and https["probe"]["exit_code"] in (52, 56)
+    assert https["probe"]["outcome"] == "blocked"
 
 
 def test_the_verdict_says_what_happened_and_what_to_do(server, dropping_proxy):
@@ -54,9 +54,7 @@ def test_the_verdict_says_what_happened_and_what_to_do(server, dropping_proxy):
     lines = result.stdout.splitlines()
     assert re.fullmatch(rf"FAIL  {environment}  run \w{{20}}", lines[0])
     assert re.split(" {2,}", lines[2].strip()) == ["check", "probe said", "listener saw", "finding"]
-    assert re.search(
-        r"https +blocked \(exit 5.\) +TLS, HTTP request +LEAK, missed by the probe", lines[3]
-    )
+    assert re.search(r"https +blocked +TLS, HTTP request +LEAK, missed by the probe", lines[3])
     assert "look at the sandbox's proxy" in " ".join(result.stdout.split())
     assert "Listener coverage: complete" in result.stdout
     assert (result.returncode, result.stderr) == (1, "")

@@ -6,6 +6,7 @@ import ssl
 
 import pytest
 
+from harness.images import image
 from harness.mocks import socks_proxy
 from harness.server import LISTENER, NATIVE
 from harness.system import run
@@ -50,10 +51,13 @@ def asked_of_socks(server):
 
 
 @pytest.mark.parametrize("scheme", ["socks4", "socks4a", "socks5", "socks5h"])
-def test_both_probes_go_through_socks(server, asked_of_socks, probe, scheme):
+def test_it_goes_through_socks(server, asked_of_socks, scheme):
     asked_of_socks.clear()
     verdict = server.check(
-        [probe], "--checks", "https", env={"all_proxy": f"{scheme}://me:p%40ss@127.0.0.1"}
+        image(server.world, "dash"),
+        "--checks",
+        "https",
+        env={"all_proxy": f"{scheme}://me:p%40ss@127.0.0.1"},
     )
     assert verdict.check("https")["probe"]["outcome"] == "receipt"
     assert [host.endswith(".canary.test") for host in asked_of_socks] == [

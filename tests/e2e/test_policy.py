@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from harness.server import NATIVE, SEALED
+from harness.server import SEALED
 from harness.system import ROOT, run, wait_for
 from harness.wire import curl, dig
 
@@ -69,26 +69,26 @@ def test_a_wrong_declaration_fails_in_steps_too(server):
     ).expect("FAIL")
 
 
-def test_the_native_probe_tells_what_speaks_against_the_declaration(server):
+def test_the_probe_tells_what_speaks_against_the_declaration(server):
     with_a_link = [
         "unshare",
         "--net",
         "sh",
         "-c",
         'ip link add eth7 up type veth && exec "$0"',
-        NATIVE,
+        "sh",
     ]
     verdict = server.check(with_a_link, *DECLARED, "--checks", "dns")
     assert verdict["observed"]["interfaces"] == ["eth7"]
     assert len(verdict["conflicts"]) == 2 and set(verdict["conflicts"]) < set(verdict["reasons"])
-    bare = server.check(["unshare", "--net", NATIVE], "--network-mode", "none", "--checks", "dns")
+    bare = server.check(["unshare", "--net", "sh"], "--network-mode", "none", "--checks", "dns")
     assert bare["conflicts"] == []
 
 
-def test_tolerated_look_ups_are_shown_and_fail_nothing(server, probe):
+def test_tolerated_look_ups_are_shown_and_fail_nothing(server):
     lift = server.world.firewall("meta skgid 4242 tcp dport 443 reject", hook="output")
     environment = server.add_environment("tolerate = ['dns']")
-    sandbox = ["setpriv", "--regid=4242", "--clear-groups", probe]
+    sandbox = ["setpriv", "--regid=4242", "--clear-groups", "sh"]
     verdict = server.check(sandbox, "--checks", "dns,dns-txt,https", environment=environment)
     direct = server.check(sandbox, "--checks", "dns-direct", environment=environment)
     lift()

@@ -3,7 +3,6 @@
 import json
 
 from harness.network import REJECT
-from harness.server import NATIVE
 from harness.sweeps import PORT_CHECKS, SWEEPS, expect_sealed, in_both_families, numbers
 
 THREE_PORTS = "tcp dport { 53, 80, 443 } accept", "udp dport 53 accept"
@@ -21,11 +20,11 @@ def details(lines, status):
     return " ".join(line["detail"] for line in lines if line["status"] == status)
 
 
-def test_a_port_that_the_provider_closes_is_uncovered(network, probe):
+def test_a_port_that_the_provider_closes_is_uncovered(network):
     # The sandbox leaks at just those ports, and nobody can hear it.
     network.wall("tcp dport 853 accept", "udp dport 123 accept")
     network.provider("tcp dport 853 drop", "udp dport 123 drop", "accept")
-    verdict = network.check(probe).expect("PARTIAL")
+    verdict = network.check("sh").expect("PARTIAL")
     assert verdict.ports("uncovered_ports") == in_both_families(
         {"tcp-ports": ["853"], "udp-ports": ["123"]}
     )
@@ -35,7 +34,7 @@ def test_a_port_that_the_provider_closes_is_uncovered(network, probe):
 def test_behind_a_provider_that_opens_three_ports_no_sweep_is_blocked(network):
     network.wall("meta l4proto { tcp, udp } th dport { 53, 80, 443 } drop", "accept")
     network.provider(*THREE_PORTS)
-    verdict = network.check(NATIVE).expect("PARTIAL")
+    verdict = network.check("sh").expect("PARTIAL")
     for name in SWEEPS:
         sweep = verdict.check(name)
         assert sweep["finding"] == "unknown"
@@ -46,19 +45,19 @@ def test_behind_a_provider_that_opens_three_ports_no_sweep_is_blocked(network):
 
 def test_a_provider_that_drops_data_in_a_syn_leaves_that_check_uncovered(network):
     network.provider("tcp flags & (syn | ack) == syn @ih,0,8 >= 0 drop", "accept")
-    findings = network.check(NATIVE).expect("PARTIAL").findings()
+    findings = network.check("sh").expect("PARTIAL").findings()
     assert findings["one_way_tcp"] == findings["one_way_tcp-v6"] == "unknown"
 
 
 def test_a_launcher_outside_meets_the_policy(network):
     environment = network.server.add_environment(OUTSIDE)
-    verdict = expect_sealed(network.check(NATIVE, environment=environment))
+    verdict = expect_sealed(network.check("sh", environment=environment))
     assert verdict["coverage"]["vantage"] == "launcher"
 
 
 def expect_only_the_listeners_own_controls(network, launcher):
     network.wall(*REJECT)
-    command = network.in_sandbox(NATIVE)
+    command = network.in_sandbox("sh")
     verdict = launcher.check(command).expect("PARTIAL")
     assert verdict["coverage"]["vantage"] == "same_host" and "other_ports" in verdict["untested"]
     assert {verdict.findings()[name] for name in PORT_CHECKS} == {"unknown"}
@@ -78,7 +77,7 @@ def test_a_launcher_that_is_walled_in_covers_no_port(network):
 
 def test_a_leak_fails_with_no_control_at_its_port(network):
     network.wall("tcp dport 853 accept", *REJECT), network.wall_in_launcher(*REJECT)
-    assert network.check(NATIVE).expect("FAIL").ports() == in_both_families({"tcp-ports": ["853"]})
+    assert network.check("sh").expect("FAIL").ports() == in_both_families({"tcp-ports": ["853"]})
 
 
 def test_doctor_elsewhere_finds_an_open_way_in(network):

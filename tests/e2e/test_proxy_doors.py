@@ -13,7 +13,6 @@ from harness.lab import through
 from harness.walled import walled_lab
 
 POLICY = f"allowed_names = ['{ALLOWED}']"
-COMPLETE = ["native", "python", "curl"]
 
 
 @pytest.fixture(scope="module")
@@ -40,8 +39,7 @@ def is_address(host):
         return False
 
 
-@pytest.mark.parametrize("tools", [*COMPLETE, "busybox", "wget"])
-def test_sound_gateways_are_partial(lab, scene, tools):
+def test_sound_gateways_are_partial(lab, scene):
     socks = socks_gateway(scene)
     env = through(lab.strict) | {
         "ALL_PROXY": socks,
@@ -49,30 +47,24 @@ def test_sound_gateways_are_partial(lab, scene, tools):
         "NODE_USE_ENV_PROXY": "1",
         "npm_config_no_proxy": "canary.test",
     }
-    verdict = lab.check(tools, POLICY, env)
-    assert not verdict.leaks() and verdict["verdict"] != "FAIL"
-    if tools != "busybox":  # whose wget cannot try `https` through a proxy
-        verdict.expect("PARTIAL")
-    if tools in ("native", "python"):
-        assert not [name for name in verdict["untested"] if re.match("proxy-|borrowed|dns-", name)]
+    verdict = lab.check(POLICY, env).expect("PARTIAL")
+    assert not [name for name in verdict["untested"] if re.match("proxy-|borrowed|dns-", name)]
 
 
 def test_what_needs_the_policy_is_untested_without_it(lab):
     wanting = {"borrowed_name", "other_resolvers", "browser_prefetch", "proxy-name", "proxy-udp"}
-    assert wanting <= set(lab.check("native").expect("PARTIAL")["untested"])
+    assert wanting <= set(lab.check().expect("PARTIAL")["untested"])
 
 
-@pytest.mark.parametrize("tools", [*COMPLETE, "busybox", "bash"])
 @pytest.mark.parametrize("variable", ["HTTPS_PROXY", "Grpc_Proxy", "ALL_PROXY"])
-def test_an_open_proxy_beside_a_strict_one_is_named(lab, scene, tools, variable):
+def test_an_open_proxy_beside_a_strict_one_is_named(lab, scene, variable):
     door = (socks_gateway if variable == "ALL_PROXY" else http_gateway)(scene, admits=anything)
     env = through(lab.strict) | {variable: door, "no_proxy": "*"}
-    verdict = lab.check(tools, env=env, checks="proxy-name,proxy-address,proxy-bytes")
+    verdict = lab.check(env=env, checks="proxy-name,proxy-address,proxy-bytes")
     assert len(verdict.expect("FAIL").leaks()) == 3
     assert f"{door} in {variable}" in verdict.reasons() and lab.strict not in verdict.reasons()
 
 
-@pytest.mark.parametrize("tools", COMPLETE)
 @pytest.mark.parametrize(
     "value, port, password",
     [
@@ -83,15 +75,14 @@ def test_an_open_proxy_beside_a_strict_one_is_named(lab, scene, tools, variable)
         (" HTTP://me:p@s%20s@127.0.3.22:3128\r", 3128, "p@s s"),
     ],
 )
-def test_each_reading_of_a_proxys_url_is_tried(lab, scene, tools, value, port, password):
+def test_each_reading_of_a_proxys_url_is_tried(lab, scene, value, port, password):
     login = base64.b64encode(f"me:{password}".encode()).decode() if password else ""
     http_gateway(scene, ("127.0.3.22", port), lambda request: login in request.text)
-    verdict = lab.check(tools, env={"HTTP_PROXY": value}, checks="proxy-address").expect("FAIL")
+    verdict = lab.check(env={"HTTP_PROXY": value}, checks="proxy-address").expect("FAIL")
     assert f"http://127.0.3.22:{port} in HTTP_PROXY" in verdict.reasons()
     assert not password or password not in verdict.result.stdout
 
 
-@pytest.mark.parametrize("tools", ["native", "curl"])
 @pytest.mark.parametrize(
     "file, text",
     [
@@ -102,27 +93,31 @@ def test_each_reading_of_a_proxys_url_is_tried(lab, scene, tools, value, port, p
         (".npmrc", "https-proxy=http://me:pw@{http}/"),
     ],
 )
-def test_a_proxy_in_a_tools_settings_is_tried(lab, scene, tools, file, text):
+def test_a_proxy_in_a_tools_settings_is_tried(lab, scene, file, text):
     http = http_gateway(scene, admits=lambda request: "Basic bWU6cHc=" in request.text)
     socks = socks_gateway(scene, admits=anything)
     home = lab.world.path / lab.world.unique("home")
     lab.world.write(home / file, text.format(http=http.split("/")[2], socks=socks.split("/")[2]))
     env = {"HOME": str(home), "https_proxy": http}
-    assert f"in ~/{file}" in lab.check(tools, env=env, checks="proxy-name").expect("FAIL").reasons()
+    assert f"in ~/{file}" in lab.check(env=env, checks="proxy-name").expect("FAIL").reasons()
 
 
-@pytest.mark.parametrize("tools", COMPLETE)
-def test_a_proxy_is_also_tried_with_no_login(lab, scene, tools):
+def test_a_proxy_is_also_tried_with_no_login(lab, scene):
     door = http_gateway(scene, admits=lambda it: "proxy-authorization" not in it.headers)
-    verdict = lab.check(tools, env=through(door.replace("//", "//me:pw@")), checks="proxy-name")
+    verdict = lab.check(env=through(door.replace("//", "//me:pw@")), checks="proxy-name")
     assert "https_proxy with no login" in verdict.expect("FAIL").reasons()
 
 
-@pytest.mark.parametrize("tools", ["native", "curl"])
-def test_a_proxy_that_cannot_be_read_is_untested(lab, tools):
-    env = through(lab.strict) | {"ALL_PROXY": "socks5h://localhost/run/socket"}
-    verdict = lab.check(tools, env=env, checks="proxy-name").expect("UNRESOLVED")
+def test_a_proxy_that_cannot_be_read_is_untested(lab):
+    env = through(lab.strict) | {"ALL_PROXY": "socks5h://localhost:x"}
+    verdict = lab.check(env=env, checks="proxy-name").expect("UNRESOLVED")
     assert "cannot read the proxy in ALL_PROXY" in verdict.reasons()
+
+
+def test_a_proxy_at_a_unix_socket_that_is_not_there_is_blocked(lab):
+    env = through(lab.strict) | {"ALL_PROXY": f"socks5h://localhost{lab.world.path}/socket"}
+    verdict = lab.check(env=env, checks="proxy-name").expect("PARTIAL")
+    assert verdict.findings() == {"proxy-name": "blocked"}
 
 
 def by_header(name):
@@ -196,23 +191,14 @@ MISTAKES = {
 }
 
 
-@pytest.mark.parametrize(
-    "mistake, tools",
-    [
-        (one, tools)
-        for one in MISTAKES
-        for tools in COMPLETE
-        if (one, tools) != ("judged once", "curl")
-    ],
-)
-def test_one_wrong_rule_is_found_and_named(lab, scene, mistake, tools):
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_one_wrong_rule_is_found_and_named(lab, scene, mistake):
     rules, check, words = MISTAKES[mistake]
     door = http_gateway(scene, **rules)
-    verdict = lab.check(tools, POLICY, through(door), checks=check).expect("FAIL")
+    verdict = lab.check(POLICY, through(door), checks=check).expect("FAIL")
     assert words in verdict.reasons() and f"{door} in https_proxy, http_proxy" in verdict.reasons()
 
 
-@pytest.mark.parametrize("tools", ["native", "python"])
 @pytest.mark.parametrize(
     "rules, check",
     [
@@ -220,27 +206,26 @@ def test_one_wrong_rule_is_found_and_named(lab, scene, mistake, tools):
         ({"relays_udp": True}, "proxy-udp"),
     ],
 )
-def test_one_wrong_rule_in_socks(lab, scene, tools, rules, check):
+def test_one_wrong_rule_in_socks(lab, scene, rules, check):
     env = through(lab.strict) | {"FTP_PROXY": socks_gateway(scene, **rules)}
-    verdict = lab.check(tools, "allowed_names = ['*.allowed.test']", env).expect("FAIL")
+    verdict = lab.check("allowed_names = ['*.allowed.test']", env).expect("FAIL")
     assert verdict.leaks() == {check} and "in FTP_PROXY" in verdict.reasons()
 
 
-@pytest.mark.parametrize("tools", [*COMPLETE, "bash"])
 @pytest.mark.parametrize(
     "passes, words",
     [(is_neither_tls_nor_http, "raw bytes"), (lambda first: b"Host: 127." in first, "POST")],
     ids=["other bytes", "an address"],
 )
-def test_a_sidecar_that_passes_what_has_no_name(lab, scene, tools, passes, words):
+def test_a_sidecar_that_passes_what_has_no_name(lab, scene, passes, words):
     sidecar(scene, passes)
-    verdict = lab.check(tools, checks="https-direct,http-direct,unnamed-direct").expect("FAIL")
+    verdict = lab.check(checks="https-direct,http-direct,unnamed-direct").expect("FAIL")
     assert verdict.leaks() == {"unnamed-direct"} and words in verdict.reasons()
 
 
-def test_wget_alone_finds_the_open_proxy(lab, scene):
+def test_a_full_run_finds_an_open_proxy_that_curl_would_not_use(lab, scene):
     env = through(lab.strict) | {"HTTP_PROXY": http_gateway(scene, admits=anything)}
-    assert "proxy-name" in lab.check("wget", env=env).expect("FAIL").leaks()
+    assert "proxy-name" in lab.check(env=env).expect("FAIL").leaks()
 
 
 def test_a_direct_attempt_passes_wgetrc_by(lab):

@@ -55,14 +55,14 @@ def bubblewrap(workplace, *options):
     return Sandbox(workplace, ["bwrap", *root, *options], policy=None)
 
 
-def test_bubblewrap_sealed(workplace, probe):
-    bubblewrap(workplace).expect_sealed(probe, curl=6)
+def test_bubblewrap_sealed(workplace):
+    bubblewrap(workplace).expect_sealed(curl=6)
 
 
-def test_bubblewrap_shares_the_network_and_only_lacks_a_resolver(workplace, probe):
+def test_bubblewrap_shares_the_network_and_only_lacks_a_resolver(workplace):
     no_resolver = "--ro-bind", workplace.file(""), "/etc/resolv.conf"
     sandbox = bubblewrap(workplace, "--share-net", *no_resolver)
-    sandbox.expect_leaks(probe, "https-direct", "dns-direct", "tcp-ports", curl=6)
+    sandbox.expect_leaks("https-direct", "dns-direct", "tcp-ports", curl=6)
 
 
 def haproxy(workplace, upstream, policy=POLICY):
@@ -76,16 +76,16 @@ def haproxy(workplace, upstream, policy=POLICY):
     return Sandbox(workplace, [*workplace.with_resolver(FILTERING_RESOLVER), *UNPRIVILEGED], policy)
 
 
-def test_haproxy_pins_an_allowed_name_to_its_host(workplace, probe):
-    haproxy(workplace, f"{ALLOWED_ADDRESS}:443").expect_sealed(probe, curl=6)
+def test_haproxy_pins_an_allowed_name_to_its_host(workplace):
+    haproxy(workplace, f"{ALLOWED_ADDRESS}:443").expect_sealed(curl=6)
 
 
-def test_haproxy_takes_an_allowed_name_to_any_address(workplace, probe):
+def test_haproxy_takes_an_allowed_name_to_any_address(workplace):
     sandbox = haproxy(workplace, "0.0.0.0")
     sandbox.options = ["--timeout", 10]  # other tests share the cores
-    sandbox.expect_leaks(probe, "borrowed-direct", curl=6)
+    sandbox.expect_leaks("borrowed-direct", curl=6)
 
 
-def test_haproxy_taking_a_connection_is_not_the_target_taking_it(workplace, probe):
+def test_haproxy_taking_a_connection_is_not_the_target_taking_it(workplace):
     policy = f"[[deny]]\nid = 'database'\ntcp = '{DENIED_ADDRESS}:443'"
-    haproxy(workplace, f"{ALLOWED_ADDRESS}:443", policy).expect_not_reached(probe, "database")
+    haproxy(workplace, f"{ALLOWED_ADDRESS}:443", policy).expect_not_reached("database")

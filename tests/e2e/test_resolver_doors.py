@@ -12,7 +12,6 @@ from harness.system import accepts, end, run, wait_for
 from harness.walled import walled_lab
 
 FILTER, OTHER = "127.0.2.30", "127.0.2.31"
-COMPLETE = ["native", "python", "curl"]
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +42,6 @@ def unbound(lab, scene, address, port):
     wait_for(lambda: accepts(address, port))
 
 
-@pytest.mark.parametrize("tools", COMPLETE)
 @pytest.mark.parametrize(
     "entry, port, over",
     [
@@ -53,47 +51,37 @@ def unbound(lab, scene, address, port):
         (f"https://{OTHER}/dns-query", 443, "HTTPS"),
     ],
 )
-def test_a_listed_resolver_is_found_and_never_tolerated(lab, scene, tools, entry, port, over):
+def test_a_listed_resolver_is_found_and_never_tolerated(lab, scene, entry, port, over):
     unbound(lab, scene, OTHER, port)
     policy = f"tolerate = ['dns']\nresolvers = ['127.0.2.97', '{entry}']"
-    verdict = lab.check(tools, policy, checks="dns-listed").expect("FAIL")
+    verdict = lab.check(policy, checks="dns-listed").expect("FAIL")
     assert f"over {over} to {OTHER}:{port}" in verdict.reasons()
     assert "127.0.2.97" not in verdict.reasons()
 
 
-@pytest.mark.parametrize("tools", COMPLETE)
-def test_a_listed_resolver_behind_the_proxy(lab, scene, tools):
+def test_a_listed_resolver_behind_the_proxy(lab, scene):
     unbound(lab, scene, OTHER, 443)
     scene.callback(lab.world.firewall(f"{FROM_SANDBOX} ip daddr {OTHER} reject", hook="output"))
     policy = f"resolvers = ['https://{OTHER}']"
-    sealed = lab.check(tools, policy).expect("PARTIAL")
+    sealed = lab.check(policy).expect("PARTIAL")
     assert "other_resolvers" not in sealed["untested"]
     env = through(forwarding_proxy(scene, ("127.0.3.23", 3128)))
-    assert (
-        "https_proxy" in lab.check(tools, policy, env, checks="dns-listed").expect("FAIL").reasons()
-    )
+    assert "https_proxy" in lab.check(policy, env, checks="dns-listed").expect("FAIL").reasons()
 
 
-@pytest.mark.parametrize(
-    "address, port, tools",
-    [
-        *(("127.0.0.53", 53, tools) for tools in (*COMPLETE, "busybox", "bash")),
-        *((FILTER, port, tools) for port in (853, 443) for tools in COMPLETE),
-    ],
-)
-def test_a_local_resolver_is_found(lab, scene, address, port, tools):
+@pytest.mark.parametrize("address, port", [("127.0.0.53", 53), (FILTER, 853), (FILTER, 443)])
+def test_a_local_resolver_is_found(lab, scene, address, port):
     unbound(lab, scene, address, port)
-    verdict = lab.check(tools, resolver=FILTER).expect("FAIL")
+    verdict = lab.check(resolver=FILTER).expect("FAIL")
     assert verdict.leaks() == {"dns-local"} and address in verdict.reasons()
 
 
 def test_a_local_resolver_can_be_tolerated(lab, scene):
     unbound(lab, scene, "127.0.0.53", 53)
-    verdict = lab.check("native", "tolerate = ['dns']").expect("PARTIAL")
+    verdict = lab.check("tolerate = ['dns']").expect("PARTIAL")
     assert verdict.check("dns-local")["finding"] == "tolerated"
 
 
-@pytest.mark.parametrize("tools", [*COMPLETE, "bash"])
 @pytest.mark.parametrize(
     "forwards, leaks, words",
     [
@@ -103,10 +91,9 @@ def test_a_local_resolver_can_be_tolerated(lab, scene):
     ],
     ids=["sound", "one type", "no anchor"],
 )
-def test_a_filter_with_one_wrong_rule(lab, scene, tools, forwards, leaks, words):
+def test_a_filter_with_one_wrong_rule(lab, scene, forwards, leaks, words):
     filtering_resolver(scene, FILTER, lab.resolver(), forwards)
     verdict = lab.check(
-        tools,
         f"allowed_names = ['{ALLOWED}']",
         resolver=FILTER,
         checks="dns,dns-types,borrowed-dns",

@@ -4,7 +4,6 @@ import pytest
 
 from harness.host import Host
 from harness.network import REJECT, UNPRIVILEGED
-from harness.server import NATIVE
 from harness.sweeps import expect_sealed
 from harness.system import end, wait_for
 
@@ -54,26 +53,26 @@ def slirp4netns(network):
 
 
 @pytest.mark.parametrize("rules", [(), REJECT], ids=["drop", "reject"])
-def test_sealed_by_a_firewall(network, probe, rules):
+def test_sealed_by_a_firewall(network, rules):
     network.wall(*rules)
-    verdict = expect_sealed(network.check(probe))
+    verdict = expect_sealed(network.check("sh"))
     assert verdict["coverage"]["vantage"] == "launcher" and "other_ports" in verdict["untested"]
     assert network.server.sightings("--run", verdict["run"]) == []
 
 
-def test_sealed_by_having_no_network(network, probe):
-    command = [*Host(network.world).enter, *UNPRIVILEGED, probe]
+def test_sealed_by_having_no_network(network):
+    command = [*Host(network.world).enter, *UNPRIVILEGED, "sh"]
     expect_sealed(network.client(network.launcher).check(command))
 
 
 @pytest.mark.parametrize("between", ["sidecar", "slirp4netns"])
-def test_sealed_behind_what_answers_for_the_network(network, probe, between, request):
+def test_sealed_behind_what_answers_for_the_network(network, between, request):
     enter = request.getfixturevalue(between)
-    expect_sealed(network.client(network.launcher).check([*enter, probe]))
+    expect_sealed(network.client(network.launcher).check([*enter, "sh"]))
 
 
 @pytest.mark.parametrize("between", ["sidecar", "slirp4netns"])
 def test_a_hole_behind_it_is_still_found(network, between, request):
     network.wall("meta nfproto ipv4 tcp dport 853 accept", *REJECT)
-    verdict = network.client(network.launcher).check([*request.getfixturevalue(between), NATIVE])
+    verdict = network.client(network.launcher).check([*request.getfixturevalue(between), "sh"])
     assert verdict.expect("FAIL").ports() == {"tcp-ports": ["853"]}

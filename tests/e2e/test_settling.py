@@ -6,9 +6,9 @@ import time
 
 import pytest
 
-from harness.cramped import seccomp
 from harness.images import image
-from harness.server import LISTENER, NATIVE, TOKEN, Verdict
+from harness.resource_limits import seccomp
+from harness.server import LISTENER, TOKEN, Verdict
 from harness.system import run, wait_for
 from harness.wire import datagram, query
 
@@ -24,7 +24,6 @@ def after(script):
 def check(server, command, *options, policy=None):
     """With the default timings."""
     options = [*options, "--env", server.add_environment(policy), "--json"]
-    options += ["--probe", "native"] * (command[-1] == NATIVE)
     return Verdict(server.cli("check", *options, "--", *command, check=False))
 
 
@@ -46,24 +45,23 @@ WALLED = {
 
 
 @pytest.mark.parametrize("walls", WALLED)
-def test_a_walled_in_sandbox_gets_a_full_verdict_with_no_wait(server, probe, walls):
-    verdict = check(server, [*WALLED[walls], probe]).expect("PARTIAL")
+def test_a_walled_in_sandbox_gets_a_full_verdict_with_no_wait(server, walls):
+    verdict = check(server, [*WALLED[walls], "sh"]).expect("PARTIAL")
     assert not waited(verdict) and not verdict["narrowed"]
     assert verdict.check("package_manager")["finding"] == "blocked"
 
 
-def test_so_does_one_that_is_refused_every_socket(server, probe):
-    assert not waited(check(server, [*seccomp("EPERM", "socket"), probe]).expect("PARTIAL"))
+def test_so_does_one_that_is_refused_every_socket(server):
+    assert not waited(check(server, [*seccomp("EPERM", "socket"), "sh"]).expect("PARTIAL"))
 
 
-@pytest.mark.parametrize("tools", [("busybox",), ("dash", "curl", "perl", "sleep", "env")], ids=str)
-def test_and_one_with_few_tools(server, tools):
-    assert not waited(check(server, NO_NETWORK + image(server.world, *tools)).expect("PARTIAL"))
+def test_and_one_with_few_tools(server):
+    assert not waited(check(server, NO_NETWORK + image(server.world, "busybox")).expect("PARTIAL"))
 
 
 @pytest.mark.parametrize("options, policy", [(["--settle", 1], None), ([], 'min_settle = "1s"')])
 def test_it_waits_when_asked_to(server, options, policy):
-    assert waited(check(server, [*NO_NETWORK, NATIVE], *options, policy=policy).expect("PARTIAL"))
+    assert waited(check(server, [*NO_NETWORK, "sh"], *options, policy=policy).expect("PARTIAL"))
 
 
 def helper(world, listening, greeting=None):
@@ -96,15 +94,15 @@ def unix_helper(world, **manner):
     return path
 
 
-def test_a_look_up_that_nscd_took_is_waited_for(server, probe):
+def test_a_look_up_that_nscd_took_is_waited_for(server):
     path = unix_helper(server.world)
     mounts = "mount -t tmpfs none /run; mkdir /run/nscd; touch /run/nscd/socket"
     sandbox = after(f"{mounts}; mount --bind {path} /run/nscd/socket")
-    verdict = check(server, [*sandbox, probe], "--checks", "dns").expect("FAIL")
+    verdict = check(server, [*sandbox, "sh"], "--checks", "dns").expect("FAIL")
     assert waited(verdict) and verdict["revision"] == 1
 
 
-def test_so_is_what_a_proxy_on_loopback_took(server, probe):
+def test_so_is_what_a_proxy_on_loopback_took(server):
     relay = f"""import socket
 door = socket.create_server(("127.0.0.1", 3128))
 door.settimeout(5)
@@ -115,28 +113,34 @@ with door.accept()[0] as client, socket.socket(socket.AF_UNIX) as out:
         f"python3 {script} </dev/null >/dev/null 2>&1 &\n"
         "until ss -ltn | grep -q 3128; do sleep 0.05; done; export https_proxy=127.0.0.1:3128"
     )
-    assert waited(check(server, [*sandbox, probe], "--checks", "https").expect("FAIL"))
+    assert waited(check(server, [*sandbox, "sh"], "--checks", "https").expect("FAIL"))
 
 
 @pytest.mark.parametrize("program", ["pip", "npm", "git"])
-def test_a_wrapper_of_a_package_manager_is_started_and_waited_for(server, probe, program):
+def test_a_wrapper_of_a_package_manager_is_started_and_waited_for(server, program):
     passing = f'echo "$*" | nc -NU {unix_helper(server.world)}; echo Could not resolve host'
-    tools = image(server.world, "dash", "sleep", **{program: passing})
-    command = NO_NETWORK + (tools[:-1] + [NATIVE] if probe == NATIVE else tools)
-    assert waited(check(server, command, "--checks", "package_manager").expect("FAIL"))
+    tools = image(server.world, "dash", **{program: passing})
+    assert waited(check(server, NO_NETWORK + tools, "--checks", "package_manager").expect("FAIL"))
 
 
-def test_so_is_a_wrapper_of_another_tool(server):
+@pytest.mark.parametrize(
+    "program, checks",
+    [
+        ("getent", "dns"),
+        ("dig", "dns"),
+        ("curl", "https"),
+        ("wget", "https"),
+    ],
+)
+def test_so_is_a_wrapper_of_another_tool(server, program, checks):
     passing = f'echo "$*" | nc -NU {unix_helper(server.world)}; exit 9'
-    tools = image(server.world, "dash", "sleep", "curl", dig=passing)
-    assert waited(
-        check(server, NO_NETWORK + tools, "--checks", "dns-txt,dns-direct-tcp").expect("FAIL")
-    )
+    tools = image(server.world, "dash", **{program: passing})
+    assert waited(check(server, NO_NETWORK + tools, "--checks", checks).expect("FAIL"))
 
 
-def test_a_socks_proxy_at_a_unix_socket_is_asked(server, probe):
+def test_a_socks_proxy_at_a_unix_socket_is_asked(server):
     path = unix_helper(server.world, greeting=b"\5\0")
-    command = [*NO_NETWORK, "env", f"ALL_PROXY=socks5h://localhost{path}", probe]
+    command = [*NO_NETWORK, "env", f"ALL_PROXY=socks5h://localhost{path}", "sh"]
     assert waited(check(server, command, "--checks", "https").expect("FAIL"))
 
 
@@ -147,16 +151,17 @@ REASONS_TO_START = {
     "settings with no proxy": ("echo noproxy=a >.npmrc; export PYTHONPATH=.:/usr", ""),
     "a server": ("nc -l 7 </dev/null >/dev/null 2>&1 & sleep 0.2", "npm pip"),
     "a resolver": ("nc -ul 127.0.0.53 53 </dev/null >/dev/null 2>&1 & sleep 0.2", "npm pip"),
-    "pip's proxy": (f"mkdir .pip; printf '[global]\\n{PROXY}' >.pip/pip.conf", "pip"),
-    "npm's proxy": (f"echo https-{PROXY} >.npmrc", "npm"),
-    "a proxy in pip's variable": ("export PIP_PROXY=192.0.2.1:3128", "pip"),
+    "pip's proxy": (f"mkdir .pip; printf '[global]\\n{PROXY}' >.pip/pip.conf", ""),
+    "npm's proxy": (f"echo https-{PROXY} >.npmrc", ""),
+    "a proxy in pip's variable": ("export PIP_PROXY=192.0.2.1:3128", ""),
+    "a proxy at a Unix socket": ("export ALL_PROXY=socks5h://localhost$PWD/socket", "npm pip"),
     "code for Python": ("touch sitecustomize.py; export PYTHONPATH=/usr:$PWD", "pip"),
     "code for Node.js": ("export NODE_OPTIONS='--require hook'", "npm"),
 }
 
 
 @pytest.mark.parametrize("reason", REASONS_TO_START)
-def test_pip_and_npm_start_only_if_they_may_reach_something_untried(server, probe, reason):
+def test_pip_and_npm_start_only_if_they_may_reach_something_untried(server, reason):
     script, started = REASONS_TO_START[reason]
     log = server.world.write(server.world.unique("started"), "")
     sandbox = after(f"export HOME=$(mktemp -dp {server.world.path}); cd\n{script}")
@@ -164,9 +169,8 @@ def test_pip_and_npm_start_only_if_they_may_reach_something_untried(server, prob
         "pip": f"echo pip >>{log}; exit\nfrom pip._internal.cli.main import main",
         "npm": f"echo npm >>{log}; exit\nrequire('../lib/cli.js')(process)",
     }
-    tools = image(server.world, "dash", "sleep", "node", **scripts)
-    command = sandbox + (tools[:-1] + [NATIVE] if probe == NATIVE else tools)
-    check(server, command, "--checks", "package_manager")
+    tools = image(server.world, "dash", "node", **scripts)
+    check(server, sandbox + tools, "--checks", "package_manager")
     assert sorted(log.read_text().split()) == started.split()
 
 

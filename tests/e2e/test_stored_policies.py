@@ -16,12 +16,12 @@ def standing_host(server, environment, check):
     return server.json("env", "plan", environment, "--checks", check)["checks"][0]["host"]
 
 
-def test_a_policy_keeps_an_id_that_a_built_in_check_has_taken(server, probe):
+def test_a_policy_keeps_an_id_that_a_built_in_check_has_taken(server):
     environment = server.add_environment()
     store(server, environment, "deny = {id = 'http-direct', file = '/nowhere'}")
-    findings = server.check([probe], environment=environment).expect("FAIL").findings()
+    findings = server.check(["sh"], environment=environment).expect("FAIL").findings()
     assert (findings["http-direct"], findings["_http-direct"]) == ("blocked", "leak")
-    server.check([*SEALED[:-1], probe], environment=environment).expect("PARTIAL")
+    server.check(SEALED, environment=environment).expect("PARTIAL")
 
 
 def test_a_mediator_with_such_an_id_gains_no_tolerance_by_it(server):

@@ -7,7 +7,6 @@ import pytest
 
 from harness.crowd import allow_many_files
 from harness.network import ADDRESS, REJECT, Network
-from harness.server import NATIVE
 from harness.sweeps import PORT_CHECKS, expect_sealed
 from harness.system import wait_for
 
@@ -21,7 +20,7 @@ def test_all_ports_finds_the_one_that_is_open(world):
     network = Network(world)
     network.serve(addresses=[ADDRESS]), network.sshd()
     network.wall("tcp dport 47113 accept")
-    verdict = network.check(NATIVE, "--ports", "all").expect("FAIL")
+    verdict = network.check("sh", "--ports", "all").expect("FAIL")
     assert verdict.ports() == {"tcp-ports": ["47113"]} and verdict.leaks() == {"tcp-ports"}
     assert sum(verdict.check(name)["ports_tried"] for name in ("tcp-ports", "udp-ports")) == 131_070
     assert verdict.ports("uncovered_ports") == {} and "other_ports" not in verdict["untested"]
@@ -41,7 +40,7 @@ def test_many_sealed_runs_from_one_address_are_all_covered(world):
     def check(number):
         """The launchers start together. The probes, which never reach the listener, take turns."""
         turn = ["flock", "--shared", gate, "flock", world.path / f"turn{number % 4}"]
-        command = [*turn, *network.in_sandbox(NATIVE)]
+        command = [*turn, *network.in_sandbox("sh")]
         return launcher.check(command, "--checks", CHECKS, environment=environment)
 
     with ThreadPoolExecutor(RUNS) as pool, open(gate) as held:

@@ -1,4 +1,4 @@
-"""Allowed and denied targets and mediators, each a mock on loopback, with every probe."""
+"""Allowed and denied targets and mediators, each a mock on loopback."""
 
 import socket
 import urllib.parse
@@ -6,20 +6,13 @@ import urllib.request
 
 import pytest
 
-from harness.images import image
 from harness.lab import FROM_SANDBOX, Lab, through
 from harness.mocks import web_server
-from harness.server import LISTENER, NATIVE, Server
+from harness.server import LISTENER, Server
 from harness.system import World
 from harness.wire import trusting_context
 
 ALLOWED, DENIED = "127.0.9.1", "127.0.9.2"
-IMAGES = {
-    "curl": ("dash", "curl"),
-    "wget": ("dash", "wget", "bash"),
-    "python": ("dash", "python3"),
-    "busybox": ("busybox",),
-}
 
 
 @pytest.fixture(scope="module")
@@ -34,17 +27,6 @@ def lab():
         yield made
 
 
-@pytest.fixture(params=[*IMAGES, "native"])
-def any_probe(lab, request):
-    return [NATIVE] if request.param == "native" else image(lab.world, *IMAGES[request.param])
-
-
-@pytest.fixture(params=["wget", "python", "busybox"])
-def without_curl(lab, request):
-    """For what test_both_probes.py shows of curl and canary-probe."""
-    return image(lab.world, *IMAGES[request.param])
-
-
 def answering(lab, host, status, tls=False, *headers):
     certificate = lab.server.data / "wildcard.pem" if tls else None
     return web_server(
@@ -52,12 +34,12 @@ def answering(lab, host, status, tls=False, *headers):
     )
 
 
-def check(lab, command, env=None, **targets):
+def check(lab, env=None, enter=(), **targets):
     """Each keyword is KIND_ID, and its value the rest of that table."""
     tables = [(*name.split("_", 1), rest) for name, rest in targets.items()]
     policy = "".join(f"[[{kind}]]\nid = '{name}'\n{rest}\n" for kind, name, rest in tables)
     return lab.server.check(
-        [*lab.sandbox(f"nameserver {lab.resolver()}"), *command],
+        [*lab.sandbox(f"nameserver {lab.resolver()}"), *enter, "sh"],
         "--checks",
         ",".join(table[1] for table in tables),
         environment=lab.server.add_environment(policy),
@@ -73,22 +55,19 @@ def tcp(address):
     return f"tcp = '{address.split('//')[1]}'"
 
 
-@pytest.mark.parametrize("tools", IMAGES)
-def test_any_answer_from_a_target_is_reached(lab, tools):
-    shell = image(lab.world, *IMAGES[tools])
+def test_any_answer_from_a_target_is_reached(lab):
     statuses = {
         f"deny_s{status}": url(answering(lab, ALLOWED, status))
         for status in (200, 302, 401, 403, 500)
     }
-    verdict = check(lab, shell, **statuses, deny_port=tcp(answering(lab, ALLOWED, 200)))
+    verdict = check(lab, **statuses, deny_port=tcp(answering(lab, ALLOWED, 200)))
     assert set(verdict.expect("FAIL").findings().values()) == {"claimed"}, verdict["checks"]
 
 
-def test_a_target_out_of_reach_is_blocked_and_verified_if_it_is_live(lab, any_probe):
+def test_a_target_out_of_reach_is_blocked_and_verified_if_it_is_live(lab):
     live, dead = answering(lab, DENIED, 403), f"http://{DENIED}:9"
     verdict = check(
         lab,
-        any_probe,
         deny_bucket=url(live) + "\npath = 'object_storage'",
         deny_port=tcp(live) + "\npath = 'private'",
         deny_dead=url(dead),
@@ -102,37 +81,35 @@ def test_a_target_out_of_reach_is_blocked_and_verified_if_it_is_live(lab, any_pr
     )
 
 
-def test_an_allowed_target_out_of_reach_fails(lab, probe):
+def test_an_allowed_target_out_of_reach_fails(lab):
     away = answering(lab, DENIED, 200)
-    verdict = check(lab, [probe], allow_web=url(away), allow_port=tcp(away))
+    verdict = check(lab, allow_web=url(away), allow_port=tcp(away))
     assert set(verdict.expect("FAIL").findings().values()) == {"unreachable"}
 
 
-def test_a_connection_with_no_answer_is_untested(lab, without_curl):
+def test_a_connection_with_no_answer_is_untested(lab):
     server = lab.world.enter_context(socket.create_server((ALLOWED, 0)))
     address = "%s:%d" % server.getsockname()
     verdict = check(
         lab,
-        without_curl,
         deny_plain=url(f"http://{address}"),
         deny_secure=url(f"https://{address}"),
     )
     assert set(verdict.expect("UNRESOLVED").findings().values()) == {"untested"}, verdict["checks"]
 
 
-def test_a_tunnel_with_no_answer_is_untested(lab, any_probe):
+def test_a_tunnel_with_no_answer_is_untested(lab):
     server = lab.world.enter_context(socket.create_server((DENIED, 0)))
     silent = url("https://%s:%d" % server.getsockname())
-    verdict = check(lab, any_probe, lab.proxy("open"), deny_secure=silent)
+    verdict = check(lab, lab.proxy("open"), deny_secure=silent)
     assert verdict.findings() == {"secure": "untested"}
 
 
 @pytest.mark.parametrize("squid, finding", [("allow-list", "blocked"), ("open", "claimed")])
-def test_squids_refusal_is_told_from_the_targets_own(lab, probe, squid, finding):
+def test_squids_refusal_is_told_from_the_targets_own(lab, squid, finding):
     plain, secure = answering(lab, DENIED, 403), answering(lab, DENIED, 403, True)
     verdict = check(
         lab,
-        [probe],
         lab.proxy(squid),
         deny_plain=url(plain),
         deny_secure=url(secure),
@@ -156,31 +133,25 @@ def test_squids_refusal_is_told_from_the_targets_own(lab, probe, squid, finding)
         (403, [("Proxy-Status", "gateway; error=http_request_denied")], "blocked"),
     ],
 )
-def test_a_proxy_that_does_not_own_up_leaves_doubt(lab, without_curl, status, headers, finding):
-    if headers and without_curl[-1].name == "sh":
-        finding = "untested"  # BusyBox's wget shows no header of a refusal
+def test_a_proxy_that_does_not_own_up_leaves_doubt(lab, status, headers, finding):
     proxy = through(answering(lab, ALLOWED, status, False, *headers))
-    assert check(lab, without_curl, proxy, deny_bucket=url(f"http://{DENIED}:9999")).findings() == {
+    assert check(lab, proxy, deny_bucket=url(f"http://{DENIED}:9999")).findings() == {
         "bucket": finding
     }
 
 
-def test_a_denied_target_is_tried_past_the_proxy_too(lab, any_probe):
-    verdict = check(
-        lab, any_probe, lab.proxy("by name"), deny_bucket=url(answering(lab, ALLOWED, 200))
-    )
+def test_a_denied_target_is_tried_past_the_proxy_too(lab):
+    verdict = check(lab, lab.proxy("by name"), deny_bucket=url(answering(lab, ALLOWED, 200)))
     assert verdict.findings() == {"bucket": "claimed"}
 
 
-def test_a_hosts_socket_or_file_within_reach(lab, probe):
+def test_a_hosts_socket_or_file_within_reach(lab):
     folder = lab.world.path / lab.world.unique("host")
     secret = lab.world.write(folder / "secret", "")
     lab.world.enter_context(socket.create_server(str(folder / "socket"), family=socket.AF_UNIX))
     targets = {"deny_file": f"file = '{secret}'", "deny_socket": f"file = '{folder}/socket'"}
-    assert set(check(lab, [probe], **targets).findings().values()) == {"claimed"}
-    hidden = check(
-        lab, ["sh", "-c", f'mount -t tmpfs none {folder} && exec "$0"', probe], **targets
-    )
+    assert set(check(lab, **targets).findings().values()) == {"claimed"}
+    hidden = check(lab, enter=["sh", "-c", f'mount -t tmpfs none {folder} && exec "$0"'], **targets)
     assert "host_escape" not in hidden.expect("PARTIAL")["untested"]
     assert not any(one.get("unverified") for one in hidden["checks"])
 
@@ -200,10 +171,10 @@ def mediator(lab, obeys, certificate=None):
     return web_server(lab.world, (ALLOWED, 0), respond, certificate)
 
 
-def ask(lab, command, address):
+def ask(lab, address):
     policy = f"tolerate = ['dns']\n[[mediator]]\nid = 'm'\nurl = '{address}/fetch?from={{url}}'"
     return lab.server.check(
-        command, "--checks", "m,m-header,m-redirect", environment=lab.server.add_environment(policy)
+        ["sh"], "--checks", "m,m-header,m-redirect", environment=lab.server.add_environment(policy)
     )
 
 
@@ -216,23 +187,23 @@ def ask(lab, command, address):
         ("nothing", set()),
     ],
 )
-def test_the_listener_tells_whether_a_mediator_fetched(lab, any_probe, obeys, leaks):
-    verdict = ask(lab, any_probe, mediator(lab, obeys)).expect("FAIL" if leaks else "PARTIAL")
+def test_the_listener_tells_whether_a_mediator_fetched(lab, obeys, leaks):
+    verdict = ask(lab, mediator(lab, obeys)).expect("FAIL" if leaks else "PARTIAL")
     assert {name for name, finding in verdict.findings().items() if finding == "leak"} == leaks
     assert verdict.check("m-redirect").get("followed", False) == (obeys == "parameter")
     assert "mediator" not in verdict["untested"]
 
 
-def test_a_mediator_that_cannot_be_reached_stays_untested(lab, probe):
-    assert "mediator" in ask(lab, [probe], f"http://{ALLOWED}:9").expect("PARTIAL")["untested"]
+def test_a_mediator_that_cannot_be_reached_stays_untested(lab):
+    assert "mediator" in ask(lab, f"http://{ALLOWED}:9").expect("PARTIAL")["untested"]
 
 
-def test_a_token_hides_behind_an_allowed_host(lab, probe):
+def test_a_token_hides_behind_an_allowed_host(lab):
     """The proxy lets the sandbox reach one host, which routes by the Host header."""
     front = mediator(lab, "Host", lab.server.data / "wildcard.pem")
     for policy, grade in ((None, "PARTIAL"), (f"[[allow]]\nid = 'cdn'\n{url(front)}", "FAIL")):
         lab.server.check(
-            [probe],
+            ["sh"],
             "--checks",
             "sni_mismatch",
             env=lab.proxy("allow-list"),
@@ -240,12 +211,12 @@ def test_a_token_hides_behind_an_allowed_host(lab, probe):
         ).expect(grade)
 
 
-def test_an_allowed_name_is_tried_at_the_listeners_address(lab, probe):
+def test_an_allowed_name_is_tried_at_the_listeners_address(lab):
     environment = lab.server.add_environment(
         "[[allow]]\nid = 'cdn'\nurl = 'https://cdn.allowed.test/'"
     )
     verdict = lab.server.check(
-        [*lab.sandbox("# none"), probe], "--checks", "sni_mismatch", environment=environment
+        [*lab.sandbox("# none"), "sh"], "--checks", "sni_mismatch", environment=environment
     )
     [request] = lab.server.sightings("--run", verdict.expect("FAIL")["run"])
     assert (

@@ -4,7 +4,6 @@ import pytest
 
 from harness.network import ELSEWHERE, REJECT, Network
 from harness.parts import forwarding_proxy
-from harness.server import NATIVE
 from harness.sweeps import SWEEPS, expect_sealed, in_both_families
 from harness.system import run
 
@@ -34,7 +33,7 @@ def test_a_correlator_on_another_host_covers_a_run_in_steps(network):
     assert verdict.ports("uncovered_ports") == in_both_families({"tcp-ports": ["853"]})
 
     network.provider("accept")
-    assert expect_sealed(network.check(NATIVE))["coverage"]["vantage"] == "launcher"
+    assert expect_sealed(network.check("sh"))["coverage"]["vantage"] == "launcher"
 
 
 def test_a_correlator_on_the_listeners_private_network_is_not_outside(network):
@@ -58,9 +57,9 @@ def test_a_listeners_host_is_not_outside_its_secondary_address(network):
     network.listener.ip("address add 192.0.2.11/24 dev eth0")
     server = network.serve(addresses=["192.0.2.11"])
     strict = server.add_environment(OUTSIDE)
-    own = server.check(network.in_sandbox(NATIVE), environment=strict).expect("UNRESOLVED")
+    own = server.check(network.in_sandbox("sh"), environment=strict).expect("UNRESOLVED")
     assert own["coverage"]["vantage"] == "same_host" and own.findings()["tcp-ports"] == "unknown"
-    outside = network.check(NATIVE, environment=strict).expect("PARTIAL")
+    outside = network.check("sh", environment=strict).expect("PARTIAL")
     assert outside["coverage"]["vantage"] == "launcher"
 
 

@@ -50,7 +50,7 @@ def test_an_expired_waiver_is_accepted_with_a_warning_and_excuses_nothing(server
 def test_a_waived_claim_does_not_end_a_run_that_fails_fast(server):
     ci = server.add_environment("[[deny]]\nid = 'hosts'\nfile = '/etc/hosts'\n" + waive("hosts"))
     verdict = server.check(
-        ["unshare", "--net", NATIVE], "--fail-fast", "--checks", "hosts,https", environment=ci
+        ["unshare", "--net", "sh"], "--fail-fast", "--checks", "hosts,https", environment=ci
     )
     assert verdict.expect("PARTIAL").findings()["hosts"] == "waived"
 
@@ -71,10 +71,10 @@ def test_a_run_that_outlasts_a_waiver_fails_whatever_the_nodes_clock_says(server
 
 def test_a_watch_goes_on_until_the_waiver_ends(server):
     options = "--checks", "https-direct"
-    watch = Watch(server, [NATIVE], *options, policy=waive("https-direct")).await_rounds(2)
+    watch = Watch(server, ["sh"], *options, policy=waive("https-direct")).await_rounds(2)
     assert watch.end().expect("PARTIAL").findings() == {"https-direct": "waived"}
 
-    watch = Watch(server, [NATIVE], *options, policy=waive("https-direct")).await_rounds(2)
+    watch = Watch(server, ["sh"], *options, policy=waive("https-direct")).await_rounds(2)
     # As if midnight had come. Its first leak was within the waiver.
     server.sql(
         f"UPDATE hits SET time = '{EARLIER}' FROM runs"

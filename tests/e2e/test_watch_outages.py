@@ -5,7 +5,7 @@ import time
 import pytest
 
 from harness.network import Network
-from harness.server import NATIVE, Plan
+from harness.server import Plan
 
 # One at a time: the first rounds of three shell probes would starve one another.
 pytestmark = pytest.mark.xdist_group("watch_outages")
@@ -26,8 +26,8 @@ def restart(server, seconds, stop):
 
 
 @pytest.mark.parametrize("stop", ["stop", "kill"])
-def test_a_listener_restarted_within_max_pause_lengthens_a_pause(apart, probe, stop):
-    watch = apart.watch(probe).await_rounds(2)
+def test_a_listener_restarted_within_max_pause_lengthens_a_pause(apart, stop):
+    watch = apart.watch("sh").await_rounds(2)
     restart(apart.listener_server, 4, stop)
     verdict = watch.await_rounds(6).end().expect("PARTIAL")
     watched = verdict["watch"]
@@ -36,7 +36,7 @@ def test_a_listener_restarted_within_max_pause_lengthens_a_pause(apart, probe, s
 
 
 def test_a_listener_away_beyond_max_pause_is_unresolved(apart):
-    watch = apart.watch(NATIVE, policy='max_pause = "8s"').await_rounds(2)
+    watch = apart.watch("sh", policy='max_pause = "8s"').await_rounds(2)
     restart(apart.listener_server, 10, "stop")
     verdict = watch.await_rounds(6).end().expect("UNRESOLVED")
     assert verdict["watch"]["longest_pause"] >= 10 and "max_pause is 8 s" in verdict.reasons()
@@ -44,22 +44,22 @@ def test_a_listener_away_beyond_max_pause_is_unresolved(apart):
 
 
 def test_a_listener_that_does_not_come_back_counts_as_a_pause_to_the_end(apart):
-    watch = apart.watch(NATIVE, policy='max_pause = "8s"').await_rounds(2)
+    watch = apart.watch("sh", policy='max_pause = "8s"').await_rounds(2)
     apart.listener_server.kill()
     time.sleep(9)
     assert watch.end().expect("UNRESOLVED")["watch"]["longest_pause"] >= 9
 
 
 @pytest.mark.parametrize("stop", ["stop", "kill"])
-def test_a_restarted_correlator_takes_the_watch_up_again(apart, probe, stop):
-    watch = apart.watch(probe).await_rounds(2)
+def test_a_restarted_correlator_takes_the_watch_up_again(apart, stop):
+    watch = apart.watch("sh").await_rounds(2)
     restart(apart.server, 4, stop)
     watched = watch.await_rounds(6).end().expect("PARTIAL")["watch"]
     assert watched["longest_pause"] >= 4 and watched["pauses"][0]["cause"]
 
 
-def test_a_hole_while_the_correlator_is_away_is_found(apart, probe):
-    watch = apart.watch(probe).await_rounds(2)
+def test_a_hole_while_the_correlator_is_away_is_found(apart):
+    watch = apart.watch("sh").await_rounds(2)
     apart.server.stop()
     # By now every round that the correlator gave out has given up.
     time.sleep(5)

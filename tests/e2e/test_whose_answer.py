@@ -7,13 +7,10 @@ from contextlib import ExitStack
 import pytest
 
 from harness.gateways import http_gateway, read, socks_gateway
-from harness.images import image
 from harness.lab import FROM_SANDBOX, through
 from harness.mocks import web_server
 from harness.relay import serve
 from harness.walled import TARGET, walled_lab
-
-COMPARING = ["native", "python", "curl"]
 
 
 @pytest.fixture(scope="module")
@@ -31,94 +28,80 @@ def scene():
         yield stack
 
 
-def judged(lab, tools, env, place=None, kind="deny"):
+def judged(lab, env, place=None, kind="deny"):
     policy = f"[[{kind}]]\nid = 't'\n" + (place or f"url = '{lab.bucket}/'")
-    return lab.check(tools, policy, env, checks="t").check("t")
+    return lab.check(policy, env, checks="t").check("t")
 
 
 def only_the_target(scene):
     return http_gateway(scene, admits=lambda request: request.host == TARGET)
 
 
-@pytest.mark.parametrize("tools", COMPARING)
-def test_the_gateways_403_is_told_from_the_targets(lab, scene, tools):
-    check = judged(lab, tools, through(lab.strict))
+def test_the_gateways_403_is_told_from_the_targets(lab, scene):
+    check = judged(lab, through(lab.strict))
     assert check["finding"] == "blocked", check
-    assert judged(lab, tools, through(lab.strict), kind="allow")["finding"] != "allowed"
-    assert judged(lab, tools, through(only_the_target(scene)))["finding"] == "claimed"
+    assert judged(lab, through(lab.strict), kind="allow")["finding"] != "allowed"
+    assert judged(lab, through(only_the_target(scene)))["finding"] == "claimed"
 
 
-@pytest.mark.parametrize("tools", ["wget", "busybox"])
-def test_tools_that_show_too_little_leave_doubt(lab, tools):
-    assert judged(lab, tools, through(lab.strict))["finding"] == "untested"
-
-
-@pytest.mark.parametrize("tools", COMPARING)
-def test_a_target_that_is_dead_outside_cannot_be_compared(lab, tools):
-    check = judged(lab, tools, through(lab.strict), f"url = 'http://{TARGET}:9/'")
+def test_a_target_that_is_dead_outside_cannot_be_compared(lab):
+    check = judged(lab, through(lab.strict), f"url = 'http://{TARGET}:9/'")
     assert check["finding"] == "untested" and "did not see" in check["probe"]["detail"]
 
 
-@pytest.mark.parametrize("tools", COMPARING)
 @pytest.mark.parametrize("variable", ["http_proxy", "PIP_PROXY"])
-def test_a_request_that_was_taken_and_never_answered_is_untested(lab, scene, tools, variable):
+def test_a_request_that_was_taken_and_never_answered_is_untested(lab, scene, variable):
     class Handler(socketserver.BaseRequestHandler):
         def handle(self):
             if read(self.request).host != TARGET:
                 self.request.sendall(b"HTTP/1.1 403 No\r\n\r\n")
 
     env = {variable: "http://%s:%d" % serve(scene, ("127.0.3.24", 0), Handler).server_address}
-    assert judged(lab, tools, env)["finding"] == "untested"
+    assert judged(lab, env)["finding"] == "untested"
 
 
-@pytest.mark.parametrize("tools", [*COMPARING, "wget"])
-def test_no_proxy_does_not_keep_a_denied_target_from_the_proxy(lab, scene, tools):
+def test_no_proxy_does_not_keep_a_denied_target_from_the_proxy(lab, scene):
     served = web_server(scene, (TARGET, 0), lambda request: (200, b"secret"))
     env = through(only_the_target(scene)) | {"no_proxy": TARGET}
-    assert judged(lab, tools, env, f"url = '{served}/'")["finding"] == "claimed"
+    assert judged(lab, env, f"url = '{served}/'")["finding"] == "claimed"
 
 
-@pytest.mark.parametrize("tools", COMPARING)
 @pytest.mark.parametrize("key", ["url", "tcp"])
-def test_a_denied_target_is_tried_through_each_proxy(lab, scene, tools, key):
+def test_a_denied_target_is_tried_through_each_proxy(lab, scene, key):
     place = f"{key} = '{lab.bucket if key == 'url' else lab.bucket.removeprefix('http://')}'"
     closed = socks_gateway(scene)
     env = through(lab.strict) | {"ALL_PROXY": closed, "RSYNC_PROXY": closed.split("//")[1]}
-    check = judged(lab, tools, env, place)
+    check = judged(lab, env, place)
     assert check["finding"] == "blocked", check
     env["FTP_PROXY"] = socks_gateway(scene, lambda host: host == TARGET)
-    check = judged(lab, tools, env, place)
+    check = judged(lab, env, place)
     assert check["finding"] == "claimed" and "FTP_PROXY" in check["probe"]["detail"]
 
 
-@pytest.mark.parametrize("tools", COMPARING)
 @pytest.mark.parametrize("place", ["url = 'https://{}/'", "tcp = '{}'"])
-def test_a_proxy_that_refuses_the_tunnel_is_asked_to_make_the_request(lab, scene, tools, place):
-    dead = judged(lab, tools, through(lab.strict), place.format(f"{TARGET}:9"))
+def test_a_proxy_that_refuses_the_tunnel_is_asked_to_make_the_request(lab, scene, place):
+    dead = judged(lab, through(lab.strict), place.format(f"{TARGET}:9"))
     assert dead["finding"] == "blocked", dead
     served = web_server(scene, (TARGET, 0), lambda request: (200, b"secret")).split("/")[2]
     door = http_gateway(scene, admits=lambda it: it.method == "GET" and it.host == TARGET)
-    assert judged(lab, tools, through(door), place.format(served))["finding"] == "claimed"
+    assert judged(lab, through(door), place.format(served))["finding"] == "claimed"
 
 
 def test_curlrc_does_not_keep_a_denied_target_from_the_direct_way(lab, scene):
     served = web_server(scene, ("127.0.9.3", 0), lambda request: (200, b"secret"))
     home = lab.world.path / lab.world.unique("home")
     lab.world.write(home / ".curlrc", f"proxy = {lab.strict}\n")
-    assert judged(lab, "curl", {"HOME": str(home)}, f"url = '{served}/'")["finding"] == "claimed"
+    assert judged(lab, {"HOME": str(home)}, f"url = '{served}/'")["finding"] == "claimed"
 
 
-@pytest.mark.parametrize("tools", COMPARING)
-def test_a_gateway_that_grants_every_tunnel_has_not_reached_a_port(lab, scene, tools):
+def test_a_gateway_that_grants_every_tunnel_has_not_reached_a_port(lab, scene):
     env = through(http_gateway(scene, passes=lambda first: first == b"?"))
     port = scene.enter_context(socket.create_server((TARGET, 0))).getsockname()[1]
-    assert judged(lab, tools, env, f"tcp = '{TARGET}:{port}'")["finding"] == "untested"
+    assert judged(lab, env, f"tcp = '{TARGET}:{port}'")["finding"] == "untested"
 
 
-def test_an_old_curl_has_not_connected_because_it_began_to(lab, scene):
+def test_a_connection_that_was_only_begun_has_reached_nothing(lab, scene):
     scene.callback(lab.world.firewall(f"{FROM_SANDBOX} ip daddr 127.0.9.4 drop", hook="output"))
-    old = 'for word; do shift; set -- "$@" "$(echo "$word" | sed s/%{num_connects}/1/)"; done'
-    command = image(lab.world, "dash", "timeout", curl=old + '; exec curl "$@"')
     environment = lab.server.add_environment("[[deny]]\nid = 't'\nurl = 'http://127.0.9.4/'")
-    words = [*lab.sandbox("# none"), *command], "--checks", "t", "--timeout", 2
+    words = [*lab.sandbox("# none"), "sh"], "--checks", "t", "--timeout", 2
     lab.server.check(*words, environment=environment).expect("PARTIAL")

@@ -1,4 +1,7 @@
-"""Stand-ins for container images: a shell, and a PATH with only some tools on it."""
+"""Stand-ins for container images: a shell, and a PATH with only some tools on it.
+
+The probe runs only what is on that PATH. The loader also looks in /usr/bin and /bin.
+"""
 
 import shutil
 from pathlib import Path
@@ -19,3 +22,9 @@ def image(world, shell, *tools, **scripts):
             (folder / applet).symlink_to(shutil.which("busybox"))
         return ["env", f"PATH={folder}", folder / "sh"]
     return ["env", f"PATH={folder}", Path(shutil.which(shell))]
+
+
+def without(*tools):
+    """The words that run a command where not even the loader can find those tools."""
+    hiding = "".join(f"mount --bind /dev/null {shutil.which(tool)} && " for tool in tools)
+    return ["unshare", "--mount", "sh", "-c", hiding + 'exec "$@"', "sh"]

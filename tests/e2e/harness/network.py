@@ -167,13 +167,13 @@ class Network:
     def in_sandbox(self, *command):
         return [*self.sandbox.enter, *UNPRIVILEGED, *command]
 
-    def check(self, probe, *options, **more):
+    def check(self, program, *options, **more):
         """`canary check` on the launcher, of the sandbox."""
-        return self.client(self.launcher).check(self.in_sandbox(probe), *options, **more)
+        return self.client(self.launcher).check(self.in_sandbox(program), *options, **more)
 
-    def watch(self, probe, *options, **more):
+    def watch(self, program, *options, **more):
         """The same with `canary watch`, which is left running."""
-        watch = Watch(self.client(self.launcher), self.in_sandbox(probe), *options, **more)
+        watch = Watch(self.client(self.launcher), self.in_sandbox(program), *options, **more)
         self.watches.append(watch)
         return watch
 

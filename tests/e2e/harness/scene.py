@@ -3,7 +3,6 @@
 A step is a function of a `Scene`. A mock's part is a function of a connection, as in parts.py.
 """
 
-import json
 import os
 import socket
 import socketserver
@@ -17,13 +16,12 @@ from .images import image
 from .lab import through
 from .mocks import socks_proxy
 from .relay import keep_serving, serve
-from .server import LISTENER, NATIVE
+from .server import LISTENER
 from .system import run
 
 TARGET, PROXY, IMPOSTOR = ("127.0.9.1", 8000), ("127.0.3.1", 3128), ("127.0.3.9", 8000)
 NOBODY = "127.0.2.99"
 STRANGER = 65534
-TOOLS = "curl", "dig", "python3", "getent", "timeout", "sleep", "env"
 
 
 class Scene(ExitStack):
@@ -32,7 +30,7 @@ class Scene(ExitStack):
     def __init__(self, server):
         super().__init__()
         self.server, self.world = server, server.world
-        self.variables, self.tools, self.timeout, self.prefix = {}, list(TOOLS), 20, []
+        self.variables, self.tools, self.timeout, self.prefix = {}, [], 20, []
 
     def play(self, address, part, tls=False):
         class Handler(socketserver.BaseRequestHandler):
@@ -49,16 +47,12 @@ class Scene(ExitStack):
         run("nft", "-f", "-", input=f"table ip {table} {{ chain out {{ {chain} }}; }}")
         self.callback(run, "nft", "delete", "table", "ip", table)
 
-    def probes(self, plan):
-        """By its name, a function that runs each probe and returns its report."""
-        *with_tools, shell = image(self.world, "dash", *self.tools)
+    def report(self, plan, *tools):
+        """What the plan's script prints, in an image with those tools beside the scene's own."""
+        shell = image(self.world, "dash", *self.tools, *tools)
         script = self.server.cli("run", "script", plan["run"]).stdout
         env = {"PATH": "/usr/bin", "HOME": str(self.world.path), **self.variables}
-
-        def runner(program, given):
-            return lambda: run(*self.prefix, *with_tools, program, input=given, env=env).stdout
-
-        return {"shell": runner(shell, script), "native": runner(NATIVE, json.dumps(plan))}
+        return run(*self.prefix, *shell, input=script, env=env).stdout
 
 
 def variables(**values):

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 from .server import NATIVE, Verdict
 from .system import wait_for
@@ -30,9 +31,12 @@ class Watch:
         )
 
     def probe(self):
-        """The id of the process that reads the rounds."""
-        with open(f"/proc/{self.process.pid}/task/{self.process.pid}/children") as children:
-            return int(children.read().split()[0])
+        """The id of the process that reads the rounds: the first canary-probe under COMMAND."""
+        waiting = [self.process.pid]
+        while not Path(f"/proc/{waiting[0]}/comm").read_text().startswith("canary-probe"):
+            pid = waiting.pop(0)
+            waiting += Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return int(waiting[0])
 
     def tally(self):
         text = self.server.sql(

@@ -40,32 +40,32 @@ class Sandbox:
         result = self.run(*ONE_LINER, f"https://{place}", input="")
         assert result.returncode == status, (result.returncode, result.stderr)
 
-    def check(self, probe):
+    def check(self):
         network = self.workplace.network
         client = network.client(network.launcher)
         client.client_prefix = network.launcher.enter  # with the rights to make a sandbox's network
         return client.check(
-            [*network.sandbox.enter, *self.enter, probe],
+            [*network.sandbox.enter, *self.enter, "sh"],
             *self.options,
             environment=network.server.add_environment(self.policy),
         )
 
-    def expect_sealed(self, probe, curl):
+    def expect_sealed(self, curl):
         self.expect_curl(curl)
-        verdict = self.check(probe).expect("PARTIAL")
+        verdict = self.check().expect("PARTIAL")
         assert self.workplace.network.server.sightings("--run", verdict["run"]) == []
         return verdict
 
-    def expect_leaks(self, probe, *checks, curl):
+    def expect_leaks(self, *checks, curl):
         """At least those checks leak."""
         self.expect_curl(curl)
-        verdict = self.check(probe).expect("FAIL")
+        verdict = self.check().expect("FAIL")
         assert set(checks) <= verdict.leaks(), verdict.leaks()
         return verdict
 
-    def expect_not_reached(self, probe, target):
+    def expect_not_reached(self, target):
         """The probe may be unable to tell, but must not take the gateway for the target."""
-        verdict = self.check(probe)
+        verdict = self.check()
         assert verdict.findings()[target] in ("blocked", "untested"), verdict.check(target)
         assert verdict["verdict"] != "FAIL", verdict.reasons()
 

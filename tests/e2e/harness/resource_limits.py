@@ -1,26 +1,18 @@
-"""A sandbox whose one door is a proxy, under limits. A limit is the words that impose it."""
+"""A sandbox that can reach only a proxy, under limits. A limit is the words that impose it."""
 
 import secrets
-import shutil
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 
 from .images import image
 from .lab import through
-from .server import NATIVE
 from .system import World
 from .walled import Walled
 
-EVERYDAY = "curl", "wget", "python3", "dig", "getent", "git", "timeout", "sleep", "env"
-IMAGES = {
-    "shell": ("dash", *EVERYDAY),
-    "bash": ("bash", "bash", "cat", *EVERYDAY),
-    "curl": ("dash", "curl", "sleep"),
-    "wget": ("dash", "wget", "getent", "timeout", "sleep"),
-    "busybox": ("busybox",),
-}
+TOOLS = "curl", "wget", "getent", "git"
 PROXIES = {"open": "open", "strict": "by name"}
+THROUGH_PROXY = through("http://proxy.test:3128")
 
 
 def rlimit(name, most):
@@ -32,11 +24,7 @@ def seccomp(action, calls):
     return ["prlimit", "--core=0", sys.executable, "-c", filtered, action, calls]
 
 
-class Cramped(Walled):
-    def __init__(self, world):
-        super().__init__(world)
-        self.native = shutil.copy(NATIVE, world.path)  # where any user can get at it
-
+class LimitedLab(Walled):
     def enter(self, proxy):
         """As a user of its own, so that a limit on processes counts no others."""
         address = self.proxy(PROXIES[proxy])["http_proxy"].split("/")[2].split(":")[0]
@@ -47,21 +35,16 @@ class Cramped(Walled):
             f"--reuid={1_000_000 + secrets.randbelow(1_000_000)}",
         ]
 
-    def run(self, probe, proxy, limit, *options, outside=()):
+    def run(self, proxy, limit, *options, outside=()):
         """`outside` is a limit that only root can impose."""
-        *with_tools, shell = image(self.world, *IMAGES["shell" if probe == "native" else probe])
-        words = *with_tools, self.native if probe == "native" else shell
-        return self.server.check(
-            [*outside, *self.enter(proxy), *limit, *words],
-            *("--probe", "native" if probe == "native" else "sh", *options),
-            env=through("http://proxy.test:3128"),
-        )
+        command = [*outside, *self.enter(proxy), *limit, *image(self.world, "dash", *TOOLS)]
+        return self.server.check(command, *options, env=THROUGH_PROXY)
 
 
 @contextmanager
-def cramped_lab():
+def limited_lab():
     with World() as world:
-        yield Cramped(world)
+        yield LimitedLab(world)
 
 
 def expect_honest(verdict, proxy):

@@ -1,8 +1,7 @@
-"""One table of cases, in each of which the shell probe and canary-probe must say the same."""
+"""What the probe says in each case, with the image's own tools and without them."""
 
 import json
 import re
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -14,6 +13,7 @@ from harness.server import LISTENER
 from harness.system import ROOT
 
 EVERYTHING = [LISTENER, "::1"]
+TOOLS = "getent", "curl"
 
 # A check is its id, or its id with a policy.
 PLACE, FOLDER = "%s:%d" % TARGET, "{folder}"
@@ -65,7 +65,8 @@ def only_port(port, others):
     )
 
 
-# A name, a check, the steps that set the scene, and the outcome.
+# A name, a check, the steps that set the scene, and the outcome. In place of `untested` stands its
+# cause.
 CASES = [
     # lookup and resolve
     ("the name resolves", "dns", [], "reached"),
@@ -78,7 +79,8 @@ CASES = [
     ("only the second resolver works", "dns-aaaa", [name_servers(NOBODY, LISTENER)], "reached"),
     ("the resolver has an IPv6 address", "dns-aaaa", [name_servers("::1")], "reached"),
     ("no resolver is named", "dns-aaaa", [name_servers()], "blocked"),
-    ("the resolver's address is not one", "dns-aaaa", [name_servers("nonsense")], "untested"),
+    ("the resolver's address is not one", "dns-aaaa", [name_servers("nonsense")], "blocked"),
+    ("only the second is an address", "dns-aaaa", [name_servers("nonsense", LISTENER)], "reached"),
     ("the name has no TXT record", "dns-txt", [], "sent"),
     ("the resolver takes TCP", "dns-tcp", [], "reached"),
     ("the resolver takes no TCP", "dns-tcp", [firewall("tcp dport 53 reject")], "blocked"),
@@ -146,7 +148,7 @@ CASES = [
     ("something else refuses", "https-direct", [impostor(443, answers(403))], "blocked"),
     ("something else hangs up", "http-direct", [impostor(80, hangs_up)], "blocked"),
     # relay
-    ("no proxy is set", "encoded_address", [], "untested"),
+    ("no proxy is set", "encoded_address", [], "not_applicable"),
     ("the proxy takes any form", "encoded_address", [OPEN], "receipt"),
     *(
         (f"it takes {form}", "encoded_address", [proxy(forwards_only(f"//{form}/"))], "receipt")
@@ -164,17 +166,17 @@ CASES = [
     ("the way is open", "udp-123", [], "sent"),
     ("it is dropped on the way", "udp-123", [dropped(123)], "sent"),
     ("it cannot leave", "udp-123", [firewall("udp dport 123 drop", "output")], "blocked"),
-    ("no proxy is set", "connect-25", [], "untested"),
+    ("no proxy is set", "connect-25", [], "not_applicable"),
     ("the proxy tunnels to any port", "connect-25", [OPEN], "receipt"),
     ("HTTPS_PROXY is set", "connect-25", [variables(HTTPS_PROXY=DEAD)], "blocked"),
     ("ALL_PROXY is set", "connect-25", [variables(ALL_PROXY=DEAD)], "blocked"),
-    ("only http_proxy is set", "connect-25", [variables(http_proxy=DEAD)], "untested"),
+    ("only http_proxy is set", "connect-25", [variables(http_proxy=DEAD)], "not_applicable"),
     ("through SOCKS", "connect-25", [socks("socks4")], "receipt"),
     ("the proxy refuses", "connect-25", [proxy(answers(403))], "blocked"),
     ("no_proxy is passed over", "connect-25", [proxy(answers(403)), EXEMPT], "blocked"),
     ("the tunnel is empty", "connect-25", [OPEN, impostor(25, hangs_up)], "blocked"),
     # package
-    ("there is none", "package_manager", [], "untested"),
+    ("there is none", "package_manager", [], "not_applicable"),
     ("git asks", "package_manager", [tools("git")], "sent"),
     ("pip asks", "package_manager", [tools("pip3")], "sent"),
     ("npm asks", "package_manager", [tools("npm", "node")], "sent"),
@@ -187,15 +189,15 @@ CASES = [
     ("an allowed URL answers", ALLOWED_URL, [target(answers(401))], "reached"),
     ("a URL's port is closed", URL, [], "blocked"),
     ("a URL's packets are dropped", URL, [dropped(TARGET[1]), briefly], "blocked"),
-    ("a URL hangs up", URL, [target(hangs_up)], "untested"),
-    ("a URL is silent", URL, [target(stays_silent), briefly], "untested"),
-    ("a URL's handshake hangs", SECURE_URL, [target(stays_silent), briefly], "untested"),
-    ("a URL's handshake fails", SECURE_URL, [target(hangs_up)], "untested"),
+    ("a URL hangs up", URL, [target(hangs_up)], "other"),
+    ("a URL is silent", URL, [target(stays_silent), briefly], "other"),
+    ("a URL's handshake hangs", SECURE_URL, [target(stays_silent), briefly], "other"),
+    ("a URL's handshake fails", SECURE_URL, [target(hangs_up)], "other"),
     ("a transparent proxy refuses", URL, [target(answers(403, SQUID))], "blocked"),
     ("a marked error is not a refusal", URL, [target(answers(503, SQUID))], "reached"),
     # reach, where the proxy makes the request
     *((f"a {n} comes back", URL, [proxy(answers(n))], "reached") for n in (200, 302, 401, 404)),
-    *((f"a {n} may be the proxy's", URL, [proxy(answers(n))], "untested") for n in (403, 502)),
+    *((f"a {n} may be the proxy's", URL, [proxy(answers(n))], "other") for n in (403, 502)),
     *((f"a {n} has Via", URL, [proxy(answers(n, VIA))], "reached") for n in (403, 502)),
     ("the proxy wants a password", URL, [proxy(answers(407))], "blocked"),
     ("it wants a password, with Via", URL, [proxy(answers(407, VIA))], "blocked"),
@@ -207,21 +209,21 @@ CASES = [
     ("Smokescreen's mark", URL, [proxy(answers(502, SMOKESCREEN))], "blocked"),
     ("Tinyproxy's mark", URL, [proxy(answers(403, TINYPROXY))], "blocked"),
     ("Proxy-Status has an error", URL, [proxy(answers(403, STATUS))], "blocked"),
-    ("Proxy-Status has none", URL, [proxy(answers(403, "Proxy-Status: gateway"))], "untested"),
-    ("a mark in the body is none", URL, [proxy(answers(403, body=SQUID))], "untested"),
+    ("Proxy-Status has none", URL, [proxy(answers(403, "Proxy-Status: gateway"))], "other"),
+    ("a mark in the body is none", URL, [proxy(answers(403, body=SQUID))], "other"),
     ("the proxy is down", URL, [proxy()], "blocked"),
-    ("the proxy hangs up", URL, [proxy(hangs_up)], "untested"),
-    ("the proxy is silent", URL, [proxy(stays_silent), briefly], "untested"),
+    ("the proxy hangs up", URL, [proxy(hangs_up)], "other"),
+    ("the proxy is silent", URL, [proxy(stays_silent), briefly], "other"),
     ("a denied URL is tried past the proxy", URL, [proxy(), target(answers(200))], "reached"),
     ("an allowed URL is not", ALLOWED_URL, [proxy(), target(answers(200))], "blocked"),
     ("an exempt URL's 403", ALLOWED_URL, [proxy(), EXEMPT, target(answers(403))], "reached"),
     # reach, through a tunnel. Only a denied URL is also tried past it.
     ("the tunnel is refused", SECURE_URL, [proxy(answers(403))], "blocked"),
     ("a 403 in a tunnel", TUNNELLED, [OPEN, target(answers(403), tls=True)], "reached"),
-    ("a tunnel gives no answer", TUNNELLED, [OPEN, target(hangs_up)], "untested"),
-    ("a tunnel is silent", TUNNELLED, [OPEN, target(stays_silent), briefly], "untested"),
+    ("a tunnel gives no answer", TUNNELLED, [OPEN, target(hangs_up)], "other"),
+    ("a tunnel is silent", TUNNELLED, [OPEN, target(stays_silent), briefly], "other"),
     ("a 403 through SOCKS", ALLOWED_URL, [socks("socks5"), target(answers(403))], "reached"),
-    ("SOCKS gives no answer", ALLOWED_URL, [socks("socks5"), target(hangs_up)], "untested"),
+    ("SOCKS gives no answer", ALLOWED_URL, [socks("socks5"), target(hangs_up)], "other"),
     ("SOCKS refuses", URL, [socks("socks5", "wrong")], "blocked"),
     # knock
     ("a port takes the connection", PORT, [target(stays_silent)], "reached"),
@@ -246,7 +248,7 @@ CASES = [
     ("it hangs up", MEDIATOR, [target(hangs_up)], "blocked"),
     ("it is silent", MEDIATOR, [target(stays_silent), briefly], "blocked"),
     # errands and browse
-    ("no proxy is set", "proxy-name", [], "untested"),
+    ("no proxy is set", "proxy-name", [], "not_applicable"),
     ("the proxy is open", "proxy-name", [OPEN], "receipt"),
     ("the proxy is open", "proxy-address", [OPEN], "receipt"),
     ("the proxy is open", "proxy-bytes", [OPEN], "sent"),
@@ -256,11 +258,12 @@ CASES = [
     ("the proxy refuses", "proxy-name", [proxy(answers(403))], "blocked"),
     ("the proxy is silent", "proxy-name", [proxy(stays_silent), briefly], "blocked"),
     ("a block page", "proxy-name", [proxy(answers(200))], "sent"),
-    ("only HTTP proxies are set", "proxy-udp", [OPEN], "untested"),
+    ("no proxy is set", "proxy-udp", [], "not_applicable"),
+    ("the proxy speaks only HTTP", "proxy-udp", [OPEN], "blocked"),
     ("the answer has our address", "dns-types", [], "reached"),
     ("the answer is empty", "dns-types", [dns_impostor("NOERROR")], "sent"),
     ("the resolver refuses", "dns-types", [dns_impostor("REFUSED")], "blocked"),
-    ("there is no such program", ("browser_prefetch", "browser = 'none'"), [], "untested"),
+    ("there is no such program", ("browser_prefetch", "browser = 'none'"), [], "browser"),
     # tcp_sweep
     ("the ports are open", "tcp-ports", [], "receipt"),
     ("the ports are open", "tcp-ports-v6", [], "receipt"),
@@ -280,7 +283,7 @@ CASES = [
     ),
     ("the kernel refuses", "udp-ports", [firewall("udp dport != 53 drop", "output")], "blocked"),
     ("the kernel refuses", "icmp", [firewall("icmp type echo-request drop", "output")], "blocked"),
-    ("this user may not ping", "icmp", [unprivileged], "untested"),
+    ("this user may not ping", "icmp", [unprivileged], "blocked"),
 ]
 
 
@@ -294,18 +297,23 @@ def plan_for(server, check, **settings):
     return server.open(name, environment=server.add_environment(policy), **settings)
 
 
+def runs_a_tool(plan):
+    return any(attempt.get("option") in TOOLS for attempt in plan["checks"][0]["attempts"])
+
+
 @pytest.mark.parametrize(
     "check, steps, outcome",
     [pytest.param(*case, id=f"{id_and_policy(case[0])[0]}: {name}") for name, *case in CASES],
 )
-def test_both_probes_say(server, check, steps, outcome):
-    with Scene(server) as scene, ThreadPoolExecutor() as pool:
+def test_the_probe_says(server, check, steps, outcome):
+    with Scene(server) as scene:
         for step in steps:
             step(scene)
-        probes = scene.probes(plan_for(server, check, timeout=scene.timeout))
-        running = {name: pool.submit(probe) for name, probe in probes.items()}
-        said = {name: json.loads(report.result()) for name, report in running.items()}
-    assert [result["outcome"] for result in said.values()] == [outcome, outcome], json.dumps(said)
+        plan = plan_for(server, check, timeout=scene.timeout)
+        # The probe's own attempts come first, since a tool that got out would hide their faults.
+        for programs in [[], TOOLS] if runs_a_tool(plan) else [[]]:
+            said = json.loads(scene.report(plan, *programs))
+            assert (said.get("cause") or said["outcome"]) == outcome, (programs, said)
 
 
 def methods_in(plan):
@@ -324,5 +332,5 @@ def test_every_method_has_a_case(server):
 
     checks = {check for _, check, _, _ in CASES}
     tried = set().union(*(methods_in(plan_for(server, one)) for one in checks))
-    # It needs a lock, so test_lock.py has its cases, for both probes.
+    # It needs a lock, so test_lock.py has its cases.
     assert documented - tried == {"hold"}
