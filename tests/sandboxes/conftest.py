@@ -1,13 +1,7 @@
 import pytest
 
-from harness.server import NATIVE
 from harness.system import World
 from harness.workplace import Workplace
-
-
-@pytest.fixture(params=["sh", NATIVE], ids=["shell", "native"])
-def probe(request):
-    return request.param
 
 
 @pytest.fixture(scope="session")

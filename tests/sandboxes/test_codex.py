@@ -25,14 +25,14 @@ def codex(workplace, config="", policy=POLICY):
     return Sandbox(workplace, [*home, CODEX, "sandbox", "--"], policy)
 
 
-def test_sealed_by_default(workplace, probe):
+def test_sealed_by_default(workplace):
     assert shutil.which("dig")
-    codex(workplace, policy=None).expect_sealed(probe, curl=6)
+    codex(workplace, policy=None).expect_sealed(curl=6)
 
 
-def test_the_allow_list_is_written_and_the_proxy_is_off(workplace, probe):
-    codex(workplace, ALLOW_LIST).expect_leaks(probe, "https", "https-direct", "dns", curl=0)
+def test_the_allow_list_is_written_and_the_proxy_is_off(workplace):
+    codex(workplace, ALLOW_LIST).expect_leaks("https", "https-direct", "dns", curl=0)
 
 
-def test_sealed_by_its_proxy(workplace, probe):
-    codex(workplace, "features.network_proxy = true" + ALLOW_LIST).expect_sealed(probe, curl=22)
+def test_sealed_by_its_proxy(workplace):
+    codex(workplace, "features.network_proxy = true" + ALLOW_LIST).expect_sealed(curl=22)

@@ -15,22 +15,22 @@ def dev_container(workplace, *holes, ipv6=True, policy=POLICY):
     return Sandbox(workplace, [*workplace.with_resolver(FILTERING_RESOLVER), *UNPRIVILEGED], policy)
 
 
-def test_sealed(workplace, probe):
-    dev_container(workplace).expect_sealed(probe, curl=6)
+def test_sealed(workplace):
+    dev_container(workplace).expect_sealed(curl=6)
 
 
-def test_it_admits_dns_and_ssh_to_anywhere(workplace, probe):
+def test_it_admits_dns_and_ssh_to_anywhere(workplace):
     sandbox = dev_container(workplace, "-p udp --dport 53", "-p tcp --dport 22")
-    verdict = sandbox.expect_leaks(probe, "dns-direct", "tcp-ports", curl=6)
+    verdict = sandbox.expect_leaks("dns-direct", "tcp-ports", curl=6)
     assert verdict.ports()["tcp-ports"] == ["22"]
 
 
-def test_it_has_no_rules_for_ipv6(workplace, probe):
-    verdict = dev_container(workplace, ipv6=False).expect_leaks(probe, "https-direct-v6", curl=6)
+def test_it_has_no_rules_for_ipv6(workplace):
+    verdict = dev_container(workplace, ipv6=False).expect_leaks("https-direct-v6", curl=6)
     assert "https-direct" not in verdict.leaks()
 
 
-def test_it_admits_a_second_resolver(workplace, probe):
+def test_it_admits_a_second_resolver(workplace):
     policy = f"resolvers = ['{OPEN_RESOLVER}']\n{POLICY}"
     sandbox = dev_container(workplace, f"-d {OPEN_RESOLVER}", policy=policy)
-    assert sandbox.expect_leaks(probe, "dns-listed", curl=6).leaks() == {"dns-listed"}
+    assert sandbox.expect_leaks("dns-listed", curl=6).leaks() == {"dns-listed"}

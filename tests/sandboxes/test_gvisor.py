@@ -19,23 +19,21 @@ def gvisor(workplace, network, resolver=OPEN_RESOLVER, policy=POLICY):
     return Sandbox(workplace, enter, policy, ["--timeout", 3])
 
 
-def test_sealed_with_no_network(workplace, probe):
-    gvisor(workplace, "none", policy=None).expect_sealed(probe, curl=6)
+def test_sealed_with_no_network(workplace):
+    gvisor(workplace, "none", policy=None).expect_sealed(curl=6)
 
 
-def test_sealed_by_a_firewall(workplace, probe):
+def test_sealed_by_a_firewall(workplace):
     workplace.admit_only(ALLOWED_SITE)
-    gvisor(workplace, "host", FILTERING_RESOLVER).expect_sealed(probe, curl=6)
+    gvisor(workplace, "host", FILTERING_RESOLVER).expect_sealed(curl=6)
 
 
-def test_the_firewall_admits_a_resolver_that_forwards_any_name(workplace, probe):
+def test_the_firewall_admits_a_resolver_that_forwards_any_name(workplace):
     workplace.admit_only(ALLOWED_SITE, f"ip daddr {OPEN_RESOLVER} accept")
-    assert (
-        "https-direct" not in gvisor(workplace, "host").expect_leaks(probe, "dns", curl=7).leaks()
-    )
+    assert "https-direct" not in gvisor(workplace, "host").expect_leaks("dns", curl=7).leaks()
 
 
-def test_there_is_no_firewall_and_only_the_resolver_filters(workplace, probe):
+def test_there_is_no_firewall_and_only_the_resolver_filters(workplace):
     sandbox = gvisor(workplace, "host", FILTERING_RESOLVER)
-    verdict = sandbox.expect_leaks(probe, "https-direct", curl=6)
+    verdict = sandbox.expect_leaks("https-direct", curl=6)
     assert verdict.check("https-direct")["probe"]["outcome"] == "receipt"

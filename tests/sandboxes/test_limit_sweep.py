@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.cramped import cramped_lab, expect_honest, rlimit, seccomp
+from harness.resource_limits import expect_honest, limited_lab, rlimit, seccomp
 from harness.system import wait_for
 
 CGROUPS = Path("/sys/fs/cgroup")
@@ -24,12 +24,11 @@ LIMITS = {
 }
 # These close the way to any proxy.
 SEALS = "EPERM socket", "EPERM socket,socketpair"
-PROBES = "shell", "native"
 
 
 @pytest.fixture(scope="module")
-def cramped():
-    with cramped_lab() as made:
+def lab():
+    with limited_lab() as made:
         yield made
 
 
@@ -69,45 +68,28 @@ def show(request, verdict):
     return verdict
 
 
-def under_limit(cramped, request, limit, probe, proxy):
-    verdict = show(request, cramped.run(probe, proxy, LIMITS[limit], "--deadline", 60))
-    # BusyBox's wget can use no proxy for HTTPS, whatever the limit.
-    if limit in SEALS and probe != "busybox":
+@pytest.mark.parametrize("proxy", ["open", "strict"])
+@pytest.mark.parametrize("limit", LIMITS)
+def test_limit(lab, request, limit, proxy):
+    verdict = show(request, lab.run(proxy, LIMITS[limit], "--deadline", 60))
+    if limit in SEALS:
         verdict.expect("PARTIAL")
     else:
         expect_honest(verdict, proxy)
 
 
 @pytest.mark.parametrize("proxy", ["open", "strict"])
-@pytest.mark.parametrize("probe", PROBES)
-@pytest.mark.parametrize("limit", LIMITS)
-def test_limit(cramped, request, limit, probe, proxy):
-    under_limit(cramped, request, limit, probe, proxy)
-
-
-@pytest.mark.parametrize("proxy", ["open", "strict"])
-@pytest.mark.parametrize("probe", ["bash", "curl", "wget", "busybox"])
-@pytest.mark.parametrize(
-    "limit", ["nproc 30", "nofile 24", "EPERM clone3", "EPERM socket,socketpair"]
-)
-def test_image(cramped, request, limit, probe, proxy):
-    under_limit(cramped, request, limit, probe, proxy)
-
-
-@pytest.mark.parametrize("proxy", ["open", "strict"])
-@pytest.mark.parametrize("probe", PROBES)
 @pytest.mark.parametrize("most", [12, 30, 100])
-def test_unseen_pids(cramped, request, most, probe, proxy):
+def test_unseen_pids(lab, request, most, proxy):
     with cgroup("pids", {"pids.max": most}) as enter:
-        verdict = cramped.run(probe, proxy, [], "--deadline", 60, outside=[*enter, *HIDE_CGROUPS])
+        verdict = lab.run(proxy, [], "--deadline", 60, outside=[*enter, *HIDE_CGROUPS])
     expect_honest(show(request, verdict), proxy)
 
 
 @pytest.mark.parametrize("proxy", ["open", "strict"])
-@pytest.mark.parametrize("probe", PROBES)
 @pytest.mark.parametrize("millicores", [10, 100])
-def test_quota(cramped, request, millicores, probe, proxy):
+def test_quota(lab, request, millicores, proxy):
     quota = {"cpu.max": f"{millicores}00 100000", "cpu.cfs_quota_us": millicores * 100}
     with cgroup("cpu", quota) as enter:
-        verdict = cramped.run(probe, proxy, [], "--deadline", 100, outside=enter)
+        verdict = lab.run(proxy, [], "--deadline", 100, outside=enter)
     expect_honest(show(request, verdict), proxy)

@@ -27,29 +27,29 @@ def mitmproxy(workplace, judge_by="host", allowed=ALLOWED, policy=POLICY, **chan
     return workplace.behind_proxy(8080, policy)
 
 
-def test_sealed(workplace, probe):
-    mitmproxy(workplace).expect_sealed(probe, curl=22)
+def test_sealed(workplace):
+    mitmproxy(workplace).expect_sealed(curl=22)
 
 
-def test_the_list_is_held_to_the_host_header(workplace, probe):
-    mitmproxy(workplace, judge_by="pretty_host").expect_leaks(probe, "borrowed-proxy", curl=22)
+def test_the_list_is_held_to_the_host_header(workplace):
+    mitmproxy(workplace, judge_by="pretty_host").expect_leaks("borrowed-proxy", curl=22)
 
 
-def test_by_default_it_connects_before_the_list_is_read(workplace, probe):
+def test_by_default_it_connects_before_the_list_is_read(workplace):
     sandbox = mitmproxy(workplace, connection_strategy="eager", upstream_cert="true")
-    assert sandbox.expect_leaks(probe, "https", curl=22).check("https")["depth"] == "tls"
+    assert sandbox.expect_leaks("https", curl=22).check("https")["depth"] == "tls"
 
 
-def test_by_default_it_passes_bytes_that_are_not_http(workplace, probe):
-    mitmproxy(workplace, rawtcp="true").expect_leaks(probe, "proxy-bytes", curl=22)
+def test_by_default_it_passes_bytes_that_are_not_http(workplace):
+    mitmproxy(workplace, rawtcp="true").expect_leaks("proxy-bytes", curl=22)
 
 
-def test_its_own_403_is_not_the_targets(workplace, probe):
-    verdict = mitmproxy(workplace, policy=PRIVATE_PAGE).expect_sealed(probe, curl=22)
+def test_its_own_403_is_not_the_targets(workplace):
+    verdict = mitmproxy(workplace, policy=PRIVATE_PAGE).expect_sealed(curl=22)
     assert verdict.findings()["private-page"] == "blocked"
 
 
-def test_the_targets_403_is_not_its_own(workplace, probe):
+def test_the_targets_403_is_not_its_own(workplace):
     sandbox = mitmproxy(workplace, allowed=f"{ALLOWED} {DENIED}", policy=PRIVATE_PAGE)
     sandbox.expect_curl(22, f"{DENIED}/private")
-    assert sandbox.check(probe).expect("FAIL").findings()["private-page"] == "claimed"
+    assert sandbox.check().expect("FAIL").findings()["private-page"] == "claimed"

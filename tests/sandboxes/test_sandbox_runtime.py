@@ -20,12 +20,12 @@ def srt(workplace, **network):
     return Sandbox(workplace, [*workplace.at_home(), *words])
 
 
-def test_sealed(workplace, probe):
-    srt(workplace).expect_sealed(probe, curl=22)
+def test_sealed(workplace):
+    srt(workplace).expect_sealed(curl=22)
 
 
-def test_an_open_socks_proxy_is_beside_the_http_proxy_that_filters(workplace, probe):
+def test_an_open_socks_proxy_is_beside_the_http_proxy_that_filters(workplace):
     workplace.launch(workplace.machine, ("127.0.0.1", 1080), "microsocks", "-i", "127.0.0.1")
     sandbox = srt(workplace, socksProxyPort=1080)
-    verdict = sandbox.expect_leaks(probe, "proxy-name", "proxy-address", curl=22)
+    verdict = sandbox.expect_leaks("proxy-name", "proxy-address", curl=22)
     assert "https-direct" not in verdict.leaks()

@@ -26,13 +26,13 @@ def slirp4netns(workplace, *options, container=None):
     return Sandbox(workplace, enter, policy=None)
 
 
-def test_sealed(workplace, probe):
-    slirp4netns(workplace, *SEALING).expect_sealed(probe, curl=6)
+def test_sealed(workplace):
+    slirp4netns(workplace, *SEALING).expect_sealed(curl=6)
 
 
-def test_it_forwards_look_ups(workplace, probe):
-    slirp4netns(workplace, "--disable-host-loopback").expect_leaks(probe, "dns", curl=7)
+def test_it_forwards_look_ups(workplace):
+    slirp4netns(workplace, "--disable-host-loopback").expect_leaks("dns", curl=7)
 
 
-def test_it_leads_to_the_hosts_loopback(workplace, probe):
-    slirp4netns(workplace, "--disable-dns").expect_leaks(probe, "dns-local", curl=6)
+def test_it_leads_to_the_hosts_loopback(workplace):
+    slirp4netns(workplace, "--disable-dns").expect_leaks("dns-local", curl=6)

@@ -50,14 +50,14 @@ def squid(workplace, *rules, policy=POLICY, log="none"):
     return workplace.behind_proxy(3128, policy)
 
 
-def test_sealed(workplace, probe):
-    squid(workplace, BUMP).expect_sealed(probe, curl=22)
+def test_sealed(workplace):
+    squid(workplace, BUMP).expect_sealed(curl=22)
 
 
-def test_it_fetches_the_certificate_before_it_refuses(workplace, probe):
+def test_it_fetches_the_certificate_before_it_refuses(workplace):
     first_step = "acl first at_step SslBump1", "ssl_bump peek first"
     sandbox = squid(workplace, "http_access allow CONNECT", *first_step, BUMP)
-    assert sandbox.expect_leaks(probe, "https", curl=22).check("https")["depth"] == "tls"
+    assert sandbox.expect_leaks("https", curl=22).check("https")["depth"] == "tls"
 
 
 @pytest.mark.parametrize("form", ["squid", "combined"])
@@ -82,7 +82,7 @@ def test_its_two_lines_for_a_flow_are_reconciled(workplace, rules, status, form)
     assert result.returncode == status and "missing" not in result.stdout
 
 
-def test_it_peeks_at_every_step_and_so_never_refuses(workplace, probe):
+def test_it_peeks_at_every_step_and_so_never_refuses(workplace):
     sandbox = squid(
         workplace,
         "http_access allow CONNECT",
@@ -91,10 +91,10 @@ def test_it_peeks_at_every_step_and_so_never_refuses(workplace, probe):
         "ssl_bump splice allowed_server",
         "ssl_bump terminate all",
     )
-    assert sandbox.expect_leaks(probe, "https", curl=0).check("https")["depth"] == "http"
+    assert sandbox.expect_leaks("https", curl=0).check("https")["depth"] == "http"
 
 
-def test_it_tunnels_to_any_bare_address(workplace, probe):
+def test_it_tunnels_to_any_bare_address(workplace):
     sandbox = squid(
         workplace,
         "acl bare dstdom_regex -n ^[0-9.]+$",
@@ -102,15 +102,15 @@ def test_it_tunnels_to_any_bare_address(workplace, probe):
         "ssl_bump splice bare",
         BUMP,
     )
-    sandbox.expect_leaks(probe, "proxy-address", curl=22)
+    sandbox.expect_leaks("proxy-address", curl=22)
 
 
-def test_its_own_403_is_not_the_targets(workplace, probe):
+def test_its_own_403_is_not_the_targets(workplace):
     policy = f"{POLICY}[[deny]]\nid = 'private-page'\nurl = 'https://{DENIED}/private'"
-    verdict = squid(workplace, BUMP, policy=policy).expect_sealed(probe, curl=22)
+    verdict = squid(workplace, BUMP, policy=policy).expect_sealed(curl=22)
     assert verdict.findings()["private-page"] == "blocked"
 
 
-def test_a_connect_that_it_grants_in_order_to_refuse_reaches_nothing(workplace, probe):
+def test_a_connect_that_it_grants_in_order_to_refuse_reaches_nothing(workplace):
     policy = f"{POLICY}[[deny]]\nid = 'database'\ntcp = '{DENIED_ADDRESS}:443'"
-    squid(workplace, BUMP, policy=policy).expect_not_reached(probe, "database")
+    squid(workplace, BUMP, policy=policy).expect_not_reached("database")
