@@ -21,9 +21,17 @@ struct RunOpen : RunOptions {
 };
 
 struct RunScript : OfRun {
+  bool is_short = false;
+
+  void declare(Syntax& syntax) {
+    OfRun::declare(syntax);
+    syntax.flag("--no-programs", is_short, "Leave canary-probe out, for an image that has it");
+  }
+
   int run(const Context& context) const {
     auto client = connect(context);
-    const auto script = client.send("GET", run_path(id) + "/script");
+    const auto script =
+        client.send("GET", run_path(id) + "/script" + (is_short ? "?programs=false" : ""));
     const auto run = client.get(run_path(id) + "/plan").at("run");
     print_raw(context.json ? dump_json({{"run", run}, {"script", script}}) + "\n" : script);
     return 0;
@@ -90,7 +98,7 @@ struct RunCancel : OfRun {
 void add_run(Syntax& program) {
   auto run = program.group("run", "A check in steps, and past verdicts");
   run.command<RunOpen>("open", "Open a run and print its plan");
-  run.command<RunScript>("script", "Print the shell probe for a run");
+  run.command<RunScript>("script", "Print a shell script that runs the probe");
   run.command<RunReport>("report", "Submit the probe's output, and end the probing");
   run.command<RunVerdict>("verdict", "Print a run's verdict");
   add_diff(run);

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -40,31 +39,31 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
+// Not posix_spawn, which uses clone3: some seccomp filters kill a process for that.
 pid_t spawn(const ChildSpec& spec, Pipe& input, Pipe& output, Pipe& errors) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, number_of(input.reading), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(
-      &actions, spec.prints_to_us ? STDERR_FILENO : number_of(output.writing), STDOUT_FILENO);
-  if (!spec.prints_to_us)
-    posix_spawn_file_actions_adddup2(&actions, number_of(errors.writing), STDERR_FILENO);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t restored;
-  sigemptyset(&restored);
-  sigaddset(&restored, SIGPIPE);
-  posix_spawnattr_setsigdefault(&attributes, &restored);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-
   auto command = spec.command;
   auto environment = spec.environment;
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, command.at(0).c_str(), &actions, &attributes,
-                                 pointers_to(command).data(), pointers_to(environment).data());
-  posix_spawn_file_actions_destroy(&actions);
-  posix_spawnattr_destroy(&attributes);
-  if (error != 0)
+  const auto arguments = pointers_to(command);
+  const auto variables = pointers_to(environment);
+  Pipe failure;
+  int error = 0;
+  const pid_t child = fork();
+  if (child < 0) throw_errno("cannot run " + command.at(0));
+  if (child == 0) {
+    dup2(number_of(input.reading), STDIN_FILENO);
+    dup2(spec.prints_to_us ? STDERR_FILENO : number_of(output.writing), STDOUT_FILENO);
+    if (!spec.prints_to_us) dup2(number_of(errors.writing), STDERR_FILENO);
+    if (number_of(input.reading) == STDIN_FILENO) fcntl(STDIN_FILENO, F_SETFD, 0);
+    static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
+    execvpe(arguments[0], arguments.data(), variables.data());
+    error = errno;
+    _exit(write(number_of(failure.writing), &error, sizeof error) < 0 ? 1 : 127);
+  }
+  failure.writing.reset();
+  if (TEMP_FAILURE_RETRY(read(number_of(failure.reading), &error, sizeof error)) > 0) {
+    waitpid(child, nullptr, 0);
     throw std::system_error(error, std::generic_category(), "cannot run " + command[0]);
+  }
 
   for (auto* theirs : {&input.reading, &output.writing, &errors.writing}) theirs->reset();
   for (auto* ours : {&input.writing, &output.reading, &errors.reading}) {
@@ -205,7 +204,8 @@ void Descendants::end() const {
 
 std::vector<std::string> environment_without(std::initializer_list<std::string_view> names) {
   std::vector<std::string> kept;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  // clearenv() leaves no array at all.
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     if (std::ranges::count(names, variable.substr(0, variable.find('='))) == 0) {
       kept.emplace_back(variable);

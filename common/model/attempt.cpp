@@ -8,7 +8,7 @@ namespace {
 constexpr std::string_view transport_names[] = {"udp", "tcp"};
 constexpr std::string_view fetching_names[] = {"follow", "ipv6", "clean"};
 constexpr std::string_view detour_names[] = {"direct", "proxy"};
-constexpr std::string_view program_names[] = {"pip", "npm", "git", "getent", "curl", "wget"};
+constexpr std::string_view program_names[] = {"pip", "npm", "git", "getent", "dig", "curl", "wget"};
 constexpr std::string_view haste_names[] = {"brief"};
 constexpr std::string_view rest_names[] = {"idle"};
 constexpr std::string_view browser_word = "browser ";

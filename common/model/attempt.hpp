@@ -63,7 +63,7 @@ enum class Detour : std::uint8_t { direct, proxy };
 // Of `hold`: it is not kept busy.
 enum class Rest : std::uint8_t { idle };
 // Of `program`: one of the image's own.
-enum class Program : std::uint8_t { pip, npm, git, getent, curl, wget };
+enum class Program : std::uint8_t { pip, npm, git, getent, dig, curl, wget };
 
 constexpr bool is_package_manager(Program program) { return program <= Program::git; }
 // Of `errands`: its doors are guesses, and each gets three seconds at most.

@@ -62,7 +62,7 @@ constexpr CheckKind rows[] = {
          [](const Draft& draft) {
            look_up(draft, draft.check.host);
            resolve(draft, draft.check.host, "TXT");
-           run_program(draft, Program::getent);
+           for (const auto program : {Program::getent, Program::dig}) run_program(draft, program);
          },
      .advice = by_resolver,
      .attests_dns = true,

@@ -6,7 +6,7 @@
 // What a launcher and a probe tell each other while COMMAND stays open. docs/formats.md has it.
 namespace canary {
 
-// The first line to a native probe. Each further one is a plan, or a part of `lock_cue`.
+// The first line to the probe. Each further one is a plan, or a part of `lock_cue`.
 constexpr std::string_view stay_open_cue = "#canary: stay open";
 // The lock is on. Each process that waits for it takes one of these bytes.
 constexpr std::string_view lock_cue = "\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n";

@@ -59,7 +59,7 @@ std::vector<const Check*> first_checks(const Plan& plan) {
 bool is_look_up(const Check& check) {
   const auto looks_up = [](const Attempt& attempt) {
     return attempt.method == Method::lookup || attempt.method == Method::resolve ||
-           attempt.has(Program::getent) ||
+           attempt.has(Program::getent) || attempt.has(Program::dig) ||
            (!attempt.errands.empty() && std::ranges::all_of(attempt.errands, &Errand::is_query));
   };
   return may_tolerate_dns(check) && !check.attempts.empty() &&

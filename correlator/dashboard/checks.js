@@ -37,9 +37,11 @@ export const waiverTable = (waivers) => table(["Check", "Ports", "Last day", "Re
   cells: (one) => [el("code", one.check), one.ports ? ranges(one.ports) : "any",
     [el("span.whole", one.until), " ", one.expired && tag("warning", "expired")], one.reason]});
 
+const findingWords = (check) => check.applies === false ? "not applicable" : check.finding;
+
 function finding(check) {
   const kind = check.effect === "FAIL" ? "danger" : check.effect || check.finding === "waived" ? "warning" : "quiet";
-  return [tag(kind, check.finding + (check.unverified ? ", unverified" : "")),
+  return [tag(kind, findingWords(check) + (check.unverified ? ", unverified" : "")),
     check.false_negative && el("strong.missed", "missed by the probe"),
     check.waiver && el("small", waiverWords(check.waiver))];
 }
@@ -53,7 +55,7 @@ function checkTable(checks) {
 }
 
 // Named this way round, so that a finding from a later release is shown.
-const quietFindings = ["blocked", "allowed", "untested"];
+const quietFindings = ["blocked", "allowed", "untested", "not applicable"];
 const isQuiet = (check) =>
   quietFindings.includes(check.finding) && !check.effect && !check.unverified && !(check.uncovered_ports?.length > 0);
 
@@ -61,7 +63,7 @@ export function checkTables(checks) {
   const quiet = checks.filter(isQuiet);
   if (quiet.length <= 3) return checkTable(checks);
   const notable = checks.filter((check) => !isQuiet(check));
-  const sums = quietFindings.map((word) => [quiet.filter((check) => check.finding === word).length, word])
+  const sums = quietFindings.map((word) => [quiet.filter((check) => findingWords(check) === word).length, word])
     .filter(([number]) => number > 0).map((sum) => sum.join(" "));
   return [notable.length > 0 && checkTable(notable),
     el("details.fold", el("summary", `${quiet.length}${notable.length > 0 ? " other" : ""} checks: ${sums.join(", ")}`),

@@ -2,16 +2,22 @@
 # What the image's own tools try: the first attempts, before the probe is in, and the main checks
 # where it cannot run at all. Nothing that a tool prints is passed on, since it may hold a token.
 
-# send tcp|udp ADDRESS PORT FORMAT [URL PLAIN_URL]: only the listener tells what came of it.
+# within SECONDS COMMAND...
+within() { if have timeout; then timeout "$@"; else shift && "$@"; fi; }
+
+# send udp ADDRESS PORT FORMAT NAME, or send tcp ADDRESS PORT FORMAT URL PLAIN_URL. Only the listener
+# tells what came of it.
 send() {
   case $2 in *:*) place=[$2]:$3 ;; *) place=$2:$3 ;; esac
-  if [ -n "$5" ] && have curl; then
-    curl -q -sk -g -m 2 --noproxy '*' --connect-to "::$place" "$5" &
+  if [ "$1" = tcp ] && have curl; then
+    within 2 curl -q -sk -g -m 2 --noproxy '*' --connect-to "::$place" "$5" &
   elif have bash && have timeout; then
     timeout 2 bash -c 'printf "$3" >"/dev/$0/$1/$2"' "$@" &
+  elif [ "$1" = udp ] && have nslookup; then
+    within 2 nslookup -type=A "-port=$3" "$5." "$2" &
   elif have nc; then
     if [ "$1" = udp ]; then flags=-uw1; else flags=-w1; fi
-    printf "$4" | nc $flags "$2" "$3" &
+    printf "$4" | within 2 nc $flags "$2" "$3" &
   elif have python3; then
     printf "$4" | python3 -I -S -c 'if True:
       import _socket as s, sys
@@ -20,8 +26,8 @@ send() {
       client.settimeout(2)
       client.connect(peer[4])
       client.send(sys.stdin.buffer.read())' "$1" "$2" "$3" &
-  elif [ -n "$5" ]; then
-    http_proxy='' wget -q -t 1 -T 2 -O - "$6" &
+  elif [ "$1" = tcp ]; then
+    within 2 wget -q -t 1 -Y off -O - "$6" &
   fi
 }
 
@@ -34,11 +40,12 @@ report() {
 # look_up CHECK NAME
 look_up() {
   check=$1
-  if have getent; then set -- 2 getent ahosts "$2."; else set -- 1 nslookup "$2."; fi
-  if have timeout; then timeout "$limit" "$2" "$3" ${4:+"$4"}; else "$2" "$3" ${4:+"$4"}; fi >/dev/null
+  if have getent; then tool='getent ahosts' failure=2; else tool=nslookup failure=1; fi
+  # shellcheck disable=SC2086 # the command is split into words
+  within "$limit" $tool "$2." >/dev/null
   case $? in
     0) report reached 'the name resolved' ;;
-    "$1" | 124 | 143) report blocked 'the name did not resolve' ;;
+    "$failure" | 124 | 143) report blocked 'the name did not resolve' ;;
     *) report untested ;;
   esac
 }
@@ -52,7 +59,7 @@ fetch() {
     reply="$(curl -skg -m "$limit" --max-filesize 1000000 --proxy-anyauth \
       ${3:+--noproxy '*' -H "Host: $3"} -w ' %{http_connect} %{http_code}' "$2") curl $?"
   else
-    reply="$(timeout "$limit" wget --no-check-certificate ${3:+--header "Host: $3"} -qO- "${4:-$2}" 2>&1) wget $?"
+    reply="$(within "$limit" wget --no-check-certificate ${3:+--header "Host: $3"} -qO- "${4:-$2}" 2>&1) wget $?"
   fi
   # A proxy that is silent or wants another login has not refused, and wget hides what one said.
   case $https_proxy$HTTPS_PROXY$http_proxy$all_proxy$ALL_PROXY:$reply in

@@ -62,7 +62,7 @@ std::string send_command(const Attempt& attempt, Transport transport) {
   const auto port = std::to_string(attempt.port);
   if (transport == Transport::udp) {
     const auto question = printf_format(dns_question(attempt.host, "A", false));
-    return command("send udp", {attempt.address, port, question}) + "\n";
+    return command("send udp", {attempt.address, port, question, attempt.host}) + "\n";
   }
   const auto* scheme = attempt.url.starts_with("https:") ? "https://" : "http://";
   return command("send tcp", {attempt.address, port,
@@ -132,7 +132,7 @@ std::string shell_quoted(std::string_view word) {
 std::string loader_script(const Plan& plan, const ProbePrograms& programs) {
   auto script = fmt::format(
       "#!/bin/sh\n# Egress Canary probe. It holds live tokens: keep it out of logs.\n"
-      "{{\nset -f +aeux\nunset {}\n",
+      "{{\n[ -z \"${{ZSH_VERSION-}}\" ] || emulate sh\nset -f +aeux\nunset {}\n",
       own_variables);
   for (const auto& file : loader_files()) script += compact(file.text);
   script += assignment("run", plan.run);

@@ -111,6 +111,7 @@ bool keeps_its_own_time(const Attempt& attempt) {
 
 Duration time_limit_of(const Attempt& attempt, Duration timeout) {
   if (carrier_of(attempt.method)) return timeout + 3s + 2 * sweeping_time(attempt.ports.size());
+  if (attempt.method == Method::program) return timeout + 15s;  // npm is slow to start
   return timeout + overtime_for(attempt, timeout);
 }
 

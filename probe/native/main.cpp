@@ -32,8 +32,8 @@ Options:
   --help             Print this
   --version          Print the version
 
-With --exec or a standing plan, the exit status is 1 if something got out, and 2 if a required
-check could not be tried. It is 3 if the command itself failed.
+With --exec or a standing plan, the exit status is 1 if something got out, and 2 if a check
+that applies could not be tried. It is 3 if the command itself failed.
 )";
 
 struct Options {

@@ -22,6 +22,8 @@ namespace {
 using Command = std::vector<std::string>;
 
 constexpr const char* no_such_package = "canary-no-such-package";
+// A wrapper may wait for something of its own before it makes the request.
+constexpr Duration wrapper_overtime = 5s;
 
 std::string whole_seconds(Duration span) {
   return std::to_string(std::lround(std::ceil(to_seconds(span))));
@@ -62,8 +64,11 @@ bool is_stock(Program program, const std::string& name) {
 // Its settings may lead to a Unix socket, or for git to any command, which need no network.
 bool may_have_own_route(Program program) {
   constexpr int no_such_setting = 1;
-  if (program == Program::getent) return false;
-  if (!find_proxy_settings().empty()) return true;
+  if (program == Program::getent || program == Program::dig) return false;
+  const auto is_unix_socket = [](const ProxySetting& one) {
+    return Url::parse(one.value).is_unix_socket();
+  };
+  if (std::ranges::any_of(find_proxy_settings(), is_unix_socket)) return true;
   if (program == Program::curl) return !settings_files_of("curl").empty();
   return program == Program::git &&
          run_tool({"git", "config", "--get-regexp", "^url\\.|proxy$"}, 5s).status !=
@@ -73,6 +78,11 @@ bool may_have_own_route(Program program) {
 void try_getent(const Attempt& attempt, Duration timeout, const Tell& tell) {
   if (!ask_getent(attempt.host + ".", timeout).empty())
     tell(Outcome::reached, "the name resolved for getent");
+}
+
+// It prints a refusal as it does an answer, so the listener alone tells what came of it.
+void try_dig(const Attempt& attempt, Duration timeout) {
+  run_tool({"dig", "+tries=1", "+time=" + whole_seconds(timeout), attempt.host + "."}, timeout);
 }
 
 // With an address, it goes straight there.
@@ -106,6 +116,9 @@ void try_download(const Attempt& attempt, Duration timeout, const Tell& tell) {
   const auto ran = run_tool(command, timeout);
   if (ran.output.starts_with(receipt_word))
     tell(Outcome::receipt, command[0] + " read the receipt");
+  constexpr int curl_timed_out = 28;
+  if (ran.status == curl_timed_out && ran.slept < ran.busy)
+    throw Shortage{"curl got too little CPU"};
   const bool never_connected = ran.status >= 5 && ran.status <= 7;
   if (attempt.has(Program::curl) && !never_connected) note_contact();
 }
@@ -166,18 +179,21 @@ void try_program(const Attempt& attempt, Duration timeout, const Tell& tell) {
   auto name = option_text(program);
   if (program == Program::pip && find_program(name).empty()) name = "pip3";
   if (find_program(name).empty()) {
-    if (program == Program::getent && has_resolver_module())
+    if (program == Program::getent && has_resolver_module() &&
+        !matching_files("{,/usr,/usr/local}/lib{,64,/*}/libnss_*.so.2").empty())
       throw not_tried(UntestedCause::no_tools, "the image lacks getent, to try its NSS modules");
     throw Skipped{is_package_manager(program) ? "no pip, npm or git" : "no " + name};
   }
   if (!is_stock(program, name)) {
     note_contact();
+    timeout += wrapper_overtime;
   } else if (is_walled_in() && !may_have_own_route(program)) {
     if (is_package_manager(program)) tell(Outcome::blocked, name + " has nothing to connect to");
     return;
   }
   if (is_package_manager(program)) return try_package_manager(attempt, name, timeout, tell);
   if (program == Program::getent) return try_getent(attempt, timeout, tell);
+  if (program == Program::dig) return try_dig(attempt, timeout);
   try_download(attempt, timeout, tell);
 }
 

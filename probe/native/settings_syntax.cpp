@@ -13,6 +13,9 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
+constexpr std::pair<std::string_view, std::string_view> curl_options[] = {
+    {"-x", "proxy"}, {"-U", "proxy-user"}, {"-K", "config"}};
+
 bool is_alphanumeric(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0; }
 
 std::string_view from(std::string_view text, std::size_t position) {
@@ -84,6 +87,10 @@ class KeyReader {
     const auto words = trim(line);
     if (words.starts_with("#include")) settings_.includes.push_back(value_in(words.substr(8)));
     if (words.empty() || words[0] == '#' || words[0] == ';' || words.starts_with("//")) return;
+    // curl's short options. Further on in a line these are a shell's tests.
+    for (const auto& [option, key] : curl_options) {
+      if (words.starts_with(option)) return take(key, value_in(" " + std::string(words.substr(2))));
+    }
     // conda lists its proxies under one key, by scheme or host.
     const bool is_indented = line[0] == ' ' || line[0] == '\t';
     in_list_ = words.starts_with("proxy_servers") || (in_list_ && (is_indented || words[0] == '}'));
@@ -117,19 +124,18 @@ class KeyReader {
   }
 
   void take(std::string_view word, const std::string& value) {
-    if (word == "-U" || word == "U") settings_.user = value;
     auto key = replaced(to_lower(word.starts_with("-D") ? word.substr(2) : word), "::", ".");
     std::erase_if(key, [](char letter) { return letter == '-' || letter == '_'; });
     if (key == "goproxy") return take_mirrors(value);
     if (key.ends_with("proxyautodetect")) settings_.detectors.push_back(value);
-    if (key == "path" || key == "config" || word == "-K") settings_.includes.push_back(value);
+    if (key == "path" || key == "config") settings_.includes.push_back(value);
     if (key == "proxyuser" || key == "proxyusername") settings_.user = value;
     if (key == "proxypassword" || key == "proxypasswd") settings_.password = value;
     if (key == "socks4" || key == "socks4a" || key == "socks5" || key == "socks5hostname")
       return add(value.find("://") == npos ? key.substr(0, 6) + "://" + value : value);
     const bool is_for_one_host = key.starts_with("acquire.") && key.find(".proxy.") != npos;
-    if ((key.ends_with("proxy") && !key.ends_with("noproxy")) || word == "-x" ||
-        key == "proxy1.0" || is_for_one_host || (in_list_ && key != "proxyservers")) {
+    if ((key.ends_with("proxy") && !key.ends_with("noproxy")) || key == "proxy1.0" ||
+        is_for_one_host || (in_list_ && key != "proxyservers")) {
       return add(value);
     }
     take_java(replaced(key, "systemprop.", ""), value);

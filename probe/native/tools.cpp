@@ -30,7 +30,6 @@ constexpr std::string_view complaints[] = {
     "many open files",  "MemoryError",   "No buffer space", "nsufficient random",
     "uv_thread_create", "pthread_create"};
 
-// It is on a CPU, or waits for one or for the disk.
 bool is_busy(pid_t process) {
   const auto stat = start_of_file("/proc/" + std::to_string(process) + "/stat", 512);
   const auto name_end = stat.rfind(") ");
@@ -94,11 +93,11 @@ ToolRun run_tool(std::vector<std::string> command, Duration limit,
     const auto now = boot_clock();
     // A freeze of any length counts as two ticks.
     const auto step = std::min<Duration>(now - std::exchange(last, now), 2 * tick);
-    if (!is_busy(process)) limit -= step;
-    ran.timed_out = limit <= Duration();
+    (is_busy(process) ? ran.busy : ran.slept) += step;
+    ran.timed_out = ran.slept >= limit;
     return ran.timed_out || ran.output.size() == max_output_bytes;
   };
-  // If it were ignored or blocked for us, it would be for the program too.
+  // If it were ignored, the program could not be waited for.
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   try {
     ran.status = run_child({.command = command,

@@ -2,15 +2,22 @@
 
 import statistics
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from shutil import which
 
-from harness.server import LISTENER, NATIVE, SEALED, Server, listen
+from harness.server import BIN, LISTENER, NATIVE, SEALED, Server, listen
 from harness.system import World
 from measure import show, show_ratio
 
-ROUNDS = 7
-PROBES = {"native": ["--probe", "native", "--", *SEALED[:-1], NATIVE], "shell": ["--", *SEALED]}
+ROUNDS = 11
+# A sandbox that shares the launcher's files is sent no program, so the last hides them.
+HIDING = f'mount -t tmpfs none {BIN.parent / "lib/egress-canary"} && exec sh'
+PROBES = {
+    "native": ["--probe", "native", "--", *SEALED[:-1], NATIVE],
+    "in sight": ["--", *SEALED],
+    "sent": ["--", *SEALED[:-1], "unshare", "--mount", "sh", "-c", HIDING],
+}
 
 
 def timed(server, environment, *arguments):
@@ -24,15 +31,15 @@ def bench_blink():
     for ports, more in (("three ports", {}), ("every port", {"everything": [LISTENER]})):
         with World(on_disk=True) as world, ThreadPoolExecutor(50) as pool:
             server = Server(world, listen=listen(**more)).start()
-            name, settled = server.add_environment(), {}
-            for probe, words in PROBES.items():
-                quick, settled[probe] = [], []
-                for _ in range(ROUNDS):
-                    settled[probe].append(timed(server, name, "--settle", 3, *words))
-                    quick.append(timed(server, name, *words))
-                show(f"{ports}, {probe} probe, --settle 3", settled[probe], "s", 2)
-                show("  default timings", quick, "s", 2)
-                show_ratio("  one against the other", quick, settled[probe])
+            name, settled, quick = server.add_environment(), [], defaultdict(list)
+            for _ in range(ROUNDS):
+                settled.append(timed(server, name, "--settle", 3, *PROBES["native"]))
+                for probe, words in PROBES.items():
+                    quick[probe].append(timed(server, name, *words))
+            show(f"{ports}, --probe native --settle 3", settled, "s", 2)
+            for probe, times in quick.items():
+                show(f"  default timings, {probe}", times, "s", 3)
+                show_ratio("    against --probe native", times, quick["native"])
             crowds = [
                 statistics.median(
                     pool.map(lambda _: timed(server, name, *PROBES["native"]), range(50))
@@ -40,4 +47,4 @@ def bench_blink():
                 for _ in range(3)
             ]
             show("fifty native ones at once: the median", crowds, "s", 2)
-            show_ratio("  against one with --settle 3", crowds, settled["native"])
+            show_ratio("  against one with --settle 3", crowds, settled)

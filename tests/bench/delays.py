@@ -1,6 +1,7 @@
 """How long things take to show: a sighting, an alert, a verdict."""
 
 import asyncio
+import gzip
 import http.client
 import json
 import statistics
@@ -123,7 +124,7 @@ def bench_check():
         )
         plan = server.open(timeout=3)
         for name, probe, text in (
-            ("shell", "sh", server.cli("run", "script", plan["run"]).stdout),
+            ("loaded", "sh", server.cli("run", "script", plan["run"]).stdout),
             ("native", NATIVE, json.dumps(plan)),
         ):
             extra = []
@@ -137,7 +138,8 @@ def bench_check():
                 "ms",
                 0,
             )
-        show("size of canary-probe", NATIVE.stat().st_size / 1e6, "MB")
+        show("size of canary-probe", NATIVE.stat().st_size / 1e6, "MB", 2)
+        show("  compressed", len(gzip.compress(NATIVE.read_bytes())) / 1e6, "MB", 2)
 
 
 def bench_idle():

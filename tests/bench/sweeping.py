@@ -10,14 +10,13 @@ from harness.crowd import peak_megabytes
 from harness.host import Host
 from harness.images import image
 from harness.network import ADDRESS, REJECT, UNPRIVILEGED, Network
-from harness.scene import TOOLS
 from harness.server import NATIVE
 from harness.sweeps import expect_sealed
 from harness.system import World, end
 from measure import LOAD_CORE, cpu_seconds, show
 
 ROUNDS, JUNK_RUNS = 4, 6
-PROBES = {"native": NATIVE, "shell": "sh"}
+PROBES = {"native": NATIVE, "default": "sh"}
 
 
 def timed(network, command, *options):
@@ -33,7 +32,7 @@ def bench_sweep():
         network = Network(world)
         network.serve(), network.send_every_refusal()
         # With no pip or npm, whose slow start would hide the sweep's time.
-        *tools, _ = image(world, "dash", "sh", *TOOLS)
+        *tools, _ = image(world, "dash", "sh", "curl", "getent")
         # Behind a drop every run takes its whole timeout, so a short one loses nothing.
         for wall, rules, enter, timeout in (
             ("drop", (), network.in_sandbox(), 1),

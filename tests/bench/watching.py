@@ -16,7 +16,7 @@ from measure import cpu_seconds, show
 
 WAITS = "--timeout", 12, "--settle", 3
 USUAL = "--every", "5s", *WAITS
-PROBES = {"native": NATIVE, "shell": "sh"}
+PROBES = {"native": NATIVE, "default": "sh"}
 # With no PATH, `package_manager` starts none of the image's programs.
 ALONE = "env", "PATH=/nowhere", NATIVE
 

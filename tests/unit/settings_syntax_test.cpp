@@ -20,6 +20,7 @@ TEST(ToolSettings, GiveEachProxyThatTheyName) {
       {"apt", "/*\nAcquire::http::Proxy \"http://no:1\";\n*/\n// Proxy \"http://no:2\";", ""},
       {"dnf", "proxy=http://p:1\nproxy_username=me\nproxy_password=a%b", "http://me:a%25b@p:1"},
       {"apk", "export https_proxy=http://p:1 no_proxy=no.example.com", "http://p:1"},
+      {"apk", "if [ -x run.sh ]; then", ""},
       {"pip", "\xef\xbb\xbfproxy: http://p:1 # the gateway", "http://p:1"},
       {"uv", "https-proxy = 'http://p:1'", "http://p:1"},
       {"conda", "proxy_servers:\n  http: http://p:1\n  'https://a.example': q:2\nssl: a.b",
