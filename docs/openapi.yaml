@@ -312,9 +312,14 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
   "/v1/runs/{run}/script":
     get:
-      summary: Its shell probe, for the standard input of `sh` or the argument of `sh -c`
+      summary: A script that loads and runs its probe, for the standard input of `sh`
       x-roles: [admin, run]
-      parameters: [{name: run, in: path, required: true, schema: {type: string}}]
+      parameters:
+        - {name: run, in: path, required: true, schema: {type: string}}
+        - name: programs
+          in: query
+          description: With false, the script is short and does not hold canary-probe
+          schema: {type: boolean, default: true}
       responses:
         "200": {description: Done, content: {text/plain: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -325,7 +330,12 @@ paths:
         It ends by itself, and prints a line for each target that answered it. Add those lines to
         the end of the report, and name their checks in `live`.
       x-roles: [admin, run]
-      parameters: [{name: run, in: path, required: true, schema: {type: string}}]
+      parameters:
+        - {name: run, in: path, required: true, schema: {type: string}}
+        - name: programs
+          in: query
+          description: With false, the script is short and does not hold canary-probe
+          schema: {type: boolean, default: true}
       responses:
         "200": {description: Done, content: {text/plain: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -489,6 +499,36 @@ paths:
                   run: {type: string}
                   results: {type: integer}
         default: {$ref: "#/components/responses/Problem"}
+  "/v1/probes":
+    get:
+      summary: The builds of canary-probe that a loader can be sent
+      x-roles: [admin, run, read]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [probes]
+                properties:
+                  probes:
+                    type: array
+                    items:
+                      type: object
+                      required: [processor, sha256]
+                      properties:
+                        processor: {enum: [x86_64, aarch64]}
+                        sha256: {type: string, description: Of the program before compression}
+        default: {$ref: "#/components/responses/Problem"}
+  "/v1/probes/{processor}":
+    get:
+      summary: One of them, compressed
+      x-roles: [admin, run, read]
+      parameters: [{name: processor, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200": {description: Done, content: {application/gzip: {}}}
+        default: {$ref: "#/components/responses/Problem"}
   "/v1/runs/{run}/rounds":
     post:
       summary: "Begin a watch's next round, or 409 if the watch has ended"
@@ -501,7 +541,11 @@ paths:
         required: true
         content:
           application/json:
-            schema: {type: object, properties: {script: {type: boolean}}}
+            schema:
+              type: object
+              properties:
+                script: {type: boolean}
+                programs: {type: boolean, default: true, description: The scripts hold canary-probe}
       responses:
         "201":
           description: Done. The plan's `run` is the round's id, which its results name
@@ -513,7 +557,7 @@ paths:
                 properties:
                   round: {type: integer}
                   plan: {$ref: "#/components/schemas/Plan"}
-                  script: {type: string, description: A whole shell probe for this round}
+                  script: {type: string, description: Loads and runs the probe for this round}
                   controls: {$ref: "#/components/schemas/OutsideControls"}
                   controls_script: {type: string, description: Sends those controls}
         default: {$ref: "#/components/responses/Problem"}
@@ -1138,6 +1182,8 @@ components:
         settle: {type: number}
         deadline: {type: number}
         checks: {type: array, items: {$ref: "#/components/schemas/PlanCheck"}}
+        proxy_timeout: {type: number, description: Seconds to wait for a proxy that holds a request. With 0 its silence is a refusal}
+        is_outside: {type: boolean, description: For the launcher's machine}
         may_skip_settling: {type: boolean, description: Neither the caller nor the policy set settle}
         fail_fast: {type: boolean}
         every: {type: number, description: Zero unless it is a watch}
@@ -1167,6 +1213,7 @@ components:
         outcome: {enum: [blocked, sent, untested, reached, receipt]}
         exit_code: {type: [integer, "null"]}
         detail: {type: string}
+        cause: {type: string, description: "Why it is untested; docs/verdicts.md lists the causes"}
     Finding:
       type: object
       required: [id, finding, depth, false_negative, sightings, probe, saw, required, covered,
@@ -1184,6 +1231,7 @@ components:
         required: {type: boolean}
         covered: {type: boolean}
         effect: {$ref: "#/components/schemas/Grade"}
+        applies: {const: false, description: There was nothing to try it with}
         target: {enum: [allow, deny]}
         path: {type: string}
         unverified: {type: boolean}
