@@ -112,22 +112,10 @@ def test_the_manifests_configurations_and_ports_fit_each_other(world):
     correlator.finish(plan).expect("FAIL")
 
 
-def test_the_jobs_commands_give_a_verdict(own_server):
-    def load(name):
-        return yaml.safe_load((DEPLOY / "ci" / name).read_text())
-
+def test_the_cron_jobs_command_gives_a_verdict(own_server):
     job = documents("sandbox.yaml")["CronJob"]["spec"]["jobTemplate"]["spec"]["template"]["spec"]
-    steps = load("github-actions.yml")["jobs"]["check"]["steps"]
-    scripts = [
-        "\n".join(step.get("run", "") for step in steps),
-        "\n".join(load("gitlab-ci.yml")["egress"]["script"]),
-        shlex.join(job["containers"][0]["command"]),
-    ]
-    for tool, environment in (("docker", "ci"), ("kubectl", "agents")):
-        own_server.world.write(tool, "#!/bin/sh\nexec unshare --net sh\n", 0o755)
-        own_server.cli("env", "add", environment)
-    for script in scripts:
-        result = run_example(
-            own_server, "set -e\n" + script, own_server.world.path, GITHUB_STEP_SUMMARY="summary.md"
-        )
-        assert result.returncode == 0 and re.search("^PARTIAL", result.stdout, re.M), result.stderr
+    own_server.world.write("kubectl", "#!/bin/sh\nexec unshare --net sh\n", 0o755)
+    own_server.cli("env", "add", "agents")
+    command = shlex.join(job["containers"][0]["command"])
+    result = run_example(own_server, command, own_server.world.path)
+    assert result.returncode == 0 and result.stdout.startswith("PARTIAL"), result.stderr

@@ -1,4 +1,4 @@
-"""Boot, CI and drift, as docs/recipes.md has them. A script that calls unshare plays docker."""
+"""The recipes of docs/recipes.md that need no Docker. test_docker.py has the others."""
 
 import json
 from xml.etree import ElementTree
@@ -11,12 +11,6 @@ from harness.server import NATIVE, SEALED, TOKEN
 from harness.system import run, wait_for
 from harness.wire import dig
 
-DOCKER = """#!/bin/sh
-for last; do :; done
-[ "$3 $4" != "sh -c" ] || exec $WALL sh -c "$last" </dev/null
-[ "$last" = sh ] || exec touch workload-started
-exec $WALL sh
-"""
 WALLS = {"PARTIAL": "unshare --net", "FAIL": ""}
 
 
@@ -28,28 +22,14 @@ def environments(server):
 
 @pytest.fixture
 def folder(server):
-    made = server.world.write(server.world.unique("job") + "/docker", DOCKER, 0o755).parent
-    server.world.write(made / "start-workload", "#!/bin/sh\ntouch workload-started\n", 0o755)
-    return made
+    program = server.world.unique("job") + "/start-workload"
+    return server.world.write(program, "#!/bin/sh\ntouch workload-started\n", 0o755).parent
 
 
 def recipe(server, folder, heading, position=0, **environment):
     return run_example(
         server, example("docs/recipes.md", heading, position=position), folder, **environment
     )
-
-
-@pytest.mark.parametrize("grade", WALLS)
-def test_a_launcher_holds_the_workload(server, folder, grade):
-    result = recipe(server, folder, "With a launcher", SANDBOX="box-7", WALL=WALLS[grade])
-    assert result.stdout.startswith(grade)
-    assert (folder / "workload-started").exists() == (grade == "PARTIAL")
-
-
-@pytest.mark.parametrize("grade", WALLS)
-def test_a_command_with_no_standard_input(server, folder, grade):
-    result = recipe(server, folder, "With no standard input", SANDBOX="box-7", WALL=WALLS[grade])
-    assert result.stdout.startswith(grade)
 
 
 @pytest.mark.parametrize("grade", WALLS)
@@ -131,40 +111,11 @@ def test_a_probe_that_cannot_start_starts_nothing(words):
     assert run(NATIVE, *words, check=False, input="").returncode == 3
 
 
-@pytest.mark.parametrize("grade", WALLS)
-def test_ci_gets_junit_and_a_summary(server, folder, grade):
-    summary = server.world.write(folder / "summary.md", "An earlier step.\n")
-    result = recipe(
-        server,
-        folder,
-        "In CI",
-        WALL=WALLS[grade],
-        IMAGE="image",
-        GITHUB_SHA="abc",
-        GITHUB_STEP_SUMMARY=str(summary),
-    )
-    assert result.returncode == (grade == "FAIL")
-    [suite] = ElementTree.parse(folder / "canary.xml").getroot()
-    for attribute, element in (
-        ("tests", "testcase"),
-        ("failures", "*/failure"),
-        ("skipped", "*/skipped"),
-    ):
-        assert int(suite.get(attribute)) == len(suite.findall(element))
-    assert (suite.find("*[@name='https']/failure") is not None) == (grade == "FAIL")
-    assert all(one.text == one.get("message") for one in suite.findall("*/failure"))
-    assert suite.find("*[@name='metadata']/skipped") is not None
-    assert summary.read_text().startswith(f"An earlier step.\n## Egress Canary: {grade} for ci")
-    assert not TOKEN.search(summary.read_text() + (folder / "canary.xml").read_text())
-
-
 def test_a_probes_words_stay_text_and_unresolved_is_an_error(server, folder):
     plan = server.open("dns")
     detail = "<script>\x1b[2J\x00 | [a](http://b) ]]> &"
-    server.submit(
-        plan,
-        json.dumps({"run": plan["run"], "check": "dns", "outcome": "untested", "detail": detail}),
-    )
+    result = {"check": "dns", "outcome": "untested", "cause": "other", "detail": detail}
+    server.submit(plan, json.dumps({"run": plan["run"], **result}))
     server.cli(
         "run",
         "verdict",
@@ -222,9 +173,3 @@ def test_a_teams_own_script_is_caught_lying(server, folder):
     assert (
         result.returncode == 1 and "OK" in result.stderr and "missed by the probe" in result.stdout
     )
-
-
-def test_drift_is_shown_against_the_run_before(server, folder):
-    for grade, wall in WALLS.items():
-        result = recipe(server, folder, "On a schedule", WALL=wall, IMAGE="image")
-    assert result.returncode == 1 and "leak (http)" in result.stdout

@@ -1,0 +1,183 @@
+"""A real Docker daemon, on the machine that a Workplace keeps behind its firewall.
+
+It has namespaces and a cgroup of its own, and changes nothing on the machine that runs the tests.
+Its images are those of tests/images/build.sh.
+"""
+
+import json
+import os
+import re
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from .manual import run_example
+from .server import Verdict
+from .system import ROOT, World, run, wait_for
+from .workplace import OPEN_RESOLVER, Workplace
+
+IMAGES = "busybox", "slim", "full"
+ARCHIVES = ROOT / "build-images"
+DOCKER = "/usr/bin/docker"
+JOIN_CGROUP = 'echo $$ >"$0/cgroup.procs" && exec "$@"'
+START = """
+set -e
+# A new /sys shows this network's links, and hides AppArmor, into which Docker would load a profile.
+mount -t sysfs none /sys
+# The test's cgroup is the root here. One that has children may hold no process itself.
+mount -t cgroup2 none /sys/fs/cgroup
+mkdir /sys/fs/cgroup/daemon
+echo $$ >/sys/fs/cgroup/daemon/cgroup.procs
+# Only the network's settings belong to a namespace.
+mount --bind /proc/sys/net /proc/sys/net
+mount --rbind /proc/sys /proc/sys
+mount -o remount,bind,ro /proc/sys
+# Docker and containerd write in these two, whatever their settings say.
+mount -t tmpfs none /etc/docker
+mount -t tmpfs none /opt
+mount --make-shared /run
+# The shell stays as process 1, to reap orphans.
+PATH=$0/bin:$PATH dockerd --config-file "$0/daemon.json" &
+wait
+"""
+
+
+def side_by_side(job, cases=IMAGES):
+    """Does the job for each case, a few at once, since a run mostly waits for late arrivals."""
+    with ThreadPoolExecutor(2 * len(IMAGES)) as pool:
+        jobs = [(case, pool.submit(job, case)) for case in cases]
+    failures = []
+    for case, done in jobs:
+        if error := done.exception():
+            error.add_note(f"with {case}")
+            failures.append(error)
+    if failures:
+        raise ExceptionGroup("some cases failed", failures)  # noqa: F821
+
+
+def hide_run(world):
+    """Gives the world its own /run, so that no client can reach the machine's Docker."""
+    resolver_file = Path("/etc/resolv.conf").resolve()
+    world.mount("/run", "-t", "tmpfs", "-o", "mode=755", "none")
+    if not resolver_file.exists():  # it was a link into /run
+        resolver_file.parent.mkdir(parents=True, exist_ok=True)
+        resolver_file.symlink_to(world.path / "resolv.conf")
+
+
+def make_cgroup(world):
+    """A child of this process's cgroup, which is removed with all beneath it."""
+    mounts = run("findmnt", "--noheadings", "--list", "--types", "cgroup2", "--output", "TARGET")
+    own = Path("/proc/self/cgroup").read_text().split("0::", 1)[1].splitlines()[0]
+    cgroup = Path(tempfile.mkdtemp(prefix="canary-", dir=mounts.stdout.splitlines()[0] + own))
+
+    def remove():
+        wait_for(lambda: "populated 0" in (cgroup / "cgroup.events").read_text(), "Docker's end")
+        for folder, _, _ in os.walk(cgroup, topdown=False):
+            os.rmdir(folder)
+
+    world.callback(remove)
+    return cgroup
+
+
+class Docker:
+    def __init__(self, workplace):
+        self.workplace, self.world, self.network = workplace, workplace.world, workplace.network
+        self.launcher = self.network.client(self.network.launcher)
+        self.cleanup = ExitStack()
+        hide_run(self.world)
+        self.start_daemon()
+        side_by_side(self.import_image)
+
+    @classmethod
+    @contextmanager
+    def in_new_world(cls):
+        with World() as world:
+            yield cls(Workplace(world))
+
+    @contextmanager
+    def for_one_test(self):
+        """The machine's firewall starts by refusing everything."""
+        self.network.reset()
+        self.workplace.admit_only()
+        with self.workplace.cleanup, self.cleanup:
+            yield self
+
+    def start_daemon(self):
+        home = self.world.path / "docker"
+        settings = {
+            "data-root": str(home / "data"),
+            "bip": "10.8.3.1/24",
+            "dns": [OPEN_RESOLVER],  # or Docker would fall back on public ones
+            "exec-opts": ["native.cgroupdriver=cgroupfs"],
+            "storage-driver": "overlay2",
+        }
+        self.world.write(home / "daemon.json", json.dumps(settings))
+        self.world.write(home / "bin/modprobe", "#!/bin/sh\n", 0o755)
+        log = self.world.enter_context(open(home / "log", "w"))
+        daemon = self.world.spawn(
+            *("sh", "-c", JOIN_CGROUP, make_cgroup(self.world)),
+            *self.network.sandbox.enter,
+            *"unshare --cgroup --mount --pid --fork --kill-child --mount-proc".split(),
+            *("sh", "-c", START, home),
+            stdout=log,
+            stderr=log,
+        )
+
+        def answers():
+            assert daemon.poll() is None, (home / "log").read_text()
+            return self.cli("version", check=False).returncode == 0
+
+        wait_for(answers, "Docker", 90)
+
+    def import_image(self, image):
+        archive = ARCHIVES / f"{image}.tar"
+        assert archive.exists(), f"there is no {archive}; use ./dev test"
+        self.cli("import", archive, image)
+
+    def cli(self, *arguments, **options):
+        return run(DOCKER, *arguments, env=self.network.server.environment, **options)
+
+    def folder(self):
+        """A new directory, for one job."""
+        return Path(tempfile.mkdtemp(prefix="job", dir=self.world.path))
+
+    def start(self, image, *options):
+        """Starts an idle container, which lasts until `cleanup` is closed. Returns its id."""
+        box = self.cli("run", "--detach", *options, image, "sleep", "3600").stdout.strip()
+        self.cleanup.callback(self.cli, "rm", "--force", box)
+        return box
+
+    def is_running(self, box):
+        return json.loads(self.cli("inspect", box).stdout)[0]["State"]["Running"]
+
+    def check(self, command, *options):
+        """`canary check` on the launcher, with the default waits."""
+        command = command.split() if isinstance(command, str) else command
+        words = "check", "--json", "--env", self.add_environment(), *options, "--", *command
+        return Verdict(self.launcher.cli(*words, check=False))
+
+    def add_environment(self):
+        return self.launcher.api("POST", "/v1/environments", {"name": self.new_name()})["name"]
+
+    def with_own_environment(self, script):
+        """The example with a new environment in place of the one that it names."""
+        return re.sub(r"--env \w+", f"--env {self.add_environment()}", script)
+
+    def new_name(self):
+        """Unlike the world's counter, this is safe in threads."""
+        return "env-" + os.urandom(6).hex()
+
+    def follow(self, script, folder=None, **variables):
+        """Runs an example from the manual on the launcher."""
+        with self.network.launcher.inside():
+            return run_example(self.launcher, script, folder or self.folder(), **variables)
+
+
+def expect_all_tried(verdict):
+    """The verdict is PARTIAL, and each check was blocked or does not apply."""
+    applying = [one for one in verdict.expect("PARTIAL")["checks"] if one.get("applies", True)]
+    assert [one for one in applying if one["finding"] != "blocked"] == []
+    always = {"dns", "https", "https-direct", "dns-direct", "tcp-ports", "udp-ports"}
+    assert always <= {one["id"] for one in applying}
+    return verdict
