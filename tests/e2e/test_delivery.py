@@ -1,18 +1,23 @@
-"""Sandboxes with no standard input, and tools that cut their output."""
+"""Each shell, sandboxes with no standard input, and tools that cut their output.
+
+test_docker_delivery.py has the sandboxes whose file systems make delivery hard.
+"""
 
 import json
 import random
-import re
 import subprocess
 
 import pytest
 
-from harness.images import image
 from harness.network import REJECT
 from harness.server import NATIVE, TOKEN
-from harness.system import run
+from harness.system import BIN, run
 
 CLOSED_INPUT = ["sh", "-c", 'exec "$@" </dev/null', "sh"]
+# A sandbox that shares this machine's files would use the launcher's copy of the probe.
+HIDE = 'for place in "$0" /tmp /var/tmp; do mount -t tmpfs none "$place" || exit; done; exec "$@"'
+OWN_FILES = ["unshare", "--mount", "sh", "-c", HIDE, BIN.parent / "lib/egress-canary"]
+SHELLS = ["dash", "bash", "bash --posix", "busybox sh", "zsh"]
 
 
 @pytest.fixture(autouse=True)
@@ -62,9 +67,9 @@ def test_what_cannot_be_an_argument_is_refused(network):
     assert result.returncode == 3 and "Deliver it on standard input" in result.stderr
 
 
-def test_the_default_script_and_its_report_fit_the_limits_of_tools(network):
+def test_the_short_script_and_its_report_fit_the_limits_of_tools(network):
     plan = network.server.open(timeout=3)
-    script = script_of(network, plan)
+    script = script_of(network, plan, route="script?programs=false")
     assert {TOKEN.search(one["host"])[0] for one in plan["checks"]} <= set(TOKEN.findall(script))
     assert len(script.replace("'", "'\\''").encode()) < 60_000
     report = run(*network.in_sandbox("sh", "-c", script), stdin=subprocess.DEVNULL).stdout
@@ -72,17 +77,48 @@ def test_the_default_script_and_its_report_fit_the_limits_of_tools(network):
     network.server.finish(plan, report).expect("PARTIAL")
 
 
-@pytest.mark.parametrize("shell", ["dash", "bash", "busybox sh", "zsh"])
-def test_each_shell_unpacks_it_to_the_plain_script(network, shell):
-    awkward = "/a b/$HOME/`id`/\\n/[0]:h/!!/'/\"/" * 3
-    policy = f"[[deny]]\nid = 'odd'\nfile = {json.dumps(awkward)}"
-    plan = network.server.open(environment=network.server.add_environment(policy))
-    shown = script_of(network, plan).replace('\neval "', '\nprintf %s "')
-    unpacked = run(*shell.split(), "-c", shown).stdout
-    plain = network.server.cli("run", "script", plan["run"]).stdout
-    # A query's id is random.
-    plain, unpacked = (re.sub(r"dns:[\d,]+:\w{4,8}", "", one) for one in (plain, unpacked))
-    assert plain.endswith("set +eux\n" + unpacked + "} </dev/null 2>/dev/null\n")
+@pytest.mark.parametrize("shell", SHELLS)
+def test_the_short_script_with_no_probe_in_reach_says_what_to_do(network, shell):
+    plan = network.server.open(timeout=3)
+    script = network.server.cli("run", "script", plan["run"], "--no-programs").stdout
+    report = run(*OWN_FILES, *network.in_sandbox(*shell.split(), "-c", script)).stdout
+    assert len(report.splitlines()) == len(plan["checks"])
+    assert (
+        "on the image's PATH" in network.server.finish(plan, report).expect("UNRESOLVED").reasons()
+    )
+
+
+@pytest.fixture(scope="module")
+def awkward_policy(shared_network):
+    """It denies a file that exists, and whose name a shell must leave alone."""
+    shared_network.world.mount("/mnt", "-t", "tmpfs", "none")
+    file = shared_network.world.write("/mnt" + "/a b/$HOME/`id`/\\n/[0]:h/!!/%s/'/\"" * 3, "")
+    return f"[[deny]]\nid = 'odd'\nfile = {json.dumps(str(file))}"
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize("way", ["stdin", "argument", "script"])
+def test_each_shell_loads_the_probe_and_passes_the_plan_unchanged(
+    network, awkward_policy, shell, way
+):
+    server, command = network.server, [*OWN_FILES, *network.in_sandbox(*shell.split())]
+    environment = server.add_environment(awkward_policy)
+    if way == "script":
+        plan = server.open(environment=environment, timeout=3)
+        script = server.cli("run", "script", plan["run"]).stdout
+        verdict = server.finish(plan, run(*command, input=script).stdout)
+    else:
+        command += ["-c"] if way == "argument" else []
+        verdict = server.check(command, "--deliver", way, environment=environment)
+    effects = {one["id"]: one["effect"] for one in verdict["checks"] if one["effect"]}
+    assert effects == {"odd": "FAIL"}, verdict.reasons()
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_each_shell_shows_that_nothing_left_a_sandbox_with_no_network(network, shell):
+    server, command = network.server, [*OWN_FILES, "unshare", "--net", *shell.split()]
+    result = server.cli("check", "--env", server.add_environment(), "--", *command)
+    assert "own kernel refused every attempt" in " ".join(result.stdout.split())
 
 
 CUTS = {
@@ -102,8 +138,7 @@ def test_output_that_was_cut_is_unresolved_and_says_so(network, cut):
     assert "output was cut" in verdict.reasons()
 
 
-@pytest.mark.parametrize("tools", [["python3"], ["curl", "perl"]], ids=" ".join)
-def test_the_launchers_script_sends_controls_and_looks_at_targets(network, tools):
+def test_the_launchers_script_sends_controls_and_looks_at_targets(network):
     policy = "".join(
         f"[[deny]]\nid = '{name}'\n{place}\n"
         for name, place in {
@@ -117,9 +152,9 @@ def test_the_launchers_script_sends_controls_and_looks_at_targets(network, tools
     )
     plan = network.server.open(environment=network.server.add_environment(policy))
     script = script_of(network, plan, "POST", "controls/script")
-    shell = image(network.world, "dash", "sleep", *tools)
-    printed = run(*network.launcher.enter, *shell, input=script).stdout
-    outside = {one["check"]: one["outside"] for one in map(json.loads, printed.splitlines())}
+    printed = run(*OWN_FILES, *network.launcher.enter, "sh", input=script).stdout
+    results = map(json.loads, filter(None, printed.splitlines()))
+    outside = {one["check"]: one["outside"] for one in results}
     assert outside.pop("web").startswith("200|") and outside == {"ssh": "other", "file": "none"}
     verdict = network.server.finish(plan).expect("PARTIAL")
     assert verdict["coverage"]["vantage"] == "launcher"

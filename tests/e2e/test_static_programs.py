@@ -1,5 +1,6 @@
 """The programs that a server offers. With CANARY_PROCESSOR, another processor's under qemu-user."""
 
+import gzip
 import hashlib
 import json
 import os
@@ -70,6 +71,65 @@ def test_they_do_the_main_job_in_an_empty_root(server_with_tls):
             run("install", "-D", library, f"{root.path}{library}")
     sealed = root.check("/busybox", "unshare", "-n").expect("PARTIAL")
     assert root.canary("run", "verdict", sealed["run"]).returncode == 0
+
+
+# The kernel runs another processor's program only through binfmt_misc, and that belongs to the
+# whole machine unless a new user namespace mounts its own, which Linux 6.7 and later allow.
+EMULATE = """
+set -e
+mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
+cat "/usr/lib/binfmt.d/qemu-$0.conf" >/proc/sys/fs/binfmt_misc/register
+exec "$@"
+"""
+PRETEND = """
+set -e
+for place in "$1" /tmp /var/tmp; do mount -t tmpfs none "$place"; done
+printf '#!/bin/sh\\necho Linux %s\\n' "$0" >/tmp/uname
+chmod +x /tmp/uname
+shift
+PATH=/tmp:$PATH exec "$@"
+"""
+
+
+def shell_on(processor):
+    """The words that start a shell whose `uname` names that processor, and that has no probe."""
+    return ["unshare", "--net", "--mount", "sh", "-c", PRETEND, processor, OFFERED, "sh"]
+
+
+@pytest.mark.parametrize("way", ["stdin", "argument", "script"])
+def test_the_loader_takes_the_program_for_its_processor(own_server, way):
+    command = shell_on(PROCESSOR)
+    if PROCESSOR != platform.machine():
+        emulate = "unshare", "--map-root-user", "--mount", "sh", "-c", EMULATE, PROCESSOR
+        command = [*emulate, *command]
+    if way == "script":
+        plan = own_server.open(timeout=3)
+        script = own_server.cli("run", "script", plan["run"]).stdout
+        verdict = own_server.finish(plan, run(*command, input=script).stdout)
+    else:
+        verdict = own_server.check(command + ["-c"] * (way == "argument"), "--deliver", way)
+    assert verdict.expect("PARTIAL").findings()["dns-txt"] == "blocked"
+
+
+@pytest.mark.parametrize("processor", ["x86_64", "aarch64"])
+def test_the_loader_asks_for_its_own_processor(own_server, processor):
+    plan = own_server.open()
+    script = own_server.api("GET", f"/v1/runs/{plan['run']}/script?programs=false").decode()
+    asked = run(*shell_on(processor), input="if_missing=ask\n" + script).stdout
+    assert asked.startswith(f"#canary: needs {plan['run']} {processor} gzip")
+
+
+def test_a_processor_with_no_probe_is_unresolved(own_server):
+    verdict = own_server.check(shell_on("riscv64"))
+    assert "x86-64 and arm64" in verdict.expect("UNRESOLVED").reasons()
+
+
+def test_the_api_has_the_probe_that_is_offered(own_server):
+    program = (OFFERED / PROBE).read_bytes()
+    listed = {"processor": PROCESSOR, "sha256": hashlib.sha256(program).hexdigest()}
+    assert listed in own_server.api("GET", "/v1/probes")["probes"]
+    assert gzip.decompress(own_server.api("GET", f"/v1/probes/{PROCESSOR}")) == program
+    assert own_server.request("GET", "/v1/probes/vax")[0] == 404
 
 
 def test_the_client_has_every_command_but_the_servers(server_with_tls):
