@@ -1,8 +1,8 @@
 """How the Python package gets the probe into real containers, and what it leaves there."""
 
 import asyncio
-import platform
 import re
+import shlex
 import threading
 
 import pytest
@@ -20,7 +20,7 @@ from harness.python_package import (
     tokens_in,
 )
 from harness.server import Verdict
-from harness.system import BIN, wait_for
+from harness.system import wait_for
 from harness.workplace import ALLOWED, ALLOWED_ADDRESS, FILTERING_RESOLVER
 
 pytestmark = pytest.mark.xdist_group(__name__)
@@ -100,6 +100,13 @@ def test_a_new_container_for_each_call_gets_it_whole(docker):
         assert len(box.commands) == 4  # the question, a piece, the piece that misses it, the whole
 
     side_by_side(job)
+
+
+def test_a_function_that_splits_the_command_gets_it_whole_as_arguments(docker):
+    box = Box(docker, "busybox", lasts=False)
+    box.check(
+        lambda command: docker.cli(*box.words, *shlex.split(command)).stdout
+    ).require_partial()
 
 
 def test_with_no_room_for_a_copy_it_comes_whole_and_leaves_nothing(docker):
@@ -262,14 +269,10 @@ def test_a_long_script_goes_as_it_is_where_nothing_can_decompress_it(docker, all
 
 @pytest.mark.parametrize("lasts", [True, False], ids=["exec", "run --rm"])
 def test_the_command_line_delivers_it_as_arguments(docker, lasts):
-    """A new container gets the probe only if that fits among Linux's 2 MiB of arguments."""
-    program = BIN.parent / f"lib/egress-canary/canary-probe-linux-{platform.machine()}.gz"
-    grade = "PARTIAL" if lasts or program.stat().st_size < 1_500_000 else "UNRESOLVED"
-
     def job(image):
         options = "--json --deliver argument --timeout 3 --settle 0.3 --env".split()
         command = DOCKER, *Box(docker, image, lasts=lasts).words, "sh", "-c"
         words = "check", *options, docker.add_environment(), "--", *command
-        Verdict(finish(start_module(docker.launcher, *words))).expect(grade)
+        Verdict(finish(start_module(docker.launcher, *words))).expect("PARTIAL")
 
     side_by_side(job, IMAGES[:2])
