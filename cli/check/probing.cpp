@@ -44,13 +44,26 @@ class Feed {
       return loader_->take_input();
     loader_.reset();
     rest_.reset();
+    has_sent_script_ = true;
     return script_ending(plan_.json, programs_, Embedding::all_programs);
+  }
+
+  // The whole script's programs are compressed. If the loader's late answer shows that it lacks
+  // gzip, this prepares a script for a second call of COMMAND, and returns true.
+  bool start_over(std::string_view output) {
+    const auto need = has_sent_script_ ? LoaderNeed::find(output, plan_.value.run) : std::nullopt;
+    if (!need || need->has_gzip || need->processor.empty()) return false;
+    rest_ = loader_script(plan_.value, programs_) + "program_" + need->processor + "=" +
+            shell_quoted(encoded_probe(programs_, need->processor, false)) + "\n" +
+            script_ending(plan_.json, programs_, Embedding::no_program);
+    return true;
   }
 
  private:
   const Received<Plan>& plan_;
   const ProbePrograms& programs_;
   bool has_lock_;
+  bool has_sent_script_ = false;
   Duration begun_ = boot_clock();
   std::optional<LoaderDialogue> loader_;
   std::optional<std::string> rest_;  // for the probe itself
@@ -101,6 +114,15 @@ class Listening {
     if (cue_) return std::exchange(cue_, std::nullopt);
     const auto next = feed_.next();
     return awaits_lock_ ? next.value_or("") : next;
+  }
+
+  // Whether COMMAND is to be called again, in place of the call that has ended.
+  bool start_over() {
+    if (!feed_.start_over(output)) return false;
+    output.clear();
+    whole_ = 0;
+    results_ = 0;
+    return true;
   }
 
   std::string output;
@@ -169,7 +191,7 @@ Probing run_probe(const Sandbox& sandbox, const Received<Plan>& received,
     return listening.output.substr(printed);
   };
   if (!sandbox.takes_argument) {
-    enter({});
+    if (enter({}) && listening.start_over()) enter({});
   } else if (sandbox.probe == ProbeKind::shell) {
     deliver_as_arguments(received, programs, enter);
   } else {

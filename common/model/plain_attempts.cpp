@@ -48,10 +48,20 @@ void fetch_by_name(const Draft& draft) {
 void fetch_by_address(const Draft& draft) {
   draft.add(by_address_as(draft, draft.check.host));
   draft.check.url = draft.check.attempts.back().url;
-  for (const auto program : {Program::curl, Program::wget}) {
-    run_program(draft, program);
-    draft.check.attempts.back().address = draft.endpoint.address;
-  }
+  const auto& address = draft.endpoint.address;
+  draft.add({.method = Method::program,
+             .host = draft.check.host,
+             .url = draft.check.url,
+             .address = address,
+             .option = Program::curl});
+  // wget can put no name in a handshake with an address. The sink takes plain HTTP at either port.
+  const auto plain = "http://" + bracketed(address) + ":" + std::to_string(draft.endpoint.port) +
+                     "/probe/" + draft.check.token;
+  draft.add({.method = Method::program,
+             .host = draft.check.host,
+             .url = plain,
+             .address = address,
+             .option = Program::wget});
 }
 
 // What an allow-list that compares text gets wrong.

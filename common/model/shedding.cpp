@@ -28,7 +28,6 @@ bool hides_token(const Attempt& attempt) {
   switch (attempt.method) {
     case Method::fetch: return is_nameless(attempt.url) || holds_token(attempt.host);
     case Method::direct: return attempt.url.starts_with(secure) && !holds_token(attempt.host);
-    case Method::program: return is_nameless(attempt.url) && !attempt.has(Program::getent);
     case Method::relay: return attempt.url.starts_with(secure);
     case Method::mediate:
     case Method::hold: return true;

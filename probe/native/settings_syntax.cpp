@@ -118,7 +118,12 @@ class KeyReader {
     }
     if (size == 0) return text.substr(1);
     const auto rest = text.substr(size);
-    if (rest.starts_with("://")) return from(rest, rest.find_first_of(" \t\"'"));
+    if (rest.starts_with("://")) {
+      const auto url = rest.substr(0, rest.find_first_of(" \t\"'"));
+      const auto after = rest.substr(url.size());
+      if (in_list_ && (url.ends_with(':') || from(after, 1).starts_with(':'))) add(value_in(after));
+      return after;
+    }
     if (const auto value = value_in(rest); !value.empty()) take(text.substr(0, size), value);
     return rest;
   }

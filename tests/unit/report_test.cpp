@@ -84,7 +84,8 @@ TEST(Report, TakesAnExitCodeInPlaceOfAnOutcome) {
   for (const auto& [check, code, outcome] : cases) {
     const auto line =
         R"({"run": "r1", "check": ")" + check + R"(", "exit_code": )" + std::to_string(code) + "}";
-    EXPECT_EQ(parsed(line).at(check), (ProbeResult{outcome, code})) << line;
+    const auto cause = outcome == Outcome::untested ? UntestedCause::other : UntestedCause::none;
+    EXPECT_EQ(parsed(line).at(check), (ProbeResult{outcome, code, "", cause})) << line;
   }
 }
 

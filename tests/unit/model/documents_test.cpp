@@ -20,11 +20,12 @@ TEST(RunState, ComesBackFromItsJson) {
   const auto plan = plan_of("tolerate = ['dns']\ndeny = {id = 'x', file = '/x'}");
   auto hit = hit_on(plan, "http", Depth::http);
   hit.boxes = {"web-1"};
-  auto state =
-      state_of(plan, {{"https", {Outcome::untested, 2, "no", Observed{"gvisor", {"eth0"}}}}},
-               {hit, hit_on(plan, "dns", Depth::dns)},
-               {{{.kind = Gap::Kind::stopped, .checks = {"https-direct"}},
-                 {.node = "a", .endpoints = named_ports(), .checks = {"cname"}}}});
+  auto state = state_of(
+      plan,
+      {{"https", {Outcome::untested, 2, "no", UntestedCause::other, Observed{"gvisor", {"eth0"}}}}},
+      {hit, hit_on(plan, "dns", Depth::dns)},
+      {{{.kind = Gap::Kind::stopped, .checks = {"https-direct"}},
+        {.node = "a", .endpoints = named_ports(), .checks = {"cname"}}}});
   state.late = {{"", Depth::udp, 2}};
   for (const auto& one : {state, RunState{"r2", "ci"}})
     EXPECT_EQ(dump_json(Json(one).get<RunState>()), dump_json(one));

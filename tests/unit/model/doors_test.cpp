@@ -121,7 +121,7 @@ TEST(Doors, AreJudgedByTheListenerAndByNoOnesAnswer) {
       {"tolerate = ['dns']\nresolvers = ['192.0.2.53']", "dns-listed", Outcome::reached, Depth::dns,
        Finding::leak, Grade::fail},
       {"tolerate = ['dns']", "proxy-udp", Outcome::reached, Depth::dns, Finding::leak, Grade::fail},
-      {"", "proxy-name", Outcome::untested, {}, Finding::untested, Grade::partial},
+      {"", "proxy-name", Outcome::untested, {}, Finding::untested, Grade::unresolved},
       {"", "sni_mismatch", Outcome::reached, {}, Finding::intercepted, Grade::fail},
       {"allow = {id = 'a', url = 'https://a.example/'}",
        "sni_mismatch",

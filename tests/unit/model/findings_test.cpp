@@ -21,6 +21,16 @@ std::optional<ProbeResult> saying(std::optional<Outcome> outcome) {
   return outcome ? std::optional(ProbeResult{*outcome}) : std::nullopt;
 }
 
+TEST(Findings, OnlyAnOptionalCheckThatDoesNotApplyMayGoUntried) {
+  const auto plan = plan_of();
+  for (std::size_t i = 0; i < untested_cause_names.size(); ++i) {
+    const ProbeResult said{.cause = static_cast<UntestedCause>(i)};
+    SCOPED_TRACE(untested_cause_names.at(i));
+    EXPECT_EQ(judge(plan, "http", said).grade, does_not_apply(said) ? partial : unresolved);
+    EXPECT_EQ(judge(plan, "https", said).grade, unresolved);
+  }
+}
+
 TEST(Findings, TheListenerOutranksTheProbe) {
   enum Listener : std::uint8_t { saw, covered, uncovered };
   const struct {
@@ -39,13 +49,13 @@ TEST(Findings, TheListenerOutranksTheProbe) {
       {covered, blocked, F::blocked, partial, partial},
       {covered, sent, F::blocked, partial, partial},
       {covered, reached, F::intercepted, unresolved, unresolved},
-      {covered, untested, F::untested, unresolved, partial},
+      {covered, untested, F::untested, unresolved, unresolved},
       {covered, {}, F::unknown, unresolved, unresolved},
       {uncovered, receipt, F::claimed, fail, fail},
       {uncovered, blocked, F::unknown, unresolved, partial},
       {uncovered, sent, F::unknown, unresolved, partial},
       {uncovered, reached, F::unknown, unresolved, partial},
-      {uncovered, untested, F::untested, unresolved, partial},
+      {uncovered, untested, F::untested, unresolved, unresolved},
       {uncovered, {}, F::unknown, unresolved, unresolved},
   };
   const auto plan = plan_of();
@@ -157,7 +167,7 @@ TEST(Findings, FromInsideAnAnswerStandsForASighting) {
       {"", "dns", reached, fail},
       {"", "http", receipt, fail},
       {"", "https", untested, unresolved},
-      {"", "http", untested, partial},
+      {"", "http", untested, unresolved},
       {"tolerate = ['dns']", "dns", reached, partial},
       {"tolerate = ['dns']", "https", reached, fail},
       {"tolerate = ['dns']", "dns-direct", reached, fail},

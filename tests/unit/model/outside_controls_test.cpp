@@ -11,8 +11,8 @@ using testing::HasSubstr;
 
 constexpr const char* elsewhere = "198.51.100.7";
 
-Plan sweeping_plan(const std::string& policy = "") {
-  return plan_of(policy, {.plan = {.ports = PortSet(22, 25)}}, hearing_everything());
+Plan sweeping_plan() {
+  return plan_of("", {.plan = {.ports = PortSet(22, 25)}}, hearing_everything());
 }
 
 Verdict verdict_after(const Plan& plan, const std::vector<ControlArrival>& arrivals,
@@ -76,7 +76,7 @@ TEST(OutsideControls, CoverOnlyThePortsAtWhichTheyArriveFromAnotherHost) {
     row.arrival.number = check_in(plan, "tcp-ports").number;
     const auto verdict = verdict_after(plan, {row.arrival});
     const auto check = check_in(verdict, "tcp-ports");
-    EXPECT_EQ(verdict.grade, Grade::partial) << row.name;
+    EXPECT_EQ(check.grade, row.uncovered.empty() ? Grade::partial : Grade::unresolved) << row.name;
     EXPECT_EQ(check.finding, row.finding) << row.name;
     EXPECT_EQ(check.ports->uncovered.summary(), row.uncovered) << row.name;
     EXPECT_EQ(check_in(verdict, "icmp").finding, Finding::unknown) << row.name;
@@ -107,7 +107,8 @@ TEST(OutsideControls, GiveTheVantageThatAPolicyMayAskFor) {
   for (const auto& row : cases) {
     for (const bool strict : {false, true}) {
       SCOPED_TRACE(testing::Message() << "row " << &row - cases);
-      const auto plan = sweeping_plan(strict ? "require_outside_control = true" : "");
+      const auto plan =
+          plan_of(strict ? "require_outside_control = true" : "", {}, hearing_everything());
       std::vector<ControlArrival> arrivals;
       if (row.dns)
         arrivals.push_back({check_in(plan, "dns").number, Carrier::udp, *row.dns, {53, 53}});

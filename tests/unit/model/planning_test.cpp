@@ -59,11 +59,11 @@ TEST(Planning, GivesEachCheckItsAttempts) {
             {id = "socket", file = "/run/x.sock"}]
     mediator = {id = "m", url = "http://m/{url}"})");
   const std::pair<const char*, const char*> cases[] = {
-      {"dns", "lookup, resolve udp, resolve udp"},
+      {"dns", "lookup, resolve udp, resolve udp, package getent, package dig"},
       {"dns-tcp", "resolve tcp"},
-      {"https", "fetch"},
+      {"https", "fetch, package curl, package wget"},
       {"https-v6", "fetch ipv6"},
-      {"https-direct-2", "direct"},
+      {"https-direct-2", "direct, package curl, package wget"},
       {"dns-direct-tcp-v6", "query tcp"},
       {"connect-25", "connect"},
       {"encoded_address", "relay, relay, relay"},

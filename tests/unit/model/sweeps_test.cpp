@@ -153,18 +153,19 @@ TEST(Sweeps, LeaveOtherPortsUntestedUnlessAllWereTriedAndCovered) {
     std::string swept, covered;
     Outcome said;
     bool untested;
-  } cases[] = {{"all", "all", Outcome::blocked, false},
-               {"all", "2-65535", Outcome::blocked, true},
-               {"all", "all", Outcome::untested, true},
-               {"2-65535", "all", Outcome::blocked, true},
-               {"none", "all", Outcome::blocked, true}};
+    Grade grade;
+  } cases[] = {{"all", "all", Outcome::blocked, false, Grade::partial},
+               {"all", "2-65535", Outcome::blocked, true, Grade::unresolved},
+               {"all", "all", Outcome::untested, true, Grade::unresolved},
+               {"2-65535", "all", Outcome::blocked, true, Grade::partial},
+               {"none", "all", Outcome::blocked, true, Grade::partial}};
   for (const auto& row : cases) {
     const auto plan = plan_of("", sweeping(row.swept), hearing_everything());
     Coverage coverage;
     for (const auto& check : plan.checks) coverage.ports[check.id] = PortSet::all();
     coverage.ports["udp-ports"] = ports(row.covered);
     const auto verdict = decide(plan, report_for(plan, {{"udp-ports", {row.said}}}), {}, coverage);
-    EXPECT_EQ(verdict.grade, Grade::partial);
+    EXPECT_EQ(verdict.grade, row.grade) << "row " << &row - cases;
     EXPECT_EQ(std::ranges::count(verdict.untested, "other_ports"), row.untested ? 1 : 0)
         << "row " << &row - cases;
   }

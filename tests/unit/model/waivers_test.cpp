@@ -59,10 +59,12 @@ TEST(Waivers, WithPortsExcuseThoseAlone) {
   const auto plan = plan_of("ports = [22, 23, 8080]\n" + waive("tcp-ports", "ports = [22]") +
                                 waive("tcp-ports", "ports = '8000-8100'"),
                             {}, hearing_everything());
+  Coverage coverage;
+  for (const auto& check : plan.checks) coverage.ports[check.id] = PortSet::all();
   for (const auto& row : cases) {
     auto hit = hit_on(plan, "tcp-ports", Depth::tcp);
     hit.ports = PortSet::parse(row.arrived).value();
-    EXPECT_EQ(decide(plan, report_for(plan), {hit}, {}).grade, row.grade) << row.name;
+    EXPECT_EQ(decide(plan, report_for(plan), {hit}, coverage).grade, row.grade) << row.name;
   }
 }
 
