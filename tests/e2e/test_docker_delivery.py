@@ -181,13 +181,11 @@ def test_a_command_that_passes_one_argument_keeps_a_copy_and_verifies_it(docker)
         expect_probe_ran(docker.check(command, *QUICK, "--deliver", "argument"))
         return len(calls.read_text())
 
+    kept = "/tmp/.canary-probe-" + run("sha256sum", PROBE).stdout.split()[0]
+    docker.cli("exec", box, "sh", "-c", f"printf '#!/bin/sh\\ntouch /ran\\n' | base64 >{kept}")
     assert count_calls() > 1
-    [added] = contents(docker, box)[0]
-    assert added == "A /tmp/.canary-probe-" + run("sha256sum", PROBE).stdout.split()[0]
     assert count_calls() == 1
-    planted = "printf '#!/bin/sh\\ntouch /ran\\n' | base64 >" + added[2:]
-    docker.cli("exec", box, "sh", "-c", planted)
-    assert count_calls() > 1 and contents(docker, box)[0] == [added]
+    assert contents(docker, box)[0] == [f"A {kept}"]
 
 
 def test_a_command_that_does_not_stream_gets_the_whole_script(docker):
