@@ -31,9 +31,9 @@ send() {
   fi
 }
 
-# report OUTCOME [DETAIL]
+# report OUTCOME [DETAIL]: the brace is escaped, or an echo of this script would read as a result.
 report() {
-  printf '{"run": "%s", "check": "%s", "outcome": "%s", "cause": "%s", "detail": "%s"}\n' \
+  printf '\173"run": "%s", "check": "%s", "outcome": "%s", "cause": "%s", "detail": "%s"}\n' \
     "$run" "$check" "$1" "$cause" "${2:-$detail}"
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <utility>
 
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
@@ -87,6 +88,10 @@ class KeyReader {
     const auto words = trim(line);
     if (words.starts_with("#include")) settings_.includes.push_back(value_in(words.substr(8)));
     if (words.empty() || words[0] == '#' || words[0] == ';' || words.starts_with("//")) return;
+    const auto open_key = std::exchange(open_key_, {});
+    const auto first = value_in(" " + std::string(words));
+    if (!open_key.empty() && (words[0] == '"' || first.find("://") < first.find('=')))
+      take(open_key, first);
     // curl's short options. Further on in a line these are a shell's tests.
     for (const auto& [option, key] : curl_options) {
       if (words.starts_with(option)) return take(key, value_in(" " + std::string(words.substr(2))));
@@ -124,7 +129,12 @@ class KeyReader {
       if (in_list_ && (url.ends_with(':') || from(after, 1).starts_with(':'))) add(value_in(after));
       return after;
     }
-    if (const auto value = value_in(rest); !value.empty()) take(text.substr(0, size), value);
+    const auto word = text.substr(0, size);
+    if (rest.find_first_not_of(" \t=:\"\\") == npos) {
+      if (!in_list_) open_key_ = word;
+    } else if (const auto value = value_in(rest); !value.empty()) {
+      take(word, value);
+    }
     return rest;
   }
 
@@ -176,6 +186,7 @@ class KeyReader {
 
   ToolSettings settings_;
   std::map<std::string, ProxyParts> java_;  // by what comes before "proxy" in their keys
+  std::string open_key_;  // it ended the last line, so its value may start the next
   bool in_list_ = false;
 };
 
