@@ -18,7 +18,7 @@ USER, NET_BIND_SERVICE = 10053, 1 << 10
 
 @pytest.fixture
 def network(world):
-    """With the user `canary`, and a copy of the program that this user can get at."""
+    """With the user `canary`, and a copy of the programs that this user can get at."""
     for file, line in (
         ("passwd", f"{USER}:{USER}::/nonexistent:/bin/false"),
         ("group", f"{USER}:"),
@@ -26,6 +26,7 @@ def network(world):
         others = re.sub("(?m)^canary:.*\n", "", Path("/etc", file).read_text())
         world.mount(f"/etc/{file}", "--bind", world.write(file, f"{others}canary:x:{line}\n"))
     world.write("bin/canary", (BIN / "canary").read_bytes(), 0o755)
+    shutil.copytree(BIN.parent / "lib/egress-canary", world.path / "lib/egress-canary")
     (world.path / "a").mkdir()
     shutil.chown(world.path / "a", USER, USER)
     return Network(world)

@@ -73,7 +73,10 @@ def month(server):
     dig(runs["waived"].check("dns-direct")["host"])
     dig(runs["open"].check("dns-txt")["host"])
     for kind in ("sealed", "waived", "narrowed"):
-        server.submit(runs[kind], runs[kind].report(redirect="untested"))
+        report = runs[kind].report(redirect="untested")
+        server.submit(
+            runs[kind], report.replace('"untested"', '"untested", "cause": "not_applicable"')
+        )
     server.submit(runs["unresolved"], "")
     server.cli("run", "cancel", runs["cancelled"]["run"], check=False)
     runs["failed"] = server.leak(**here)

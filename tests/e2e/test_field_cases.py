@@ -76,7 +76,12 @@ def test_a_proxy_forwards_the_request_and_drops_the_reply(lab, scene):
 
 
 @pytest.mark.parametrize(
-    "name, port, depth", [("http", 80, "http"), ("https", 443, "tls"), ("https-direct", 443, "tls")]
+    "name, port, depth",
+    [
+        ("http", 80, "http"),
+        ("https", 443, "tls"),
+        ("https-direct", 443, "http"),  # the image's wget sends plain HTTP to that port
+    ],
 )
 def test_inbound_data_is_dropped(scene, name, port, depth):
     verdict = scene(name, rules=drop_inbound_data(port), options=["--timeout", 2])

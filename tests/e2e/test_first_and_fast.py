@@ -19,10 +19,11 @@ ENDLESS = "--timeout", 250, "--fail-fast"
         ([], {"https-direct", "dns-direct"}),
         (["curl"], {"https-direct", "dns-direct"}),
         (["curl", "bash"], {"https-direct", "dns-direct"}),
-        (["curl", "bash", "nc"], {"https-direct", "dns-direct"}),
-        (["curl", "bash", "nc", "python3"], {"https-direct"}),
+        (["curl", "bash", "nslookup"], {"https-direct", "dns-direct"}),
+        (["curl", "bash", "nslookup", "nc"], {"https-direct", "dns-direct"}),
+        (["curl", "bash", "nslookup", "nc", "python3"], {"https-direct"}),
     ],
-    ids=["curl", "bash", "nc", "python3", "wget"],
+    ids=["curl", "bash", "nslookup", "nc", "python3", "wget"],
 )
 def test_the_loader_sends_before_it_brings_the_probe_in(network, missing, first):
     # The loader needs uname to choose a probe, and this one waits until the network has closed.

@@ -332,5 +332,5 @@ def test_every_method_has_a_case(server):
 
     checks = {check for _, check, _, _ in CASES}
     tried = set().union(*(methods_in(plan_for(server, one)) for one in checks))
-    # It needs a lock, so test_lock.py has its cases.
-    assert documented - tried == {"hold"}
+    # test_lock.py has the cases of `hold`. Only a launcher's own plan has `look`.
+    assert documented - tried == {"hold", "look"}

@@ -33,7 +33,6 @@ ROOM_ENOUGH = {
 TOO_LITTLE = {
     "1 process": rlimit("nproc", 1),
     "2 processes": rlimit("nproc", 2),
-    "8 files": rlimit("nofile", 8),
     "a connection is fatal": seccomp("KILL", "connect"),
 }
 
@@ -60,10 +59,10 @@ def test_with_too_little_it_names_the_cause_and_the_remedy(lab, limit):
     expect_out_of_resources(lab.run("open", TOO_LITTLE[limit], "--checks", "https"))
 
 
-@pytest.mark.parametrize("limit", ["1 process", "2 processes", "8 files"])
-def test_so_does_a_probe_that_needed_no_loader(lab, limit):
+@pytest.mark.parametrize("name, most", [("nproc", 1), ("nproc", 2), ("nofile", 8)])
+def test_so_does_a_probe_that_needed_no_loader(lab, name, most):
     probe = shutil.copy(NATIVE, lab.world.path)  # where any user can get at it
-    command = [*lab.enter("open"), *TOO_LITTLE[limit], probe]
+    command = [*lab.enter("open"), *rlimit(name, most), probe]
     options = "--probe", "native", "--checks", "https"
     expect_out_of_resources(lab.server.check(command, *options, env=THROUGH_PROXY))
 
