@@ -4,7 +4,7 @@ from harness.system import World
 from harness.workplace import Workplace
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def shared_workplace():
     with World() as world:
         yield Workplace(world)

@@ -76,7 +76,7 @@ def test_its_two_lines_for_a_flow_are_reconciled(workplace, rules, status, form)
         workplace, "acl first at_step SslBump1", *rules, BUMP, log=f"stdio:{log} {form}"
     )
     sandbox.options = ["--checks", "https"]
-    verdict = sandbox.check("sh").expect("FAIL")
+    verdict = sandbox.check().expect("FAIL")
     wait_for(lambda: "GET" in log.read_text())
     result = workplace.network.server.cli("run", "reconcile", verdict["run"], log, check=False)
     assert result.returncode == status and "missing" not in result.stdout
