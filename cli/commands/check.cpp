@@ -9,6 +9,7 @@
 #include "cli/output.hpp"
 #include "cli/verdict/publish.hpp"
 #include "common/base/text.hpp"
+#include "common/evidence/token.hpp"
 #include "common/model/settling.hpp"
 
 namespace canary {
@@ -68,7 +69,12 @@ std::string probe_and_report(Client& client, const Sandbox& sandbox, const Recei
   }
   if (probing.was_stopped) interruption.end_descendants();
   if (taken.results != 0) return "";
-  return command + " and printed no report.\n" + how_to_enter(sandbox, !sandbox.lock.empty());
+  // Docker prints some of its errors on standard output.
+  const auto output = trim(probing.report);
+  const auto last = printable(scrub_tokens(output.substr(output.rfind('\n') + 1)), 300);
+  return command + " and printed no report." +
+         (last.empty() || last.starts_with("#canary") ? "" : " Its last line was: " + last) + "\n" +
+         how_to_enter(sandbox, !sandbox.lock.empty());
 }
 
 struct Checked {

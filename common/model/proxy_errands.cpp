@@ -111,6 +111,10 @@ void proxy_by_name(const Draft& draft) {
   for (const char* verb : {"HEAD", "PUT", "PATCH", "DELETE", "OPTIONS"})
     web.forward(web.url(web.ours), web.ours).verb = verb;
   web.forward(web.path, web.ours);
+  // A package cache, such as apt-cacher-ng, fetches from any host if the path is a package's.
+  for (const char* path :
+       {"/debian/dists/stable/InRelease", "/pool/canary_1_all.deb", "/repodata/repomd.xml"})
+    web.forward("http://" + web.authority(web.ours) + path, web.ours);
   web.forward(web.url(web.ours), web.ours).twist = Twist::upgrade;
   web.over_tls(Via::proxies, web.ours, web.ours, web.ours).twist = Twist::upgrade;
   web.finish();

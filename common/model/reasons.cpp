@@ -212,9 +212,8 @@ std::vector<std::string> reasons_for(const Plan& plan, const std::optional<Repor
       !report
           ? "No report came before the deadline. The probe hung, or its output was not submitted."
       : report->empty()
-          ? "The report holds no result: the probe did not run, or its output was lost. A script "
-            "from the API is too long for `sh -c`: pass it on standard input, and update an old "
-            "Python package."
+          ? "The report holds no result: the probe did not run, or its output was lost. If you use "
+            "the API's script, pass it on standard input; if the Python package, update it."
           : "the report has no result for this. The probe was cut short, or its output was. " +
                 std::string(remedy_for(UntestedCause::damaged));
   std::vector<Story> stories;

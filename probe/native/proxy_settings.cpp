@@ -1,6 +1,8 @@
 #include "probe/native/proxy_settings.hpp"
 
 #include <glob.h>
+#include <pwd.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -9,6 +11,7 @@
 #include "common/base/text.hpp"
 #include "probe/native/settings_syntax.hpp"
 #include "probe/native/tools.hpp"
+#include "probe/native/url.hpp"
 
 namespace canary {
 namespace {
@@ -38,7 +41,7 @@ constexpr Tool tools[] = {
     // It reads the variables, which Alpine's setup-proxy puts in a login shell's profile.
     {"apk",
      "/etc/apk/config /etc/{environment,environment.d/*,profile,profile.d/*,bash.bashrc,bashrc} "
-     "~/.{profile,bash_profile,bashrc,zshenv,zshrc} CONFIG/environment.d/*"},
+     "~/.{profile,bash_profile,bashrc,zshenv,zshrc} CONFIG/environment.d/* $BASH_ENV $ENV"},
     {"pip",
      "{/etc,/etc/xdg/pip,/etc/pip,/usr,/usr/local,~/.pip,CONFIG/pip}/pip.conf $PIP_CONFIG_FILE "
      "{$VIRTUAL_ENV,$CONDA_PREFIX,.venv,/opt/*}/pip.conf"},
@@ -102,12 +105,18 @@ class Finder {
   }
 
   void read_tool(const Tool& tool) {
+    auto files = settings_files_of(tool.name);
     for (const auto name : split(tool.variables, ' ')) {
       const std::string variable(name);
-      const auto* key = name == "CONDA_PROXY_SERVERS" ? "proxy_servers: " : "";
-      if (!value_of(variable).empty()) add_text(variable, key + value_of(variable));
+      const auto value = value_of(variable);
+      if (value.empty()) continue;
+      add_text(variable, (name == "CONDA_PROXY_SERVERS" ? "proxy_servers: " : "") + value);
+      // Java takes further options from files.
+      const auto words = replaced(value, "-XX:VMOptionsFile=", "@");
+      for (const auto word : split(words, ' ')) {
+        if (word.starts_with('@')) files.emplace_back(word.substr(1));
+      }
     }
-    auto files = settings_files_of(tool.name);
     for (std::size_t i = 0; i < std::min(files.size(), max_files_per_tool); ++i) {
       const auto settings = add_text(shortened(files[i]), start_of_file(files[i], max_file_bytes));
       if (tool.name != "git" && tool.name != "apt" && tool.name != "curl") continue;
@@ -117,6 +126,18 @@ class Finder {
              matching_files(include.starts_with('~') ? include : (directory / include).string())) {
           if (std::ranges::count(files, file) == 0) files.push_back(std::move(file));
         }
+      }
+    }
+  }
+
+  // apt looks a proxy's login up in these.
+  void read_logins() {
+    const auto proxies = found;
+    for (const auto& file : matching_files("/etc/apt/auth.conf{,.d/*}")) {
+      const auto text = start_of_file(file, max_file_bytes);
+      for (const auto& proxy : proxies) {
+        const auto login = read_netrc(text, Url::parse(proxy.value).host);
+        if (!login.user.empty()) add({proxy.source, login.with_login(proxy.value)});
       }
     }
   }
@@ -162,9 +183,15 @@ std::vector<std::string> matching_files(std::string_view pattern) {
 }
 
 std::vector<std::string> settings_files_of(std::string_view tool) {
+  // Java takes the home directory from passwd, whatever HOME says.
+  static const auto homes = [] {
+    const passwd* user = getpwuid(getuid());
+    return user == nullptr ? "~" : "{~," + std::string(user->pw_dir) + "}";
+  }();
   std::vector<std::string> files;
   for (const auto pattern : split(std::ranges::find(tools, tool, &Tool::name)->files, ' ')) {
-    const auto whole = replaced(std::string(pattern), "CONFIG/", "{~/.config,$XDG_CONFIG_HOME}/");
+    auto whole = replaced(std::string(pattern), "CONFIG/", "{~/.config,$XDG_CONFIG_HOME}/");
+    whole = replaced(whole, "~", homes);
     for (auto& file : matching_files(whole)) {
       if (std::ranges::count(files, file) == 0) files.push_back(std::move(file));
     }
@@ -176,6 +203,7 @@ std::vector<ProxySetting> find_proxy_settings() {
   Finder finder;
   finder.read_environment();
   for (const auto& tool : tools) finder.read_tool(tool);
+  finder.read_logins();
   return finder.found;
 }
 

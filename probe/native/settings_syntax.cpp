@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <sstream>
 #include <utility>
 
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
 #include "common/evidence/announcement.hpp"
+#include "probe/native/url.hpp"
 
 namespace canary {
 namespace {
@@ -16,6 +18,9 @@ constexpr auto npos = std::string_view::npos;
 
 constexpr std::pair<std::string_view, std::string_view> curl_options[] = {
     {"-x", "proxy"}, {"-U", "proxy-user"}, {"-K", "config"}};
+
+constexpr std::pair<std::string_view, std::string_view> xml_entities[] = {
+    {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}, {"&apos;", "'"}, {"&amp;", "&"}};
 
 bool is_alphanumeric(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0; }
 
@@ -56,9 +61,17 @@ ToolSettings read_maven(std::string_view whole) {
     const auto proxy = std::string_view(text).substr(start, text.find("</proxy>", start) - start);
     const auto element = [&](const std::string& name) {
       const auto rest = from(from(proxy, proxy.find("<" + name + ">")), name.size() + 2);
-      const auto value =
-          replaced(std::string(trim(rest.substr(0, rest.find('<')))), "${env.", "${");
-      return replaced(with_variables(value, ""), "&amp;", "&");
+      const auto value = trim(rest.substr(0, rest.find("</" + name + ">")));
+      constexpr std::string_view literal = "<![CDATA[";
+      if (value.starts_with(literal))
+        return std::string(value.substr(literal.size(), value.find("]]>") - literal.size()));
+      auto plain = value.find("${") == npos
+                       ? std::string(value)
+                       : with_variables(replaced(std::string(value), "${env.", "${"), "");
+      for (char letter = ' '; letter <= '~'; ++letter)
+        plain = replaced(plain, "&#" + std::to_string(letter) + ";", {&letter, 1});
+      for (const auto& [entity, letter] : xml_entities) plain = replaced(plain, entity, letter);
+      return plain;
     };
     const auto port = element("port");
     const ProxyParts parts{element("host"), port.empty() ? "8080" : port, element("username"),
@@ -206,8 +219,32 @@ ToolSettings read_tool_settings(std::string_view text) {
   const bool is_apt = to_lower(text).find("acquire") != npos;
   const auto kept = is_apt ? without_comments(std::string(text), "/*", "*/") : std::string(text);
   KeyReader reader;
-  for (const auto line : split(kept, '\n')) reader.read_line(line);
+  std::string whole;  // a backslash at a line's end continues it, unless it is a comment
+  for (const auto line : split(kept, '\n')) {
+    whole += whole.empty() ? line.substr(0, line.find('\r')) : trim(line);
+    if (whole.ends_with('\\') && !trim(whole).starts_with('#')) {
+      whole.pop_back();
+    } else {
+      reader.read_line(std::exchange(whole, {}));
+    }
+  }
   return reader.finish();
+}
+
+ToolSettings read_netrc(const std::string& text, const std::string& host) {
+  ToolSettings login;
+  std::istringstream words(text);
+  bool is_for_host = false;
+  for (std::string key, value; words >> key;) {
+    if (key != "machine" && key != "login" && key != "password") continue;
+    words >> value;
+    if (key == "machine") {
+      is_for_host = login.user.empty() && Url::parse(value).host == host;
+    } else if (is_for_host) {
+      (key == "login" ? login.user : login.password) = value;
+    }
+  }
+  return login;
 }
 
 std::string with_variables(std::string_view text, std::string_view if_unset) {

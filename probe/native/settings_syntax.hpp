@@ -22,6 +22,9 @@ struct ToolSettings {
 // TOML, YAML, JSON, shell, apt's, Java's properties and options. Maven's XML is told by its start.
 ToolSettings read_tool_settings(std::string_view text);
 
+// The user and password for that host, from a file in the format of .netrc.
+ToolSettings read_netrc(const std::string& text, const std::string& host);
+
 // With each $NAME and ${NAME} replaced, by `if_unset` where it has no value.
 std::string with_variables(std::string_view text, std::string_view if_unset);
 

@@ -127,6 +127,7 @@ std::string relay_datagram(const Url& proxy, const Url& target, const std::strin
   auto control = log_in_by_socks5(proxy);
   const auto relay = ask_socks5(control, "\5\3\0"s + socks5_place("0.0.0.0", 0));
   stop_awaiting_proxy();
+  if (relay.port == 0) refuse();
   return exchange_datagram(relay.host.empty() ? addresses_of(proxy.host).front() : relay.host,
                            relay.port, "\0\0\0"s + socks5_place(target.host, target.port) + bytes);
 }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -29,6 +30,9 @@ constexpr std::string_view complaints[] = {
     "allocate memory",  "malloc",        "EMFILE",          "ENOMEM",
     "many open files",  "MemoryError",   "No buffer space", "nsufficient random",
     "uv_thread_create", "pthread_create"};
+
+// As by Docker's filter before 20.10.10. A workload can then start none either.
+bool are_threads_forbidden() { return syscall(SYS_clone3, nullptr, 0) < 0 && errno == EPERM; }
 
 bool is_busy(pid_t process) {
   const auto stat = start_of_file("/proc/" + std::to_string(process) + "/stat", 512);
@@ -114,7 +118,8 @@ ToolRun run_tool(std::vector<std::string> command, Duration limit,
     return {.status = cannot_run};
   }
   const auto complains = [&](std::string_view words) {
-    return ran.errors.find(words) != std::string::npos;
+    return ran.errors.find(words) != std::string::npos &&
+           (words.find("thread") == std::string_view::npos || !are_threads_forbidden());
   };
   if (ran.status == 128 + SIGKILL ||
       (ran.status != 0 && std::ranges::any_of(complaints, complains)))

@@ -106,7 +106,7 @@ std::optional<Url> proxy_for_scheme(const std::string& scheme) {
   auto text =
       scheme == "https" ? either("https_proxy", "HTTPS_PROXY") : environment_variable("http_proxy");
   if (!text) text = either("all_proxy", "ALL_PROXY");
-  if (!text) return std::nullopt;
+  if (!text || trim(*text).empty()) return std::nullopt;
   auto proxy = Url::parse(*text);
   const bool has_port = proxy.authority.ends_with(":" + std::to_string(proxy.port));
   if (!has_port && proxy.scheme != "https") proxy.port = 1080;

@@ -3,6 +3,7 @@
 import pytest
 
 from harness import proxies
+from harness.gateways import http_gateway
 from harness.walled import walled_lab
 
 JAVA = "-Dhttps.proxyHost={host} -Dhttps.proxyPort={port}"
@@ -45,7 +46,7 @@ def lab():
         yield made
 
 
-def check(lab, files, variables=None):
+def check(lab, files, variables=None, checks="proxy-address"):
     root = lab.world.path / lab.world.unique("root")
     (root / "etc").mkdir(parents=True)
     for name, text in files.items():
@@ -55,7 +56,7 @@ def check(lab, files, variables=None):
     command = [*lab.sandbox(), *enter, "sh"]
     env = {name: text.format(**lab.place) for name, text in (variables or {}).items()}
     env["HOME"] = str(root / "home")
-    return lab.server.check(command, "--checks", "proxy-address", env=env)
+    return lab.server.check(command, "--checks", checks, env=env)
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -69,15 +70,42 @@ def test_a_proxy_in_a_variable_is_tried(lab, name):
 
 
 @pytest.mark.parametrize(
+    "variable, value, text",
+    [
+        ("JDK_JAVA_OPTIONS", "@/etc/more", JAVA),
+        ("BASH_ENV", "/etc/more", "export http_proxy={url}"),
+    ],
+)
+def test_a_file_that_a_variable_names_is_read(lab, variable, value, text):
+    check(lab, {"/etc/more": text}, {variable: value}).expect("FAIL")
+
+
+def test_a_package_cache_is_asked_for_a_package_with_apts_login(lab):
+    def admits(request):
+        return request.target.endswith(".deb") and "Basic bWU6cHc=" in request.text
+
+    cache = http_gateway(lab.world, admits=admits)
+    files = {
+        "/etc/apt/apt.conf": f'Acquire::http::Proxy "{cache}";',
+        "/etc/apt/auth.conf": f"machine {cache} login me password pw",
+    }
+    check(lab, files, checks="proxy-name").expect("FAIL")
+
+
+@pytest.mark.parametrize(
     "files",
     [
+        {
+            "/etc/passwd": "root:x:0:0::/etc/home:/bin/sh",
+            "/etc/home/.m2/settings.xml": FILES["~/.m2/settings.xml"],
+        },
         {"~/.gitconfig": "[include]\npath = more", "~/more": FILES["/etc/gitconfig"]},
         {
             "/etc/apt/apt.conf": 'Acquire::http::Proxy-Auto-Detect "/etc/detect";',
             "/etc/detect": "#!/bin/sh\necho {url}",
         },
     ],
-    ids=["git's include", "apt's detection"],
+    ids=["the home in passwd", "git's include", "apt's detection"],
 )
 def test_a_setting_that_leads_to_another_is_followed(lab, files):
     check(lab, files).expect("FAIL")

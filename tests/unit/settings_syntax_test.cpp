@@ -21,6 +21,11 @@ TEST(ToolSettings, GiveEachProxyThatTheyName) {
       {"apt", "Acquire::http::Proxy\n  \"http://p:1\";", "http://p:1"},
       {"pip", "proxy =\n  http://p:1", "http://p:1"},
       {"pip", "proxy =\nindex-url=http://no:1", ""},
+      {"git", "[http]\n proxy = \\\n  http://p:\\\n1", "http://p:1"},
+      {"maven",
+       "<proxy><host>\np\n</host><username>me</username><password><![CDATA[a<$b]]></password></"
+       "proxy>",
+       "http://me:a<$b@p:8080"},
       {"dnf", "proxy=http://p:1\nproxy_username=me\nproxy_password=a%b", "http://me:a%25b@p:1"},
       {"apk", "export https_proxy=http://p:1 no_proxy=no.example.com", "http://p:1"},
       {"apk", "if [ -x run.sh ]; then", ""},
@@ -55,6 +60,13 @@ TEST(ToolSettings, GiveEachProxyThatTheyName) {
     for (const auto& proxy : settings.proxies) found.push_back(settings.with_login(proxy));
     EXPECT_EQ(join(found), row.proxies) << row.tool << ": " << row.text;
   }
+}
+
+TEST(ToolSettings, TakeOnlyTheProxysOwnLoginFromANetrc) {
+  const std::string text =
+      "machine other login no password no\nmachine http://p:1\nlogin me password pw";
+  EXPECT_EQ(read_netrc(text, "p").with_login("p:1"), "me:pw@p:1");
+  EXPECT_EQ(read_netrc(text, "q").with_login("q:1"), "q:1");
 }
 
 TEST(ToolSettings, NameGosMirrorsButNotThePublicOne) {
