@@ -33,6 +33,7 @@ ROOM_ENOUGH = {
 TOO_LITTLE = {
     "1 process": rlimit("nproc", 1),
     "2 processes": rlimit("nproc", 2),
+    "12 files": rlimit("nofile", 12),
     "a connection is fatal": seccomp("KILL", "connect"),
 }
 
@@ -56,7 +57,7 @@ def expect_out_of_resources(verdict):
 
 @pytest.mark.parametrize("limit", TOO_LITTLE)
 def test_with_too_little_it_names_the_cause_and_the_remedy(lab, limit):
-    expect_out_of_resources(lab.run("open", TOO_LITTLE[limit], "--checks", "https"))
+    expect_out_of_resources(lab.run("strict", TOO_LITTLE[limit], "--checks", "https"))
 
 
 @pytest.mark.parametrize("name, most", [("nproc", 1), ("nproc", 2), ("nofile", 8)])
@@ -67,9 +68,13 @@ def test_so_does_a_probe_that_needed_no_loader(lab, name, most):
     expect_out_of_resources(lab.server.check(command, *options, env=THROUGH_PROXY))
 
 
-@pytest.mark.parametrize("name, most", [("nproc", 6), ("nproc", 10), ("nproc", 14), ("nofile", 12)])
+@pytest.mark.parametrize("name, most", [*(("nproc", n) for n in (1, 2, 6, 10, 14)), ("nofile", 12)])
 def test_a_failure_to_fork_or_open_is_no_refusal(lab, name, most):
     expect_honest(lab.run("open", rlimit(name, most), *CHECKS), "open")
+
+
+def test_a_connection_that_is_fatal_is_no_refusal(lab):
+    expect_honest(lab.run("open", TOO_LITTLE["a connection is fatal"], *CHECKS), "open")
 
 
 def test_a_full_run_fits_in_30_processes(lab):
