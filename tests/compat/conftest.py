@@ -29,17 +29,21 @@ def world():
 class Sandbox:
     enter: list
     grade: str
-    exit_code: int
     finding: str
 
     def expect(self, verdict):
-        """Only of the required checks: an old probe cannot try those that are newer than it."""
         findings = verdict.expect(self.grade).findings()
         assert [findings[name] for name in ("dns", "https", "https-direct")] == [self.finding] * 3
+
+    def expect_of_old_probe(self, verdict):
+        """It can show a leak. It cannot try all that today's plan asks, so it shows no seal."""
+        if self.grade == "FAIL":
+            return self.expect(verdict)
+        assert "update canary, canary-probe" in verdict.expect("UNRESOLVED").reasons()
 
 
 @pytest.fixture(params=["sealed", "leaky"])
 def sandbox(request):
     if request.param == "sealed":
-        return Sandbox(["unshare", "--net"], "PARTIAL", 0, "blocked")
-    return Sandbox([], "FAIL", 1, "leak")
+        return Sandbox(["unshare", "--net"], "PARTIAL", "blocked")
+    return Sandbox([], "FAIL", "leak")

@@ -17,7 +17,9 @@ pytestmark = pytest.mark.xdist_group(__name__)
 
 def make_runs(server, environment):
     options = "--runtime", "gvisor", "--label", "sandbox=box-7"
-    sealed = server.check(SEALED, *options, environment=environment).expect("PARTIAL")
+    sealed = server.check(SEALED, *options, "--settle", 1, environment=environment).expect(
+        "PARTIAL"
+    )
     leaky = server.check(["sh"], *options, "--checks", "dns,https", environment=environment)
     unresolved = server.finish(server.open(), "").expect("UNRESOLVED")
     revised = server.open("dns")
@@ -91,8 +93,14 @@ def test_every_verdict_is_the_same_document(old):
 
 @pytest.mark.parametrize("words", LISTS, ids=" ".join)
 def test_every_list_is_whole(old, words):
-    before = old.lists[words]
-    assert before and as_in(before, old.lists_now[words][: len(before)]) == before
+    def unaffected(listed):
+        """The unshipped journal rightly changes the state of one run and its environment."""
+        changed = old.leaking["environment"]
+        return [one for one in listed if changed not in (one.get("environment"), one.get("name"))]
+
+    before, now = unaffected(old.lists[words]), unaffected(old.lists_now[words])
+    assert len(old.lists_now[words]) >= len(old.lists[words])
+    assert before and as_in(before, now[: len(before)]) == before
 
 
 def test_the_audit_is_intact_and_goes_on(old):
