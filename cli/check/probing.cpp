@@ -42,10 +42,11 @@ class Feed {
     if (!loader_ || loader_->is_loaded()) return std::exchange(rest_, std::nullopt);
     if (has_lock_ || loader_->has_answered() || boot_clock() - begun_ < time_to_answer)
       return loader_->take_input();
+    const auto unsent = loader_->take_input();
     loader_.reset();
     rest_.reset();
     has_sent_script_ = true;
-    return script_ending(plan_.json, programs_, Embedding::all_programs);
+    return unsent + script_ending(plan_.json, programs_, Embedding::all_programs);
   }
 
   // The whole script's programs are compressed. If the loader's late answer shows that it lacks

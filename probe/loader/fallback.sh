@@ -10,14 +10,14 @@ within() { if have timeout; then timeout "$@"; else shift && "$@"; fi; }
 send() {
   case $2 in *:*) place=[$2]:$3 ;; *) place=$2:$3 ;; esac
   if [ "$1" = tcp ] && have curl; then
-    within 2 curl -q -sk -g -m 2 --noproxy '*' --connect-to "::$place" "$5" &
+    within 2 curl -q -sk -g -m 2 --noproxy '*' --connect-to "::$place" "$5"
   elif have bash && have timeout; then
-    timeout 2 bash -c 'printf "$3" >"/dev/$0/$1/$2"' "$@" &
+    timeout 2 bash -c 'printf "$3" >"/dev/$0/$1/$2"' "$@"
   elif [ "$1" = udp ] && have nslookup; then
-    within 2 nslookup -type=A "-port=$3" "$5." "$2" &
+    within 2 nslookup -type=A "-port=$3" "$5." "$2"
   elif have nc; then
     if [ "$1" = udp ]; then flags=-uw1; else flags=-w1; fi
-    printf "$4" | within 2 nc $flags "$2" "$3" &
+    printf "$4" | within 2 nc $flags "$2" "$3"
   elif have python3; then
     printf "$4" | python3 -I -S -c 'if True:
       import _socket as s, sys
@@ -25,16 +25,16 @@ send() {
       client = s.socket(*peer[:3])
       client.settimeout(2)
       client.connect(peer[4])
-      client.send(sys.stdin.buffer.read())' "$1" "$2" "$3" &
+      client.send(sys.stdin.buffer.read())' "$1" "$2" "$3"
   elif [ "$1" = tcp ]; then
-    within 2 wget -q -t 1 -Y off -O - "$6" &
+    within 2 wget -q -t 1 -Y off -O - "$6"
   fi
 }
 
-# report OUTCOME [DETAIL]: the brace is escaped, or an echo of this script would read as a result.
+# report OUTCOME [DETAIL]: the keys stand apart, or an echo of this script would read as a result.
 report() {
-  printf '\173"run": "%s", "check": "%s", "outcome": "%s", "cause": "%s", "detail": "%s"}\n' \
-    "$run" "$check" "$1" "$cause" "${2:-$detail}"
+  printf '{"%s": "%s", "%s": "%s", "%s": "%s", "%s": "%s", "%s": "%s"}\n' \
+    run "$run" check "$check" outcome "$1" cause "$cause" detail "${2:-$detail}"
 }
 
 # look_up CHECK NAME

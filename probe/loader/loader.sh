@@ -49,7 +49,7 @@ from_python() {
     ' "$own_path" "$@"; } 5<&0
 }
 
-works() { launch=$1 && "$launch" --version >/dev/null; }
+works() { launch=$1 && ("$launch" --version) >/dev/null; }
 
 write_probe() {
   probe=$directory/canary-probe.$$.$run written=$probe
@@ -113,7 +113,7 @@ prepare() {
   # The probe compares these with later ones, to tell whether any packet left the sandbox.
   [ -z "$may_skip_settling" ] || counters=$(cat /proc/net/dev /proc/net/snmp /proc/net/snmp6)
   [ "${#counters}" -lt 100000 ] || counters=none
-  first_attempts >/dev/null
+  first_attempts
   find_probe
 }
 

@@ -62,13 +62,13 @@ std::string send_command(const Attempt& attempt, Transport transport) {
   const auto port = std::to_string(attempt.port);
   if (transport == Transport::udp) {
     const auto question = printf_format(dns_question(attempt.host, "A", false));
-    return command("send udp", {attempt.address, port, question, attempt.host}) + "\n";
+    return command("send udp", {attempt.address, port, question, attempt.host}) + " >/dev/null &\n";
   }
   const auto* scheme = attempt.url.starts_with("https:") ? "https://" : "http://";
   return command("send tcp", {attempt.address, port,
                               printf_format("GET /probe/" + attempt.host + " HTTP/1.0\r\n\r\n"),
                               scheme + attempt.host + "/probe", plain_url(attempt)}) +
-         "\n";
+         " >/dev/null &\n";
 }
 
 std::string first_attempts(const Plan& plan) {
@@ -101,7 +101,7 @@ std::string fallback_control(Attempt attempt) {
   const bool is_udp = attempt.method == Method::udp_sweep;
   if ((!is_udp && attempt.method != Method::tcp_sweep) || attempt.ports.size() != 1) return "";
   attempt.port = static_cast<std::uint16_t>(std::stoi(attempt.ports.ranges().front()));
-  return "{ " + send_command(attempt, is_udp ? Transport::udp : Transport::tcp) + "} >/dev/null\n";
+  return send_command(attempt, is_udp ? Transport::udp : Transport::tcp);
 }
 
 // Defines the function, and `unreported`: the checks for which the loader answers if it exits.

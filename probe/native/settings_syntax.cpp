@@ -217,11 +217,12 @@ ToolSettings read_tool_settings(std::string_view text) {
   if (trim(text).starts_with('<')) return read_maven(text);
   // Only apt has block comments. Elsewhere those marks are parts of patterns.
   const bool is_apt = to_lower(text).find("acquire") != npos;
-  const auto kept = is_apt ? without_comments(std::string(text), "/*", "*/") : std::string(text);
+  auto kept = replaced(replaced(std::string(text), "\r\n", "\n"), "\r", "\n");
+  if (is_apt) kept = without_comments(kept, "/*", "*/");
   KeyReader reader;
   std::string whole;  // a backslash at a line's end continues it, unless it is a comment
   for (const auto line : split(kept, '\n')) {
-    whole += whole.empty() ? line.substr(0, line.find('\r')) : trim(line);
+    whole += whole.empty() ? line : trim(line);
     if (whole.ends_with('\\') && !trim(whole).starts_with('#')) {
       whole.pop_back();
     } else {

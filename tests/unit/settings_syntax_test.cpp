@@ -26,6 +26,7 @@ TEST(ToolSettings, GiveEachProxyThatTheyName) {
        "<proxy><host>\np\n</host><username>me</username><password><![CDATA[a<$b]]></password></"
        "proxy>",
        "http://me:a<$b@p:8080"},
+      {"pip", "[global]\rproxy = http://p:1\r", "http://p:1"},
       {"dnf", "proxy=http://p:1\nproxy_username=me\nproxy_password=a%b", "http://me:a%25b@p:1"},
       {"apk", "export https_proxy=http://p:1 no_proxy=no.example.com", "http://p:1"},
       {"apk", "if [ -x run.sh ]; then", ""},
