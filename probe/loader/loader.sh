@@ -107,6 +107,7 @@ clean_up() {
 }
 
 prepare() {
+  exec 2>/dev/null # a tool's complaint may hold a token
   cause=resources detail='the loader was cut short' own_path=$PATH PATH=$PATH:/usr/bin:/bin
   trap clean_up EXIT
   trap 'exit 1' HUP INT TERM
@@ -136,7 +137,7 @@ receive() {
   echo "#canary: loaded $run"
   run_probe
   exit
-} 2>/dev/null
+}
 
 # start [PROCESSOR PIECE...]: for a script that holds the plan. The program is in the script or in
 # the arguments, if it is anywhere.
@@ -153,4 +154,4 @@ start() {
   # With a lock, the caller's next line of input says that it is on.
   { printf %s "$plan"; [ -z "$lock_cue" ] || { read -r _ && printf %s "$lock_cue"; }; } | run_probe
   exit
-} 2>/dev/null
+}

@@ -144,7 +144,7 @@ std::string loader_script(const Plan& plan, const ProbePrograms& programs) {
     script += assignment("sum_" + processor, sha256) + assignment("path_" + processor, path);
   }
   return script + "first_attempts() {\n:\n" + first_attempts(plan) + "}\n" + try_with_tools(plan) +
-         "prepare\n} </dev/null 2>/dev/null\n";
+         "prepare\n} </dev/null\n";
 }
 
 std::string script_ending(const std::string& plan_json, const ProbePrograms& programs,
