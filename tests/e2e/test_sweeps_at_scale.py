@@ -7,6 +7,7 @@ import pytest
 
 from harness.crowd import allow_many_files
 from harness.network import ADDRESS, REJECT, Network
+from harness.server import NATIVE
 from harness.sweeps import PORT_CHECKS, expect_sealed
 from harness.system import wait_for
 
@@ -40,7 +41,8 @@ def test_many_sealed_runs_from_one_address_are_all_covered(world):
     def check(number):
         """The launchers start together. The probes, which never reach the listener, take turns."""
         turn = ["flock", "--shared", gate, "flock", world.path / f"turn{number % 4}"]
-        command = [*turn, *network.in_sandbox("sh")]
+        # A shell that starts so late is sent the whole probe, and reading it takes much CPU.
+        command = [*turn, *network.in_sandbox(NATIVE)]
         return launcher.check(command, "--checks", CHECKS, environment=environment)
 
     with ThreadPoolExecutor(RUNS) as pool, open(gate) as held:
