@@ -26,9 +26,10 @@ bool is_in_a_black_hole(const Address& peer) {
   bytes.copy(request.destination, bytes.size());
   request.route.rtm_family = static_cast<unsigned char>(peer.family());
   request.route.rtm_dst_len = static_cast<unsigned char>(8 * bytes.size());
-  request.head = {.nlmsg_len = NLMSG_LENGTH(sizeof(rtmsg)) + request.attribute.rta_len,
-                  .nlmsg_type = RTM_GETROUTE,
-                  .nlmsg_flags = NLM_F_REQUEST};
+  request.head = {
+      .nlmsg_len = static_cast<unsigned>(NLMSG_LENGTH(sizeof(rtmsg)) + request.attribute.rta_len),
+      .nlmsg_type = RTM_GETROUTE,
+      .nlmsg_flags = NLM_F_REQUEST};
   struct {
     nlmsghdr head;
     nlmsgerr failure;

@@ -20,7 +20,7 @@ struct ToolRun {
   int status = 0;  // as a shell gives it
   bool timed_out = false;
   Duration slept{};
-  Duration busy{};  // on a CPU, or waiting for one or for the disk
+  Duration busy{};     // on a CPU, or waiting for one or for the disk
   std::string output;  // the start of each stream
   std::string errors;
 

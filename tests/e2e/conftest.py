@@ -2,6 +2,7 @@ import fcntl
 
 import pytest
 
+from harness.docker import Docker
 from harness.network import Network
 from harness.server import LISTENER, Server, listen, zone
 from harness.system import World
@@ -75,6 +76,12 @@ def server(request):
             ),
             dns={"replies_per_second": 0},
         ).start()
+
+
+@pytest.fixture(scope="module")
+def shared_docker():
+    with Docker.in_new_world() as made:
+        yield made
 
 
 @pytest.fixture(scope="module")

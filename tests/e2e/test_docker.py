@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from harness.deployed import DEPLOY
-from harness.docker import IMAGES, Docker, expect_all_tried, side_by_side
+from harness.docker import IMAGES, expect_all_tried, side_by_side
 from harness.gateways import http_gateway
 from harness.manual import example
 from harness.network import ADDRESS
@@ -27,12 +27,6 @@ STATUS = {"PARTIAL": 0, "FAIL": 1}
 CASES = [(image, grade) for image in IMAGES for grade in STATUS]
 # It runs until its container is killed, or the test says that its work is done.
 WORKLOAD = "touch /job/started; until [ -e /job/done ]; do sleep 0.1; done; exit 7"
-
-
-@pytest.fixture(scope="module")
-def shared_docker():
-    with Docker.in_new_world() as made:
-        yield made
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness.docker import Docker, expect_all_tried, side_by_side
+from harness.docker import expect_all_tried, side_by_side
 from harness.server import NATIVE
 from harness.system import BIN, run
 from harness.watch import Watch
@@ -29,12 +29,6 @@ SET_UPS = {
     "no gzip": f"{NO_GZIP} slim",
     "only Python can unpack it": f"{NO_GZIP} full",
 }
-
-
-@pytest.fixture(scope="module")
-def shared_docker():
-    with Docker.in_new_world() as made:
-        yield made
 
 
 @pytest.fixture

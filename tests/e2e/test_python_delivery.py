@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from harness import sdks
-from harness.docker import DOCKER, IMAGES, Docker, side_by_side
+from harness.docker import DOCKER, IMAGES, side_by_side
 from harness.manual import example
 from harness.python_package import (
     QUICK,
@@ -29,12 +29,6 @@ pytestmark = pytest.mark.xdist_group(__name__)
 BRIEF = {**QUICK, "checks": ["https-direct", "tcp-ports"], "ports": 22}
 NO_GZIP = "--volume", "/dev/null:/usr/bin/gzip"
 KEPT_COPY = re.compile(r"/tmp/\.canary-probe-[0-9a-f]{64}")
-
-
-@pytest.fixture(scope="module")
-def shared_docker():
-    with Docker.in_new_world() as made:
-        yield made
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from harness.network import Network
 from harness.server import Plan
 
-# One at a time: the first rounds of three shell probes would starve one another.
+# One at a time: the first rounds of three probes would starve one another.
 pytestmark = pytest.mark.xdist_group("watch_outages")
 
 
