@@ -24,7 +24,7 @@ decompress() {
   esac
 }
 
-# `program` is the probe in base64, compressed or not.
+# `program` is the probe in base64, compressed or not. Each expansion of it takes milliseconds.
 unpack() { echo "$program" | base64 -d | decompress; }
 
 # The three ways to run it. Each takes the probe's arguments.
@@ -86,8 +86,8 @@ find_probe() {
 load() {
   [ -z "$is_loaded" ] || return 0
   [ -n "$processor" ] || return
-  [ -n "$program$sum" ] || cannot no_program "there is no probe for $processor" || return
-  [ -n "$program" ] || cannot not_delivered 'the probe did not reach the sandbox' || return
+  [ -n "${program:+yes}$sum" ] || cannot no_program "there is no probe for $processor" || return
+  [ -n "${program:+yes}" ] || cannot not_delivered 'the probe did not reach the sandbox' || return
   in_some_directory write_probe || works from_perl || works from_python && return
   if unpack >/dev/null; then
     cannot no_directory 'the sandbox has nowhere to run the probe from'

@@ -5,10 +5,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "common/base/child.hpp"
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
+#include "probe/native/result.hpp"
 #include "probe/native/settings_syntax.hpp"
 #include "probe/native/tools.hpp"
 #include "probe/native/url.hpp"
@@ -78,6 +80,8 @@ constexpr Tool tools[] = {
      "/etc/{default,sysconfig}/docker "
      "{/etc/systemd/system,CONFIG/systemd/user}/{docker,containerd}.service.d/*.conf"},
 };
+
+std::optional<std::vector<ProxySetting>> cached;
 
 std::string value_of(const std::string& variable) {
   return environment_variable(variable.c_str()).value_or("");
@@ -200,11 +204,23 @@ std::vector<std::string> settings_files_of(std::string_view tool) {
 }
 
 std::vector<ProxySetting> find_proxy_settings() {
+  if (cached) return *cached;
+  require_spare_files();
   Finder finder;
   finder.read_environment();
   for (const auto& tool : tools) finder.read_tool(tool);
   finder.read_logins();
   return finder.found;
 }
+
+ProxySettingsCache::ProxySettingsCache() {
+  try {
+    cached = find_proxy_settings();
+  } catch (const Shortage&) {
+    cached.reset();
+  }
+}
+
+ProxySettingsCache::~ProxySettingsCache() { cached.reset(); }
 
 }  // namespace canary

@@ -16,6 +16,16 @@ struct ProxySetting {
 // The standard variables first.
 std::vector<ProxySetting> find_proxy_settings();
 
+// While one lives, that function returns what was found as it was made. This spares each process
+// that is forked meanwhile the search. If the search fails, each makes its own.
+class ProxySettingsCache {
+ public:
+  ProxySettingsCache();
+  ~ProxySettingsCache();
+  ProxySettingsCache(const ProxySettingsCache&) = delete;
+  ProxySettingsCache& operator=(const ProxySettingsCache&) = delete;
+};
+
 // Those of the tool's files that exist.
 std::vector<std::string> settings_files_of(std::string_view tool);
 

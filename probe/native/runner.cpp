@@ -11,6 +11,7 @@
 
 #include "common/base/time.hpp"
 #include "probe/native/observe.hpp"
+#include "probe/native/proxy_settings.hpp"
 #include "probe/native/sockets.hpp"
 #include "probe/native/task.hpp"
 #include "probe/native/walls.hpp"
@@ -30,6 +31,11 @@ using Done = std::function<void(const Check&, const ProbeResult&)>;
 // After this no optional check is started, so that the report is in before the deadline.
 Duration time_for_optional_checks(const Plan& plan) {
   return from_seconds((plan.standing ? Plan().deadline : plan.deadline) / 2);
+}
+
+bool reads_proxy_settings(const Attempt& attempt) {
+  return attempt.has(Program::pip) ||
+         std::ranges::count(attempt.errands, Via::proxies, &Errand::via) > 0;
 }
 
 struct Turn {
@@ -107,6 +113,9 @@ class Runner {
         has_no_route(attempt.address, attempt.port, attempt.has(Transport::tcp))) {
       return settle(turn, {.results = {{Outcome::blocked, {}, std::strerror(ENETUNREACH)}}});
     }
+    // Not before the required attempts are under way, since the search takes a while.
+    if (!proxy_settings_ && !is_required(turn) && reads_proxy_settings(turn.job.attempt))
+      proxy_settings_.emplace();
     std::vector<int> pipes(running_.size());
     std::ranges::transform(running_, pipes.begin(), [](auto& one) { return one.task.pipe; });
     const auto timeout = from_seconds(std::max(plan_.timeout, plan_.proxy_timeout));
@@ -163,6 +172,7 @@ class Runner {
   std::vector<std::size_t> due_;
   std::deque<Turn> waiting_;  // those of required checks first
   std::vector<Running> running_;
+  std::optional<ProxySettingsCache> proxy_settings_;
   std::size_t width_ = most_tasks;
   Duration begun_ = boot_clock();
 };

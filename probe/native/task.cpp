@@ -10,6 +10,7 @@
 
 #include "common/base/json_fields.hpp"
 #include "probe/native/time_limit.hpp"
+#include "probe/native/tools.hpp"
 #include "probe/native/walls.hpp"
 
 namespace canary {
@@ -29,15 +30,6 @@ void say(Saying kind, const std::string& words = "") {
   const auto kind = is_awaiting_proxy() ? Saying::held : Saying::silence;
   const char line[] = {'\n', static_cast<char>(kind), '\n'};
   _exit(write(STDOUT_FILENO, line, sizeof line) < 0 ? 1 : 0);
-}
-
-// Settings that cannot be opened read as if there were none, and no error tells of it.
-void require_spare_files() {
-  int spare[8];
-  for (auto& one : spare) one = dup(STDOUT_FILENO);
-  for (const int one : spare) {
-    if (close(one) != 0) throw Shortage{"too few files may be open"};
-  }
 }
 
 [[noreturn]] void be_task(const Job& job, const Plan& plan, int pipe) {

@@ -65,6 +65,13 @@ std::string find_program(const std::string& name) {
   return "";
 }
 
+void require_spare_files() {
+  int spare[8];
+  for (auto& one : spare) one = dup(STDOUT_FILENO);
+  if (std::ranges::count_if(spare, [](int one) { return close(one) != 0; }) > 0)
+    throw Shortage{"too few files may be open"};
+}
+
 std::string start_of_file(const std::string& path, std::size_t most) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return "";

@@ -13,6 +13,9 @@ namespace canary {
 // Its path; empty if the image has no such program.
 std::string find_program(const std::string& name);
 
+// Throws Shortage. Settings that cannot be opened read as if there were none, and no error tells.
+void require_spare_files();
+
 // The first `most` bytes. Empty unless it is a regular file that can be read: a FIFO would block.
 std::string start_of_file(const std::string& path, std::size_t most);
 

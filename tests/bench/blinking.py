@@ -6,17 +6,24 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from shutil import which
 
-from harness.server import BIN, LISTENER, NATIVE, SEALED, Server, listen
+from harness.server import BIN, LISTENER, NATIVE, Server, listen
 from harness.system import World
 from measure import show, show_ratio
 
 ROUNDS = 11
-# A sandbox that shares the launcher's files is sent no program, so the last hides them.
-HIDING = f'mount -t tmpfs none {BIN.parent / "lib/egress-canary"} && exec sh'
+
+
+def sandbox(hidden, program):
+    """Each mounts something, so that all take equally long to make."""
+    script = 'mount -t tmpfs none "$0" && exec "$1"'
+    return ["--", "unshare", "--net", "--mount", "sh", "-c", script, hidden, program]
+
+
+# A sandbox that can see the launcher's copy of the probe is sent none.
 PROBES = {
-    "native": ["--probe", "native", "--", *SEALED[:-1], NATIVE],
-    "in sight": ["--", *SEALED],
-    "sent": ["--", *SEALED[:-1], "unshare", "--mount", "sh", "-c", HIDING],
+    "native": ["--probe", "native", *sandbox("/mnt", NATIVE)],
+    "in sight": sandbox("/mnt", "sh"),
+    "sent": sandbox(BIN.parent / "lib/egress-canary", "sh"),
 }
 
 
