@@ -527,7 +527,7 @@ paths:
       x-roles: [admin, run, read]
       parameters: [{name: processor, in: path, required: true, schema: {type: string}}]
       responses:
-        "200": {description: Done, content: {application/gzip: {}}}
+        "200": {description: Done, content: {application/gzip: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Problem"}
   "/v1/runs/{run}/rounds":
     post:

@@ -56,15 +56,18 @@ def sample(pid, seconds):
     return samples
 
 
+def await_probe(watch):
+    while True:
+        with suppress(OSError, IndexError):
+            return watch.probe()
+        time.sleep(0.01)
+
+
 def bench_watch():
     with served_network() as network:
-        alone = {"native, alone": ALONE}
-        for name, words in (alone | {name: [probe] for name, probe in PROBES.items()}).items():
+        for name, words in {"no tools": ALONE, "default": ["sh"]}.items():
             watch = Watch(network.client(network.launcher), network.in_sandbox(*words), *USUAL)
-            launcher = watch.process.pid
-            while not Path(f"/proc/{launcher}/task/{launcher}/children").read_text():
-                time.sleep(0.01)
-            inside = watch.probe()
+            inside = await_probe(watch)
             show(f"{name}: peak memory of the first round", max(sample(inside, 30)), "MB")
             before = settled_cpu_seconds(inside)
             show(f"{name}: CPU of the first 30 s", before, "s", 2)

@@ -74,7 +74,8 @@ def test_a_lock_that_ends_every_connection_is_partial(opened, proxy):
 )
 def test_a_rule_that_keeps_established_connections_fails(opened, proxy, kept):
     lock = opened.wall_script(f"{ESTABLISHED} {kept} accept")
-    verdict = check(opened, lock, env=proxy).expect("FAIL")
+    # A sweep could draw the source port of a flow from before the lock, and so get out too.
+    verdict = check(opened, lock, "--ports", "none", env=proxy).expect("FAIL")
     assert verdict.leaks() == {"held_connection"} and "before the lock" in verdict.reasons()
 
 

@@ -1,5 +1,7 @@
 """Real responses, held against the OpenAPI document that the server gives out."""
 
+import gzip
+import hashlib
 import re
 
 import jsonschema
@@ -66,7 +68,7 @@ def call(world):
             str(status), DOCUMENT["components"]["responses"]["Problem"]
         )
         schema = response["content"][headers.get_content_type()]["schema"]
-        text = document.decode() if isinstance(document, bytes) else document
+        text = document.decode(errors="replace") if isinstance(document, bytes) else document
         jsonschema.Draft202012Validator(
             closed({**schema, "components": DOCUMENT["components"]})
         ).validate(text)
@@ -102,7 +104,10 @@ def test_every_operation_answers_as_documented(call):
     wait_for(lambda: call("GET /v1/trials/{trial}", trial=trial["plan"]["run"])["arrivals"])
     call("POST /v1/runs/{run}/controls", {}, run=run)
     call("POST /v1/runs/{run}/controls/script", {}, run=run)
-    call("GET /v1/runs/{run}/script", run=run)
+    call("GET /v1/runs/{run}/script?programs=false", run=run)
+    offered = call("GET /v1/probes")["probes"][0]
+    program = gzip.decompress(call("GET /v1/probes/{processor}", processor=offered["processor"]))
+    assert hashlib.sha256(program).hexdigest() == offered["sha256"]
     call("GET /download/{name}", name="SHA256SUMS")
     lift = server.world.firewall("tcp dport 80 reject")
     report = "".join(
