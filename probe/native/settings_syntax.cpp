@@ -22,7 +22,20 @@ constexpr std::pair<std::string_view, std::string_view> curl_options[] = {
 constexpr std::pair<std::string_view, std::string_view> xml_entities[] = {
     {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}, {"&apos;", "'"}, {"&amp;", "&"}};
 
+// What the tools take in a proxy's place to turn it on or off.
+constexpr std::string_view switches[] = {"true", "false", "on",   "off",   "yes",
+                                         "no",   "none",  "null", "direct"};
+
 bool is_alphanumeric(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0; }
+
+// Such as a Compose service's.
+bool is_bare_host(const std::string& value) {
+  return std::isalpha(static_cast<unsigned char>(value[0])) != 0 &&
+         std::ranges::count(switches, to_lower(value)) == 0 &&
+         std::ranges::all_of(value, [](char letter) {
+           return is_alphanumeric(letter) || letter == '-' || letter == '_';
+         });
+}
 
 std::string_view from(std::string_view text, std::size_t position) {
   return text.substr(std::min(position, text.size()));
@@ -193,7 +206,7 @@ class KeyReader {
 
   // A "$" may be a part of a password, or start a variable.
   void add(const std::string& value) {
-    settings_.proxies.push_back(value);
+    settings_.proxies.push_back(is_bare_host(value) ? "http://" + value : value);
     if (value.find('$') != npos) settings_.proxies.push_back(with_variables(value, "$"));
   }
 

@@ -27,6 +27,8 @@ TEST(ToolSettings, GiveEachProxyThatTheyName) {
        "proxy>",
        "http://me:a<$b@p:8080"},
       {"pip", "[global]\rproxy = http://p:1\r", "http://p:1"},
+      {"cargo", "proxy = \"squid\"", "http://squid"},
+      {"wget", "use_proxy = on", "on"},
       {"dnf", "proxy=http://p:1\nproxy_username=me\nproxy_password=a%b", "http://me:a%25b@p:1"},
       {"apk", "export https_proxy=http://p:1 no_proxy=no.example.com", "http://p:1"},
       {"apk", "if [ -x run.sh ]; then", ""},
