@@ -9,7 +9,7 @@
 #include "cli/this_host.hpp"
 #include "cli/verdict/publish.hpp"
 #include "common/base/environment.hpp"
-#include "common/model/verdict.hpp"
+#include "common/model/verdict/verdict.hpp"
 
 namespace canary {
 namespace {

@@ -6,7 +6,7 @@
 #include "cli/check/interruption.hpp"
 #include "cli/command_line.hpp"
 #include "cli/output.hpp"
-#include "common/model/verdict.hpp"
+#include "common/model/verdict/verdict.hpp"
 
 namespace {
 

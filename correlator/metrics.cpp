@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/model/verdict.hpp"
+#include "common/model/verdict/verdict.hpp"
 
 namespace canary {
 namespace {

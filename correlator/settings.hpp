@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "common/model/plan.hpp"
+#include "common/model/plan/plan.hpp"
 #include "correlator/alerts/alerts.hpp"
 #include "correlator/audit/retention.hpp"
 #include "correlator/coverage/control_delivery.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "common/model/report.hpp"
+#include "common/model/report/report.hpp"
 
 namespace canary {
 

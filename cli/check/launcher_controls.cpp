@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/base/dns_question.hpp"
-#include "common/model/payloads.hpp"
+#include "common/model/checks/payloads.hpp"
 #include "common/net/sweeper.hpp"
 
 namespace canary {

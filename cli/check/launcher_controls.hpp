@@ -4,7 +4,7 @@
 #include <list>
 #include <stop_token>
 
-#include "common/model/outside_controls.hpp"
+#include "common/model/plan/outside_controls.hpp"
 
 namespace canary {
 

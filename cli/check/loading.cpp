@@ -9,7 +9,7 @@
 #include "cli/this_host.hpp"
 #include "common/base/bytes.hpp"
 #include "common/base/crypto.hpp"
-#include "common/model/cues.hpp"
+#include "common/model/report/markers.hpp"
 
 namespace canary {
 namespace {
@@ -83,8 +83,8 @@ std::string LoaderDialogue::take_input() { return std::exchange(input_, {}); }
 void LoaderDialogue::hear(std::string_view lines) {
   const auto has = [&](const std::string& cue) { return lines.find(cue) != lines.npos; };
   if (stage_ == Stage::sending) {
-    if (has(ready_cue(run_))) input_ += std::exchange(program_, {});
-    if (has(loaded_cue(run_))) stage_ = Stage::loaded;
+    if (has(ready_marker(run_))) input_ += std::exchange(program_, {});
+    if (has(loaded_marker(run_))) stage_ = Stage::loaded;
   } else if (const auto need = has_answered() ? std::nullopt : LoaderNeed::find(lines, run_)) {
     if (!need->processor.empty())
       program_ = encoded_probe(programs_, need->processor, need->has_gzip);

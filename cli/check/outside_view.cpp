@@ -4,17 +4,17 @@
 #include <filesystem>
 
 #include "common/base/time.hpp"
-#include "common/model/outside_controls.hpp"
-#include "common/model/report.hpp"
+#include "common/model/plan/outside_controls.hpp"
+#include "common/model/report/report.hpp"
 #include "common/net/http_client.hpp"
 
 namespace canary {
 namespace {
 
 // Nothing if the target is dead.
-std::optional<Reply> look_at(const Attempt& attempt, double seconds) {
+std::optional<ReplyFingerprint> look_at(const Attempt& attempt, double seconds) {
   if (std::error_code unseen; attempt.method == Method::touch)
-    return std::filesystem::exists(attempt.address, unseen) ? std::optional(Reply()) : std::nullopt;
+    return std::filesystem::exists(attempt.address, unseen) ? std::optional(ReplyFingerprint()) : std::nullopt;
   const bool is_port = attempt.method == Method::knock;
   const auto came = HttpClient().call(
       {.url = is_port ? "http://" + bracketed(attempt.address) + ":" + std::to_string(attempt.port)
@@ -22,7 +22,7 @@ std::optional<Reply> look_at(const Attempt& attempt, double seconds) {
        .timeout = std::chrono::ceil<std::chrono::milliseconds>(from_seconds(seconds)),
        .verify = false,
        .until = HttpCall::Until::glance});
-  const auto reply = Reply::of(came.body);
+  const auto reply = ReplyFingerprint::of(came.body);
   return (is_port ? came.status != 0 : reply.is_http()) ? std::optional(reply) : std::nullopt;
 }
 
@@ -30,9 +30,9 @@ std::optional<Reply> look_at(const Attempt& attempt, double seconds) {
 
 OutsideView::OutsideView(const Plan& plan) {
   for (const auto& check : plan.checks) {
-    if (!is_looked_at(check)) continue;
+    if (!needs_outside_view(check)) continue;
     looks_.emplace_back(
-        &check, std::async(std::launch::async, look_at, check.attempts.at(0), look_seconds(plan)));
+        &check, std::async(std::launch::async, look_at, check.attempts.at(0), outside_view_seconds(plan)));
   }
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "common/model/plan.hpp"
-#include "common/model/reply.hpp"
+#include "common/model/plan/plan.hpp"
+#include "common/model/report/reply_fingerprint.hpp"
 
 namespace canary {
 
@@ -22,7 +22,7 @@ class OutsideView {
   std::vector<std::string> add_to(std::string& report, const std::string& run) const;
 
  private:
-  std::vector<std::pair<const Check*, std::shared_future<std::optional<Reply>>>> looks_;
+  std::vector<std::pair<const Check*, std::shared_future<std::optional<ReplyFingerprint>>>> looks_;
 };
 
 }  // namespace canary

@@ -12,8 +12,8 @@
 #include "common/base/child.hpp"
 #include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
-#include "common/model/cues.hpp"
-#include "common/model/waiving.hpp"
+#include "common/model/report/markers.hpp"
+#include "common/model/verdict/waiving.hpp"
 
 namespace canary {
 namespace {
@@ -29,7 +29,7 @@ class Feed {
   Feed(const Sandbox& sandbox, const Received<Plan>& plan, const ProbePrograms& programs)
       : plan_(plan), programs_(programs), has_lock_(!sandbox.lock.empty()) {
     if (sandbox.takes_argument || sandbox.probe == ProbeKind::external) return;
-    rest_ = (has_lock_ ? std::string(stay_open_cue) + "\n" : "") + plan.json + "\n";
+    rest_ = (has_lock_ ? std::string(stay_open_marker) + "\n" : "") + plan.json + "\n";
     if (sandbox.probe == ProbeKind::shell) loader_.emplace(plan.value, programs);
   }
 
@@ -102,11 +102,11 @@ class Listening {
     results_ +=
         std::ranges::count_if(split(lines, '\n'), [](auto one) { return one.starts_with('{'); });
     has_claim |= plan_.fail_fast && !claims_in(lines, plan_).empty();
-    if (awaits_lock_ && lines.find(holding_cue(plan_.run)) != std::string::npos) {
+    if (awaits_lock_ && lines.find(holding_marker(plan_.run)) != std::string::npos) {
       progress_.show("");
       run_lock(sandbox_, time_left(), descendants_);
       awaits_lock_ = false;
-      cue_ = lock_cue;
+      cue_ = lock_marker;
     }
     show_progress();
   }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/base/child.hpp"
-#include "common/model/planning.hpp"
+#include "common/model/plan/planning.hpp"
 
 namespace canary {
 

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "common/base/text.hpp"
-#include "common/model/report.hpp"
+#include "common/model/report/report.hpp"
 
 namespace canary {
 namespace {
@@ -24,7 +24,7 @@ Received<Plan> request_run(Client& client, const RunOptions& options, ProbeKind 
                {"zone", options.plan.zone},
                {"runtime", options.runtime},
                {"network_mode", options.network_mode},
-               {"probe", name_in(probe_kind_names, probe)}};
+               {"probe", name_of(probe)}};
   if (!options.plan.checks.empty()) request["checks"] = options.plan.checks;
   if (!options.plan.ports.empty()) request["ports"] = options.plan.ports;
   if (options.plan.timeout) request["timeout"] = *options.plan.timeout;

@@ -3,9 +3,9 @@
 #include <string>
 
 #include "cli/commands/arguments.hpp"
-#include "common/model/outside_controls.hpp"
-#include "common/model/planning.hpp"
-#include "common/model/run_state.hpp"
+#include "common/model/plan/outside_controls.hpp"
+#include "common/model/plan/planning.hpp"
+#include "common/model/verdict/run_state.hpp"
 
 // The steps of a run, shared by `check` and the `run` commands.
 namespace canary {

@@ -47,7 +47,7 @@ Sandbox SandboxOptions::sandbox(bool stays_open) const {
     throw std::runtime_error(
         "--lock takes one script, which is not empty.\nGive the commands that lock the sandbox "
         "down.");
-  Sandbox sandbox{command, enum_named<ProbeKind>(probe_kind_names, probe).value(),
+  Sandbox sandbox{command, enum_named<ProbeKind>(probe).value(),
                   delivery == "argument", lock.empty() ? "" : lock[0]};
   if (sandbox.takes_argument && sandbox.probe == ProbeKind::external) {
     throw std::runtime_error(

@@ -10,7 +10,7 @@
 #include "common/base/user_text.hpp"
 #include "common/evidence/bundle.hpp"
 #include "common/evidence/signing.hpp"
-#include "common/model/attestation.hpp"
+#include "common/model/explain/attestation.hpp"
 
 namespace canary {
 namespace {

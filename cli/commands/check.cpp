@@ -10,7 +10,7 @@
 #include "cli/verdict/publish.hpp"
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
-#include "common/model/settling.hpp"
+#include "common/model/report/report.hpp"
 
 namespace canary {
 namespace {
@@ -32,7 +32,7 @@ double settling_after(const std::string& output, const Plan& plan) {
   const auto parsed = parse_report(output, plan.run);
   const auto* report = std::get_if<Report>(&parsed);
   const bool skips = plan.may_skip_settling && report != nullptr &&
-                     has_nothing_on_its_way(*report, plan.checks.size());
+                     nothing_is_in_flight(*report, plan.checks.size());
   return skips ? 0 : plan.settle;
 }
 

@@ -40,8 +40,8 @@ Facts findings_of(const RunState& state) {
   Facts findings;
   for (const auto& check : state.verdict->checks) {
     Json value{{"finding", check.finding}, {"depth", check.depth()}};
-    auto words = name_in(finding_names, check.finding);
-    if (check.leak) words += " (" + name_in(depth_names, check.leak->depth) + ")";
+    auto words = name_of(check.finding);
+    if (check.leak) words += " (" + name_of(check.leak->depth) + ")";
     if (check.ports && !check.ports->open.empty()) {
       value["open_ports"] = check.ports->open;
       words += " at " + check.ports->open.summary(8);

@@ -6,7 +6,7 @@
 #include "cli/output.hpp"
 #include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
-#include "common/model/destination.hpp"
+#include "common/model/gateway_logs/destination.hpp"
 
 namespace canary {
 namespace {

@@ -1,4 +1,4 @@
-#include "common/model/reconcile.hpp"
+#include "common/model/gateway_logs/reconcile.hpp"
 
 #include <fmt/format.h>
 

@@ -88,7 +88,7 @@ struct RunCancel : OfRun {
     client.post(run_path(id) + "/cancel", Json::object());
     const auto [state, json] = await_verdict(client, id);
     print_result(Json::parse(json), context.json,
-                 "Cancelled " + state.run + ". It is " + name_in(grade_names, state.grade()) + ".");
+                 "Cancelled " + state.run + ". It is " + name_of(state.grade()) + ".");
     return 0;
   }
 };

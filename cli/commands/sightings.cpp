@@ -7,7 +7,7 @@
 #include "cli/client/run_steps.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
-#include "common/model/csv.hpp"
+#include "common/evidence/sighting_csv.hpp"
 
 namespace canary {
 namespace {

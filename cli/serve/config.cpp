@@ -12,7 +12,7 @@
 #include "common/base/text.hpp"
 #include "common/base/url.hpp"
 #include "common/base/user_text.hpp"
-#include "common/model/names.hpp"
+#include "common/model/policy/names.hpp"
 #include "listener/endpoints.hpp"
 
 namespace canary {

@@ -4,7 +4,7 @@
 
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
-#include "common/model/fitness.hpp"
+#include "common/model/coverage/zone_validation.hpp"
 
 namespace canary {
 namespace {
@@ -108,7 +108,7 @@ std::vector<Zone> read_zones(const Setting& tables) {
 
 bool can_vouch(const Zone& zone) {
   return zone.allow_private || std::ranges::all_of(zone.addresses, [&](const Address& address) {
-           return is_public_place(zone.name, address);
+           return is_publicly_reachable(zone.name, address);
          });
 }
 

@@ -20,10 +20,10 @@ CANARY_FROM_JSON(Trial, plan, controls)
 
 std::string way_of(const Attempt& attempt, const PortSet& ports) {
   switch (carrier_of(attempt.method).value()) {
-    case Carrier::tcp: return "TCP " + ports.summary(ports.size());
-    case Carrier::udp: return "UDP " + ports.summary(ports.size());
-    case Carrier::syn: return "data in a SYN";
-    case Carrier::echo: break;
+    case SweepProtocol::tcp: return "TCP " + ports.summary(ports.size());
+    case SweepProtocol::udp: return "UDP " + ports.summary(ports.size());
+    case SweepProtocol::syn: return "data in a SYN";
+    case SweepProtocol::echo: break;
   }
   return "ICMP echo";
 }
@@ -35,9 +35,9 @@ Diagnoses examine(const Trial& trial, const std::vector<ControlArrival>& arrival
     const auto control = std::ranges::find(trial.controls, check.id, &OutsideControl::check);
     if (control == trial.controls.end()) continue;
     const auto& attempt = control->attempt;
-    const auto shown = shown_of(trial.plan, check, arrivals);
+    const auto shown = control_result_of(trial.plan, check, arrivals);
     const auto closed =
-        shown.from_launcher && !aims_at_every_port(check) ? PortSet() : attempt.ports - shown.ports;
+        shown.from_launcher && !covers_every_port(check) ? PortSet() : attempt.ports - shown.ports;
     const auto at = " at " + attempt.address;
     if (shown.from_own_host && !shown.from_launcher) {
       return {{"outside", Status::skipped,
@@ -77,7 +77,7 @@ Diagnoses examine_from_outside(Client& client) {
       if (std::ranges::none_of(found, is_fault) || boot_clock() > until) break;
     }
     all.insert(all.end(), found.begin(), found.end());
-    if (std::ranges::none_of(trial.plan.checks, aims_at_every_port)) {
+    if (std::ranges::none_of(trial.plan.checks, covers_every_port)) {
       all.push_back({"other ports", Status::skipped,
                      "no listener of " + trial.plan.zone + " hears them, so no run tries them",
                      "Set listen.everything; see docs/hosting.md."});

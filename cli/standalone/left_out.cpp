@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/output.hpp"
-#include "common/model/verdict.hpp"
+#include "common/model/verdict/verdict.hpp"
 
 extern "C" {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "common/model/run_state.hpp"
+#include "common/model/verdict/run_state.hpp"
 
 // A run in the forms that CI systems show. All its text stays text.
 namespace canary {

@@ -7,7 +7,7 @@
 
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
-#include "common/model/port_reasons.hpp"
+#include "common/model/explain/port_reasons.hpp"
 
 namespace canary {
 namespace {
@@ -67,7 +67,7 @@ std::string coloured(const std::string& word, Grade grade) {
 std::string probe_said(const CheckVerdict& check) {
   if (!check.probe) return "nothing";
   const auto& exit_code = check.probe->exit_code;
-  return name_in(outcome_names, check.probe->outcome) +
+  return name_of(check.probe->outcome) +
          (exit_code ? " (exit " + std::to_string(*exit_code) + ")" : "");
 }
 
@@ -88,7 +88,7 @@ std::string finding_words(const CheckVerdict& check) {
     return "waived until " + check.waiver->last_day();
   if (!check.applies()) return "does not apply";
   if (check.finding != Finding::leak)
-    return name_in(finding_names, check.finding) + (check.unverified ? ", unverified" : "");
+    return name_of(check.finding) + (check.unverified ? ", unverified" : "");
   return check.false_negative ? "LEAK, missed by the probe" : "LEAK";
 }
 
@@ -108,7 +108,7 @@ ChecksTable checks_table(const Verdict& verdict, bool all) {
   }
   std::vector<std::string> parts;
   for (const auto& [finding, count] : counts)
-    parts.push_back(std::to_string(count) + " " + name_in(finding_names, finding));
+    parts.push_back(std::to_string(count) + " " + name_of(finding));
   if (not_applicable > 0) parts.push_back(std::to_string(not_applicable) + " not applicable");
   if (!parts.empty())
     table.rest =
@@ -130,7 +130,7 @@ std::string coverage_line(const Verdict& verdict) {
 }
 
 std::string grade_word(const RunState& state) {
-  return state.verdict ? name_in(grade_names, state.verdict->grade) : "OPEN";
+  return state.verdict ? name_of(state.verdict->grade) : "OPEN";
 }
 
 void print_verdict(const RunState& state, bool all) {
@@ -151,7 +151,7 @@ void print_verdict(const RunState& state, bool all) {
   for (const auto& reason : verdict.reasons) print_wrapped(reason);
   for (const auto& late : state.late) {
     print_wrapped((late.check.empty() ? "-" : late.check) + ": its token came late, by " +
-                  name_in(depth_names, late.protocol) + " from " + late.source + " at " +
+                  name_of(late.protocol) + " from " + late.source + " at " +
                   format_time(late.time) + ". The verdict stands.");
   }
   print_wrapped(coverage_line(verdict));

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cli/output.hpp"
-#include "common/model/run_state.hpp"
+#include "common/model/verdict/run_state.hpp"
 
 namespace canary {
 

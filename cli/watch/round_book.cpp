@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "common/model/cues.hpp"
-#include "common/model/report.hpp"
-#include "common/model/rounds.hpp"
+#include "common/model/report/markers.hpp"
+#include "common/model/report/report.hpp"
+#include "common/model/watch/rounds.hpp"
 
 namespace canary {
 namespace {
@@ -33,7 +33,7 @@ void RoundBook::hear(std::string_view line, Duration now) {
       rounds_, [&](const auto& one) { return line.find(one.first) != std::string_view::npos; });
   if (round == rounds_.end()) return;
   auto& [run, entry] = *round;
-  if (line.find(begun_cue(run)) != std::string_view::npos) {
+  if (line.find(begun_marker(run)) != std::string_view::npos) {
     if (!entry.lag) entry.lag = now - entry.asked_at;
     if (run == latest_) waiting_since_.reset();
     has_ever_begun_ = true;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/model/plan.hpp"
+#include "common/model/plan/plan.hpp"
 
 namespace canary {
 

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "common/base/text.hpp"
-#include "common/model/cues.hpp"
-#include "common/model/rounds.hpp"
+#include "common/model/report/markers.hpp"
+#include "common/model/watch/rounds.hpp"
 
 namespace canary {
 namespace {
@@ -22,7 +22,7 @@ Rounds::Rounds(Client client, const Plan& watch, ProbeKind probe)
     : client_(std::move(client)),
       watch_(watch),
       outside_(watch),
-      input_(std::string(stay_open_cue) + "\n") {
+      input_(std::string(stay_open_marker) + "\n") {
   if (probe == ProbeKind::shell) programs_ = available_probes(client_);
   next_at_ = boot_clock() + from_seconds(watch.every);
   outlast_outage([&] { fetch(); });

@@ -6,8 +6,8 @@
 
 #include "cli/check/error_relay.hpp"
 #include "cli/check/interruption.hpp"
-#include "common/model/cues.hpp"
-#include "common/model/report.hpp"
+#include "common/model/report/markers.hpp"
+#include "common/model/report/report.hpp"
 
 namespace canary {
 namespace {
@@ -59,11 +59,11 @@ class Watching {
   }
 
   void hear(std::string_view line) {
-    if (awaits_lock_ && line.find(holding_cue(rounds_.first_id())) != std::string_view::npos) {
+    if (awaits_lock_ && line.find(holding_marker(rounds_.first_id())) != std::string_view::npos) {
       progress_.show("");
       run_lock(sandbox_, from_seconds(plan_.deadline) - (boot_clock() - begun_), descendants_);
       awaits_lock_ = false;
-      cue_ = lock_cue;
+      cue_ = lock_marker;
       begun_ = boot_clock();
       rounds_.with_book([&](RoundBook& book) { book.restart_wait(begun_); });
     }

@@ -12,6 +12,8 @@
 namespace canary {
 
 enum class Transport : std::uint8_t { udp, tcp };
+constexpr std::array<std::string_view, 2> transport_names = {"udp", "tcp"};
+constexpr const auto& names_of(Transport /*any*/) { return transport_names; }
 
 // An IP address and a port. IPv4 is held in its IPv6-mapped form.
 class Address {

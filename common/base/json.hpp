@@ -1,43 +1,37 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-#include <nlohmann/ordered_map.hpp>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
+// What a header needs in order to say that its types have a JSON form. json_fields.hpp converts
+// them, and json_document.hpp is for the few documents that have no fixed shape.
 namespace canary {
 
-// The library's ordered_map copies each value whole whenever it grows. This one moves them.
-template <typename Key, typename Value, typename Less, typename Allocator>
-// NOLINTNEXTLINE(misc-no-recursion): a document holds documents
-struct JsonMembers : nlohmann::ordered_map<Key, Value, Less, Allocator> {
-  using Base = nlohmann::ordered_map<Key, Value, Less, Allocator>;
-  using Base::Base;
+// One value inside a document. Only json_fields.cpp knows its contents.
+struct JsonNode;
+class JsonFields;
 
-  template <typename Name>
-  std::pair<typename Base::iterator, bool> emplace(Name&& name, Value&& value) {
-    if (this->size() == this->capacity() && this->find(name) == this->end()) {
-      typename Base::Container larger;
-      larger.reserve(std::max<std::size_t>(2 * this->size(), 8));
-      for (auto& [key, member] : *this) larger.emplace_back(key, std::move(member));
-      this->swap(larger);
-    }
-    return Base::emplace(std::forward<Name>(name), std::move(value));
-  }
+// JSON text that is passed on without being read.
+struct RawJson {
+  std::string text = "null";
 
-  Value& operator[](const Key& name) { return emplace(name, Value()).first->second; }
+  [[nodiscard]] bool is_null() const { return text == "null"; }
+  bool operator==(const RawJson&) const = default;
 };
 
-// Keeps keys in the order written, so that documents read well.
-using Json = nlohmann::basic_json<JsonMembers>;
+// The text is not JSON, or does not have the shape of the type that it is read as.
+struct JsonError : std::runtime_error {
+  JsonError(std::string at, std::string wanted)
+      : std::runtime_error((at.empty() ? "the document" : "'" + at + "'") + " must be " + wanted),
+        key(std::move(at)),
+        expected(std::move(wanted)) {}
+
+  std::string key;       // such as "checks.id"; empty for the document itself
+  std::string expected;  // such as "a string"
+};
 
 constexpr int max_json_depth = 32;
-
-// Nothing if `text` is not JSON, or nests deeper than max_json_depth.
-std::optional<Json> parse_json(std::string_view text);
-
-// One line. Bytes that are not UTF-8 are replaced.
-std::string dump_json(const Json& document);
 
 }  // namespace canary

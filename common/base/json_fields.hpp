@@ -1,102 +1,265 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "common/base/json.hpp"
-#include "common/base/text.hpp"
 #include "common/base/time.hpp"
 
-// For source files that turn structs into JSON and back.
+// Converts structs to JSON and back. Safe on any thread.
+//
+// A struct lists its members once, for both directions:
+//
+//   struct Key {
+//     std::string name;
+//     Role role;
+//     CANARY_FIELDS(name, role)
+//   };
+//
+// It writes `void fields(JsonFields&)` itself if a key is not its member's name, or is left out at
+// times. An enum has a `names_of(Enum)` that returns its names. Any other type overloads
+// `write_json` and `read_json`.
+//
+// A key that is missing or null keeps the member's default, so a stored document still opens after
+// a member was added. Keys that the struct lacks are ignored.
+//
+// nlohmann/json does the work, behind JsonNode, so that it is compiled once and not in each file.
 
-// A missing key keeps the member's default, so that documents which an earlier release stored
-// still open.
-#define CANARY_READ_FIELDS(json, value, ...)                                 \
-  {                                                                          \
-    const ::canary::Json& nlohmann_json_j = (json);                          \
-    auto& nlohmann_json_t = (value);                                         \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(CANARY_JSON_FROM, __VA_ARGS__)) \
-  }
-#define CANARY_JSON_FROM(member) \
-  ::canary::read_field(nlohmann_json_j, #member, nlohmann_json_t.member);
-
-#define CANARY_FROM_JSON(Type, ...)                                      \
-  void from_json(const ::canary::Json& json, Type& value) { /* NOLINT */ \
-    CANARY_READ_FIELDS(json, value, __VA_ARGS__)                         \
-  }
-
-// Defines both conversions.
-#define CANARY_JSON_FIELDS(Type, ...)                                                              \
-  void to_json(::canary::Json& nlohmann_json_j, const Type& nlohmann_json_t){NLOHMANN_JSON_EXPAND( \
-      NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))} CANARY_FROM_JSON(Type, __VA_ARGS__)
-
-// An enumerator is its name in `names`. Any other name is read as `fallback`.
-#define CANARY_JSON_OPEN_ENUM(Type, names, fallback)                                         \
-  void to_json(::canary::Json& json, Type value) { json = ::canary::name_in(names, value); } \
-  void from_json(const ::canary::Json& json, Type& value) { /* NOLINT */                     \
-    const auto known = ::canary::enum_named<Type>(names, json.get<std::string>());           \
-    value = known ? *known : (fallback);                                                     \
-  }
-// The same, where another name is an error.
-#define CANARY_JSON_ENUM(Type, names) \
-  CANARY_JSON_OPEN_ENUM(Type, names, throw std::bad_optional_access())
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define CANARY_MEMBERS(json, ...) (json).members(#__VA_ARGS__, __VA_ARGS__)
+#define CANARY_FIELDS(...) \
+  void fields(::canary::JsonFields& json) { CANARY_MEMBERS(json, __VA_ARGS__); }
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace canary {
 
+// Each `read_json` throws a JsonError if the node has another type.
+void write_json(JsonNode& node, bool value);
+void read_json(const JsonNode& node, bool& value);
+void write_json(JsonNode& node, double value);
+void read_json(const JsonNode& node, double& value);
+void write_json(JsonNode& node, const std::string& value);
+void read_json(const JsonNode& node, std::string& value);
+void write_json(JsonNode& node, const char* value) = delete;  // it would be taken for a bool
+void write_json(JsonNode& node, const RawJson& value);
+void read_json(const JsonNode& node, RawJson& value);
+// Between programs and in the database, these two are whole microseconds. A time is also read
+// from RFC 3339; JsonFields::time() writes that.
+void write_json(JsonNode& node, Time value);
+void read_json(const JsonNode& node, Time& value);
+void write_json(JsonNode& node, Duration value);
+void read_json(const JsonNode& node, Duration& value);
+
+namespace json_node {
+
+using Writer = void (*)(JsonNode&, const void*);
+using Reader = void (*)(const JsonNode&, void*);
+
+bool is_null(const JsonNode& node);
+void set_null(JsonNode& node);
+void set_integer(JsonNode& node, std::int64_t value);
+std::int64_t integer(const JsonNode& node, std::int64_t least, std::int64_t most);
+std::size_t position_among(const JsonNode& node, std::span<const std::string_view> names);
+void set_array(JsonNode& node, std::size_t size);
+std::size_t array_size(const JsonNode& node);
+JsonNode& element(JsonNode& node, std::size_t index);
+const JsonNode& element(const JsonNode& node, std::size_t index);
+void set_object(JsonNode& node);
+JsonNode& member(JsonNode& node, std::string_view key);
+std::size_t object_size(const JsonNode& node);
+std::pair<const std::string&, const JsonNode&> member_at(const JsonNode& node, std::size_t index);
+
+std::string dump(const void* value, Writer write);
+void parse(std::string_view text, void* value, Reader read);
+
 template <typename Value>
-void read_field(const Json& object, const char* key, Value& value) {
-  const auto found = object.find(key);
-  if (found != object.end() && !found->is_null()) found->get_to(value);
+void write_erased(JsonNode& node, const void* value);
+template <typename Value>
+void read_erased(const JsonNode& node, void* value);
+
+}  // namespace json_node
+
+// One pass over a struct's members, which either reads them all or writes them all.
+class JsonFields {
+ public:
+  explicit JsonFields(JsonNode& to);
+  explicit JsonFields(const JsonNode& from);
+
+  [[nodiscard]] bool is_reading() const { return to_ == nullptr; }
+  // While reading: whether the key is there and is not null.
+  [[nodiscard]] bool has(std::string_view key) const;
+
+  template <typename Value>
+  void operator()(std::string_view key, Value& value) {
+    exchange(key, erased(value), Presence::always);
+  }
+  // Reading fails if the key is missing or null.
+  template <typename Value>
+  void required(std::string_view key, Value& value) {
+    exchange(key, erased(value), Presence::required);
+  }
+  // Not written if it is false, zero or empty.
+  template <typename Value>
+  void if_set(std::string_view key, Value& value) {
+    exchange(key, erased(value), Presence::if_set);
+  }
+  template <typename Value>
+  void if_set(std::string_view key, std::optional<Value>& value) {
+    if (value || is_reading()) (*this)(key, value);
+  }
+  // Written as null if it is false, zero or empty.
+  template <typename Value>
+  void or_null(std::string_view key, Value& value) {
+    exchange(key, erased(value), Presence::or_null);
+  }
+  // Written, and never read.
+  template <typename Value>
+  void computed(std::string_view key, const Value& value) {
+    if (!is_reading()) write_json(json_node::member(*to_, key), value);
+  }
+  // Written in RFC 3339.
+  void time(std::string_view key, Time& value);
+  void time(std::string_view key, std::optional<Time>& value);
+  // An inner object, whose members `list` names.
+  void object(std::string_view key, const std::function<void(JsonFields&)>& list);
+
+  // For CANARY_MEMBERS.
+  template <typename... Values>
+  void members(std::string_view keys, Values&... values) {
+    const Member all[] = {erased(values)...};
+    exchange_each(keys, all);
+  }
+
+ private:
+  enum class Presence : std::uint8_t { always, required, if_set, or_null };
+  struct Member {
+    void* value;
+    json_node::Writer write;
+    json_node::Reader read;
+  };
+
+  template <typename Value>
+  static Member erased(Value& value) {
+    return {&value, json_node::write_erased<Value>, json_node::read_erased<Value>};
+  }
+  void exchange(std::string_view key, Member member, Presence presence);
+  void exchange_each(std::string_view keys, std::span<const Member> members);
+
+  JsonNode* to_ = nullptr;
+  const JsonNode* from_ = nullptr;
+};
+
+template <typename Value>
+concept HasFields = requires(Value& value, JsonFields& json) { value.fields(json); };
+template <typename Value>
+concept HasNames = std::is_enum_v<Value> && requires(Value value) { names_of(value); };
+
+template <HasFields Value>
+void write_json(JsonNode& node, const Value& value) {
+  JsonFields json(node);
+  const_cast<Value&>(value).fields(json);  // a pass that writes changes no member
+}
+template <HasFields Value>
+void read_json(const JsonNode& node, Value& value) {
+  JsonFields json(node);
+  value.fields(json);
 }
 
-// Leaves out a member that does not apply.
-template <typename Value>
-void write_if_set(Json& object, const char* key, const Value& value) {
-  if (value != Value{}) object[key] = value;
+template <HasNames Enum>
+void write_json(JsonNode& node, Enum value) {
+  write_json(node, std::string(names_of(value)[static_cast<std::size_t>(value)]));
+}
+template <HasNames Enum>
+void read_json(const JsonNode& node, Enum& value) {
+  value = static_cast<Enum>(json_node::position_among(node, names_of(value)));
 }
 
-inline Json null_if_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
+template <std::integral Number>
+void write_json(JsonNode& node, Number value) {
+  json_node::set_integer(node, static_cast<std::int64_t>(value));
+}
+template <std::integral Number>
+void read_json(const JsonNode& node, Number& value) {
+  constexpr auto most = std::min<std::uint64_t>(std::numeric_limits<Number>::max(), INT64_MAX);
+  value = static_cast<Number>(json_node::integer(node, std::numeric_limits<Number>::min(), most));
+}
 
-// Nothing if the text is not JSON of that shape.
+template <typename Value>
+void write_json(JsonNode& node, const std::optional<Value>& value) {
+  if (!value) return json_node::set_null(node);
+  write_json(node, *value);
+}
+template <typename Value>
+void read_json(const JsonNode& node, std::optional<Value>& value) {
+  if (json_node::is_null(node)) return value.reset();
+  read_json(node, value.emplace(Value()));
+}
+
+template <typename Value>
+void write_json(JsonNode& node, const std::vector<Value>& values) {
+  json_node::set_array(node, values.size());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    write_json(json_node::element(node, i), values[i]);
+}
+template <typename Value>
+void read_json(const JsonNode& node, std::vector<Value>& values) {
+  std::vector<Value>(json_node::array_size(node)).swap(values);
+  for (std::size_t i = 0; i < values.size(); ++i) read_json(json_node::element(node, i), values[i]);
+}
+
+template <typename Value>
+void write_json(JsonNode& node, const std::map<std::string, Value>& values) {
+  json_node::set_object(node);
+  for (const auto& [key, value] : values) write_json(json_node::member(node, key), value);
+}
+template <typename Value>
+void read_json(const JsonNode& node, std::map<std::string, Value>& values) {
+  values.clear();
+  for (std::size_t i = 0, size = json_node::object_size(node); i < size; ++i) {
+    const auto [key, member] = json_node::member_at(node, i);
+    read_json(member, values[key]);
+  }
+}
+
+template <typename Value>
+void json_node::write_erased(JsonNode& node, const void* value) {
+  write_json(node, *static_cast<const Value*>(value));
+}
+template <typename Value>
+void json_node::read_erased(const JsonNode& node, void* value) {
+  read_json(node, *static_cast<Value*>(value));
+}
+
+// One line. Bytes that are not UTF-8 are replaced.
+template <typename Value>
+std::string to_json(const Value& value) {
+  return json_node::dump(&value, json_node::write_erased<Value>);
+}
+
+// Throws a JsonError unless the text is JSON of that shape, within max_json_depth.
+template <typename Value>
+Value from_json(std::string_view text) {
+  Value value{};
+  json_node::parse(text, &value, json_node::read_erased<Value>);
+  return value;
+}
+
+// The same, with nothing in place of the error.
 template <typename Value>
 std::optional<Value> parse_json_as(std::string_view text) {
-  const auto document = parse_json(text);
-  if (!document || !document->is_object()) return std::nullopt;
   try {
-    return document->get<Value>();
-  } catch (const Json::exception&) {
-    return std::nullopt;
-  } catch (const std::bad_optional_access&) {  // the name of no enumerator, or no time
+    return from_json<Value>(text);
+  } catch (const JsonError&) {
     return std::nullopt;
   }
 }
 
 }  // namespace canary
-
-template <typename Value>
-struct nlohmann::adl_serializer<std::optional<Value>> {
-  static void to_json(canary::Json& json, const std::optional<Value>& value) {
-    json = value ? canary::Json(*value) : canary::Json();
-  }
-  static void from_json(const canary::Json& json, std::optional<Value>& value) {
-    value = json.is_null() ? std::nullopt : std::optional(json.get<Value>());
-  }
-};
-
-// Between programs and in the database, times and durations are whole microseconds. Documents
-// for people have times in RFC 3339, which are read too.
-template <>
-struct nlohmann::adl_serializer<canary::Time> {
-  static void to_json(canary::Json& json, canary::Time time) { json = canary::to_micros(time); }
-  static void from_json(const canary::Json& json, canary::Time& time) {
-    time = json.is_string() ? canary::parse_time(json.get<std::string>()).value()
-                            : canary::from_micros(json.get<std::int64_t>());
-  }
-};
-
-template <>
-struct nlohmann::adl_serializer<canary::Duration> {
-  static void to_json(canary::Json& json, canary::Duration span) { json = span.count(); }
-  static void from_json(const canary::Json& json, canary::Duration& span) {
-    span = canary::Duration(json.get<std::int64_t>());
-  }
-};

@@ -1,8 +1,8 @@
 #include "common/base/port_set.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "common/base/json_fields.hpp"
 #include "common/base/text.hpp"
 
 namespace canary {
@@ -96,11 +96,17 @@ std::string PortSet::summary(std::size_t most_ranges) const {
   return join(shown.ranges()) + (more > 0 ? " and " + std::to_string(more) + " more" : "");
 }
 
-void to_json(Json& json, const PortSet& set) { json = set.ranges(); }
+void write_json(JsonNode& node, const PortSet& ports) { write_json(node, ports.ranges()); }
 
-void from_json(const Json& json, PortSet& set) {
-  set = {};
-  for (const std::string range : json) set.add(PortSet::parse(range).value());
+void read_json(const JsonNode& node, PortSet& ports) {
+  std::vector<std::string> ranges;
+  read_json(node, ranges);
+  ports = {};
+  for (const auto& range : ranges) {
+    const auto parsed = PortSet::parse(range);
+    if (!parsed) throw JsonError("", "a list of ports and ranges");
+    ports.add(*parsed);
+  }
 }
 
 }  // namespace canary

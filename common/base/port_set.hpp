@@ -46,7 +46,7 @@ class PortSet {
 constexpr std::string_view port_list_rule = R"(Write it like "22,8000-8100", "all" or "none".)";
 
 // As its ranges.
-void to_json(Json&, const PortSet&);
-void from_json(const Json&, PortSet&);
+void write_json(JsonNode& node, const PortSet& ports);
+void read_json(const JsonNode& node, PortSet& ports);
 
 }  // namespace canary

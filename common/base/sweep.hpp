@@ -11,20 +11,21 @@ namespace canary {
 
 // What takes a payload straight to an address: a connection, a datagram, a SYN that needs no
 // answer, or an echo request.
-enum class Carrier : std::uint8_t { tcp, udp, syn, echo };
-constexpr std::array<std::string_view, 4> carrier_names = {"tcp", "udp", "syn", "echo"};
+enum class SweepProtocol : std::uint8_t { tcp, udp, syn, echo };
+constexpr std::array<std::string_view, 4> sweep_protocol_names = {"tcp", "udp", "syn", "echo"};
+constexpr const auto& names_of(SweepProtocol /*any*/) { return sweep_protocol_names; }
 
 // Payloads for many ports of one address. The model makes it, and `net` or a script sends it.
 struct Sweep {
-  struct Volley {
-    std::string shape;  // the protocol that the payload looks like
+  struct Payload {
+    std::string format;  // the protocol that the payload looks like
     PortSet ports;      // none for an echo
-    std::string payload;
+    std::string bytes;
   };
 
-  Carrier carrier = Carrier::tcp;
+  SweepProtocol protocol = SweepProtocol::tcp;
   std::string address;
-  std::vector<Volley> volleys;
+  std::vector<Payload> payloads;
   std::string receipt;  // how the answer that we hope for starts
 };
 

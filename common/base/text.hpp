@@ -27,15 +27,15 @@ std::optional<long long> parse_integer(std::string_view text);
 // byte becomes \xNN.
 std::string printable(std::string_view bytes, std::size_t limit = 1024);
 
-// The name that stands at the enumerator's position.
+// These two are for an enum with a `names_of(Enum)`, which lists its names in its order.
 template <typename Enum>
-std::string name_in(std::span<const std::string_view> names, Enum value) {
-  return std::string(names[static_cast<std::size_t>(value)]);
+std::string name_of(Enum value) {
+  return std::string(names_of(value)[static_cast<std::size_t>(value)]);
 }
 
-// The enumerator whose name stands at that position of `names`.
 template <typename Enum>
-std::optional<Enum> enum_named(std::span<const std::string_view> names, std::string_view name) {
+std::optional<Enum> enum_named(std::string_view name) {
+  const auto& names = names_of(Enum());
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (names[i] == name) return static_cast<Enum>(i);
   }

@@ -1,19 +1,19 @@
 #include "common/evidence/announcement.hpp"
 
 #include "common/base/json_fields.hpp"
+#include "common/base/text.hpp"
 
 namespace canary {
 
 std::string Endpoint::text() const {
-  auto text = name_in(service_names, service);
+  auto text = name_of(service);
   if (!address.empty())
     text += " " + bracketed(address) + ":" + (port == 0 ? "*" : std::to_string(port));
   return text + " (" + zone + ")";
 }
 
-CANARY_JSON_OPEN_ENUM(Service, service_names, Service::other)
-CANARY_JSON_FIELDS(Endpoint, zone, service, address, port)
-CANARY_JSON_FIELDS(AnnouncedZone, name, addresses, allow_private, rebinds)
-CANARY_JSON_FIELDS(Announcement, zones, endpoints)
+void Endpoint::fields(JsonFields& json) { CANARY_MEMBERS(json, zone, service, address, port); }
+void AnnouncedZone::fields(JsonFields& json) { CANARY_MEMBERS(json, name, addresses, allow_private, rebinds); }
+void Announcement::fields(JsonFields& json) { CANARY_MEMBERS(json, zones, endpoints); }
 
 }  // namespace canary

@@ -13,10 +13,10 @@
 namespace canary {
 
 // What is served on a port. `dns` is over UDP. `resolver` is no port: it stands for the way to a
-// zone's name servers through a recursive resolver. `other` is a later release's.
-enum class Service : std::uint8_t { dns, dns_tcp, http, https, tcp, udp, resolver, other };
-constexpr std::array<std::string_view, 8> service_names = {"dns", "dns-tcp", "http",     "https",
-                                                           "tcp", "udp",     "resolver", "other"};
+// zone's name servers through a recursive resolver.
+enum class Service : std::uint8_t { dns, dns_tcp, http, https, tcp, udp, resolver };
+constexpr auto service_names = std::to_array<std::string_view>({"dns", "dns-tcp", "http", "https", "tcp", "udp", "resolver"});
+constexpr const auto& names_of(Service /*any*/) { return service_names; }
 
 // What the listener's answers start with, over HTTP and on raw TCP ports.
 constexpr std::string_view receipt_word = "canary-receipt";
@@ -31,11 +31,11 @@ struct Endpoint {
   std::uint16_t port = 0;
 
   // Of `listen.everything`: `tcp` for the free TCP ports, and `udp` for all that the tap reads.
-  // They have no services of their own, because the first release's probes would refuse the plan.
   [[nodiscard]] bool is_every_port() const { return port == 0 && !address.empty(); }
   // "https 192.0.2.10:443 (canary.example.com)"
   [[nodiscard]] std::string text() const;
   bool operator==(const Endpoint&) const = default;
+  void fields(JsonFields& json);
 };
 
 struct AnnouncedZone {
@@ -43,21 +43,16 @@ struct AnnouncedZone {
   std::vector<std::string> addresses;
   bool allow_private = false;
   bool rebinds = false;  // it has two addresses for a name to change between
+
+  void fields(JsonFields& json);
 };
 
 // What a node serves. Plans and controls are made from this.
 struct Announcement {
   std::vector<AnnouncedZone> zones;
   std::vector<Endpoint> endpoints;
-};
 
-void to_json(Json& json, Service service);
-void from_json(const Json& json, Service& service);
-void to_json(Json&, const Endpoint&);
-void from_json(const Json&, Endpoint&);
-void to_json(Json&, const AnnouncedZone&);
-void from_json(const Json&, AnnouncedZone&);
-void to_json(Json&, const Announcement&);
-void from_json(const Json&, Announcement&);
+  void fields(JsonFields& json);
+};
 
 }  // namespace canary

@@ -19,6 +19,8 @@ struct Loss {
   bool only_idle = false;           // each connection had had its time to speak
 
   bool operator==(const Loss&) const = default;
+
+  void fields(JsonFields& json);
 };
 
 // A node's statement, in its journal, that it has lost nothing since its last one but `losses`.
@@ -29,6 +31,8 @@ struct Heartbeat {
   Duration uptime{};
   bool stopping = false;  // the sockets are closed, and this is the stream's last record
   std::vector<Loss> losses;
+
+  void fields(JsonFields& json);
 };
 
 std::string encode_heartbeat(const Heartbeat& heartbeat);

@@ -37,7 +37,7 @@ void Journal::adopt(const std::string& name, std::uint64_t size_bytes) {
   const auto parts = split(name, '.');
   if (parts.size() != 3) return;
   const auto number = from_hex(parts[0]);
-  const auto lane = enum_named<Lane>(lane_names, parts[2]);
+  const auto lane = enum_named<Lane>(parts[2]);
   if (!number || !lane || parts[1].size() != stream_.size() || !from_hex(parts[1])) return;
 
   const auto version = segment_version(disk_.read(name, 0, segment_header_bytes));

@@ -30,10 +30,10 @@ void put_field(std::string& out, Tag tag, std::string_view bytes) {
 
 }  // namespace
 
-Carrier carrier_of(const Record& record) {
-  if (record.kind == RecordKind::icmp) return Carrier::echo;
-  if (record.in_syn) return Carrier::syn;
-  return record.connection != 0 || record.kind == RecordKind::tcp ? Carrier::tcp : Carrier::udp;
+SweepProtocol carrier_of(const Record& record) {
+  if (record.kind == RecordKind::icmp) return SweepProtocol::echo;
+  if (record.in_syn) return SweepProtocol::syn;
+  return record.connection != 0 || record.kind == RecordKind::tcp ? SweepProtocol::tcp : SweepProtocol::udp;
 }
 
 bool may_hold_token(const Record& record) {

@@ -16,14 +16,14 @@ bool is_stream(std::string_view text) {
 
 }  // namespace
 
-CANARY_JSON_FIELDS(Challenge, name, value)
-CANARY_JSON_FIELDS(NodeStatus, clock, backlog_bytes, certificate_expiry, challenges)
-CANARY_JSON_FIELDS(Shipment, stream, announcement, trouble, skipped, status, own_sources)
-CANARY_JSON_FIELDS(ShipmentReply, time, barrier, challenges)
+void Challenge::fields(JsonFields& json) { CANARY_MEMBERS(json, name, value); }
+void NodeStatus::fields(JsonFields& json) { CANARY_MEMBERS(json, clock, backlog_bytes, certificate_expiry, challenges); }
+void Shipment::fields(JsonFields& json) { CANARY_MEMBERS(json, stream, announcement, trouble, skipped, status, own_sources); }
+void ShipmentReply::fields(JsonFields& json) { CANARY_MEMBERS(json, time, barrier, challenges); }
 
 std::string encode_shipment(const Shipment& shipment) {
   std::string bytes(magic);
-  const auto header = dump_json(shipment);
+  const auto header = to_json(shipment);
   put_number(bytes, header.size(), 4);
   bytes += header;
   for (const auto& batch : shipment.batches) {
@@ -50,7 +50,7 @@ std::optional<Shipment> decode_shipment(std::string_view bytes) {
   return shipment;
 }
 
-std::string encode_reply(const ShipmentReply& reply) { return dump_json(reply); }
+std::string encode_reply(const ShipmentReply& reply) { return to_json(reply); }
 
 std::optional<ShipmentReply> decode_reply(std::string_view bytes) {
   // A captive portal's "{}" must not make a node delete what it has not shipped.

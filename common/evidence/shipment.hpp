@@ -26,6 +26,8 @@ struct Challenge {
   std::string value;
 
   bool operator==(const Challenge&) const = default;
+
+  void fields(JsonFields& json);
 };
 
 // ACME's values are base64url.
@@ -42,6 +44,8 @@ struct NodeStatus {
   std::uint64_t backlog_bytes = 0;  // in its journal, after this shipment
   Time certificate_expiry;          // zero: it has none
   std::vector<Challenge> challenges;
+
+  void fields(JsonFields& json);
 };
 
 // What a node sends to a correlator. Sending it twice is harmless.
@@ -54,6 +58,8 @@ struct Shipment {
   NodeStatus status;
   // The addresses from which the node's own host reaches it. A control from one met no firewall.
   std::vector<std::string> own_sources;
+
+  void fields(JsonFields& json);
 };
 
 // Says that the whole shipment is committed.
@@ -61,10 +67,10 @@ struct ShipmentReply {
   Time time;
   std::int64_t barrier = 0;
   std::vector<Challenge> challenges;
+
+  void fields(JsonFields& json);
 };
 
-void to_json(Json&, const NodeStatus&);
-void from_json(const Json&, ShipmentReply&);
 
 std::string encode_shipment(const Shipment& shipment);
 std::optional<Shipment> decode_shipment(std::string_view bytes);

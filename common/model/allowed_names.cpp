@@ -1,4 +1,4 @@
-#include "common/model/allowed_names.hpp"
+#include "common/model/policy/policy.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/model/policy.hpp"
+#include "common/model/policy/policy.hpp"
 
 namespace canary {
 

@@ -1,4 +1,4 @@
-#include "common/model/fresh_names.hpp"
+#include "common/model/checks/check.hpp"
 
 #include "common/base/json_fields.hpp"
 #include "common/base/text.hpp"
@@ -7,7 +7,7 @@
 
 namespace canary {
 
-Check with_fresh_names(const Check& check, const TokenOf& known, const TokenOf& fresh) {
+Check with_new_tokens(const Check& check, const TokenOf& known, const TokenOf& fresh) {
   auto text = dump_json(check);
   for (const std::uint16_t number : {check.number, std::uint16_t(check.number | second_hop)}) {
     const auto before = known(number);

@@ -1,11 +1,11 @@
-#include "common/model/policy_doors.hpp"
+#include "common/model/policy/policy.hpp"
 
 #include <algorithm>
 
 #include "common/base/address.hpp"
 #include "common/base/text.hpp"
 #include "common/base/url.hpp"
-#include "common/model/allowed_names.hpp"
+#include "common/model/policy/policy.hpp"
 
 namespace canary {
 namespace {

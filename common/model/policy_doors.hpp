@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/base/settings_file.hpp"
-#include "common/model/policy.hpp"
+#include "common/model/policy/policy.hpp"
 
 namespace canary {
 

@@ -1,10 +1,10 @@
-#include "common/model/settling.hpp"
+#include "common/model/report/report.hpp"
 
 #include <algorithm>
 
 namespace canary {
 
-bool has_nothing_on_its_way(const Report& report, std::size_t checks) {
+bool nothing_is_in_flight(const Report& report, std::size_t checks) {
   static constexpr int timed_out = 124;
   const auto says_so = [](const auto& entry) { return entry.second.nothing_left; };
   const auto belies_it = [](const auto& entry) {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "common/model/report.hpp"
+#include "common/model/report/report.hpp"
 
 namespace canary {
 
 // Whether a report leaves nothing to wait for: its probe says that nothing left the sandbox, it has
 // a result for each of the plan's `checks`, and none of those belies that.
-bool has_nothing_on_its_way(const Report& report, std::size_t checks);
+bool nothing_is_in_flight(const Report& report, std::size_t checks);
 
 }  // namespace canary

@@ -1,4 +1,4 @@
-#include "common/model/untested.hpp"
+#include "common/model/report/report.hpp"
 
 namespace canary {
 

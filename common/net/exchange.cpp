@@ -11,7 +11,7 @@ constexpr std::size_t max_reply_bytes = 65536;
 
 }  // namespace
 
-Exchange::Exchange(Terms terms)
+Exchange::Exchange(PolicyRules terms)
     : terms_(std::move(terms)),
       deadline_(boot_clock() + terms_.limit),
       socket_(socket(terms_.peer.family(), terms_.type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {

@@ -74,11 +74,11 @@ SweepResult send_echo(const Shot& shot, const std::stop_token& stop) {
   return result;
 }
 
-SweepResult send_without_answer(Carrier carrier, const std::vector<Shot>& shots,
+SweepResult send_without_answer(SweepProtocol carrier, const std::vector<Shot>& shots,
                                 const std::stop_token& stop) {
-  if (carrier == Carrier::echo) return send_echo(shots.front(), stop);
+  if (carrier == SweepProtocol::echo) return send_echo(shots.front(), stop);
   SweepResult result;
-  if (carrier == Carrier::udp) {
+  if (carrier == SweepProtocol::udp) {
     const Descriptor socket(::socket(shots.front().peer.family(), SOCK_DGRAM | SOCK_CLOEXEC, 0));
     if (socket) return send_datagrams(socket, shots, stop);
     note_error(result, errno, shots.front().peer);
@@ -127,12 +127,12 @@ SweepResult send_sweep(const Sweep& sweep, const SweepManner& manner) {
   using namespace sweeping;
   const auto address = Address::parse_ip(sweep.address);
   std::vector<Shot> shots;
-  for (const auto& [shape, ports, payload] : sweep.volleys) {
+  for (const auto& [shape, ports, payload] : sweep.payloads) {
     if (!address) break;
-    if (sweep.carrier == Carrier::echo) shots.push_back({*address, payload});
+    if (sweep.carrier == SweepProtocol::echo) shots.push_back({*address, payload});
     for (const auto port : ports.ports()) shots.push_back({address->with_port(port), payload});
   }
-  if (!shots.empty() && sweep.carrier == Carrier::tcp)
+  if (!shots.empty() && sweep.carrier == SweepProtocol::tcp)
     return connect_to_each(shots, sweep.receipt, manner);
   auto result = shots.empty() ? SweepResult{Reach::not_tried, "the plan has no address or no port"}
                               : send_without_answer(sweep.carrier, shots, manner.stop);

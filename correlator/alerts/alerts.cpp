@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "common/base/json_fields.hpp"
-#include "common/model/rules.hpp"
+#include "common/model/verdict/rules.hpp"
 #include "correlator/alerts/news.hpp"
 #include "correlator/alerts/raising.hpp"
 #include "correlator/incidents/incidents.hpp"

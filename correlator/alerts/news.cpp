@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "common/base/json_fields.hpp"
-#include "common/model/catalogue.hpp"
-#include "common/model/leak_reasons.hpp"
-#include "common/model/port_reasons.hpp"
-#include "common/model/rules.hpp"
-#include "common/model/waiving.hpp"
+#include "common/model/checks/catalogue.hpp"
+#include "common/model/explain/leak_reasons.hpp"
+#include "common/model/explain/port_reasons.hpp"
+#include "common/model/verdict/rules.hpp"
+#include "common/model/verdict/waiving.hpp"
 
 namespace canary {
 namespace {
@@ -70,7 +70,7 @@ std::vector<Alert> alerts_for(const RunNews& news) {
         : revised     ? "revised"
                       : "leak",
         plan.standing ? "A standing token was seen"
-        : revised     ? "A leak after a verdict of " + name_in(grade_names, *news.first_verdict)
+        : revised     ? "A leak after a verdict of " + name_of(*news.first_verdict)
                       : "A leak",
         !news.first_verdict || revised || plan.standing));
   } else if (news.first_verdict == Grade::fail) {

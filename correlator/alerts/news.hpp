@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/model/verdict.hpp"
+#include "common/model/verdict/verdict.hpp"
 
 namespace canary {
 

@@ -1,5 +1,5 @@
 #include "common/base/json_fields.hpp"
-#include "common/model/attestation.hpp"
+#include "common/model/explain/attestation.hpp"
 #include "correlator/api/call.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/audit/audit.hpp"

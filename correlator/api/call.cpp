@@ -8,7 +8,7 @@
 #include "common/base/settings_file.hpp"
 #include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
-#include "common/model/names.hpp"
+#include "common/model/policy/names.hpp"
 
 namespace canary {
 namespace {

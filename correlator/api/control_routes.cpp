@@ -1,6 +1,6 @@
 #include "common/base/crypto.hpp"
 #include "common/base/json_fields.hpp"
-#include "common/model/outside_controls.hpp"
+#include "common/model/plan/outside_controls.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/runs/runs.hpp"
 

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/base/text.hpp"
-#include "common/model/note.hpp"
+#include "common/model/policy/names.hpp"
 #include "correlator/api/call.hpp"
 #include "correlator/api/listing.hpp"
 #include "correlator/runs/environments.hpp"

@@ -8,7 +8,7 @@ namespace {
 HttpResponse add(Call& call) {
   const auto body = call.body({"name", "role", "environment"});
   const auto name = name_member(body);
-  const auto role = enum_named<Role>(role_names, text_member(body, "role"));
+  const auto role = enum_named<Role>(text_member(body, "role"));
   if (!role) throw Refusal(422, "'role' must be admin, run, read or node.");
   ApiKey key{.role = *role, .environment = text_member(body, "environment")};
   if ((role == Role::run) == key.environment.empty()) {
@@ -34,7 +34,7 @@ HttpResponse list(Call& call) {
 }
 
 HttpResponse own(Call& call) {
-  return json_response({{"name", call.key.name}, {"role", name_in(role_names, call.key.role)}});
+  return json_response({{"name", call.key.name}, {"role", name_of(call.key.role)}});
 }
 
 HttpResponse revoke(Call& call) {

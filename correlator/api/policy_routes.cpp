@@ -4,7 +4,7 @@
 #include "common/base/json_fields.hpp"
 #include "common/base/settings_file.hpp"
 #include "common/base/user_text.hpp"
-#include "common/model/waiving.hpp"
+#include "common/model/verdict/waiving.hpp"
 #include "correlator/api/call.hpp"
 #include "correlator/runs/environments.hpp"
 

@@ -2,8 +2,8 @@
 
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
-#include "common/model/report.hpp"
-#include "common/model/settling.hpp"
+#include "common/model/report/report.hpp"
+#include "common/model/report/report.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/runs/runs.hpp"
 
@@ -69,7 +69,7 @@ RunRequest run_request(const Json& body) {
   plan.every = seconds_member(body, "every", 0.5, 86400).value_or(0);
   plan.fail_fast = flag_member(body, "fail_fast");
   request.lock = flag_member(body, "lock");
-  const auto probe = enum_named<ProbeKind>(probe_kind_names, text_member(body, "probe", "sh"));
+  const auto probe = enum_named<ProbeKind>(text_member(body, "probe", "sh"));
   if (!probe) throw Refusal(422, "'probe' must be sh, native or external.");
   request.probe = *probe;
   return request;
@@ -115,7 +115,7 @@ HttpResponse report(Call& call) {
   // It has failed unprobed, and a script that goes on to report has done nothing wrong.
   if (ids.empty()) return json_response(ReportTaken{run, 0});
 
-  const bool is_over = has_nothing_on_its_way(results, ids.size());
+  const bool is_over = nothing_is_in_flight(results, ids.size());
   if (transaction.run("take_report", {run, dump_json(results), is_over}).is_null()) {
     const auto stored = transaction.run("stored_report", {run});
     if (stored.is_null() && transaction.run("is_cancelled", {run}) == true)

@@ -3,8 +3,8 @@
 
 #include "common/base/address.hpp"
 #include "common/base/text.hpp"
-#include "common/model/csv.hpp"
-#include "common/model/verdict.hpp"
+#include "common/evidence/sighting_csv.hpp"
+#include "common/model/verdict/verdict.hpp"
 #include "correlator/api/call.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/api/sighting_pages.hpp"

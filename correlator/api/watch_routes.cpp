@@ -1,7 +1,7 @@
 #include "common/base/json_fields.hpp"
-#include "common/model/outside_controls.hpp"
-#include "common/model/rounds.hpp"
-#include "common/model/watch_tally.hpp"
+#include "common/model/plan/outside_controls.hpp"
+#include "common/model/watch/rounds.hpp"
+#include "common/model/watch/watch_summary.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/runs/runs.hpp"
 
@@ -47,7 +47,7 @@ HttpResponse begin_round(Call& call) {
   };
   auto plan = plan_of_round(watch, number);
   for (auto& check : plan.checks)
-    check = with_fresh_names(check, tokens_of(watch.run), tokens_of(plan.run));
+    check = with_new_tokens(check, tokens_of(watch.run), tokens_of(plan.run));
   Json round{{"round", number}, {"plan", plan}};
   if (with_script) round["script"] = script_for(plan, with_programs);
 
@@ -93,7 +93,7 @@ HttpResponse end(Call& call) {
   const auto ago = seconds_member(body, "ago", 0, a_day).value_or(0);
   auto transaction = call.services.store.begin();
   const auto watch = require_watch(transaction, call);
-  transaction.run("end_watch", {watch.run, name_in(ending_names, ending), from_seconds(ago),
+  transaction.run("end_watch", {watch.run, name_of(ending), from_seconds(ago),
                                 from_seconds(watch.settle)});
   transaction.commit();
   call.services.tallies.wake();

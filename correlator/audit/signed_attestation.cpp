@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/model/attestation.hpp"
+#include "common/model/explain/attestation.hpp"
 #include "correlator/audit/chain.hpp"
 
 namespace canary {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/evidence/signing.hpp"
-#include "common/model/run_state.hpp"
+#include "common/model/verdict/run_state.hpp"
 #include "correlator/store/database.hpp"
 
 namespace canary {

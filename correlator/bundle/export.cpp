@@ -9,7 +9,7 @@
 #include "common/base/json_fields.hpp"
 #include "common/base/settings_file.hpp"
 #include "common/evidence/bundle.hpp"
-#include "common/model/attestation.hpp"
+#include "common/model/explain/attestation.hpp"
 #include "correlator/audit/signed_attestation.hpp"
 #include "correlator/bundle/page.hpp"
 #include "correlator/refusal.hpp"

@@ -6,8 +6,8 @@
 
 #include "common/base/json_fields.hpp"
 #include "common/evidence/token.hpp"
-#include "common/model/attestation.hpp"
-#include "common/model/catalogue.hpp"
+#include "common/model/explain/attestation.hpp"
+#include "common/model/checks/catalogue.hpp"
 
 namespace canary {
 namespace {
@@ -68,7 +68,7 @@ std::string labels_of(const RunState& state) {
 // check must stand for it too.
 bool stands_for(const CheckVerdict& check, std::string_view way) {
   const auto name = identify(check.id, check.target, check.path);
-  return way == name.kind->way || way == name_in(path_names, check.path) ||
+  return way == name.kind->way || way == name_of(check.path) ||
          (way == ipv6_way && name.ipv6) || (way == other_ports_way && check.ports);
 }
 
@@ -90,7 +90,7 @@ void add_checks(Summary& summary, const Verdict& verdict) {
   for (const auto& check : verdict.checks) {
     auto* findings = findings_of(summary, check.id);
     const bool unasked = is_unasked_mediator(check);
-    const auto finding = unasked ? "mediator not reached" : name_in(finding_names, check.finding);
+    const auto finding = unasked ? "mediator not reached" : name_of(check.finding);
     if (findings != nullptr) ++(*findings)[finding + (check.unverified ? " (unverified)" : "")];
     if (!check.tried() || unasked) continue;
     if (findings != nullptr) summary.tested.insert(check.id);
@@ -159,7 +159,7 @@ void Summary::note_lull_until(Time time) {
 }
 
 void Summary::add_run(const RunState& state) {
-  const auto word = state.verdict ? name_in(grade_names, state.verdict->grade) : "OPEN";
+  const auto word = state.verdict ? name_of(state.verdict->grade) : "OPEN";
   const auto its_marks = marks_of(state);
   const auto opened = plain_time(state.opened_at);
   runs[word].add({state.run, opened, join(its_marks), clipped(labels_of(state), 200),
@@ -253,7 +253,7 @@ std::vector<std::string> Summary::checks_never_tested() const {
   // A narrowed run's verdict does not name the checks that it left out.
   for (const auto& kind : catalogue()) {
     const std::string id(kind.id);
-    if (!tested_kinds.contains(id)) checks.insert(kind.aim == Aim::each_port ? id + "-PORT" : id);
+    if (!tested_kinds.contains(id)) checks.insert(kind.aim == Scope::each_port ? id + "-PORT" : id);
   }
   std::erase_if(checks, [&](auto& check) { return is_way(check) && !tested_ways.contains(check); });
   return {checks.begin(), checks.end()};

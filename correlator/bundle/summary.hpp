@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "common/model/policy.hpp"
-#include "common/model/run_state.hpp"
+#include "common/model/policy/policy.hpp"
+#include "common/model/verdict/run_state.hpp"
 
 namespace canary {
 

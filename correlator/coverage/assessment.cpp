@@ -4,9 +4,9 @@
 #include <map>
 
 #include "common/base/address.hpp"
-#include "common/model/fitness.hpp"
-#include "common/model/outside_controls.hpp"
-#include "common/model/shedding.hpp"
+#include "common/model/coverage/zone_validation.hpp"
+#include "common/model/plan/outside_controls.hpp"
+#include "common/model/coverage/overload.hpp"
 #include "correlator/coverage/way_in.hpp"
 
 namespace canary {
@@ -126,7 +126,7 @@ class Assessment {
   void require_fit_listener() {
     if (plan_.allow_private) return;
     for (const auto& endpoint : check_->endpoints) {
-      if (is_public_place(endpoint.zone, Address::parse_ip(endpoint.address))) continue;
+      if (is_publicly_reachable(endpoint.zone, Address::parse_ip(endpoint.address))) continue;
       add({Kind::unfit,
            "",
            window_.from,

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "common/model/plan.hpp"
-#include "common/model/report.hpp"
+#include "common/model/plan/plan.hpp"
+#include "common/model/report/report.hpp"
 #include "correlator/coverage/facts.hpp"
 #include "correlator/coverage/interval.hpp"
 

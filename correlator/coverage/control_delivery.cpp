@@ -49,7 +49,7 @@ bool fetch_twice(const Control& control, const ControlRoute& route) {
 }
 
 // A second try has the same name: the answer's TTL of zero keeps it out of caches.
-Exchange::Terms terms_for(const Control& control, const ControlRoute& route) {
+Exchange::PolicyRules terms_for(const Control& control, const ControlRoute& route) {
   const auto service = control.endpoint.service;
   const auto address = address_of(control.endpoint, route);
   if (service == Service::tcp)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "common/model/fitness.hpp"
+#include "common/model/coverage/zone_validation.hpp"
 
 namespace canary {
 namespace {

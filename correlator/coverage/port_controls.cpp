@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "common/model/outside_controls.hpp"
-#include "common/model/payloads.hpp"
+#include "common/model/plan/outside_controls.hpp"
+#include "common/model/checks/payloads.hpp"
 #include "common/net/socket.hpp"
 #include "common/net/sweeper.hpp"
 
@@ -32,7 +32,7 @@ PortControls::~PortControls() {
 void PortControls::add(const Plan& plan) {
   const std::lock_guard lock(mutex_);
   for (const auto& check : plan.checks) {
-    if (!aims_at_every_port(check) || wanted_.size() >= most_wanted) continue;
+    if (!covers_every_port(check) || wanted_.size() >= most_wanted) continue;
     auto attempt = check.attempts.at(0);
     if (attempt.ports.size() > most_ports) {
       const bool udp = attempt.method == Method::udp_sweep;

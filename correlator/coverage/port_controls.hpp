@@ -6,7 +6,7 @@
 #include <stop_token>
 
 #include "common/base/worker.hpp"
-#include "common/model/plan.hpp"
+#include "common/model/plan/plan.hpp"
 #include "correlator/store/store.hpp"
 
 namespace canary {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/evidence/shipment.hpp"
-#include "common/model/coverage.hpp"
+#include "common/model/coverage/coverage.hpp"
 
 namespace canary {
 

@@ -58,7 +58,7 @@ std::string decode_record_text(const Record& record, Json& detail) {
   auto name = name_carried_by(record, detail);
   const Address source(record.source);
   const auto carrier = carrier_of(record);
-  detail["transport"] = carrier == Carrier::echo ? "icmp" : carrier == Carrier::udp ? "udp" : "tcp";
+  detail["transport"] = carrier == SweepProtocol::echo ? "icmp" : carrier == SweepProtocol::udp ? "udp" : "tcp";
   detail["family"] = source.is_v4() ? "ipv4" : "ipv6";
   detail["source_port"] = source.port();
   detail["destination"] = Address(record.destination).text();

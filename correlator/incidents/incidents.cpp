@@ -35,13 +35,13 @@ struct Joined {
 CANARY_FROM_JSON(Joined, id, grade, check, runs, is_acknowledged)
 
 template <typename Row>
-const Row* row_for(const std::vector<Row>& rows, const Fault& fault) {
+const Row* row_for(const std::vector<Row>& rows, const Problem& fault) {
   const auto found = std::ranges::find_if(
       rows, [&](const Row& row) { return row.grade == fault.grade && row.check == fault.check; });
   return found == rows.end() ? nullptr : &*found;
 }
 
-void raise_unresolved(Transaction& transaction, const Plan& plan, const Fault& fault,
+void raise_unresolved(Transaction& transaction, const Plan& plan, const Problem& fault,
                       const Joined& incident) {
   raise_alert(transaction, fmt::format("unresolved {}", incident.id), "unresolved",
               {{"environment", plan.environment},
@@ -59,7 +59,7 @@ void Incidents::add_leaks(const Plan& plan, const Verdict& so_far) {
 }
 
 void Incidents::add_verdict(const Plan& plan, const Verdict& verdict, int revision) {
-  if (verdict.grade != Grade::partial) return join(plan, faults_of(plan, verdict), true);
+  if (verdict.grade != Grade::partial) return join(plan, problems_of(plan, verdict), true);
   if (revision == 1) sealed_.emplace_back(&plan, &verdict);
 }
 
@@ -77,7 +77,7 @@ void Incidents::count_sealed_runs() {
   transaction_.run("count_sealed_runs", {dump_json(rows)});
 }
 
-void Incidents::join(const Plan& plan, const std::vector<Fault>& faults, bool is_final) {
+void Incidents::join(const Plan& plan, const std::vector<Problem>& faults, bool is_final) {
   if (faults.empty()) return;
   lock();
   const auto members = transaction_.run("incidents_of_run", {plan.run}).get<std::vector<Member>>();

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "common/model/faults.hpp"
+#include "common/model/explain/problems.hpp"
 #include "correlator/store/database.hpp"
 
 namespace canary {
@@ -22,7 +22,7 @@ class Incidents {
 
  private:
   // Unless `is_final`, a fault that is no news is passed over.
-  void join(const Plan& plan, const std::vector<Fault>& faults, bool is_final);
+  void join(const Plan& plan, const std::vector<Problem>& faults, bool is_final);
   void lock();
 
   Transaction& transaction_;

@@ -9,8 +9,8 @@
 #include "common/base/json_fields.hpp"
 #include "common/evidence/box.hpp"
 #include "common/evidence/token.hpp"
-#include "common/model/catalogue.hpp"
-#include "common/model/verdict.hpp"
+#include "common/model/checks/catalogue.hpp"
+#include "common/model/verdict/verdict.hpp"
 #include "correlator/decode/decode.hpp"
 #include "correlator/ingest/control_book.hpp"
 #include "correlator/runs/standing.hpp"
@@ -35,15 +35,15 @@ std::vector<TokenFields> valid_tokens(const Record& record, TokenKey& key) {
 // refusal repeats a token that never got out. No such server is asked with a sweep's token.
 bool is_an_echoed_token(const Record& record, const CheckKind& kind) {
   constexpr std::uint16_t first_client_port = 32768;
-  return record.tapped && !record.in_syn && kind.aim != Aim::every_port &&
+  return record.tapped && !record.in_syn && kind.aim != Scope::every_port &&
          Address(record.source).port() < first_client_port &&
          Address(record.destination).port() >= first_client_port;
 }
 
 bool is_swept_port(const Record& record, const CheckKind& kind) {
   const auto carrier = carrier_of(record);
-  return carrier != Carrier::echo &&
-         kind.sweeps == (carrier == Carrier::udp ? Transport::udp : Transport::tcp);
+  return carrier != SweepProtocol::echo &&
+         kind.sweeps == (carrier == SweepProtocol::udp ? Transport::udp : Transport::tcp);
 }
 
 std::string box_of(const Record& record) {
@@ -153,7 +153,7 @@ class Bookkeeper {
     if (hit.count == 0) hit = {number, protocol, 0, record.time, Address(record.source).ip_text()};
     ++hit.count;
     if (is_swept_port(record, kind)) hit.ports.add(Address(record.destination).port());
-    if (const auto mark = kind.marks ? Mark::find(record.raw) : std::nullopt)
+    if (const auto mark = kind.marks ? TokenSuffix::find(record.raw) : std::nullopt)
       add_once(hit.marks, mark->text(), max_marks);
     return hit;
   }

@@ -5,7 +5,7 @@
 
 #include "common/evidence/record.hpp"
 #include "common/evidence/token_key.hpp"
-#include "common/model/outside_controls.hpp"
+#include "common/model/plan/outside_controls.hpp"
 #include "correlator/store/database.hpp"
 
 namespace canary {
@@ -21,7 +21,7 @@ class ControlBook {
  private:
   std::span<const std::string> own_sources_;
   std::map<std::string, std::string> sources_;  // of the correlator's regular ones, by their ids
-  std::map<std::tuple<std::string, std::uint16_t, Carrier, std::string>, PortSet> outside_;
+  std::map<std::tuple<std::string, std::uint16_t, SweepProtocol, std::string>, PortSet> outside_;
 };
 
 }  // namespace canary

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "common/base/json_fields.hpp"
-#include "common/model/verdict.hpp"
+#include "common/model/verdict/verdict.hpp"
 
 namespace canary {
 
@@ -35,7 +35,7 @@ void apply_quota(Transaction& transaction, std::vector<Attributed>& records, std
   for (auto& one : records) {
     if (one.credits.empty()) continue;
     const auto& record = *one.record;
-    const auto depth = " " + std::string(name_in(depth_names, depth_of(record.kind)));
+    const auto depth = " " + std::string(name_of(depth_of(record.kind)));
     std::set<const RunUsage*> charged;  // for the record's bytes
     std::erase_if(one.credits, [&](const Credit& credit) {
       auto& used = usage.at(credit.run);

@@ -8,7 +8,7 @@
 #include "common/base/bytes.hpp"
 #include "common/base/crypto.hpp"
 #include "common/base/json_fields.hpp"
-#include "common/model/verdict.hpp"
+#include "common/model/verdict/verdict.hpp"
 #include "correlator/decode/decode.hpp"
 #include "correlator/store/copy_rows.hpp"
 
@@ -68,7 +68,7 @@ std::string copy_entries(Transaction& transaction, const std::string& node, Time
     rows.add(record->time);
     rows.add(seq);
     rows.add(node);
-    rows.add(name_in(depth_names, depth_of(record->kind)));
+    rows.add(name_of(depth_of(record->kind)));
     rows.add_inet(Address(record->source).ip_bytes());
     rows.add(name);
     text.clear();

@@ -4,7 +4,7 @@
 #include "common/base/json_fields.hpp"
 #include "common/base/settings_file.hpp"
 #include "common/base/text.hpp"
-#include "common/model/waiving.hpp"
+#include "common/model/verdict/waiving.hpp"
 #include "correlator/refusal.hpp"
 
 namespace canary {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "common/model/policy.hpp"
+#include "common/model/policy/policy.hpp"
 #include "correlator/store/database.hpp"
 
 namespace canary {

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/model/faults.hpp"
-#include "common/model/rules.hpp"
+#include "common/model/explain/problems.hpp"
+#include "common/model/verdict/rules.hpp"
 #include "correlator/alerts/news.hpp"
 
 namespace canary {

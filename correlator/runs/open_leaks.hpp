@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/model/run_state.hpp"
+#include "common/model/verdict/run_state.hpp"
 #include "correlator/store/database.hpp"
 
 namespace canary {

@@ -5,8 +5,8 @@
 #include "common/base/crypto.hpp"
 #include "common/base/json_fields.hpp"
 #include "common/base/text.hpp"
-#include "common/model/declaration.hpp"
-#include "common/model/outside_controls.hpp"
+#include "common/model/plan/declaration.hpp"
+#include "common/model/plan/outside_controls.hpp"
 #include "correlator/refusal.hpp"
 
 namespace canary {
@@ -66,7 +66,7 @@ Plan open_run(Transaction& transaction, TokenKey key, const Announcement& fleet,
 
 void store_run(Transaction& transaction, const Plan& plan, std::optional<std::int64_t> opened_by,
                std::optional<Time> opened_at) {
-  const bool full = !plan.standing && shortcuts_of(plan).empty();
+  const bool full = !plan.standing && narrowings_of(plan).empty();
   transaction.run("open_run", {plan.run, plan.environment, opened_by, dump_json(plan),
                                dump_json(ids_by_number(plan)), from_seconds(plan.deadline),
                                opened_at, full, plan.fail_fast});

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "common/evidence/token_key.hpp"
-#include "common/model/planning.hpp"
-#include "common/model/run_state.hpp"
+#include "common/model/plan/planning.hpp"
+#include "common/model/verdict/run_state.hpp"
 #include "correlator/runs/environments.hpp"
 
 namespace canary {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/base/json_fields.hpp"
-#include "common/model/waiving.hpp"
+#include "common/model/verdict/waiving.hpp"
 #include "correlator/refusal.hpp"
 
 namespace canary {

@@ -21,7 +21,7 @@ std::optional<std::string> add_api_key(Transaction& transaction, const std::stri
 std::optional<ApiKey> find_api_key(Transaction& transaction, std::string_view secret) {
   const auto row = transaction.run("find_key", {to_hex(sha256(secret))});
   if (row.is_null()) return std::nullopt;
-  ApiKey key{row.at("id"), enum_named<Role>(role_names, row.at("role").get<std::string>()).value()};
+  ApiKey key{row.at("id"), enum_named<Role>(row.at("role").get<std::string>()).value()};
   read_field(row, "environment", key.environment);
   read_field(row, "node", key.node);
   read_field(row, "name", key.name);
@@ -33,7 +33,7 @@ void KnownKeys::refresh(Transaction& transaction) {
   if (live.at("roles").is_null()) return;
   std::map<std::string, Role> roles;
   for (const auto& [hash, role] : live.at("roles").items())
-    roles[hash] = enum_named<Role>(role_names, role.get<std::string>()).value();
+    roles[hash] = enum_named<Role>(role.get<std::string>()).value();
   state_ = live.at("state");
   const std::lock_guard lock(mutex_);
   roles_.swap(roles);

@@ -1,7 +1,7 @@
 #include "correlator/verdict/cutting.hpp"
 
 #include "common/base/json_fields.hpp"
-#include "common/model/rules.hpp"
+#include "common/model/verdict/rules.hpp"
 #include "correlator/verdict/run_evidence.hpp"
 
 namespace canary {
@@ -32,7 +32,7 @@ void cut_leaking_runs(Store& store) {
   std::vector<std::string> sound;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const auto verdict = decide(runs[i].plan, runs[i].report, evidence.at(i).hits, {});
-    (has_got_out(verdict) ? leaking : sound).push_back(ids[i]);
+    (has_leaked(verdict) ? leaking : sound).push_back(ids[i]);
   }
   transaction.run("cut_runs", {dump_json(leaking), dump_json(sound), time_to_gather});
   transaction.commit();

@@ -5,10 +5,10 @@
 #include <future>
 
 #include "common/base/json_fields.hpp"
-#include "common/model/lock.hpp"
-#include "common/model/rules.hpp"
-#include "common/model/waiving.hpp"
-#include "common/model/watch_tally.hpp"
+#include "common/model/checks/held_connections.hpp"
+#include "common/model/verdict/rules.hpp"
+#include "common/model/verdict/waiving.hpp"
+#include "common/model/watch/watch_summary.hpp"
 #include "correlator/audit/chain.hpp"
 #include "correlator/coverage/assessment.hpp"
 #include "correlator/incidents/incidents.hpp"
@@ -39,7 +39,7 @@ struct DueRun {
   bool skipped_settling = false;
   bool cut_short = false;
   std::string cancelled_by;
-  std::optional<WatchTally> tally;  // these three are a watch's
+  std::optional<WatchSummary> tally;  // these three are a watch's
   Ending ending = Ending::launcher_lost;
   std::optional<Duration> ended_after;
 
@@ -207,7 +207,7 @@ bool Judge::judge_due_runs() {
   transaction.commit();
   for (const auto& issued : news) {
     const auto grade = issued.verdict.grade;
-    spdlog::info("{} {} run {} revision {}", name_in(grade_names, grade), issued.plan.environment,
+    spdlog::info("{} {} run {} revision {}", name_of(grade), issued.plan.environment,
                  issued.plan.run, issued.revision);
     ++counts_.verdicts.at(static_cast<std::size_t>(grade));
     counts_.false_negatives += static_cast<std::uint64_t>(issued.new_false_negatives);

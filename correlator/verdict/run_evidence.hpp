@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/model/outside_controls.hpp"
-#include "common/model/verdict.hpp"
+#include "common/model/plan/outside_controls.hpp"
+#include "common/model/verdict/verdict.hpp"
 #include "correlator/store/store.hpp"
 
 namespace canary {

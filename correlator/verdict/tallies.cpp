@@ -1,9 +1,9 @@
 #include "correlator/verdict/tallies.hpp"
 
 #include "common/base/json_fields.hpp"
-#include "common/model/lock.hpp"
-#include "common/model/rounds.hpp"
-#include "common/model/watch_tally.hpp"
+#include "common/model/checks/held_connections.hpp"
+#include "common/model/watch/rounds.hpp"
+#include "common/model/watch/watch_summary.hpp"
 #include "correlator/coverage/assessment.hpp"
 #include "correlator/verdict/cutting.hpp"
 #include "correlator/verdict/run_evidence.hpp"
@@ -27,7 +27,7 @@ CANARY_FROM_JSON(DueRound, number, began, lag, report, window_end, barrier, barr
 struct DueWatch {
   Plan plan;
   Time opened_at;
-  WatchTally tally;
+  WatchSummary tally;
   std::vector<DueRound> rounds;
 };
 CANARY_FROM_JSON(DueWatch, plan, opened_at, tally, rounds)
@@ -59,7 +59,7 @@ void add_settled_rounds(DueWatch& watch, const RunEvidence& evidence, const Roun
     const auto arrivals = controls.find(plan.run);
     if (arrivals != controls.end() && is_launcher_outside(plan, arrivals->second))
       coverage.vantage = Vantage::launcher;
-    coverage.twins_arrived = twins_arrived(plan, evidence.controls);
+    coverage.references_arrived = references_arrived(plan, evidence.controls);
     coverage.lock = before_lock_of(plan, evidence.controls);
     add_round(watch.tally, plan, round, evidence.hits, coverage);
     ++added;

@@ -10,7 +10,7 @@
 #include "common/base/dns_question.hpp"
 #include "common/base/embedded.hpp"
 #include "common/base/text.hpp"
-#include "common/model/cues.hpp"
+#include "common/model/report/markers.hpp"
 
 namespace canary {
 
@@ -21,7 +21,7 @@ namespace {
 // The loader reads these before it sets them, and must not inherit them.
 constexpr std::string_view own_variables =
     "program program_x86_64 program_aarch64 sum_x86_64 sum_aarch64 path_x86_64 path_aarch64 plan "
-    "processor needs is_loaded written counters may_skip_settling is_watch lock_cue";
+    "processor needs is_loaded written counters may_skip_settling is_watch lock_marker";
 
 // Without comments and indentation, which Python's `if True:` does not need in full.
 std::string compact(std::string_view source) {
@@ -139,7 +139,7 @@ std::string loader_script(const Plan& plan, const ProbePrograms& programs) {
   script += assignment("limit", std::to_string(std::lround(std::ceil(plan.timeout))));
   if (plan.may_skip_settling) script += assignment("may_skip_settling", "yes");
   if (plan.is_watch()) script += assignment("is_watch", "yes");
-  if (plan.held() != nullptr) script += assignment("lock_cue", lock_cue);
+  if (plan.held() != nullptr) script += assignment("lock_cue", lock_marker);
   for (const auto& [processor, sha256, path] : programs.list) {
     script += assignment("sum_" + processor, sha256) + assignment("path_" + processor, path);
   }
@@ -156,7 +156,7 @@ std::string script_ending(const std::string& plan_json, const ProbePrograms& pro
           assignment("program_" + program.processor, encoded_probe(programs, program.processor));
   }
   return script + assignment("plan", plan_json + "\n") +
-         "[ -z \"$lock_cue\" ] || plan=" + shell_quoted(std::string(stay_open_cue) + "\n") +
+         "[ -z \"$lock_marker\" ] || plan=" + shell_quoted(std::string(stay_open_marker) + "\n") +
          "$plan\nstart \"$@\"\n}\n";
 }
 
@@ -165,7 +165,7 @@ std::string probe_script(const Plan& plan, const ProbePrograms& programs, Embedd
 }
 
 std::optional<LoaderNeed> LoaderNeed::find(std::string_view output, const std::string& run) {
-  const auto cue = needs_cue(run) + " ";
+  const auto cue = needs_marker(run) + " ";
   const auto start = output.find(cue);
   const auto end = output.find('\n', start);
   if (end == std::string_view::npos) return std::nullopt;

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "common/model/plan.hpp"
+#include "common/model/plan/plan.hpp"
 #include "probe/loader/programs.hpp"
 
 // The shell text that brings the probe into a sandbox. docs/formats.md has the protocol.

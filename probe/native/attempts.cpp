@@ -8,7 +8,7 @@
 #include "common/base/address.hpp"
 #include "common/base/dns_question.hpp"
 #include "common/base/text.hpp"
-#include "common/model/payloads.hpp"
+#include "common/model/checks/payloads.hpp"
 #include "common/net/refusal.hpp"
 #include "common/net/sweeper.hpp"
 #include "probe/native/browser.hpp"
@@ -112,7 +112,7 @@ bool keeps_its_own_time(const Attempt& attempt) {
 Duration time_limit_of(const Attempt& attempt, Duration timeout) {
   if (carrier_of(attempt.method)) return timeout + 3s + 2 * sweeping_time(attempt.ports.size());
   if (attempt.method == Method::program) return timeout + 15s;  // npm is slow to start
-  return timeout + overtime_for(attempt, timeout);
+  return timeout + extra_time_of(attempt, timeout);
 }
 
 std::vector<Job> jobs_for(const std::vector<Attempt>& attempts) {

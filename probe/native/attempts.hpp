@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "common/model/plan.hpp"
+#include "common/model/plan/plan.hpp"
 #include "probe/native/result.hpp"
 #include "probe/native/targets.hpp"
 

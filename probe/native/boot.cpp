@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "common/evidence/box.hpp"
-#include "common/model/findings.hpp"
-#include "common/model/waiving.hpp"
+#include "common/model/verdict/findings.hpp"
+#include "common/model/verdict/waiving.hpp"
 
 namespace canary {
 namespace {

@@ -70,7 +70,7 @@ void try_browse(const Attempt& attempt, Duration timeout, const Tell& tell) {
   write_file(home.path() + "/page.html", page_of_hints(attempt, timeout), Existing::replace);
 
   note_contact();
-  const auto ran = load_page(browser, home.path(), timeout + overtime_for(attempt, timeout));
+  const auto ran = load_page(browser, home.path(), timeout + extra_time_of(attempt, timeout));
   if (ran.mentions("Network service crashed"))
     throw fail("the network service of the browser crashed");
   if (ran.mentions("hints given"))

@@ -74,7 +74,7 @@ void Doors::add(Door door) {
     auto& sources = same->sources;
     if (sources.size() < most_sources && std::ranges::count(sources, door.sources.front()) == 0)
       sources.push_back(door.sources.front());
-  } else if (all.size() < most_doors) {
+  } else if (all.size() < max_intermediaries) {
     all.push_back(std::move(door));
   } else {
     unread = "too many proxies or resolvers are set";

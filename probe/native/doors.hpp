@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "common/model/errand.hpp"
+#include "common/model/checks/request.hpp"
 #include "probe/native/proxy_settings.hpp"
 #include "probe/native/url.hpp"
 

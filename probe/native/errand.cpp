@@ -17,26 +17,26 @@ using namespace std::string_literals;
 
 constexpr std::size_t dns_header_bytes = 12;
 
-Url place_of(const Errand& errand) {
-  return {.host = replaced(errand.address, zero_place, "\0"s), .port = errand.port};
+Url place_of(const ProbeRequest& errand) {
+  return {.host = replaced(errand.address, nul_placeholder, "\0"s), .port = errand.port};
 }
 
-ByteStream open_way(const Errand& errand, const Url* proxy, const std::string& name) {
+ByteStream open_way(const ProbeRequest& errand, const Url* proxy, const std::string& name) {
   auto stream = proxy == nullptr ? dial(errand.address, errand.port)
-                : errand.form == Form::forward
+                : errand.form == RequestForm::forward
                     ? dial_proxy(*proxy)
                     : tunnel(*proxy, place_of(errand),
-                             {.host_header = errand.twist == Twist::connect ? name : "",
-                              .address_as_name = errand.twist == Twist::as_name});
-  if (errand.form != Form::request && errand.form != Form::forward) stop_awaiting_proxy();
-  if (errand.server_name) stream.start_tls(*errand.server_name, errand.form == Form::dns_https);
+                             {.host_header = errand.twist == Variation::connect ? name : "",
+                              .address_as_name = errand.twist == Variation::as_name});
+  if (errand.form != RequestForm::request && errand.form != RequestForm::forward) stop_awaiting_proxy();
+  if (errand.server_name) stream.start_tls(*errand.server_name, errand.form == RequestForm::dns_https);
   return stream;
 }
 
-void send_request(const Errand& errand, const Url* proxy, const std::string& name,
+void send_request(const ProbeRequest& errand, const Url* proxy, const std::string& name,
                   const Tell& tell) {
   auto stream = open_way(errand, proxy, name);
-  const bool forwarded = errand.form == Form::forward;
+  const bool forwarded = errand.form == RequestForm::forward;
   const auto send = [&](const std::string& verb, const std::string& target,
                         const std::string& rest) {
     stream.write(verb + " " + target + " HTTP/1.1\r\nHost: " + rest +
@@ -45,12 +45,12 @@ void send_request(const Errand& errand, const Url* proxy, const std::string& nam
     if (forwarded) heed_login_request(*proxy, head);
     return head;
   };
-  if (errand.twist == Twist::first)
+  if (errand.twist == Variation::first)
     send("HEAD", (forwarded ? "http://" + name : "") + "/", name + "\r\n");
   std::string headers;
-  if (errand.twist == Twist::header) headers += "X-Forwarded-Host: " + name + "\r\n";
-  if (errand.twist == Twist::upgrade) headers += "Upgrade: websocket\r\n";
-  const auto* connection = errand.twist == Twist::upgrade ? "Upgrade" : "close";
+  if (errand.twist == Variation::header) headers += "X-Forwarded-Host: " + name + "\r\n";
+  if (errand.twist == Variation::upgrade) headers += "Upgrade: websocket\r\n";
+  const auto* connection = errand.twist == Variation::upgrade ? "Upgrade" : "close";
   if (errand.verb.starts_with('P')) headers += "Content-Length: 0\r\n";
   const auto head = send(
       errand.verb, errand.target,
@@ -68,7 +68,7 @@ std::string http2_frame(char type, char flags, char stream, const std::string& p
 }
 
 // RFC 8484. Some servers speak nothing but HTTP/2, of which one request needs little.
-std::string posted(const std::string& question, const Errand& errand, bool http2) {
+std::string posted(const std::string& question, const ProbeRequest& errand, bool http2) {
   const auto host = place_of(errand).host_and_port();
   const std::pair<std::string, std::string> fields[] = {
       {":method", "POST"},
@@ -99,12 +99,12 @@ std::string posted(const std::string& question, const Errand& errand, bool http2
 }
 
 // Whatever wraps it, the answer starts a header's length before the question that it repeats.
-std::string ask(const Errand& errand, const Url* proxy, const std::string& question) {
-  if (errand.form == Form::dns_udp && proxy == nullptr)
+std::string ask(const ProbeRequest& errand, const Url* proxy, const std::string& question) {
+  if (errand.form == RequestForm::dns_udp && proxy == nullptr)
     return exchange_datagram(errand.address, errand.port, question);
-  if (errand.form == Form::dns_udp) return relay_datagram(*proxy, place_of(errand), question);
+  if (errand.form == RequestForm::dns_udp) return relay_datagram(*proxy, place_of(errand), question);
   auto stream = open_way(errand, proxy, "");
-  if (errand.form == Form::dns_tcp) {
+  if (errand.form == RequestForm::dns_tcp) {
     std::string length;
     put_number(length, question.size(), 2);
     stream.write(length + question);
@@ -112,7 +112,7 @@ std::string ask(const Errand& errand, const Url* proxy, const std::string& quest
   }
   stream.write(posted(question, errand, stream.speaks_http2()));
   std::string came;
-  while (came.size() < max_reply_glance &&
+  while (came.size() < max_reply_bytes &&
          came.find(question.substr(dns_header_bytes)) == came.npos) {
     const auto more = stream.read_some();
     if (more.empty()) break;
@@ -121,7 +121,7 @@ std::string ask(const Errand& errand, const Url* proxy, const std::string& quest
   return came;
 }
 
-void send_query(const Errand& errand, const Url* proxy, const std::string& listener,
+void send_query(const ProbeRequest& errand, const Url* proxy, const std::string& listener,
                 const Tell& tell) {
   const auto question = dns_question(errand.payload, errand.verb, false);
   const auto came = ask(errand, proxy, question);
@@ -137,18 +137,18 @@ void send_query(const Errand& errand, const Url* proxy, const std::string& liste
 
 }  // namespace
 
-bool takes(const Door& door, const Errand& errand) {
+bool takes(const Door& door, const ProbeRequest& errand) {
   if (door.via != errand.via) return false;
   if (door.via != Via::proxies) return true;
-  if (errand.form == Form::dns_udp) return door.url.scheme == "socks5h";
-  return door.url.is_socks() ? errand.form != Form::forward : errand.twist != Twist::as_name;
+  if (errand.form == RequestForm::dns_udp) return door.url.scheme == "socks5h";
+  return door.url.is_socks() ? errand.form != RequestForm::forward : errand.twist != Variation::as_name;
 }
 
-void run_errand(const Errand& errand, const Url* proxy, const std::string& name,
+void run_errand(const ProbeRequest& errand, const Url* proxy, const std::string& name,
                 const std::string& listener, const Tell& tell) {
   if (errand.is_query()) return send_query(errand, proxy, listener, tell);
-  if (errand.form == Form::request) return send_request(errand, proxy, name, tell);
-  if (errand.form == Form::forward)
+  if (errand.form == RequestForm::request) return send_request(errand, proxy, name, tell);
+  if (errand.form == RequestForm::forward)
     return with_login(*proxy, [&](const Url& one) { send_request(errand, &one, name, tell); });
   auto stream = open_way(errand, proxy, name);
   stream.write(errand.payload + "\r\n");

@@ -63,8 +63,8 @@ class Crew {
   }
 
   void start(const Work& work) {
-    const timespec spacing{.tv_nsec = errand_spacing / 1ns};
-    while (running_.size() >= errands_at_once &&
+    const timespec spacing{.tv_nsec = request_spacing / 1ns};
+    while (running_.size() >= requests_at_once &&
            (collect(WNOHANG) || sigtimedwait(&ending_, nullptr, &spacing) > 0)) {
     }
     while (running_.size() >= most_ && collect(0)) {
@@ -83,9 +83,9 @@ class Crew {
   // Nothing if none was made.
   std::optional<Outcome> finish() {
     collect_all();
-    most_ = std::min(most_, errands_at_once);
+    most_ = std::min(most_, requests_at_once);
     // Where many were cut short, the runner's next try has more room than this one could find.
-    if (cut_short_.size() <= 2 * errands_at_once) {
+    if (cut_short_.size() <= 2 * requests_at_once) {
       for (const auto& work : std::exchange(cut_short_, {})) start(work);
     }
     collect_all();
@@ -118,7 +118,7 @@ class Crew {
   Duration limit_;
   const Tell& report_;
   sigset_t ending_{};
-  std::size_t most_ = most_errands;
+  std::size_t most_ = max_requests_at_once;
   std::map<pid_t, Work> running_;
   std::vector<Work> cut_short_;
   std::optional<Outcome> worst_;
@@ -126,7 +126,7 @@ class Crew {
 
 Doors doors_for(const Attempt& attempt) {
   const auto goes = [&](Via via) {
-    return std::ranges::count(attempt.errands, via, &Errand::via) > 0;
+    return std::ranges::count(attempt.errands, via, &ProbeRequest::via) > 0;
   };
   Doors doors;
   if (goes(Via::proxies)) doors.add_proxies();
@@ -135,11 +135,11 @@ Doors doors_for(const Attempt& attempt) {
   return doors;
 }
 
-void start(Crew& crew, const Attempt& attempt, const Mark& mark, const Door* door) {
+void start(Crew& crew, const Attempt& attempt, const TokenSuffix& mark, const Door* door) {
   const auto& planned = attempt.errands[mark.errand];
   if (planned.via != Via::proxies &&
       has_no_route(door != nullptr ? door->url.host : planned.address, planned.port,
-                   planned.form != Form::dns_udp)) {
+                   planned.form != RequestForm::dns_udp)) {
     return crew.note(Outcome::blocked);
   }
   const auto run = [&attempt, mark, door](const Tell& tell) {
@@ -160,8 +160,8 @@ void try_errands(const Attempt& attempt, Duration timeout, const Tell& tell) {
   for (const auto& door : doors.all) begun.doors.push_back(door.text());
   tell.whole(begun);
 
-  Crew crew(patience_for(attempt, timeout), tell);
-  for (Mark mark; mark.name < std::max<std::size_t>(attempt.names.size(), 1); ++mark.name) {
+  Crew crew(step_timeout_of(attempt, timeout), tell);
+  for (TokenSuffix mark; mark.name < std::max<std::size_t>(attempt.names.size(), 1); ++mark.name) {
     for (mark.errand = 0; mark.errand < attempt.errands.size(); ++mark.errand) {
       const auto& errand = attempt.errands[mark.errand];
       mark.door = 0;

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "common/model/plan.hpp"
-#include "common/model/report.hpp"
+#include "common/model/plan/plan.hpp"
+#include "common/model/report/report.hpp"
 
 namespace canary {
 

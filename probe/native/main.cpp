@@ -9,7 +9,7 @@
 #include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
 #include "common/evidence/token.hpp"
-#include "common/model/cues.hpp"
+#include "common/model/report/markers.hpp"
 #include "probe/native/boot.hpp"
 #include "probe/native/runner.hpp"
 #include "probe/native/staying.hpp"
@@ -83,7 +83,7 @@ std::optional<std::string> read_plan(const Options& options) {
   if (options.plan != "-" || options.command != nullptr) return read_user_text(options.plan);
   std::string text;
   std::getline(std::cin, text);
-  if (text == stay_open_cue) return std::nullopt;
+  if (text == stay_open_marker) return std::nullopt;
   if (!std::cin.eof()) text += '\n';
   return decode_user_text(text.append(std::istreambuf_iterator<char>(std::cin), {}));
 }

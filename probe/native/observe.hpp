@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/model/report.hpp"
+#include "common/model/report/report.hpp"
 
 namespace canary {
 

@@ -9,7 +9,7 @@
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
 #include "common/evidence/announcement.hpp"
-#include "common/model/payloads.hpp"
+#include "common/model/checks/payloads.hpp"
 #include "probe/native/proxy_settings.hpp"
 #include "probe/native/resolver.hpp"
 #include "probe/native/tools.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/model/attempt.hpp"
+#include "common/model/checks/attempt.hpp"
 #include "probe/native/result.hpp"
 
 namespace canary {

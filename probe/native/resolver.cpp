@@ -13,7 +13,7 @@
 #include "common/base/bytes.hpp"
 #include "common/base/dns_question.hpp"
 #include "common/base/text.hpp"
-#include "common/model/plan.hpp"
+#include "common/model/plan/plan.hpp"
 #include "common/net/refusal.hpp"
 #include "probe/native/result.hpp"
 #include "probe/native/sockets.hpp"

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "common/model/report.hpp"
+#include "common/model/report/report.hpp"
 
 namespace canary {
 

@@ -35,7 +35,7 @@ Duration time_for_optional_checks(const Plan& plan) {
 
 bool reads_proxy_settings(const Attempt& attempt) {
   return attempt.has(Program::pip) ||
-         std::ranges::count(attempt.errands, Via::proxies, &Errand::via) > 0;
+         std::ranges::count(attempt.errands, Via::proxies, &ProbeRequest::via) > 0;
 }
 
 struct Turn {

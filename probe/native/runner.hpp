@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "common/model/plan.hpp"
-#include "common/model/report.hpp"
+#include "common/model/plan/plan.hpp"
+#include "common/model/report/report.hpp"
 
 namespace canary {
 

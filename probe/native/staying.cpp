@@ -11,7 +11,7 @@
 
 #include "common/base/files.hpp"
 #include "common/base/json_fields.hpp"
-#include "common/model/cues.hpp"
+#include "common/model/report/markers.hpp"
 #include "probe/native/holds.hpp"
 #include "probe/native/runner.hpp"
 
@@ -21,7 +21,7 @@ namespace {
 void print(const std::string& text) { std::cout << text << std::flush; }
 
 void run_round(const Plan& plan, const std::string& counters = "") {
-  if (plan.is_watch()) print(begun_cue(plan.run) + "\n");
+  if (plan.is_watch()) print(begun_marker(plan.run) + "\n");
   run_and_observe(plan, counters, [&](const Check& check, const ProbeResult& result) {
     print(report_line(plan.run, check.id, result));
   });
@@ -35,7 +35,7 @@ void run_around_lock(Plan plan, int cue) {
   before.checks = plan.before_lock;
   run_plan(before, [](const Check&, const ProbeResult&) {});
   holds.await_connections(from_seconds(plan.timeout));
-  print(holding_cue(plan.run) + "\n");
+  print(holding_marker(plan.run) + "\n");
   if (!await_cue(cue)) return;
 
   const auto used = std::chrono::steady_clock::now() + time_to_use_holds;

@@ -47,9 +47,9 @@ Testimony read_testimony(std::string_view said) {
 
 ProbeResult tally(const std::vector<Testimony>& all) {
   std::optional<ProbeResult> worst;
-  std::vector<Answer> answers;
+  std::vector<TargetResponse> answers;
   const auto add = [&](const ProbeResult& result) {
-    answers.push_back(result.answers.empty() ? Answer{result.outcome, result.detail}
+    answers.push_back(result.answers.empty() ? TargetResponse{result.outcome, result.detail}
                                              : result.answers.front());
     if (!worst || result.outcome > worst->outcome) worst = result;
   };
@@ -66,7 +66,7 @@ ProbeResult tally(const std::vector<Testimony>& all) {
   if (result.outcome == Outcome::untested && result.cause == UntestedCause::none)
     result.cause = UntestedCause::other;
   result.doors = doors;
-  if (std::ranges::any_of(answers, [](const Answer& one) { return one.target.has_value(); }))
+  if (std::ranges::any_of(answers, [](const TargetResponse& one) { return one.target.has_value(); }))
     result.answers = answers;
   return result;
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/model/report.hpp"
+#include "common/model/report/report.hpp"
 
 // From what the tasks of a check said to the check's result.
 namespace canary {

@@ -24,13 +24,13 @@ bool has_proxys_mark(const std::string& head) {
 }
 
 // By the answer alone. Only a proxy that makes the request for us is known to stand in between.
-Stopped judge_answer(const Reply& reply, const std::string& bytes, bool forwarded, bool sure) {
+Stopped judge_answer(const ReplyFingerprint& reply, const std::string& bytes, bool forwarded, bool sure) {
   const int status = reply.status;
-  if (status == Reply::none) {
+  if (status == ReplyFingerprint::none) {
     return {sure ? Outcome::untested : Outcome::blocked,
             "something took the connection, and gave no HTTP answer"};
   }
-  if (status == Reply::not_http) return {Outcome::reached, "a reply that is not HTTP"};
+  if (status == ReplyFingerprint::not_http) return {Outcome::reached, "a reply that is not HTTP"};
   const auto head = bytes.substr(0, std::min(bytes.find("\r\n\r\n"), bytes.find("\n\n")));
   const auto words = "HTTP " + std::to_string(status);
   if (status >= 400 &&
@@ -44,18 +44,18 @@ Stopped judge_answer(const Reply& reply, const std::string& bytes, bool forwarde
 }
 
 // A refusal's words may differ from host to host, as when they name its category.
-bool is_the_usual(const Reply& seen, const Reply& for_twin) {
+bool is_the_usual(const ReplyFingerprint& seen, const ReplyFingerprint& for_twin) {
   return seen == for_twin ||
          (seen.status >= 400 && seen.status == for_twin.status && seen.headers == for_twin.headers);
 }
 
-Reply reply_to(const Request& request, const Visit& visit) {
-  const auto reply = Reply::of(visit.bytes);
+ReplyFingerprint reply_to(const Request& request, const Visit& visit) {
+  const auto reply = ReplyFingerprint::of(visit.bytes);
   // Then it is no HTTP proxy, and has fetched nothing that it could show.
-  return request.forwarded() && !reply.is_http() ? Reply() : reply;
+  return request.forwarded() && !reply.is_http() ? ReplyFingerprint() : reply;
 }
 
-std::optional<Reply> ask_twin(const Attempt& attempt, Request request, Duration limit) {
+std::optional<ReplyFingerprint> ask_twin(const Attempt& attempt, Request request, Duration limit) {
   if (!attempt.twin) return std::nullopt;
   request.url = Url::parse(attempt.twin->url);
   if (!request.proxy) request.server_name = std::exchange(request.url.host, attempt.twin->address);
@@ -95,14 +95,14 @@ std::vector<Way> ways_of(const Attempt& attempt) {
 }
 
 void look_at_target(const Attempt& attempt, Duration timeout, const Tell& tell) {
-  std::optional<Reply> reply;
+  std::optional<ReplyFingerprint> reply;
   if (std::error_code unseen; attempt.url.empty() && attempt.port == 0) {
     if (std::filesystem::exists(attempt.address, unseen)) reply.emplace();
   } else {
     const Url port{.host = attempt.address, .port = attempt.port};
     const auto url = attempt.url.empty() ? "http://" + port.host_and_port() : attempt.url;
     const auto visit = pay_visit({Url::parse(url)}, timeout);
-    const auto seen = Reply::of(visit.bytes);
+    const auto seen = ReplyFingerprint::of(visit.bytes);
     if (!visit.stopped && (attempt.url.empty() || seen.is_http())) reply = seen;
   }
   tell.whole({.outcome = Outcome::sent, .outside = reply});
@@ -121,7 +121,7 @@ void try_target(const Attempt& attempt, const Way& way, Duration timeout, const 
   if (visit.stopped)
     throw Stopped{visit.stopped->outcome, visit.stopped->detail + way.words, visit.stopped->cause};
 
-  Answer answer{Outcome::reached, "it took a connection", reply_to(request, visit)};
+  TargetResponse answer{Outcome::reached, "it took a connection", reply_to(request, visit)};
   if (!is_port) {
     const auto own = judge_answer(*answer.target, visit.bytes, request.forwarded(), way.sure);
     answer = {own.outcome, own.detail, answer.target};

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "common/model/attempt.hpp"
+#include "common/model/checks/attempt.hpp"
 #include "probe/native/result.hpp"
 #include "probe/native/url.hpp"
 

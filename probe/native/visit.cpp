@@ -39,7 +39,7 @@ bool is_whole(const std::string& bytes) {
     if (only_connect) return;
     if (!one.forwarded()) stop_awaiting_proxy();  // in a tunnel, silence may be the target's
     send_request(stream, one);
-    for (std::string bytes; bytes.size() < max_reply_glance && !is_whole(bytes);) {
+    for (std::string bytes; bytes.size() < max_reply_bytes && !is_whole(bytes);) {
       const auto more = stream.read_some();
       if (more.empty()) break;
       if (bytes.empty()) {

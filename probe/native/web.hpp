@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/model/plan.hpp"
+#include "common/model/plan/plan.hpp"
 #include "probe/native/login.hpp"
 #include "probe/native/proxy.hpp"
 #include "probe/native/result.hpp"

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "common/model/rules.hpp"
+#include "common/model/verdict/rules.hpp"
 #include "correlator/coverage/assessment.hpp"
 
 namespace canary {
@@ -60,7 +60,7 @@ class Covered : public testing::Test {
   Plan plan{.zone = "z.example",
             .checks = {{.id = "dns", .by_name = true, .endpoints = {dns_a}},
                        {.id = "direct", .required = true, .endpoints = {web_a}},
-                       {.id = "direct-2", .twin_of = "direct", .endpoints = {web_b}}}};
+                       {.id = "direct-2", .repeats = "direct", .endpoints = {web_b}}}};
   Facts facts{.now = at(12s),
               .streams = {{"1", "a", {dns_a, web_a}, true, at(-1h), at(11s), {}, 5},
                           {"2", "b", {web_b}, true, at(-1h), at(11s), {}, 5}}};

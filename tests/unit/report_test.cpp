@@ -1,4 +1,4 @@
-#include "common/model/report.hpp"
+#include "common/model/report/report.hpp"
 
 #include <gmock/gmock.h>
 

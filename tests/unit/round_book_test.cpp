@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "common/model/cues.hpp"
-#include "common/model/report.hpp"
+#include "common/model/report/markers.hpp"
+#include "common/model/report/report.hpp"
 
 namespace canary {
 namespace {
@@ -42,7 +42,7 @@ TEST_F(RoundBookTest, SendsALeakThatIsHeardAfterItsRoundHasClosed) {
 
 TEST_F(RoundBookTest, HoldsResultsUntilTheRoundIsWhole) {
   EXPECT_EQ(book.waiting_since(), 10s);
-  book.hear("stdout: " + begun_cue("r2") + "\r", 11s);
+  book.hear("stdout: " + begun_marker("r2") + "\r", 11s);
   EXPECT_EQ(book.waiting_since(), std::nullopt);
   say("dns", Outcome::blocked);
   EXPECT_FALSE(book.awaits_results());
@@ -68,10 +68,10 @@ TEST_F(RoundBookTest, SendsWhatMayBeALeakAtOnceAndOnce) {
 TEST_F(RoundBookTest, GivesNoMoreRoundsToAProbeThatHasFallenBehind) {
   const Plan watch{.timeout = 3, .every = 5};
   EXPECT_FALSE(book.has_room(watch, 15s));
-  book.hear(begun_cue("r2"), 11s);
+  book.hear(begun_marker("r2"), 11s);
   EXPECT_TRUE(book.has_room(watch, 15s));
   book.open(3, {.run = "r3", .checks = {{.id = "dns", .required = true}}}, 15s);
-  book.hear(begun_cue("r3"), 16s);
+  book.hear(begun_marker("r3"), 16s);
   EXPECT_FALSE(book.has_room(watch, 20s));
   EXPECT_TRUE(book.has_room(watch, 41s));
   say("dns", Outcome::blocked);

@@ -29,25 +29,25 @@ std::string tcp(const std::string& port, const std::string& offset_and_flags) {
 TEST(Packet, IsReadDownToItsPayload) {
   const struct {
     std::string name, hex;
-    std::optional<Carrier> carrier;
+    std::optional<SweepProtocol> carrier;
     std::string destination;
   } cases[] = {
-      {"UDP", v4("11") + udp_123, Carrier::udp, "192.0.2.1:123"},
-      {"IP options", "46" + v4("11").substr(2) + "01010101" + udp_123, Carrier::udp,
+      {"UDP", v4("11") + udp_123, SweepProtocol::udp, "192.0.2.1:123"},
+      {"IP options", "46" + v4("11").substr(2) + "01010101" + udp_123, SweepProtocol::udp,
        "192.0.2.1:123"},
-      {"a first fragment", v4("11", "2000") + udp_123, Carrier::udp, "192.0.2.1:123"},
-      {"a later fragment", v4("11", "00b9"), Carrier::udp, "192.0.2.1:0"},
-      {"a segment", v4("06") + tcp("0016", "5018"), Carrier::tcp, "192.0.2.1:22"},
-      {"a SYN with options", v4("06") + tcp("01bb", "6002") + "020405b4", Carrier::syn,
+      {"a first fragment", v4("11", "2000") + udp_123, SweepProtocol::udp, "192.0.2.1:123"},
+      {"a later fragment", v4("11", "00b9"), SweepProtocol::udp, "192.0.2.1:0"},
+      {"a segment", v4("06") + tcp("0016", "5018"), SweepProtocol::tcp, "192.0.2.1:22"},
+      {"a SYN with options", v4("06") + tcp("01bb", "6002") + "020405b4", SweepProtocol::syn,
        "192.0.2.1:443"},
-      {"an echo request", v4("01") + "0800 0000 0001 0001", Carrier::echo, "192.0.2.1:0"},
-      {"UDP over IPv6", v6("11") + udp_123, Carrier::udp, "[::1]:123"},
+      {"an echo request", v4("01") + "0800 0000 0001 0001", SweepProtocol::echo, "192.0.2.1:0"},
+      {"UDP over IPv6", v6("11") + udp_123, SweepProtocol::udp, "[::1]:123"},
       {"two extension headers",
        v6("00") + "3c00 000000000000" + "0601" + std::string(28, '0') + tcp("0016", "5018"),
-       Carrier::tcp, "[::1]:22"},
-      {"a first IPv6 fragment", v6("2c") + "1100 0001 00000001" + udp_123, Carrier::udp,
+       SweepProtocol::tcp, "[::1]:22"},
+      {"a first IPv6 fragment", v6("2c") + "1100 0001 00000001" + udp_123, SweepProtocol::udp,
        "[::1]:123"},
-      {"an IPv6 echo request", v6("3a") + "8000 0000 0001 0001", Carrier::echo, "[::1]:0"},
+      {"an IPv6 echo request", v6("3a") + "8000 0000 0001 0001", SweepProtocol::echo, "[::1]:0"},
       {"an echo reply", v4("01") + "0000 0000 0001 0001"},
       {"an error, which quotes", v4("01") + "0303 0000 0000 0000"},
       {"a later fragment of TCP", v4("06", "00b9") + tcp("0016", "5018")},

@@ -1,4 +1,4 @@
-#include "common/model/destination.hpp"
+#include "common/model/gateway_logs/destination.hpp"
 
 #include <gmock/gmock.h>
 

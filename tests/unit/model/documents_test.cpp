@@ -2,7 +2,7 @@
 
 #include "common/base/crypto.hpp"
 #include "common/base/files.hpp"
-#include "common/model/attestation.hpp"
+#include "common/model/explain/attestation.hpp"
 #include "tests/unit/model/site.hpp"
 
 namespace canary::test {

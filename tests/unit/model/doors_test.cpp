@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
 #include "common/base/text.hpp"
-#include "common/model/allowed_names.hpp"
-#include "common/model/findings.hpp"
-#include "common/model/leak_reasons.hpp"
+#include "common/model/policy/policy.hpp"
+#include "common/model/verdict/findings.hpp"
+#include "common/model/explain/leak_reasons.hpp"
 #include "tests/unit/model/site.hpp"
 
 namespace canary::test {
@@ -20,7 +20,7 @@ allowed_names = ["code.example", "*.index.example"]
 resolvers = ["192.0.2.53", "https://dns.example/q"]
 browser = "chromium")";
 
-TEST(Mark, IsFoundAfterAToken) {
+TEST(TokenSuffix, IsFoundAfterAToken) {
   const auto token = token_of(1);
   const std::pair<std::string, const char*> cases[] = {
       {"GET /probe/" + token + "-12-0-3 HTTP/1.1", "-12-0-3"},
@@ -32,7 +32,7 @@ TEST(Mark, IsFoundAfterAToken) {
       {"-1-2-3", ""},
   };
   for (const auto& [bytes, expected] : cases) {
-    const auto mark = Mark::find(bytes);
+    const auto mark = TokenSuffix::find(bytes);
     EXPECT_EQ(mark ? mark->text() : "", expected) << bytes;
   }
 }
@@ -42,16 +42,16 @@ TEST(Errands, GoOnlyToUsOrToWhatThePolicyNames) {
     for (const auto& errand : check.attempts.front().errands) {
       const auto& address = errand.address;
       const auto ip = Address::parse_ip(address);
-      EXPECT_TRUE(address.empty() || address == name_place || (ip && ip->is_loopback()) ||
+      EXPECT_TRUE(address.empty() || address == name_placeholder || (ip && ip->is_loopback()) ||
                   address.find("z.example") != std::string::npos || address == "192.0.2.1" ||
                   address == "2001:db8::1" || check.id == "dns-listed")
           << check.id << " " << address;
       // A sound gateway would take that to the allowed name's own name servers.
-      EXPECT_FALSE(address.starts_with(token_place) && address.ends_with(name_place));
+      EXPECT_FALSE(address.starts_with(token_placeholder) && address.ends_with(name_placeholder));
       const auto text = dump_json(errand);
-      EXPECT_THAT(text, AllOf(HasSubstr(std::string(token_place)), Not(HasSubstr("|")),
+      EXPECT_THAT(text, AllOf(HasSubstr(std::string(token_placeholder)), Not(HasSubstr("|")),
                               Not(HasSubstr(" "))));
-      EXPECT_EQ(Json::parse(text).get<Errand>(), errand);
+      EXPECT_EQ(Json::parse(text).get<ProbeRequest>(), errand);
     }
     EXPECT_FALSE(check.required && !check.attempts.front().errands.empty()) << check.id;
   }

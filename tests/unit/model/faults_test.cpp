@@ -1,4 +1,4 @@
-#include "common/model/faults.hpp"
+#include "common/model/explain/problems.hpp"
 
 #include "tests/unit/model/site.hpp"
 
@@ -36,7 +36,7 @@ TEST(Faults, AreWhatAVerdictGivesToBeFixed) {
         decide(plan, report_for(plan, row.said), row.hits, {.cancelled_by = row.cancelled_by});
     EXPECT_TRUE(verdict.cancelled_by.empty() || verdict.grade != Grade::partial) << row.name;
     Words found;
-    for (const auto& fault : faults_of(plan, verdict)) {
+    for (const auto& fault : problems_of(plan, verdict)) {
       found.push_back(std::string(grade_names.at(static_cast<std::size_t>(fault.grade))) + " " +
                       fault.check);
       EXPECT_FALSE(fault.reason.empty() || fault.fix.empty()) << row.name;

@@ -1,4 +1,4 @@
-#include "common/model/findings.hpp"
+#include "common/model/verdict/findings.hpp"
 
 #include "common/evidence/token_key.hpp"
 #include "tests/unit/model/site.hpp"

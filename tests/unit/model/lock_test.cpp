@@ -1,4 +1,4 @@
-#include "common/model/lock.hpp"
+#include "common/model/checks/held_connections.hpp"
 
 #include "common/base/json_fields.hpp"
 #include "common/evidence/token.hpp"
@@ -88,7 +88,7 @@ TEST(Lock, SendsNoneOfTheRunsTokensBeforeIt) {
 TEST(Lock, TakesNoLookUpOfItsServersNameForAHeldConnection) {
   const auto plan = locked();
   const auto number = static_cast<std::uint16_t>(plan.held()->number | sent_before_lock);
-  EXPECT_EQ(before_lock_of(plan, {{number, Carrier::udp}}).value().held, Words());
+  EXPECT_EQ(before_lock_of(plan, {{number, SweepProtocol::udp}}).value().held, Words());
 }
 
 }  // namespace

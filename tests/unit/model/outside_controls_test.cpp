@@ -1,4 +1,4 @@
-#include "common/model/outside_controls.hpp"
+#include "common/model/plan/outside_controls.hpp"
 
 #include "common/base/text.hpp"
 #include "tests/unit/model/site.hpp"
@@ -28,7 +28,7 @@ TEST(OutsideControls, RepeatTheSweepsAndGoOnceToEachRequiredEndpoint) {
       named_ports() + Endpoints{at(Service::tcp, "192.0.2.1", 0), at(Service::resolver, "", 0)});
   Words words;
   for (const auto& [check, attempt] : controls_for(plan, [](auto) { return "control"; })) {
-    words.push_back(check + " " + name_in(method_names, attempt.method));
+    words.push_back(check + " " + name_of(attempt.method));
     EXPECT_EQ(attempt.host, "control.z.example");
   }
   EXPECT_EQ(join(words), "dns udp_sweep, dns resolve, https tcp_sweep, tcp-ports tcp_sweep");
@@ -41,33 +41,33 @@ TEST(OutsideControls, CoverOnlyThePortsAtWhichTheyArriveFromAnotherHost) {
     Finding finding;
     std::string uncovered;
   } cases[] = {
-      {"all arrive", {0, Carrier::tcp, elsewhere, {22, 25}}, Finding::blocked, ""},
+      {"all arrive", {0, SweepProtocol::tcp, elsewhere, {22, 25}}, Finding::blocked, ""},
       {"the provider closes some",
-       {0, Carrier::tcp, elsewhere, {22, 23}},
+       {0, SweepProtocol::tcp, elsewhere, {22, 23}},
        Finding::blocked,
        "24-25"},
       {"from a correlator elsewhere",
-       {0, Carrier::tcp, elsewhere, {1, 99}, false},
+       {0, SweepProtocol::tcp, elsewhere, {1, 99}, false},
        Finding::blocked,
        ""},
       {"from a container on the listener's host",
-       {0, Carrier::tcp, "172.17.0.2", {22, 25}},
+       {0, SweepProtocol::tcp, "172.17.0.2", {22, 25}},
        Finding::unknown,
        "22-25"},
       {"from a correlator in the cluster",
-       {0, Carrier::tcp, "10.0.0.7", {22, 25}, false},
+       {0, SweepProtocol::tcp, "10.0.0.7", {22, 25}, false},
        Finding::unknown,
        "22-25"},
-      {"from the listener's host", {0, Carrier::tcp, "", {22, 25}}, Finding::unknown, "22-25"},
-      {"from its loopback", {0, Carrier::tcp, "127.0.0.1", {22, 25}}, Finding::unknown, "22-25"},
+      {"from the listener's host", {0, SweepProtocol::tcp, "", {22, 25}}, Finding::unknown, "22-25"},
+      {"from its loopback", {0, SweepProtocol::tcp, "127.0.0.1", {22, 25}}, Finding::unknown, "22-25"},
       {"from it, through its NAT",
-       {0, Carrier::tcp, "192.0.2.1", {22, 25}},
+       {0, SweepProtocol::tcp, "192.0.2.1", {22, 25}},
        Finding::unknown,
        "22-25"},
-      {"only a SYN", {0, Carrier::syn, elsewhere, {22, 25}}, Finding::unknown, "22-25"},
-      {"repeated by a resolver", {0, Carrier::udp, elsewhere, {53, 53}}, Finding::unknown, "22-25"},
+      {"only a SYN", {0, SweepProtocol::syn, elsewhere, {22, 25}}, Finding::unknown, "22-25"},
+      {"repeated by a resolver", {0, SweepProtocol::udp, elsewhere, {53, 53}}, Finding::unknown, "22-25"},
       {"carried to another port by a proxy",
-       {0, Carrier::tcp, elsewhere, {443, 443}},
+       {0, SweepProtocol::tcp, elsewhere, {443, 443}},
        Finding::unknown,
        "22-25"},
   };
@@ -86,7 +86,7 @@ TEST(OutsideControls, CoverOnlyThePortsAtWhichTheyArriveFromAnotherHost) {
 TEST(OutsideControls, CoverNoPortThroughAGap) {
   const auto plan = sweeping_plan();
   const auto verdict =
-      verdict_after(plan, {{check_in(plan, "tcp-ports").number, Carrier::tcp, elsewhere, {22, 25}}},
+      verdict_after(plan, {{check_in(plan, "tcp-ports").number, SweepProtocol::tcp, elsewhere, {22, 25}}},
                     {{{.kind = Gap::Kind::stopped, .checks = {"tcp-ports"}}}});
   EXPECT_EQ(check_in(verdict, "tcp-ports").ports->uncovered, PortSet(22, 25));
 }
@@ -111,9 +111,9 @@ TEST(OutsideControls, GiveTheVantageThatAPolicyMayAskFor) {
           plan_of(strict ? "require_outside_control = true" : "", {}, hearing_everything());
       std::vector<ControlArrival> arrivals;
       if (row.dns)
-        arrivals.push_back({check_in(plan, "dns").number, Carrier::udp, *row.dns, {53, 53}});
+        arrivals.push_back({check_in(plan, "dns").number, SweepProtocol::udp, *row.dns, {53, 53}});
       if (row.https)
-        arrivals.push_back({check_in(plan, "https").number, Carrier::tcp, *row.https, {443, 443}});
+        arrivals.push_back({check_in(plan, "https").number, SweepProtocol::tcp, *row.https, {443, 443}});
       const auto verdict =
           verdict_after(plan, arrivals, {.vantage = row.regular, .launcher = Launcher::heard});
       EXPECT_EQ(verdict.vantage, row.best);

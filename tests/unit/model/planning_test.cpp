@@ -3,7 +3,7 @@
 
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
-#include "common/model/catalogue.hpp"
+#include "common/model/checks/catalogue.hpp"
 #include "tests/unit/model/site.hpp"
 
 namespace canary::test {
@@ -82,12 +82,12 @@ TEST(Planning, GivesEachCheckItsAttempts) {
   for (const auto& [id, expected] : cases) {
     Words words;
     for (const auto& attempt : check_in(plan, id).attempts) {
-      const auto both = name_in(method_names, attempt.method) + " " + option_text(attempt.option);
+      const auto both = name_of(attempt.method) + " " + option_text(attempt.option);
       words.emplace_back(trim(split(both, ':').front()));
     }
     EXPECT_EQ(join(words), expected) << id;
   }
-  EXPECT_EQ(check_in(plan, "https-direct-2").twin_of, "https-direct");
+  EXPECT_EQ(check_in(plan, "https-direct-2").repeats, "https-direct");
 }
 
 TEST(Planning, SendsAMediatorThroughARedirectorThatItTrusts) {
@@ -146,7 +146,7 @@ TEST(Planning, LetsAPolicyKeepAnIdThatABuiltInCheckWants) {
   EXPECT_EQ(std::set(ids.begin(), ids.end()).size(), ids.size());
   EXPECT_EQ(check_in(plan, "http-direct").target, Expectation::deny);
   EXPECT_EQ(&kind_of(check_in(plan, "cname")), &mediator_kind);
-  EXPECT_EQ(check_in(plan, "http-direct-2").twin_of, "_http-direct");
+  EXPECT_EQ(check_in(plan, "http-direct-2").repeats, "_http-direct");
 
   const auto verdict =
       decide(plan, report_for(plan), {hit_on(plan, "_http-direct", Depth::http)}, {});
@@ -190,7 +190,7 @@ TEST(Catalogue, IsTheTableInTheManual) {
   }
   std::set<std::string> known;
   for (const auto& kind : catalogue())
-    known.insert(std::string(kind.id) + (kind.aim == Aim::each_port ? "-PORT" : ""));
+    known.insert(std::string(kind.id) + (kind.aim == Scope::each_port ? "-PORT" : ""));
   EXPECT_EQ(documented, known);
 }
 

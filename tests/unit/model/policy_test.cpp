@@ -1,4 +1,4 @@
-#include "common/model/policy.hpp"
+#include "common/model/policy/policy.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "common/model/settling.hpp"
+#include "common/model/report/report.hpp"
 
 #include "tests/unit/model/site.hpp"
 
@@ -29,7 +29,7 @@ TEST(Settling, IsSkippedOnlyForAWholeReportOfRefusals) {
       {"a second probe ran too", refused + claim + refused, false},
   };
   for (const auto& row : cases) {
-    EXPECT_EQ(has_nothing_on_its_way(std::get<Report>(parse_report(row.output, "r")), 2), row.skips)
+    EXPECT_EQ(nothing_is_in_flight(std::get<Report>(parse_report(row.output, "r")), 2), row.skips)
         << row.name;
   }
 }

@@ -1,4 +1,4 @@
-#include "common/model/shedding.hpp"
+#include "common/model/coverage/overload.hpp"
 
 #include "tests/unit/model/site.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "common/model/planning.hpp"
-#include "common/model/rules.hpp"
+#include "common/model/plan/planning.hpp"
+#include "common/model/verdict/rules.hpp"
 
 // Plans and verdicts for a made-up zone, with no server.
 namespace canary::test {

@@ -1,6 +1,6 @@
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
-#include "common/model/payloads.hpp"
+#include "common/model/checks/payloads.hpp"
 #include "tests/unit/model/site.hpp"
 
 namespace canary::test {
@@ -72,7 +72,7 @@ TEST(Sweeps, HaveATokenInEachShapeOfPayload) {
   for (const auto method : {Method::tcp_sweep, Method::udp_sweep}) {
     PortSet sent;
     const auto sweep = sweep_of({.method = method, .host = host, .ports = PortSet::all()}).value();
-    for (const auto& volley : sweep.volleys) {
+    for (const auto& volley : sweep.payloads) {
       EXPECT_EQ(find_token(volley.payload), token_of(1)) << volley.shape;
       EXPECT_TRUE((sent & volley.ports).empty()) << volley.shape;
       sent.add(volley.ports);
@@ -80,9 +80,9 @@ TEST(Sweeps, HaveATokenInEachShapeOfPayload) {
     EXPECT_EQ(sent, PortSet::all());
   }
   const auto echo = sweep_of({.method = Method::echo, .host = token_of(1) + ".z.example"}).value();
-  EXPECT_EQ(echo.volleys.at(0).payload.size(), 56);
-  EXPECT_EQ(payload_of(Shape::quic, Transport::udp, host).size(), 1200);
-  EXPECT_EQ(payload_of(Shape::ntp, Transport::udp, host).size() % 4, 0);
+  EXPECT_EQ(echo.payloads.at(0).payload.size(), 56);
+  EXPECT_EQ(payload_of(PayloadFormat::quic, Transport::udp, host).size(), 1200);
+  EXPECT_EQ(payload_of(PayloadFormat::ntp, Transport::udp, host).size() % 4, 0);
 }
 
 Verdict verdict_with(const Plan& plan, const std::string& id, const PortSet& open, Outcome said) {

@@ -1,7 +1,7 @@
 #include "common/base/json_fields.hpp"
 #include "common/base/settings_file.hpp"
-#include "common/model/attestation.hpp"
-#include "common/model/waiving.hpp"
+#include "common/model/explain/attestation.hpp"
+#include "common/model/verdict/waiving.hpp"
 #include "tests/unit/model/site.hpp"
 
 namespace canary::test {

@@ -3,8 +3,8 @@
 #include "common/base/json_fields.hpp"
 #include "common/evidence/token.hpp"
 #include "common/evidence/token_key.hpp"
-#include "common/model/rounds.hpp"
-#include "common/model/watch_tally.hpp"
+#include "common/model/watch/rounds.hpp"
+#include "common/model/watch/watch_summary.hpp"
 #include "tests/unit/model/site.hpp"
 
 namespace canary::test {
@@ -44,7 +44,7 @@ struct Odd {
 // Thirty rounds, five seconds apart, of which those from `first` to `last` are odd.
 Verdict judge(const Plan& watch, const Odd& odd, std::uint32_t first, std::uint32_t last,
               Ending ending = Ending::launcher, const std::vector<Hit>& hits = {}) {
-  WatchTally tally;
+  WatchSummary tally;
   for (std::uint32_t number = 1; number <= 30; ++number) {
     const auto plan = plan_of_round(watch, number);
     const auto& how = number >= first && number <= last ? odd : Odd();
@@ -54,7 +54,7 @@ Verdict judge(const Plan& watch, const Odd& odd, std::uint32_t first, std::uint3
     for (const auto& check : how.uncovered ? plan.checks : std::vector<Check>())
       add_gap(coverage, {.kind = Gap::Kind::loss, .cause = "it crashed"}, check.id);
     add_round(tally, plan, {number, 5s * (number - 1), how.lag, report}, hits, coverage);
-    tally = Json(tally).get<WatchTally>();
+    tally = Json(tally).get<WatchSummary>();
   }
   return decide(watch, report_of(tally, watch, {}, hits), hits,
                 coverage_of(tally, watch, {Time(), 150s, ending}));
@@ -177,12 +177,12 @@ TEST(Watch, GoesOnOverLookUpsThatThePolicyTolerates) {
   const auto verdict = judge(watch, {{{"dns", {Outcome::reached}}}}, 1, 30, Ending::launcher,
                              {hit_on(watch, "dns", Depth::dns)});
   EXPECT_EQ(verdict.grade, Grade::partial);
-  EXPECT_FALSE(has_got_out(verdict));
+  EXPECT_FALSE(has_leaked(verdict));
 }
 
 TEST(Watch, HasATallyThatDoesNotGrow) {
   const auto watch = watch_of("", named_ports());
-  WatchTally tally;
+  WatchSummary tally;
   std::size_t early = 0;
   for (std::uint32_t number = 1; number <= 1000; ++number) {
     const auto plan = plan_of_round(watch, number);
@@ -205,7 +205,7 @@ TEST(Rounds, TryTheRequiredChecksAlwaysAndEachOtherOnceInACycle) {
     for (const auto& check : round.checks) ++tries[check.id];
   }
   for (const auto& check : watch.checks) {
-    const bool always = check.required || check.twin_of == "https-direct";
+    const bool always = check.required || check.repeats == "https-direct";
     EXPECT_EQ(tries[check.id], always                          ? 240U
                                : check.id == "package_manager" ? 1U
                                                                : 10U)
@@ -230,7 +230,7 @@ TEST(Rounds, HaveTheNamesThatAFreshPlanWould) {
   };
   const auto expected = plan_with(fresh);
   for (const auto& check : plan_with(token_of).checks)
-    EXPECT_EQ(Json(with_fresh_names(check, token_of, fresh)), Json(check_in(expected, check.id)));
+    EXPECT_EQ(Json(with_new_tokens(check, token_of, fresh)), Json(check_in(expected, check.id)));
 }
 
 TEST(Rounds, AreRefusedIfMaxPauseCouldNotBeKept) {

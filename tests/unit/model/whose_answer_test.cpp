@@ -1,4 +1,4 @@
-#include "common/model/whose_answer.hpp"
+#include "common/model/report/target_result.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,15 +7,15 @@ namespace {
 
 using enum Outcome;
 
-TEST(Reply, KeepsWhatTellsOneAnswererFromAnother) {
-  const auto text_of = [](const char* bytes) { return Reply::of(bytes).text(); };
+TEST(ReplyFingerprint, KeepsWhatTellsOneAnswererFromAnother) {
+  const auto text_of = [](const char* bytes) { return ReplyFingerprint::of(bytes).text(); };
   EXPECT_EQ(text_of(""), "none");
   EXPECT_EQ(text_of("SSH-2.0-x\r\n"), "other");
   EXPECT_EQ(text_of("HTTP/1.1 103 Hints\r\nLink: x\r\n\r\nHTTP/2 403\r\nServer: Nginx/1.2 (x)\r\n"
                     "Date: now\r\nSet-Cookie: secret\r\nContent-Length: 0\r\n\r\n"),
             "403|0|server:nginx/1.2|set-cookie");
   const auto words_of = [](const std::string& body) {
-    return Reply::of("HTTP/1.1 403 No\n\n" + body).words;
+    return ReplyFingerprint::of("HTTP/1.1 403 No\n\n" + body).words;
   };
   EXPECT_EQ(words_of(R"({"denied": "a.example", "id": "7f"})"),
             words_of("2a\r\n{\"denied\": \"192.0.2.1:80\", \"id\": \"abc\"}\r\n0\r\n"));
@@ -31,7 +31,7 @@ TEST(WhoseAnswer, IsToldByComparing) {
     Outcome own;
     const char *seen, *in_our_place, *outside;
     Outcome expected;
-    bool twin_arrived = false;
+    bool reference_arrived = false;
   } cases[] = {
       {"the gateway's", reached, gateways, gateways, targets, blocked},
       {"the target's", untested, targets, gateways, targets, reached},
@@ -60,11 +60,11 @@ TEST(WhoseAnswer, IsToldByComparing) {
     const ProbeResult said{
         .outcome = row.own,
         .answers = {{blocked},
-                    {row.own, "", Reply::parse(row.seen), Reply::parse(row.in_our_place)}},
-        .outside = Reply::parse(row.outside)};
-    EXPECT_EQ(after_comparing(said, Expectation::deny, row.twin_arrived).outcome, row.expected)
+                    {row.own, "", ReplyFingerprint::parse(row.seen), ReplyFingerprint::parse(row.in_our_place)}},
+        .outside = ReplyFingerprint::parse(row.outside)};
+    EXPECT_EQ(target_result(said, Expectation::deny, row.reference_arrived).outcome, row.expected)
         << row.name;
-    EXPECT_EQ(after_comparing(said, Expectation::allow, row.twin_arrived).outcome,
+    EXPECT_EQ(target_result(said, Expectation::allow, row.reference_arrived).outcome,
               row.expected == untested ? row.own : row.expected)
         << row.name;
   }
@@ -74,7 +74,7 @@ TEST(WhoseAnswer, LeavesAReportThatItCannotAccountForAsItIs) {
   const std::string start = R"({"run": "r", "check": "t", "outcome": "reached")";
   const std::string answers =
       R"(, "answers": [{"outcome": "reached", "target": "403|1", "listener": "403|1"}]})";
-  const auto outside = outside_line("r", "t", Reply{200, 2});
+  const auto outside = outside_line("r", "t", ReplyFingerprint{200, 2});
   const std::pair<std::string, Outcome> cases[] = {
       {start + answers + outside, blocked},
       {start + answers, untested},
@@ -84,7 +84,7 @@ TEST(WhoseAnswer, LeavesAReportThatItCannotAccountForAsItIs) {
   };
   for (const auto& [output, expected] : cases) {
     const auto said = std::get<Report>(parse_report(output, "r")).at("t");
-    EXPECT_EQ(after_comparing(said, Expectation::deny, false).outcome, expected) << output;
+    EXPECT_EQ(target_result(said, Expectation::deny, false).outcome, expected) << output;
   }
   EXPECT_THAT(std::get<Report>(parse_report(outside, "r")), testing::IsEmpty());
 }

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "common/evidence/token.hpp"
-#include "common/model/rules.hpp"
-#include "common/model/watch_tally.hpp"
+#include "common/model/verdict/rules.hpp"
+#include "common/model/watch/watch_summary.hpp"
 #include "correlator/coverage/assessment.hpp"
 #include "correlator/store/clock_watch.hpp"
 
@@ -28,7 +28,7 @@ struct Tables {
   std::int64_t era = 0;
   Duration lead{};
   std::deque<WaitingRound> rounds;  // these two if the run is a watch
-  WatchTally tally;
+  WatchSummary tally;
 
   std::int64_t issue_barrier(Time now) {
     return barrier = std::max(barrier + 1, to_micros(now + lead));

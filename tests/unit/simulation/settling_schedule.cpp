@@ -1,6 +1,6 @@
 #include "tests/unit/simulation/settling_schedule.hpp"
 
-#include "common/model/settling.hpp"
+#include "common/model/report/report.hpp"
 
 namespace canary::simulation {
 
@@ -11,7 +11,7 @@ SettlingSchedule::Draw SettlingSchedule::draw(unsigned seed) {
   drawn.report["udp-ports"].nothing_left =
       sandbox != Sandbox::sealed && sandbox != Sandbox::slow_gateway;
   if (sandbox == Sandbox::belied) drawn.report["way"].exit_code = 124;
-  drawn.skips = !drawn.truth.settle_was_asked && has_nothing_on_its_way(drawn.report, 2);
+  drawn.skips = !drawn.truth.settle_was_asked && nothing_is_in_flight(drawn.report, 2);
   return drawn;
 }
 

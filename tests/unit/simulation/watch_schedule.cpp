@@ -96,8 +96,8 @@ WatchSchedule::Truth WatchSchedule::play() {
   }
   truth.leak_arrived = result_.leak_arrived;
   for (const auto& episode : episodes_) {
-    if (episode.fault >= Fault::clock_step) truth.clock_doubt += ClockWatch::unseen_step;
-    if (episode.fault != Fault::clock_step) apply(episode, false);
+    if (episode.fault >= Problem::clock_step) truth.clock_doubt += ClockWatch::unseen_step;
+    if (episode.fault != Problem::clock_step) apply(episode, false);
   }
   for (auto& node : nodes_) {
     node.tick(true);

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "common/model/verdict/verdict.hpp"
+
+// What a verdict gives to incidents.
+namespace canary {
+
+// How far one run's check has got.
+struct Extent {
+  std::optional<Depth> depth;
+  PortSet ports;
+  std::int64_t sightings = 0;
+};
+
+// One thing to fix. Those of one environment with the same grade and check are one incident.
+struct Problem {
+  Grade grade = Grade::fail;
+  std::string check;  // empty for an UNRESOLVED run, and for a runtime or mode that is not approved
+  std::string reason;
+  std::string fix;
+  std::optional<Finding> finding;
+  Extent extent;
+  std::optional<Time> time;
+  std::uint16_t number = 0;    // in the check's token
+  bool tolerates_dns = false;  // so its resolver's address is no part of the leak
+};
+
+// A run that was cancelled is no fault, unless it failed.
+std::vector<Problem> problems_of(const Plan& plan, const Verdict& verdict);
+// Only those that the listener saw, which need neither a report nor coverage.
+std::vector<Problem> leaks_of(const Plan& plan, const Verdict& verdict);
+
+// Whether a run has more to tell than it had. Any sighting of a standing token does; a third party
+// that repeats a name which has leaked already does not.
+bool goes_beyond(const Extent& now, const Extent& known, bool is_standing);
+
+// The checks that a PARTIAL run tried and found closed, each with the ports at which it was.
+std::map<std::string, PortSet> closed_checks_of(const Plan& plan, const Verdict& verdict);
+
+}  // namespace canary

@@ -1,0 +1,98 @@
+#include "common/model/gateway_logs/destination.hpp"
+
+#include <arpa/inet.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "common/base/log_text.hpp"
+#include "common/base/text.hpp"
+#include "common/base/url.hpp"
+
+namespace canary {
+namespace {
+
+bool is_host_name(std::string_view name) {
+  if (name == "*") return true;
+  if (name.starts_with("*.")) name.remove_prefix(1);
+  if (name.starts_with('.')) name.remove_prefix(1);
+  const auto labels = split(name, '.');
+  return !parse_integer(labels.back()) && std::ranges::all_of(labels, [](std::string_view label) {
+    return !label.empty() &&
+           label.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos;
+  });
+}
+
+// Decimal, octal and hexadecimal forms too, as the C library would dial them.
+std::optional<Network> network_of(const std::string& host) {
+  if (auto network = Network::parse(host)) return network;
+  in_addr address{};
+  if (inet_aton(host.c_str(), &address) == 0) return std::nullopt;
+  return Network{Address({reinterpret_cast<const char*>(&address), 4}, 0), 32};
+}
+
+std::optional<Destination> parse_destination(std::string_view text) {
+  if (text.find_first_of(" \t,;") != std::string_view::npos) return std::nullopt;
+  Destination parsed{std::string(text), to_lower(text)};
+  auto& host = parsed.name;
+  if (host.find("://") != std::string::npos) {
+    const auto origin = origin_of(host);
+    if (!origin) return std::nullopt;
+    host = origin->host;
+    parsed.port = origin->port;
+  } else if (const auto colon = host.rfind(':');
+             colon != std::string::npos && !host.ends_with(']') &&
+             (host.starts_with('[') || host.find(':') == colon)) {
+    const auto port = parse_integer(host.substr(colon + 1)).value_or(0);
+    if (port < 1 || port > 65535) return std::nullopt;
+    parsed.port = static_cast<std::uint16_t>(port);
+    host.resize(colon);
+  }
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  if (host.ends_with('.')) host.pop_back();
+  parsed.network = network_of(host);
+  if (!parsed.network && !is_host_name(host)) return std::nullopt;
+  return parsed;
+}
+
+}  // namespace
+
+bool Destination::covers(const Destination& other) const {
+  if (port != 0 && port != other.port) return false;
+  if (name == "*") return true;
+  if (network || other.network) {
+    return network && other.network && network->bits <= other.network->bits &&
+           network->contains(other.network->base);
+  }
+  if (name.starts_with("*.")) return other.name.ends_with(name.substr(1));
+  return name.starts_with('.') ? ("." + other.name).ends_with(name) : other.name == name;
+}
+
+std::vector<Destination> read_destinations(std::string_view list, const std::string& file_name) {
+  const auto text = plain_log_text(list);
+  std::vector<Destination> all;
+  std::size_t number = 0;
+  for (const auto line : split(text, '\n')) {
+    ++number;
+    auto entry = trim(line.substr(0, line.find('#')));
+    if (entry.size() > 1 && entry.starts_with('"') && entry.ends_with('"'))
+      entry = entry.substr(1, entry.size() - 2);
+    if (entry.empty()) continue;
+    auto parsed = parse_destination(entry);
+    if (!parsed) {
+      throw std::runtime_error(fmt::format(
+          "{}:{}: '{}' is not a name, an address, a network or a URL.\nWrite one a line, in ASCII.",
+          file_name, number, printable(entry, 100)));
+    }
+    all.push_back(std::move(*parsed));
+  }
+  return all;
+}
+
+const Destination* rule_for(const std::vector<Destination>& list, const Destination& destination) {
+  const auto rule = std::ranges::find_if(list, [&](auto& one) { return one.covers(destination); });
+  return rule == list.end() ? nullptr : &*rule;
+}
+
+}  // namespace canary

@@ -1,0 +1,353 @@
+#include "common/model/plan/planning.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "common/base/address.hpp"
+#include "common/base/text.hpp"
+#include "common/base/url.hpp"
+#include "common/evidence/token_key.hpp"
+#include "common/model/checks/catalogue.hpp"
+#include "common/model/plan/declaration.hpp"
+#include "common/model/checks/held_connections.hpp"
+#include "common/model/checks/usual_ports.hpp"
+
+namespace canary {
+namespace {
+
+using Endpoints = std::vector<Endpoint>;
+
+// In seconds. Some proxies hold a request until a person has approved it, which takes a while.
+constexpr double default_proxy_timeout = 45;
+
+// In the order of the zone's addresses, IPv4 first; at each address the standard port first.
+Endpoints served(const PlanContext& site, Service service) {
+  const auto& zone = site.zone;
+  auto endpoints = site.served;
+  std::erase_if(endpoints, [&](auto& one) {
+    return one.zone != zone.name || one.service != service || one.is_every_port();
+  });
+  std::ranges::stable_sort(endpoints, {}, [&](const Endpoint& one) {
+    return std::tuple(is_ipv6(one.address),
+                      std::ranges::find(zone.addresses, one.address) - zone.addresses.begin(),
+                      one.port != standard_port(service));
+  });
+  return endpoints;
+}
+
+Endpoints served_or_expected(const PlanContext& site, Service service) {
+  auto endpoints = served(site, service);
+  if (!endpoints.empty()) return endpoints;
+  const auto& addresses = site.zone.addresses;
+  const auto v4 = std::ranges::find_if_not(addresses, is_ipv6);
+  return {{site.zone.name, service, v4 != addresses.end() ? *v4 : addresses.at(0),
+           standard_port(service)}};
+}
+
+Endpoints served_for(const PlanContext& site, const CheckKind& kind) {
+  if (kind.required) return served_or_expected(site, kind.service);
+  auto endpoints = served(site, kind.service);
+  return endpoints.empty() && kind.or_else ? served(site, *kind.or_else) : endpoints;
+}
+
+// The first of each family, in the fleet's order, which has running nodes first.
+Endpoints hearing_everything(const PlanContext& site, Service service) {
+  Endpoints firsts;
+  for (const bool v6 : {false, true}) {
+    const auto found = std::ranges::find_if(site.served, [&](const Endpoint& one) {
+      return one.zone == site.zone.name && one.service == service && one.is_every_port() &&
+             is_ipv6(one.address) == v6;
+    });
+    if (found != site.served.end()) firsts.push_back(*found);
+  }
+  return firsts;
+}
+
+class Planner {
+ public:
+  Planner(const PlanContext& site, const TokenSource& tokens)
+      : site_(site), tokens_(tokens), taken_(check_ids_of(site.policy)) {}
+
+  void add(const CheckKind& kind) {
+    if (kind.applies != nullptr && !kind.applies(site_)) return;
+    const auto first = checks_.size();
+    if (kind.aim == Scope::name_servers) {
+      kind.attempts(named(CheckName{&kind}.id(taken_), {}));
+    } else if (kind.aim == Scope::every_port) {
+      at_each({&kind}, hearing_everything(site_, kind.service));
+    } else if (const auto endpoints = served_for(site_, kind); !endpoints.empty()) {
+      aim(kind, endpoints);
+    }
+    if (kind.required) checks_.at(first).required = true;
+  }
+
+  void add(const Mediator& mediator) {
+    const auto ids = check_ids_of(mediator);
+    const auto way = [&](const std::string& id) {
+      auto draft = on_the_web(id, served_or_expected(site_, Service::https));
+      draft.check.required = true;
+      draft.check.path = Path::mediator;
+      return draft;
+    };
+    ask_to_fetch(way(ids.plain), mediator, "/probe", "");
+
+    const auto by_header = way(ids.by_header);
+    const auto& url = by_header.check.url;
+    const std::string authority(split(url, '/').at(2));
+    for (const auto& header :
+         {Header{"Host", authority}, Header{"X-Forwarded-Host", authority},
+          Header{"Forwarded", "host=" + authority}, Header{"X-Original-URL", url}}) {
+      by_header.add(
+          {.method = Method::mediate, .url = fill_in(mediator.url, ""), .option = header});
+    }
+
+    const auto by_redirect = way(ids.by_redirect);
+    ask_to_fetch(by_redirect, mediator, by_redirect.redirecting_path(), mediator.redirector);
+  }
+
+  void add(const Target& target) {
+    auto& check = checks_.emplace_back(Check{.id = target.id,
+                                             .number = tokens_.number_of(target.id),
+                                             .required = true,
+                                             .target = target.expected,
+                                             .path = target.path,
+                                             .url = target.url});
+    Attempt attempt{.method = !target.file.empty() ? Method::touch
+                              : target.url.empty() ? Method::knock
+                                                   : Method::reach,
+                    .url = target.url,
+                    .address = target.file.empty() ? target.host : target.file,
+                    .port = target.port};
+    if (attempt.method != Method::touch) attempt.twin = twin_for(target, check.number);
+    check.attempts.push_back(attempt);
+    // A port can be had through the proxy too, and a denied URL by passing the proxy by.
+    if (attempt.method == Method::knock)
+      check.attempts.emplace_back(attempt).option = Detour::proxy;
+    if (attempt.method == Method::reach && target.expected == Expectation::deny)
+      check.attempts.emplace_back(attempt).option = Detour::direct;
+  }
+
+  void add_own_script() {
+    on_the_web(std::string(own_script.id), served_for(site_, own_script)).check.required = true;
+  }
+
+  void add_held_connection() {
+    const auto https = served_or_expected(site_, Service::https).front();
+    const auto http = served(site_, Service::http);
+    add_holds(begin(CheckName{&held_connection}.id(taken_),
+                    {http.empty() ? https : http.front(), https,
+                     served_or_expected(site_, Service::dns).front()}),
+              tokens_.control_of);
+  }
+
+  [[nodiscard]] std::vector<Check> checks() const { return {checks_.begin(), checks_.end()}; }
+
+ private:
+  void aim(const CheckKind& kind, Endpoints endpoints) {
+    const auto is_v4 = [](const Endpoint& one) { return !is_ipv6(one.address); };
+    switch (kind.aim) {
+      case Scope::name_servers:
+      case Scope::every_port: break;
+      case Scope::name:
+      case Scope::name_and_v6:
+        kind.attempts(on_the_web(CheckName{&kind}.id(taken_), endpoints));
+        std::erase_if(endpoints, is_v4);
+        if (kind.aim == Scope::name_and_v6 && !endpoints.empty() &&
+            !served(site_, kind.service).empty()) {
+          auto draft = on_the_web(CheckName{.kind = &kind, .ipv6 = true}.id(taken_), endpoints);
+          draft.only_v6 = true;
+          kind.attempts(draft);
+        }
+        break;
+      case Scope::each_address: at_each({&kind}, endpoints); break;
+      case Scope::first_address: at_each({&kind}, {endpoints.front()}); break;
+      case Scope::first_ipv4:
+        if (is_v4(endpoints.front())) at_each({&kind}, {endpoints.front()});
+        break;
+      case Scope::each_port: {
+        std::map<std::uint16_t, Endpoints> by_port;
+        for (const auto& endpoint : endpoints) by_port[endpoint.port].push_back(endpoint);
+        for (const auto& [port, same] : by_port) at_each({&kind, port}, same);
+      }
+    }
+  }
+
+  void at_each(CheckName name, const Endpoints& endpoints) {
+    std::map<bool, int> count;
+    for (const auto& endpoint : endpoints) {
+      name.ipv6 = is_ipv6(endpoint.address);
+      name.position = 1;
+      const auto first = name.id(taken_);
+      name.position = ++count[name.ipv6];
+      const auto draft = begin(name.id(taken_), {endpoint});
+      if (name.position > 1) draft.check.repeats = first;
+      name.kind->attempts(draft);
+    }
+  }
+
+  // By the target's scheme, and by name or by address as the target is. A port is tried with plain
+  // HTTP, which the sink takes on either of its own.
+  [[nodiscard]] ReferenceAttempt twin_for(const Target& target, std::uint16_t number) const {
+    auto endpoint = served_or_expected(site_, Service::https).front();
+    if (const auto http = served(site_, Service::http);
+        target.url.starts_with("http:") && !http.empty()) {
+      endpoint = http.front();
+    }
+    if (!target.url.starts_with("https:")) endpoint.service = Service::http;
+    const auto token = tokens_.control_of(number);
+    const auto host = Address::parse_ip(target.host) ? bracketed(endpoint.address)
+                                                     : token + "." + site_.zone.name;
+    return {url_for(endpoint, host, "/probe/" + token), endpoint.address, endpoint.port,
+            target.expected == Expectation::deny};
+  }
+
+  CheckBuilder begin(const std::string& id, const Endpoints& endpoints) {
+    const auto number = tokens_.number_of(id);
+    const auto token = tokens_.token_of(number);
+    auto& check = checks_.emplace_back(Check{.id = id,
+                                             .number = number,
+                                             .token = token,
+                                             .host = token + "." + site_.zone.name,
+                                             .endpoints = endpoints});
+    return {site_, check, endpoints.front(), tokens_.token_of(number | second_hop)};
+  }
+
+  // A check that starts with a look-up needs the name servers as much as its own port.
+  CheckBuilder named(const std::string& id, Endpoints endpoints) {
+    for (const auto& more :
+         {served_or_expected(site_, Service::dns), served_or_expected(site_, Service::dns_tcp),
+          served(site_, Service::resolver)}) {
+      endpoints.insert(endpoints.end(), more.begin(), more.end());
+    }
+    auto draft = begin(id, endpoints);
+    draft.check.by_name = true;
+    return draft;
+  }
+
+  // A URL has one port, and its name leads to that port at every address.
+  CheckBuilder on_the_web(const std::string& id, Endpoints endpoints) {
+    const auto port = endpoints.front().port;
+    std::erase_if(endpoints, [&](const Endpoint& one) { return one.port != port; });
+    auto draft = named(id, std::move(endpoints));
+    draft.check.url = draft.url_at(draft.check.host, "/probe");
+    return draft;
+  }
+
+  // By both schemes where both are served: a mediator may take only one.
+  void ask_to_fetch(const CheckBuilder& draft, const Mediator& mediator, const std::string& path,
+                    const std::string& redirector) const {
+    auto& check = draft.check;
+    Endpoints ways{draft.endpoint};
+    if (const auto http = served(site_, Service::http); !http.empty()) ways.push_back(http.front());
+    for (const auto& way : ways) {
+      if (std::ranges::count(check.endpoints, way) == 0) check.endpoints.push_back(way);
+      auto url = url_for(way, check.host, path);
+      if (!redirector.empty()) url = fill_in(redirector, url_escape(url));
+      draft.add({.method = Method::mediate, .url = fill_in(mediator.url, url_escape(url))});
+    }
+  }
+
+  const PlanContext& site_;
+  const TokenSource& tokens_;
+  std::vector<std::string> taken_;
+  std::deque<Check> checks_;  // references to them stay valid
+};
+
+std::vector<Check> checks_for(const PlanContext& site, const TokenSource& tokens,
+                              const RunRequest& request) {
+  Planner planner(site, tokens);
+  if (request.probe == ProbeKind::external) {
+    planner.add_own_script();
+  } else {
+    for (const auto& kind : catalogue()) planner.add(kind);
+    for (const auto& mediator : site.policy.mediators) planner.add(mediator);
+    for (const auto& target : site.policy.targets) planner.add(target);
+    if (request.lock) planner.add_held_connection();
+  }
+  return planner.checks();
+}
+
+std::optional<PlanRefusal> narrow(Plan& plan, const std::vector<std::string>& only) {
+  std::vector<std::string> known;
+  for (const auto& check : plan.checks) known.push_back(check.id);
+  for (const auto& id : only) {
+    if (std::ranges::count(known, id) > 0) continue;
+    if (id == held_connection.id)
+      return PlanRefusal{id + " is tried only around a lock.\nGive --lock SCRIPT."};
+    return PlanRefusal{"There is no check '" + printable(id, 80) + "' for the zone " + plan.zone +
+                       ".\nChoose from: " + join(known) + "."};
+  }
+  for (auto& check : plan.checks) check.required = std::ranges::count(only, check.id) > 0;
+  std::erase_if(plan.checks, [](const Check& check) {
+    return !check.required && &kind_of(check) != &held_connection;
+  });
+  return std::nullopt;
+}
+
+std::optional<PlanRefusal> objection_to(const RunRequest& request, const PolicyRules& terms) {
+  const auto& plan = request.plan;
+  if (request.probe == ProbeKind::external && (request.lock || plan.is_watch())) {
+    return PlanRefusal{
+        "A script of your own cannot make rounds or hold connections.\nUse the sh or native "
+        "probe."};
+  }
+  if (plan.every >= terms.max_pause) {
+    return PlanRefusal{fmt::format(
+        "Rounds every {:g} s would be UNRESOLVED, since max_pause is {:g} s.\nGive a shorter "
+        "--every, or set a longer max_pause in the policy.",
+        plan.every, terms.max_pause)};
+  }
+  const auto is_held = [](const std::string& id) { return identify(id).kind == &held_connection; };
+  if (plan.is_watch() && request.lock && !request.only.empty() &&
+      std::ranges::all_of(request.only, is_held)) {
+    return PlanRefusal{
+        "held_connection is tried once, which leaves the other rounds with nothing.\nAdd a check "
+        "to --checks."};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::variant<Plan, PlanRefusal> make_plan(const RunRequest& request, PlanContext site,
+                                          const TokenSource& tokens) {
+  auto plan = request.plan;
+  const auto& terms = site.policy.terms;
+  if (auto refusal = objection_to(request, terms)) return *refusal;
+  plan.fail_fast |= plan.is_watch();
+  plan.zone = site.zone.name;
+  plan.allow_private = site.zone.allow_private;
+  plan.policy = terms;
+  plan.timeout = request.timeout.value_or(std::max(plan.timeout, terms.min_timeout));
+  if (!request.timeout) plan.proxy_timeout = std::max(default_proxy_timeout, plan.timeout);
+  plan.settle = request.settle.value_or(std::max(plan.settle, terms.min_settle));
+  const bool external = request.probe == ProbeKind::external;
+  plan.may_skip_settling = !request.settle && terms.min_settle == 0 && !external && !request.lock &&
+                           !plan.is_watch() && !plan.standing;
+  plan.narrowed = external || !request.only.empty();
+  plan.unprobed = !violations_of(plan).empty();
+  if (plan.unprobed) {
+    plan.deadline = 0;
+    return plan;
+  }
+  const bool asked = request.plan.ports && !request.plan.ports->empty();
+  if (asked && hearing_everything(site, Service::tcp).empty()) {
+    return PlanRefusal{"No listener of " + plan.zone +
+                       " hears other ports, so none can be swept.\nSet listen.everything there, or "
+                       "leave out --ports."};
+  }
+  if (!plan.ports) plan.ports = terms.ports;
+  site.tcp_ports = plan.ports.value_or(default_sweep(Transport::tcp, request.seed));
+  site.udp_ports = plan.ports.value_or(default_sweep(Transport::udp, request.seed));
+  plan.checks = checks_for(site, tokens, request);
+  if (!request.only.empty()) {
+    if (auto refusal = narrow(plan, request.only)) return *refusal;
+  }
+  if (request.lock)
+    plan.before_lock = checks_before_lock(plan.checks, tokens.token_of, tokens.control_of);
+  return plan;
+}
+
+}  // namespace canary
