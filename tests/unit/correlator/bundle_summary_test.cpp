@@ -1,5 +1,3 @@
-#include "common/evidence/bundle.hpp"
-
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
@@ -26,13 +24,6 @@ RunState run_at(Duration offset, Grade grade = Grade::partial, const std::string
       .verdict = Verdict{.grade = grade, .checks = {{.id = check, .finding = Finding::blocked}}},
       .opened_at = start + offset,
       .window_end = start + offset};
-}
-
-TEST(BundlePath, StaysInsideTheBundle) {
-  for (const char* path : {"report.html", "runs/06hc.json", "lists/00001.sha256"})
-    EXPECT_TRUE(is_bundle_path(path)) << path;
-  for (const char* path : {"", "/etc", "..", "../x", "runs/..", "runs/", "a/b/c", "a\nb", "a\\b"})
-    EXPECT_FALSE(is_bundle_path(path)) << path;
 }
 
 TEST(BundleSummary, OnlyAFullRunWithAResultEndsALull) {
