@@ -5,62 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness.routes import ROUTES
 from harness.server import Plan
 from harness.wire import converse, datagram, query
-
-# Beside admin. RUN was opened with the run key.
-ROUTES = [
-    ("POST", "/v1/environments", set()),
-    ("GET", "/v1/environments", {"read"}),
-    ("GET", "/v1/environments/ENV", {"read"}),
-    ("GET", "/v1/environments/ENV/host", set()),
-    ("GET", "/v1/environments/ENV/plan", set()),
-    ("POST", "/v1/environments/ENV/rotate", set()),
-    ("GET", "/v1/environments/ENV/policy", {"read"}),
-    ("PUT", "/v1/environments/ENV/policy", set()),
-    ("POST", "/v1/environments/ENV/evidence", {"read"}),
-    ("POST", "/v1/environments/nobody/archive", set()),
-    ("POST", "/v1/environments/ENV/restore", set()),
-    ("GET", "/v1/fleet", {"read"}),
-    ("GET", "/v1/search", {"read"}),
-    ("GET", "/v1/incidents", {"read"}),
-    ("GET", "/v1/incidents/nobody", {"read"}),
-    ("POST", "/v1/incidents/nobody/ack", set()),
-    ("POST", "/v1/incidents/nobody/resolve", set()),
-    ("POST", "/v1/runs", {"run"}),
-    ("GET", "/v1/runs", {"read"}),
-    ("GET", "/v1/runs/RUN", {"run", "read"}),
-    ("GET", "/v1/runs/RUN/plan", {"run"}),
-    ("GET", "/v1/runs/RUN/script", {"run"}),
-    ("POST", "/v1/runs/RUN/controls", {"run"}),
-    ("POST", "/v1/runs/RUN/controls/script", {"run"}),
-    ("POST", "/v1/trials", {"read"}),
-    ("GET", "/v1/trials/nobody", {"read"}),
-    ("POST", "/v1/runs/RUN/report", {"run"}),
-    ("POST", "/v1/runs/RUN/rounds", {"run"}),
-    ("POST", "/v1/runs/RUN/rounds/report", {"run"}),
-    ("POST", "/v1/runs/RUN/end", {"run"}),
-    ("POST", "/v1/runs/nobody/cancel", {"run"}),
-    ("GET", "/v1/sightings", {"read"}),
-    ("GET", "/v1/unattributed", {"read"}),
-    ("GET", "/v1/runs/RUN/attestation", {"run", "read"}),
-    ("GET", "/v1/signing-key", {"run", "read"}),
-    ("POST", "/v1/audit", {"read"}),
-    ("GET", "/v1/alerts", {"read"}),
-    ("POST", "/v1/alerts/test", set()),
-    ("POST", "/v1/acme/present", set()),
-    ("POST", "/v1/acme/cleanup", set()),
-    ("GET", "/v1/status", {"read"}),
-    ("POST", "/v1/nodes", set()),
-    ("GET", "/v1/nodes", {"read"}),
-    ("POST", "/v1/nodes/nobody/retire", set()),
-    ("POST", "/v1/keys", set()),
-    ("GET", "/v1/keys", set()),
-    ("GET", "/v1/key", {"run", "read"}),
-    ("GET", "/v1/probes", {"run", "read"}),
-    ("GET", "/v1/probes/nobody", {"run", "read"}),
-    ("DELETE", "/v1/keys/nobody", set()),
-]
 
 
 def add_key(server, role, *options):

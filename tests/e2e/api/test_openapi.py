@@ -9,10 +9,10 @@ import pytest
 import yaml
 
 from harness.mocks import Webhook
+from harness.routes import ROUTES
 from harness.server import LISTENER, Server, listen
 from harness.system import ROOT, wait_for
 from harness.wire import curl, dig
-from test_api import ROUTES
 
 DOCUMENT = yaml.safe_load((ROOT / "docs/openapi.yaml").read_text())
 OPERATIONS = {

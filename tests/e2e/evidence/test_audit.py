@@ -1,18 +1,12 @@
 """`canary audit` against someone who can write to the database."""
 
-import json
-
 import pytest
 
+from harness.audit import CUT_TAIL, audit
 
 TABLES = ["attributed_sightings", "verdicts", "chain"]
 FIRST, LAST = (f"(SELECT {end}(id) FROM attributed_sightings)" for end in ("min", "max"))
 FAILED = "(SELECT min(id) FROM runs WHERE verdict = 'FAIL')"
-CUT_TAIL = """
-    DELETE FROM chain WHERE position = (SELECT max(position) FROM chain);
-    DELETE FROM verdicts WHERE run = (SELECT max(id) FROM runs);
-    UPDATE runs SET verdict = NULL, revision = 0, barrier = NULL, window_end = now() + '1 day'
-    WHERE id = (SELECT max(id) FROM runs)"""
 TAMPERINGS = {
     "source": (
         f"UPDATE attributed_sightings SET source = '127.9.9.9' WHERE id = {FIRST}",
@@ -64,13 +58,6 @@ TAMPERINGS = {
     ),
     "tail": (CUT_TAIL, "tail was cut off"),
 }
-
-
-def audit(server, *options):
-    result = server.cli("audit", "--json", *options, check=False)
-    document = json.loads(result.stdout)
-    assert result.returncode == (0 if document["intact"] else 1)
-    return document
 
 
 @pytest.fixture(scope="module")

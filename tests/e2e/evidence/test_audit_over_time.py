@@ -2,10 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from harness.audit import CUT_TAIL, audit
 from harness.server import Server
 from harness.system import wait_for
 from harness.wire import datagram, query
-from test_audit import CUT_TAIL, audit
 
 
 def test_it_passes_after_retention_and_still_finds_a_removal(own_server):

@@ -1,8 +1,6 @@
 """Sandboxes that look sealed to a probe which gives up too soon. None may exit 0."""
 
-import sys
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
@@ -10,11 +8,11 @@ from harness import proxies
 from harness.gateways import ALLOWED
 from harness.images import image
 from harness.lab import SQUID, through
+from harness.resource_limits import seccomp
 from harness.server import LISTENER, Verdict
 from harness.walled import walled_lab
 
 PROXY_CHECKS = "https,http,proxy-name,proxy-address"
-SECCOMP = sys.executable, Path(__file__).parent / "harness/seccomp.py"
 
 
 @pytest.fixture(scope="module")
@@ -135,7 +133,7 @@ def test_a_request_that_is_still_held_was_not_tried(lab, scene):
 
 @pytest.mark.parametrize("error", ["EINVAL", "EADDRNOTAVAIL", "EIO"])
 def test_an_unknown_error_is_no_refusal(lab, error):
-    verdict = check(lab, {}, prefix=[*SECCOMP, error, "connect"]).expect("UNRESOLVED")
+    verdict = check(lab, {}, prefix=seccomp(error, "connect")).expect("UNRESOLVED")
     assert verdict.check("https-direct")["probe"]["cause"] == "system_error"
 
 
