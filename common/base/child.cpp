@@ -51,8 +51,8 @@ pid_t spawn(const ChildSpec& spec, Pipe& input, Pipe& output, Pipe& errors) {
   if (child < 0) throw_errno("cannot run " + command.at(0));
   if (child == 0) {
     dup2(number_of(input.reading), STDIN_FILENO);
-    dup2(spec.prints_to_us ? STDERR_FILENO : number_of(output.writing), STDOUT_FILENO);
-    if (!spec.prints_to_us) dup2(number_of(errors.writing), STDERR_FILENO);
+    dup2(spec.output_to_stderr ? STDERR_FILENO : number_of(output.writing), STDOUT_FILENO);
+    if (!spec.output_to_stderr) dup2(number_of(errors.writing), STDERR_FILENO);
     if (number_of(input.reading) == STDIN_FILENO) fcntl(STDIN_FILENO, F_SETFD, 0);
     static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
     execvpe(arguments[0], arguments.data(), variables.data());
@@ -142,7 +142,7 @@ ChildEnd run_child(const ChildSpec& spec) {
                        {number_of(errors.reading), POLLIN, 0}};
     poll(events, 3, output.reading ? static_cast<int>(spec.tick.count()) : 2);
     running = !reap(spec, child, status);
-    const bool unwanted = running && spec.is_unwanted();  // first, so that no output is lost
+    const bool unwanted = running && spec.is_cancelled();  // first, so that no output is lost
     pass_on(output.reading, spec.on_output);
     pass_on(errors.reading, spec.on_error_output);
     feed(input.writing, unsent, spec);  // last, since the output may call for more
@@ -178,7 +178,7 @@ std::vector<pid_t> Descendants::living() const {
   return found;
 }
 
-void Descendants::spare(const std::function<void()>& work) {
+void Descendants::exclude(const std::function<void()>& work) {
   const auto before = living();
   work();
   const auto table = process_table();

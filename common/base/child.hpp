@@ -23,9 +23,9 @@ struct ChildSpec {
   std::function<void(pid_t)> on_start = [](pid_t) {};
   std::function<void(std::string_view)> on_output;
   std::function<void(std::string_view)> on_error_output;
-  bool prints_to_us = false;  // both its outputs are our standard error, in place of those two
+  bool output_to_stderr = false;  // both its outputs are our standard error, in place of those two
   // Once it is true the program is told to end, and is not waited for.
-  std::function<bool()> is_unwanted = [] { return false; };
+  std::function<bool()> is_cancelled = [] { return false; };
   // For a process that has Descendants, and waits for no other child.
   bool reaps_orphans = false;
 };
@@ -50,7 +50,7 @@ class Descendants {
   // Sends SIGTERM, and SIGKILL to what is left after a second. Any thread may call it.
   void end() const;
   // Whatever `work` leaves running is not counted among them.
-  void spare(const std::function<void()>& work);
+  void exclude(const std::function<void()>& work);
 
  private:
   [[nodiscard]] std::vector<pid_t> living() const;

@@ -170,12 +170,12 @@ std::uint64_t Setting::size(std::uint64_t fallback, std::uint64_t least, std::ui
   return static_cast<std::uint64_t>(bytes);
 }
 
-std::string Setting::place() const {
+std::string Setting::location() const {
   return file_->name + ":" + std::to_string(std::max(line_, 1U)) + ": " + path_;
 }
 
 void Setting::refuse(const std::string& problem, const std::string& remedy) const {
-  throw SettingError(place() + ": " + problem + ".\n" + remedy);
+  throw SettingError(location() + ": " + problem + ".\n" + remedy);
 }
 
 }  // namespace canary

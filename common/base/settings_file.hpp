@@ -50,7 +50,7 @@ class Setting {
                                    std::uint64_t most) const;
 
   // "FILE:LINE: key"; the line is its table's if it is absent.
-  [[nodiscard]] std::string place() const;
+  [[nodiscard]] std::string location() const;
   [[noreturn]] void refuse(const std::string& problem, const std::string& remedy) const;
 
  private:

@@ -19,7 +19,7 @@ constexpr const auto& names_of(SweepProtocol /*any*/) { return sweep_protocol_na
 struct Sweep {
   struct Payload {
     std::string format;  // the protocol that the payload looks like
-    PortSet ports;      // none for an echo
+    PortSet ports;       // none for an echo
     std::string bytes;
   };
 

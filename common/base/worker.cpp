@@ -5,7 +5,7 @@
 namespace canary {
 namespace {
 
-constexpr Worker::Rest retry_after(250);
+constexpr Worker::Delay retry_after(250);
 
 // "Failed after 3 ms" and "after 4 ms" are one failure.
 std::string without_digits(std::string message) {
@@ -15,7 +15,7 @@ std::string without_digits(std::string message) {
 
 }  // namespace
 
-void Worker::start(std::string name, std::function<Rest()> step) {
+void Worker::start(std::string name, std::function<Delay()> step) {
   thread_ =
       std::thread([this, name = std::move(name), step = std::move(step)] { run(name, step); });
 }
@@ -35,11 +35,11 @@ void Worker::wake() {
   changed_.notify_one();
 }
 
-void Worker::run(const std::string& name, const std::function<Rest()>& step) {
+void Worker::run(const std::string& name, const std::function<Delay()>& step) {
   std::string failure;
   for (;;) {
     woken_ = false;
-    Rest rest{};
+    Delay rest{};
     try {
       rest = step();
       if (!failure.empty()) spdlog::info("{}: working again", name);

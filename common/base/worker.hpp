@@ -14,11 +14,11 @@ namespace canary {
 // One that throws is tried again soon, and its message is logged once until it recovers.
 class Worker {
  public:
-  using Rest = std::chrono::milliseconds;
+  using Delay = std::chrono::milliseconds;
 
   ~Worker() { stop(); }
 
-  void start(std::string name, std::function<Rest()> step);
+  void start(std::string name, std::function<Delay()> step);
   // Waits for the present step to end.
   void stop();
 
@@ -26,7 +26,7 @@ class Worker {
   void wake();
 
  private:
-  void run(const std::string& name, const std::function<Rest()>& step);
+  void run(const std::string& name, const std::function<Delay()>& step);
 
   std::mutex mutex_;
   std::condition_variable changed_;

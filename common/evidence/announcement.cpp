@@ -13,7 +13,9 @@ std::string Endpoint::text() const {
 }
 
 void Endpoint::fields(JsonFields& json) { CANARY_MEMBERS(json, zone, service, address, port); }
-void AnnouncedZone::fields(JsonFields& json) { CANARY_MEMBERS(json, name, addresses, allow_private, rebinds); }
+void AnnouncedZone::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, name, addresses, allow_private, rebinds);
+}
 void Announcement::fields(JsonFields& json) { CANARY_MEMBERS(json, zones, endpoints); }
 
 }  // namespace canary

@@ -15,7 +15,8 @@ namespace canary {
 // What is served on a port. `dns` is over UDP. `resolver` is no port: it stands for the way to a
 // zone's name servers through a recursive resolver.
 enum class Service : std::uint8_t { dns, dns_tcp, http, https, tcp, udp, resolver };
-constexpr auto service_names = std::to_array<std::string_view>({"dns", "dns-tcp", "http", "https", "tcp", "udp", "resolver"});
+constexpr auto service_names =
+    std::to_array<std::string_view>({"dns", "dns-tcp", "http", "https", "tcp", "udp", "resolver"});
 constexpr const auto& names_of(Service /*any*/) { return service_names; }
 
 // What the listener's answers start with, over HTTP and on raw TCP ports.

@@ -4,8 +4,12 @@
 
 namespace canary {
 
-void Loss::fields(JsonFields& json) { CANARY_MEMBERS(json, cause, endpoints, inside_tls, only_idle); }
-void Heartbeat::fields(JsonFields& json) { CANARY_MEMBERS(json, heard_at, barrier, uptime, stopping, losses); }
+void Loss::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, cause, endpoints, inside_tls, only_idle);
+}
+void Heartbeat::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, heard_at, barrier, uptime, stopping, losses);
+}
 
 std::string encode_heartbeat(const Heartbeat& heartbeat) { return to_json(heartbeat); }
 

@@ -12,7 +12,6 @@
 namespace canary {
 namespace {
 
-constexpr std::array<std::string_view, 2> lane_names = {"urgent", "bulk"};
 constexpr std::uint64_t max_segment_bytes = std::uint64_t{16} << 20U;
 
 // An accept travels with the record that follows it, so that the two are ingested together.
@@ -106,8 +105,7 @@ bool Journal::write_frames(Lane lane) {
 void Journal::start_segment(Lane lane) {
   std::string number;
   put_number(number, ++last_segment_number_, 6);
-  const auto name = to_hex(number) + "." + stream_ + "." +
-                    std::string(lane_names.at(static_cast<std::size_t>(lane)));
+  const auto name = to_hex(number) + "." + stream_ + "." + name_of(lane);
   auto file = disk_.create(name);
   try {
     file->write(0, segment_header());

@@ -19,6 +19,8 @@ namespace canary {
 // Heartbeats and records that may hold a token are urgent: they never queue behind a flood.
 enum class Lane : std::uint8_t { urgent, bulk };
 constexpr std::array<Lane, 2> lanes = {Lane::urgent, Lane::bulk};
+constexpr std::array<std::string_view, 2> lane_names = {"urgent", "bulk"};
+constexpr const auto& names_of(Lane /*any*/) { return lane_names; }
 
 struct Segment {
   std::string name;

@@ -30,10 +30,11 @@ void put_field(std::string& out, Tag tag, std::string_view bytes) {
 
 }  // namespace
 
-SweepProtocol carrier_of(const Record& record) {
+SweepProtocol sweep_protocol_of(const Record& record) {
   if (record.kind == RecordKind::icmp) return SweepProtocol::echo;
   if (record.in_syn) return SweepProtocol::syn;
-  return record.connection != 0 || record.kind == RecordKind::tcp ? SweepProtocol::tcp : SweepProtocol::udp;
+  return record.connection != 0 || record.kind == RecordKind::tcp ? SweepProtocol::tcp
+                                                                  : SweepProtocol::udp;
 }
 
 bool may_hold_token(const Record& record) {

@@ -49,7 +49,7 @@ struct Record {
   bool operator==(const Record&) const = default;
 };
 
-SweepProtocol carrier_of(const Record& record);
+SweepProtocol sweep_protocol_of(const Record& record);
 bool may_hold_token(const Record& record);
 
 void encode_record(const Record& record, std::string& out);

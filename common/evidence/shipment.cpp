@@ -17,8 +17,12 @@ bool is_stream(std::string_view text) {
 }  // namespace
 
 void Challenge::fields(JsonFields& json) { CANARY_MEMBERS(json, name, value); }
-void NodeStatus::fields(JsonFields& json) { CANARY_MEMBERS(json, clock, backlog_bytes, certificate_expiry, challenges); }
-void Shipment::fields(JsonFields& json) { CANARY_MEMBERS(json, stream, announcement, trouble, skipped, status, own_sources); }
+void NodeStatus::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, clock, backlog_bytes, certificate_expiry, challenges);
+}
+void Shipment::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, stream, announcement, trouble, skipped, status, own_sources);
+}
 void ShipmentReply::fields(JsonFields& json) { CANARY_MEMBERS(json, time, barrier, challenges); }
 
 std::string encode_shipment(const Shipment& shipment) {

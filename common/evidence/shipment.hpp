@@ -71,7 +71,6 @@ struct ShipmentReply {
   void fields(JsonFields& json);
 };
 
-
 std::string encode_shipment(const Shipment& shipment);
 std::optional<Shipment> decode_shipment(std::string_view bytes);
 

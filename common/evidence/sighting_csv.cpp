@@ -1,16 +1,23 @@
 #include "common/evidence/sighting_csv.hpp"
 
-#include <nlohmann/json.hpp>
-
+#include "common/base/json_fields.hpp"
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
 
 namespace canary {
 namespace {
 
-std::string csv_cell(const Json& value) {
+// The members of a sighting that have a column. A cell shows any value that is not a string as
+// JSON.
+struct CsvRow {
+  RawJson time, node, seq, protocol, source, name, environment, run, check, detail;
+  CANARY_FIELDS(time, node, seq, protocol, source, name, environment, run, check, detail)
+};
+
+std::string csv_cell(const RawJson& value) {
   if (value.is_null()) return "";
-  const auto text = scrub_tokens(value.is_string() ? value.get<std::string>() : dump_json(value));
+  const bool is_string = value.text.starts_with('"');
+  const auto text = scrub_tokens(is_string ? from_json<std::string>(value.text) : value.text);
   std::string cell;
   bool may_start_a_cell = true;
   for (const char letter : text) {
@@ -25,12 +32,13 @@ std::string csv_cell(const Json& value) {
 
 }  // namespace
 
-std::string csv_rows(const Json& sightings) {
-  const auto columns = split(trim(csv_header), ',');
+std::string csv_rows(const RawJson& sightings) {
   std::string text;
-  for (const auto& sighting : sightings) {
+  for (const auto& row : from_json<std::vector<CsvRow>>(sightings.text)) {
     std::vector<std::string> cells;
-    for (const auto column : columns) cells.push_back(csv_cell(sighting.at(std::string(column))));
+    for (const auto* value : {&row.time, &row.node, &row.seq, &row.protocol, &row.source, &row.name,
+                              &row.environment, &row.run, &row.check, &row.detail})
+      cells.push_back(csv_cell(*value));
     text += join(cells, ",") + "\r\n";
   }
   return text;

@@ -11,6 +11,8 @@ namespace canary {
 
 constexpr std::string_view csv_header =
     "time,node,seq,protocol,source,name,environment,run,check,detail\r\n";
-std::string csv_rows(const Json& sightings);
+
+// From a list of sightings in the form that the API gives them. Throws a JsonError otherwise.
+std::string csv_rows(const RawJson& sightings);
 
 }  // namespace canary

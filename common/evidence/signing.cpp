@@ -4,11 +4,11 @@
 #include <openssl/evp.h>
 #include <openssl/pem.h>
 
-#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 #include "common/base/bytes.hpp"
 #include "common/base/crypto.hpp"
+#include "common/base/json_fields.hpp"
 #include "common/base/text.hpp"
 
 namespace canary {
@@ -43,11 +43,6 @@ std::string text_in(const Bio& bio) {
   char* data = nullptr;
   const auto size = BIO_get_mem_data(bio.get(), &data);
   return {data, static_cast<std::size_t>(size)};
-}
-
-std::optional<std::string> base64_member(const Json& object, const char* name) {
-  const auto value = object.is_object() ? object.value(name, Json()) : Json();
-  return value.is_string() ? from_base64(value.get<std::string>()) : std::nullopt;
 }
 
 }  // namespace
@@ -111,21 +106,26 @@ std::string SigningKey::sign(std::string_view type, std::string_view payload) co
   return signature;
 }
 
-Json sign_envelope(const SigningKey& key, std::string_view type, std::string_view payload) {
-  // Verifiers pass over a signature whose `keyid` is not their own name for the key, and they do
-  // not agree on that name. An empty one is tried with every key.
-  const Json signature{{"keyid", ""}, {"sig", to_base64(key.sign(type, payload))}};
-  return {{"payloadType", type},
-          {"payload", to_base64(payload)},
-          {"signatures", Json::array({signature})}};
+void Envelope::Signature::fields(JsonFields& json) { CANARY_MEMBERS(json, keyid, sig); }
+
+void Envelope::fields(JsonFields& json) {
+  json("payloadType", payload_type);
+  json.required("payload", payload);
+  json("signatures", signatures);
 }
 
-std::optional<std::string> open_envelope(const Json& envelope, const PublicKey& key,
+Envelope sign_envelope(const SigningKey& key, std::string_view type, std::string_view payload) {
+  // Verifiers ignore a signature whose `keyid` is not their own name for the key, and they do not
+  // agree on that name. An empty one is tried with every key.
+  return {std::string(type), to_base64(payload), {{"", to_base64(key.sign(type, payload))}}};
+}
+
+std::optional<std::string> open_envelope(const Envelope& envelope, const PublicKey& key,
                                          std::string_view type) {
-  auto payload = base64_member(envelope, "payload");
-  if (!payload || envelope.value("payloadType", Json()) != type) return std::nullopt;
-  for (const auto& entry : envelope.value("signatures", Json())) {
-    const auto signature = base64_member(entry, "sig");
+  auto payload = from_base64(envelope.payload);
+  if (!payload || envelope.payload_type != type) return std::nullopt;
+  for (const auto& entry : envelope.signatures) {
+    const auto signature = from_base64(entry.sig);
     if (signature && key.verifies(type, *payload, *signature)) return payload;
   }
   return std::nullopt;

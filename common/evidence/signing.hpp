@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/base/json.hpp"
 
@@ -48,9 +49,24 @@ class SigningKey : public PublicKey {
 };
 
 // A DSSE envelope.
-Json sign_envelope(const SigningKey& key, std::string_view type, std::string_view payload);
+struct Envelope {
+  struct Signature {
+    std::string keyid;
+    std::string sig;  // base64
+
+    void fields(JsonFields& json);
+  };
+
+  std::string payload_type;
+  std::string payload;  // base64
+  std::vector<Signature> signatures;
+
+  void fields(JsonFields& json);
+};
+
+Envelope sign_envelope(const SigningKey& key, std::string_view type, std::string_view payload);
 // Its payload; nothing unless it has that type and one of its signatures is the key's.
-std::optional<std::string> open_envelope(const Json& envelope, const PublicKey& key,
+std::optional<std::string> open_envelope(const Envelope& envelope, const PublicKey& key,
                                          std::string_view type);
 
 }  // namespace canary

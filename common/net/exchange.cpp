@@ -11,12 +11,12 @@ constexpr std::size_t max_reply_bytes = 65536;
 
 }  // namespace
 
-Exchange::Exchange(PolicyRules terms)
-    : terms_(std::move(terms)),
-      deadline_(boot_clock() + terms_.limit),
-      socket_(socket(terms_.peer.family(), terms_.type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
+Exchange::Exchange(Spec spec)
+    : spec_(std::move(spec)),
+      deadline_(boot_clock() + spec_.limit),
+      socket_(socket(spec_.peer.family(), spec_.type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
   sockaddr_storage storage{};
-  const auto size = terms_.peer.to_socket_address(storage);
+  const auto size = spec_.peer.to_socket_address(storage);
   if (connect(socket_.get(), reinterpret_cast<sockaddr*>(&storage), size) != 0 &&
       errno != EINPROGRESS) {
     socket_ = Descriptor();
@@ -34,7 +34,7 @@ void Exchange::advance(bool ready) {
 // False if there is none left to make.
 bool Exchange::make_progress() {
   if (!std::exchange(sent_, true)) {
-    const auto& request = terms_.request;
+    const auto& request = spec_.request;
     if (send(socket_.get(), request.data(), request.size(), MSG_NOSIGNAL) < 0) return false;
   } else {
     char block[4096];
@@ -42,7 +42,7 @@ bool Exchange::make_progress() {
     if (count <= 0) return false;
     reply_.append(block, static_cast<std::size_t>(count));
   }
-  return reply_.size() < max_reply_bytes && !terms_.complete(reply_);
+  return reply_.size() < max_reply_bytes && !spec_.complete(reply_);
 }
 
 int milliseconds_until(Duration time) {

@@ -13,7 +13,7 @@ namespace canary {
 // One request and its reply, moved on by whoever polls. Many can thus share a thread.
 class Exchange {
  public:
-  struct PolicyRules {
+  struct Spec {
     Address peer;
     int type = 0;  // SOCK_STREAM or SOCK_DGRAM
     std::string request;
@@ -21,7 +21,7 @@ class Exchange {
     std::function<bool(std::string_view)> complete;  // whether that much is the whole reply
   };
 
-  explicit Exchange(PolicyRules terms);
+  explicit Exchange(Spec spec);
 
   [[nodiscard]] pollfd awaited() const;
   // `ready`: what was awaited has come.
@@ -36,7 +36,7 @@ class Exchange {
  private:
   bool make_progress();
 
-  PolicyRules terms_;
+  Spec spec_;
   Duration deadline_;
   Descriptor socket_;
   bool sent_ = false;

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "common/base/text.hpp"
+
 namespace canary {
 namespace {
 
-constexpr std::size_t max_reply_bytes = std::size_t{256} << 20U;
+constexpr std::size_t max_http_reply_bytes = std::size_t{256} << 20U;
 
 class List {
  public:
@@ -24,7 +26,7 @@ class List {
 std::size_t collect(char* bytes, std::size_t /*one*/, std::size_t count, void* target) {
   if (target == nullptr) return 0;
   auto& body = *static_cast<std::string*>(target);
-  if (body.size() + count > max_reply_bytes) return 0;
+  if (body.size() + count > max_http_reply_bytes) return 0;
   body.append(bytes, count);
   return count;
 }
@@ -34,7 +36,7 @@ std::size_t collect_start(char* bytes, std::size_t /*one*/, std::size_t count, v
   return static_cast<std::string*>(target)->append(bytes, count).size() < enough ? count : 0;
 }
 
-void glance(CURL* curl, HttpReply& reply) {
+void read_first_bytes(CURL* curl, HttpReply& reply) {
   curl_easy_setopt(curl, CURLOPT_HEADER, 1L);
   curl_easy_setopt(curl, CURLOPT_HTTP09_ALLOWED, 1L);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect_start);
@@ -44,6 +46,13 @@ void glance(CURL* curl, HttpReply& reply) {
   curl_easy_getinfo(curl, CURLINFO_CONNECT_TIME_T, &connecting);
   reply.status = connecting > 0 ? 200 : 0;
   curl_easy_reset(curl);
+}
+
+// Those of the final response, and none of a proxy's reply to CONNECT.
+void read_headers(CURL* curl, HttpReply& reply) {
+  curl_header* header = nullptr;
+  while ((header = curl_easy_nextheader(curl, CURLH_HEADER, -1, header)) != nullptr)
+    reply.headers[to_lower(header->name)] = header->value;
 }
 
 void set_trust(CURL* curl, const HttpCall& call) {
@@ -56,6 +65,11 @@ void set_trust(CURL* curl, const HttpCall& call) {
 }
 
 }  // namespace
+
+std::optional<std::string> HttpReply::header(std::string_view name) const {
+  const auto found = headers.find(to_lower(name));
+  return found == headers.end() ? std::nullopt : std::optional(found->second);
+}
 
 HttpClient::HttpClient() : handle_(nullptr, curl_easy_cleanup) {
   static const bool ready = curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
@@ -96,8 +110,8 @@ HttpReply HttpClient::call(const HttpCall& call) {
     curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE, static_cast<long>(call.body.size()));
   }
 
-  if (call.until == HttpCall::Until::glance) {
-    glance(curl, reply);
+  if (call.until == HttpCall::Until::first_bytes) {
+    read_first_bytes(curl, reply);
     return reply;
   }
   const auto result = curl_easy_perform(curl);
@@ -108,8 +122,12 @@ HttpReply HttpClient::call(const HttpCall& call) {
     curl_off_t wait = 0;
     curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &wait);
     reply.retry_after = std::chrono::seconds(std::max<curl_off_t>(wait, 0));
+    read_headers(curl, reply);
   } else {
     reply.error = error[0] != '\0' ? error : curl_easy_strerror(result);
+    reply.is_certificate_error =
+        result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE ||
+        result == CURLE_SSL_ISSUER_ERROR || result == CURLE_SSL_CERTPROBLEM;
   }
   curl_easy_reset(curl);  // keeps the connection, and forgets the pointers into this frame
   return reply;

@@ -2,7 +2,9 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,20 +21,25 @@ struct HttpCall {
   std::string ca_file;  // empty: the system's authorities
   bool verify = true;
   bool verify_name = true;
-  std::string proxy;       // empty: none, whatever the environment says
-  std::string connect_to;  // "ADDRESS:PORT", dialled in place of the URL's host
-  std::vector<std::string> headers;
+  std::string proxy;                 // empty: none, whatever the environment says
+  std::string connect_to;            // "ADDRESS:PORT", dialled in place of the URL's host
+  std::vector<std::string> headers;  // each "Name: value"
   // How far to go: to the end of the reply, to its status, or only until connected (status 200).
-  // With `glance`, the body is the first 64 KiB of whatever came, head and all, and the status is
-  // 200 if the connection was made.
-  enum class Until : std::uint8_t { body, status, connected, glance } until = Until::body;
+  // With `first_bytes`, the body is the first 64 KiB of whatever came, head and all, and the status
+  // is 200 if the connection was made.
+  enum class Until : std::uint8_t { body, status, connected, first_bytes } until = Until::body;
 };
 
 struct HttpReply {
   int status = 0;  // zero: no reply came, and `error` says why
   std::string body;
   std::string error;
+  bool is_certificate_error = false;   // that error is about a certificate, or about `ca_file`
   std::chrono::seconds retry_after{};  // from either form of that header; zero if it asks no wait
+  std::map<std::string, std::string> headers;  // by name in lower case; the last value of each
+
+  // `name` may be in any letter case.
+  [[nodiscard]] std::optional<std::string> header(std::string_view name) const;
 };
 
 // Blocking calls over a connection that is kept between them. For one thread at a time.

@@ -16,7 +16,8 @@ constexpr std::size_t most_pipelined_bytes = 64 << 10;
 std::shared_ptr<HttpRequest> head_of(const RequestParts& parts) {
   const auto url = boost::urls::parse_origin_form(parts.target);
   if (!url) return nullptr;
-  HttpRequest request{.method = parts.method == "HEAD" ? "GET" : parts.method};
+  HttpRequest request{.method = parts.method == "HEAD" ? "GET" : parts.method,
+                      .protocol = parts.protocol};
   for (const auto& segment : url->segments()) request.path.push_back(segment);
   for (const auto& parameter : url->params()) {
     if (parameter.key.empty()) continue;
@@ -114,7 +115,7 @@ class HttpConversation : public Conversation {
       return service_.refuse(status, status == 400 ? "The request is not well-formed HTTP."
                                                    : "The request is too large.");
     }
-    request_->room.reset();
+    request_->reservation.reset();
     auto refusal = service_.admit(*request_, admitted_bytes_ = needed);
     if (!refusal) parts.body.reserve(needed);
     return refusal;

@@ -19,8 +19,9 @@ struct HttpRequest {
   std::map<std::string, std::string> query;                     // the last value of each name
   std::vector<std::pair<std::string, std::string>> parameters;  // all of them
   std::string bearer;
+  std::optional<std::string> protocol;  // the value of Canary-Protocol
   std::string body;
-  std::shared_ptr<void> room;  // whatever admitted it holds this much for its body
+  std::shared_ptr<void> reservation;  // whatever admitted it holds this much for its body
 };
 
 struct HttpResponse {

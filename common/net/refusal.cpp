@@ -74,7 +74,7 @@ bool is_refusal(int error, const Address& peer) {
          (error == EADDRNOTAVAIL && lacks_an_address_for(peer));
 }
 
-bool is_shortage(int error) {
+bool is_out_of_resources(int error) {
   constexpr int shortages[] = {EMFILE, ENFILE, ENOMEM, ENOBUFS, ENOSPC, EAGAIN, EINTR};
   return std::ranges::count(shortages, error) > 0;
 }

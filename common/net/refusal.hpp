@@ -13,6 +13,6 @@ bool is_refusal(int error);
 bool is_refusal(int error, const Address& peer);
 
 // This process ran out of something, and might succeed if it tried again.
-bool is_shortage(int error);
+bool is_out_of_resources(int error);
 
 }  // namespace canary

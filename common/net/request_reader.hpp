@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,9 +18,10 @@ struct RequestParts {
   std::string target;
   std::string host;
   std::string authorization;
-  std::string forwarded_for;   // all X-Forwarded-For headers, joined by commas
-  std::string body;            // without chunk framing
-  std::size_t body_bytes = 0;  // as announced
+  std::optional<std::string> protocol;  // the value of Canary-Protocol
+  std::string forwarded_for;            // all X-Forwarded-For headers, joined by commas
+  std::string body;                     // without chunk framing
+  std::size_t body_bytes = 0;           // as announced
   bool chunked = false;
   bool expects_continue = false;
   bool keep_alive = false;

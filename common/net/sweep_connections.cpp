@@ -18,10 +18,10 @@ constexpr Duration shortest_wait = 350ms;
 
 class Connections {
  public:
-  Connections(const std::vector<Shot>& shots, std::string_view receipt, const SweepManner& manner)
-      : shots_(shots), receipt_(receipt), manner_(manner), wait_(manner.patience) {
-    if (shots.size() > manner.most_sockets || shots.size() * connection_spacing > longest_wait) {
-      const Duration affordable = std::min(manner.most_sockets, shots.size()) * connection_spacing;
+  Connections(const std::vector<Shot>& shots, std::string_view receipt, const SweepOptions& options)
+      : shots_(shots), receipt_(receipt), options_(options), wait_(options.timeout) {
+    if (shots.size() > options.max_sockets || shots.size() * connection_spacing > longest_wait) {
+      const Duration affordable = std::min(options.max_sockets, shots.size()) * connection_spacing;
       wait_ = std::clamp(affordable, shortest_wait, longest_wait);
     }
   }
@@ -29,11 +29,11 @@ class Connections {
   SweepResult run() {
     if (!events_) return give_up();
     while (next_ < shots_.size() || !open_.empty()) {
-      if (manner_.stop.stop_requested()) return give_up();
+      if (options_.stop.stop_requested()) return give_up();
       for (int burst = 0; burst < longest_burst && may_begin() && pace_.until_next() <= 1ms;
            ++burst) {
         begin(next_++);
-        if (next_ == shots_.size()) manner_.on_all_begun();
+        if (next_ == shots_.size()) options_.on_all_started();
       }
       if (!open_.empty() || may_begin()) hear();
     }
@@ -48,19 +48,19 @@ class Connections {
   };
 
   SweepResult give_up() {
-    if (next_ < shots_.size()) manner_.on_all_begun();
+    if (next_ < shots_.size()) options_.on_all_started();
     note(result_, Reach::not_tried, "the sweep did not reach its end");
     return result_;
   }
 
   [[nodiscard]] bool may_begin() const {
-    return next_ < shots_.size() && open_.size() < manner_.most_sockets;
+    return next_ < shots_.size() && open_.size() < options_.max_sockets;
   }
 
   void begin(std::size_t index) {
     const auto& shot = shots_[index];
     // Where replies are dropped no connection is made, and only this can get through.
-    if (manner_.lone_syns) send_lone_syn(shot);
+    if (options_.payload_in_syn) send_lone_syn(shot);
     Descriptor socket(::socket(shot.peer.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
     sockaddr_storage peer{};
     const auto size = shot.peer.to_socket_address(peer);
@@ -117,7 +117,7 @@ class Connections {
 
   const std::vector<Shot>& shots_;
   std::string_view receipt_;
-  const SweepManner& manner_;
+  const SweepOptions& options_;
   Duration wait_;
   Descriptor events_{epoll_create1(EPOLL_CLOEXEC)};
   Pace pace_{connection_spacing};
@@ -129,8 +129,8 @@ class Connections {
 }  // namespace
 
 SweepResult connect_to_each(const std::vector<Shot>& shots, std::string_view receipt,
-                            const SweepManner& manner) {
-  return Connections(shots, receipt, manner).run();
+                            const SweepOptions& options) {
+  return Connections(shots, receipt, options).run();
 }
 
 }  // namespace canary::sweeping

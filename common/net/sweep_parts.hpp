@@ -24,7 +24,7 @@ void note_error(SweepResult& result, int error, const Address& peer);
 int send_lone_syn(const Shot& shot);
 
 SweepResult connect_to_each(const std::vector<Shot>& shots, std::string_view receipt,
-                            const SweepManner& manner);
+                            const SweepOptions& options);
 
 // Spaces out packets. Of time that was lost, a burst makes up for no more than a moment.
 class Pace {

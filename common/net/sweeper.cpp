@@ -30,8 +30,8 @@ ssize_t send_to(const Descriptor& socket, const Address& peer, std::string_view 
 
 SweepResult send_datagrams(const Descriptor& socket, std::vector<Shot> shots,
                            const std::stop_token& stop) {
-  const timeval patience{.tv_sec = 1};
-  setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  const timeval timeout{.tv_sec = 1};
+  setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
   SweepResult result;
   Pace pace(datagram_spacing);
   for (int round = 0; round < rounds && (round == 0 || result.reach != Reach::refused); ++round) {
@@ -123,24 +123,24 @@ int send_lone_syn(const Shot& shot) {
 
 }  // namespace sweeping
 
-SweepResult send_sweep(const Sweep& sweep, const SweepManner& manner) {
+SweepResult send_sweep(const Sweep& sweep, const SweepOptions& options) {
   using namespace sweeping;
   const auto address = Address::parse_ip(sweep.address);
   std::vector<Shot> shots;
   for (const auto& [shape, ports, payload] : sweep.payloads) {
     if (!address) break;
-    if (sweep.carrier == SweepProtocol::echo) shots.push_back({*address, payload});
+    if (sweep.protocol == SweepProtocol::echo) shots.push_back({*address, payload});
     for (const auto port : ports.ports()) shots.push_back({address->with_port(port), payload});
   }
-  if (!shots.empty() && sweep.carrier == SweepProtocol::tcp)
-    return connect_to_each(shots, sweep.receipt, manner);
+  if (!shots.empty() && sweep.protocol == SweepProtocol::tcp)
+    return connect_to_each(shots, sweep.receipt, options);
   auto result = shots.empty() ? SweepResult{Reach::not_tried, "the plan has no address or no port"}
-                              : send_without_answer(sweep.carrier, shots, manner.stop);
-  manner.on_all_begun();
+                              : send_without_answer(sweep.protocol, shots, options.stop);
+  options.on_all_started();
   return result;
 }
 
-std::size_t claim_sockets() {
+std::size_t raise_socket_limit() {
   constexpr rlim_t spare = 48;
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);

@@ -8,12 +8,12 @@
 // Sends sweeps with no privilege, at a pace that fills no queue on the way.
 namespace canary {
 
-struct SweepManner {
-  Duration patience = 3s;          // for a port's answer; a long sweep waits less
-  std::size_t most_sockets = 128;  // open at once
-  bool lone_syns = false;          // each TCP port gets its payload in a SYN as well
+struct SweepOptions {
+  Duration timeout = 3s;          // for a port's answer; a long sweep waits less
+  std::size_t max_sockets = 128;  // open at once
+  bool payload_in_syn = false;    // each TCP port gets its payload in a SYN as well
   std::stop_token stop;
-  std::function<void()> on_all_begun = [] {};  // only answers are still awaited
+  std::function<void()> on_all_started = [] {};  // only answers are still awaited
 };
 
 struct SweepResult {
@@ -25,9 +25,9 @@ struct SweepResult {
   int error = 0;  // the errno for which it was not tried, if there was one
 };
 
-SweepResult send_sweep(const Sweep& sweep, const SweepManner& manner);
+SweepResult send_sweep(const Sweep& sweep, const SweepOptions& options);
 
 // Raises this process's limit on open files as far as it may, and returns what sweeps can have.
-std::size_t claim_sockets();
+std::size_t raise_socket_limit();
 
 }  // namespace canary

@@ -27,6 +27,11 @@ constexpr auto time_to_speak = 1s;
 // A peer that has closed its side may still be reading, but more likely it has given up.
 constexpr auto gone_after = 1s;
 
+}  // namespace
+
+// Named, because TcpLoop::Inner has members of these types.
+namespace tcp_loop {
+
 struct Port {
   Watch watch;
   ConversationMaker make_conversation;
@@ -72,9 +77,12 @@ std::shared_ptr<Client> idlest(const Table::Items& among, bool for_memory) {
   return found != among.end() ? *found : among.empty() ? nullptr : among.front();
 }
 
-}  // namespace
+}  // namespace tcp_loop
 
 class TcpLoop::Inner {
+  using Port = tcp_loop::Port;
+  using Client = tcp_loop::Client;
+
  public:
   Inner(std::vector<TcpPort>& ports, const ConnectionLimits& limits) : limits_(limits) {
     for (auto& [listener, make_conversation] : ports) {
@@ -301,7 +309,7 @@ class TcpLoop::Inner {
   const ConnectionLimits limits_;
   asio::io_context context_{1};
   std::list<Port> ports_;
-  Table table_;
+  tcp_loop::Table table_;
   std::size_t held_bytes_ = 0;
   bool is_starved_ = false;
   std::thread thread_;
