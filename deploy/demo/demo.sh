@@ -1,5 +1,5 @@
 #!/bin/sh
-# The main job on loopback: a real server, the real probe and real curl. Usage: demo.sh CANARY
+# Catches a leak on loopback, with a real server, probe and curl. Usage: demo.sh CANARY
 set -eu
 here=$(dirname "$0")
 canary=$(realpath "$1")

@@ -28,7 +28,7 @@ services:
     command: [serve, --config, /etc/canary/canary.toml]
     security_opt: ["no-new-privileges:true"]
     environment:
-      HOME: /var/lib/canary  # root's would be kept, and libpq looks there
+      HOME: /var/lib/canary  # libpq reads HOME, which would otherwise stay root's
       CANARY_DATABASE_URL: postgresql://canary:${POSTGRES_PASSWORD:?}@/canary?host=/run/postgresql
     volumes:
       - ./canary.toml:/etc/canary/canary.toml:ro
@@ -42,7 +42,7 @@ services:
   database:
     image: postgres:15
     restart: unless-stopped
-    # Only its socket file leads to it, so it takes no port of the host's.
+    # It listens only on a socket file, so it uses none of the host's ports.
     network_mode: none
     environment:
       POSTGRES_USER: canary

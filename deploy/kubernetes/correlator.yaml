@@ -44,7 +44,7 @@ spec:
                 secretKeyRef: {name: canary-correlator, key: database-url}
           ports:
             - {name: api, containerPort: 8470}
-          # Not /readyz: that needs listeners, which need this service first.
+          # /readyz would deadlock: it needs listeners, which need this service first.
           readinessProbe:
             httpGet: {path: /healthz, port: api, scheme: HTTPS}
           resources:

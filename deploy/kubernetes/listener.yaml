@@ -1,8 +1,8 @@
 # One listener, with a public address of its own. For a second, copy this with another name,
 # address and key. Do not put several behind one address: controls could not tell them apart.
 # Run it outside the cluster that it checks, where a leak would have to go.
-# A Service brings only the ports that it lists, so verdicts name `other_ports` as untested. To hear
-# them, run the listener on a host of its own, with deploy/systemd/ or deploy/docker/.
+# A Service brings only the ports that it lists, so verdicts name `other_ports` as untested. To test
+# the others, run the listener on a host of its own, with deploy/systemd/ or deploy/docker/.
 apiVersion: v1
 kind: Secret
 metadata: {name: canary-listener-a}
