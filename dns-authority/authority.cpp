@@ -69,9 +69,9 @@ bool Authority::answer(std::string_view message, Transport transport, const Addr
 
 bool Authority::answer_any(std::string_view message, Transport transport, const Address& source,
                            std::string& reply) const {
-  if (const auto decision = triage(message); decision != Triage::read_on) {
-    if (decision == Triage::ignore) return false;
-    const bool unknown = decision == Triage::not_implemented;
+  if (const auto decision = screen_header(message); decision != Screening::parse) {
+    if (decision == Screening::ignore) return false;
+    const bool unknown = decision == Screening::not_implemented;
     put_reply_header(reply, message, unknown ? Rcode::not_implemented : Rcode::format_error, false);
     return false;
   }

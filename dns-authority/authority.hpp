@@ -8,11 +8,12 @@
 #include "common/evidence/shipment.hpp"
 #include "dns-authority/zone.hpp"
 
+// The authoritative DNS server's logic: packet in, packet out. The answer never depends on whether
+// a token is valid. Thread-safe.
 namespace canary {
 
 class ZoneData;
 
-// Packet in, packet out. The answer never depends on whether a token is valid. Thread-safe.
 class Authority {
  public:
   explicit Authority(const std::vector<Zone>& zones);
@@ -23,13 +24,13 @@ class Authority {
   bool answer(std::string_view message, Transport transport, const Address& source,
               std::string& reply) const;
 
-  // The two halves of answer(), which tests hold to the same replies. The first takes only
-  // ordinary queries for ordinary names, allocates nothing, and returns false for all others.
+  // The two halves of answer(), which tests require to give the same replies. answer_plain() takes
+  // only ordinary queries for ordinary names, allocates nothing, and returns false for all others.
   bool answer_plain(std::string_view message, std::string& reply) const;
   bool answer_any(std::string_view message, Transport transport, const Address& source,
                   std::string& reply) const;
 
-  // These replace the ones before.
+  // Replaces all earlier challenges.
   void set_challenges(const std::vector<Challenge>& challenges);
 
  private:

@@ -25,14 +25,15 @@ std::size_t count_offset(Section section) { return 4 + 2 * static_cast<std::size
 
 }  // namespace
 
-Triage triage(std::string_view message) {
+Screening screen_header(std::string_view message) {
   // Two servers that answered responses could be set talking to each other without end.
   if (message.size() < dns_header_bytes || (flags_of(message) & response_bit) != 0) {
-    return Triage::ignore;
+    return Screening::ignore;
   }
   // RFC 8906 8.1.4 sends an unknown opcode with no question, and wants NOTIMP.
-  if ((flags_of(message) & opcode_bits) != 0) return Triage::not_implemented;
-  return section_count(message, Section::question) == 1 ? Triage::read_on : Triage::format_error;
+  if ((flags_of(message) & opcode_bits) != 0) return Screening::not_implemented;
+  return section_count(message, Section::question) == 1 ? Screening::parse
+                                                        : Screening::format_error;
 }
 
 void put_reply_header(std::string& reply, std::string_view query, Rcode rcode, bool authoritative) {

@@ -4,7 +4,8 @@
 #include <string>
 #include <string_view>
 
-// What can be decided from, and done with, a DNS message's first twelve bytes.
+// Reads and writes the twelve-byte header of a DNS message. screen_header() accepts any bytes; the
+// other functions need a whole header. Safe on any thread.
 namespace canary {
 
 constexpr std::size_t dns_header_bytes = 12;
@@ -17,8 +18,8 @@ enum class Rcode : std::uint8_t {
   bad_version = 16,
 };
 
-enum class Triage : std::uint8_t { read_on, ignore, not_implemented, format_error };
-Triage triage(std::string_view message);
+enum class Screening : std::uint8_t { parse, ignore, not_implemented, format_error };
+Screening screen_header(std::string_view message);
 
 // The header of a reply to `query`, with every count zero.
 void put_reply_header(std::string& reply, std::string_view query, Rcode rcode, bool authoritative);

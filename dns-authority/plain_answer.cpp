@@ -24,7 +24,7 @@ struct PlainQuery {
 };
 
 std::optional<PlainQuery> read_plain(std::string_view message) {
-  if (triage(message) != Triage::read_on || section_count(message, Section::answer) != 0 ||
+  if (screen_header(message) != Screening::parse || section_count(message, Section::answer) != 0 ||
       section_count(message, Section::authority) != 0) {
     return std::nullopt;
   }

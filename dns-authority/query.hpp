@@ -8,6 +8,8 @@
 #include "common/net/ldns.hpp"
 #include "dns-authority/header.hpp"
 
+// Parses a DNS query and handles EDNS. A malformed query is a flag in the result, not an exception.
+// Safe on any thread.
 namespace canary {
 
 struct Edns {
@@ -23,8 +25,8 @@ struct Query {
   bool malformed = false;
 };
 
-// Reads a message that triage() passed. Stricter than ldns, which lets trailing bytes and a second
-// OPT record through.
+// Reads a message that screen_header() accepted. Stricter than ldns, which lets trailing bytes and
+// a second OPT record through.
 Query parse_query(std::string_view message);
 
 // Our OPT record. Its only option is the cookie, if that is not empty.

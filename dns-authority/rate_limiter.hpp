@@ -6,10 +6,11 @@
 
 #include "common/base/address.hpp"
 
+// Response rate limiting, so that forged queries cannot direct a flood of our UDP replies at a
+// victim. Its memory is fixed. Thread-safe.
 namespace canary {
 
-// Keeps forged queries from turning our UDP replies against their victim. Counts by /24 or /56 in
-// a table of fixed size; prefixes that share a slot share its allowance. Thread-safe.
+// Counts by /24 or /56. Prefixes that hash to the same slot share its allowance.
 class RateLimiter {
  public:
   // Zero turns the limit off.

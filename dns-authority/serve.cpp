@@ -15,7 +15,7 @@ class DnsConversation : public Conversation {
         source_(peer.source),
         log_(journal, peer.source.packed(), peer.destination.packed()) {}
 
-  void hear(std::string_view bytes, Turn& turn) override {
+  void receive(std::string_view bytes, Turn& turn) override {
     unread_ += bytes;
     std::string_view rest = unread_;
     for (;;) {

@@ -6,7 +6,8 @@
 #include "dns-authority/authority.hpp"
 #include "dns-authority/rate_limiter.hpp"
 
-// Both record each message, malformed or not, and answer only what was stored.
+// Connects the DNS authority to the UDP and TCP servers. Each message is recorded, malformed or
+// not, and is answered only if it was stored. The handlers run on those servers' threads.
 namespace canary {
 
 UdpServer::Handler serve_dns_over_udp(const Authority& authority, RateLimiter& limiter,

@@ -6,6 +6,8 @@
 
 #include "common/base/address.hpp"
 
+// A zone's settings, and the validation of its static records. These are plain values, for any
+// thread.
 namespace canary {
 
 // One [[zone]] of the configuration. Names are in lower case, with no final dot.

@@ -12,9 +12,11 @@
 #include "common/net/ldns.hpp"
 #include "dns-authority/zone.hpp"
 
+// The records of one zone. Every name in the zone exists, so no resolver learns from NXDOMAIN to
+// stop asking. Thread-safe.
 namespace canary {
 
-// What one zone answers. Names here are in wire form and lower case. Thread-safe.
+// Names here are in wire form and lower case.
 class ZoneData {
  public:
   // Throws if a static record is not valid.

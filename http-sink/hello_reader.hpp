@@ -4,9 +4,10 @@
 #include <string>
 #include <string_view>
 
+// Joins the TLS records that a ClientHello is split over, so that a token in it can be found. It
+// accepts any bytes, and holds a bounded amount. Each reader is for one thread.
 namespace canary {
 
-// Joins the TLS records that a ClientHello is split over.
 class HelloReader {
  public:
   enum class State : std::uint8_t { incomplete, complete, malformed };

@@ -10,14 +10,14 @@ namespace canary {
 namespace {
 
 // A few bytes of HPACK can repeat a long header without end.
-constexpr std::size_t max_text_bytes = std::size_t{128} << 10U;
+constexpr std::size_t max_unpacked_bytes = std::size_t{128} << 10U;
 
 std::string_view as_text(const std::uint8_t* bytes, std::size_t size) {
   return {reinterpret_cast<const char*>(bytes), size};
 }
 
 void inflate(nghttp2_hd_inflater* inflater, std::string_view block, bool last, std::string& text) {
-  while (text.size() < max_text_bytes) {
+  while (text.size() < max_unpacked_bytes) {
     nghttp2_nv header{};
     int flags = 0;
     const auto used = nghttp2_hd_inflate_hd2(inflater, &header, &flags, unsigned_data(block),

@@ -3,8 +3,9 @@
 #include <string>
 #include <string_view>
 
-// The sink does not speak HTTP/2. A client that assumes it does sends its first request unasked,
-// with the token compressed out of sight, so that request is unpacked for the record.
+// The sink does not speak HTTP/2. A client that assumes it does sends its first request at once,
+// with the token hidden by header compression, so that request is unpacked for the journal. The
+// unpacked headers are bounded in size. Safe on any thread.
 namespace canary {
 
 constexpr std::string_view http2_preface = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";

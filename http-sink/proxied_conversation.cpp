@@ -14,8 +14,8 @@ ProxiedConversation::ProxiedConversation(const SinkSettings& settings, Journal& 
       trusted_(is_trusted(peer.source, settings.trusted_proxies)),
       header_possible_(trusted_) {}
 
-void ProxiedConversation::hear(std::string_view bytes, Turn& turn) {
-  if (!header_possible_) return hear_client(bytes, turn);
+void ProxiedConversation::receive(std::string_view bytes, Turn& turn) {
+  if (!header_possible_) return receive_from_client(bytes, turn);
 
   header_ += bytes;
   const auto header = read_proxy_header(header_);
@@ -29,11 +29,11 @@ void ProxiedConversation::hear(std::string_view bytes, Turn& turn) {
   const auto own = std::string_view(all).substr(0, header.size_bytes);
   // Version 2 can carry the name that the balancer saw.
   if (find_token(own).empty()) {
-    log_.pass_over(own);
+    log_.skip(own);
   } else {
     log_.write({.kind = RecordKind::tcp, .raw = own});
   }
-  if (all.size() > own.size()) hear_client(std::string_view(all).substr(own.size()), turn);
+  if (all.size() > own.size()) receive_from_client(std::string_view(all).substr(own.size()), turn);
 }
 
 Record ProxiedConversation::unrecorded() const {
@@ -41,11 +41,11 @@ Record ProxiedConversation::unrecorded() const {
 }
 
 void ProxiedConversation::pause(Turn& turn) {
-  if (log_.pause(unrecorded())) on_silence(turn);
+  if (log_.pause(unrecorded())) on_idle(turn);
 }
 
 void ProxiedConversation::end(Turn& turn) {
-  if (log_.close(unrecorded())) on_silence(turn);
+  if (log_.close(unrecorded())) on_idle(turn);
 }
 
 std::size_t ProxiedConversation::held_bytes() const { return header_.size() + log_.held_bytes(); }

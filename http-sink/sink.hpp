@@ -9,6 +9,8 @@
 #include "common/net/request_reader.hpp"
 #include "common/net/tls.hpp"
 
+// The sink serves HTTP and HTTPS, and tells them apart by the first byte and not by the port. It
+// records each ClientHello and request before it answers. It runs on the TCP server's threads.
 namespace canary {
 
 struct SinkSettings {
@@ -18,8 +20,7 @@ struct SinkSettings {
   std::optional<TlsIdentity> identity;  // without one, a ClientHello is recorded and not answered
 };
 
-// HTTP and HTTPS, told apart by the first byte and not by the port. `settings` outlive the result.
-// Its copies share their rations of handshakes.
+// `settings` must outlive the result. Copies of the result share their handshake budgets.
 ConversationMaker serve_sink(const SinkSettings& settings, Journal& journal);
 
 }  // namespace canary

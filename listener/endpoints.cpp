@@ -14,7 +14,8 @@ std::vector<Address> addresses_served(const Binding& binding, const Zone& zone,
   auto addresses = zone.addresses;
   std::erase_if(addresses,
                 [&](const Address& address) { return address.family() != bound.family(); });
-  // A socket that is bound to another zone's address is not this zone's way in from a NAT.
+  // A socket that is bound to another zone's address does not receive this zone's traffic from a
+  // NAT.
   const bool behind_nat =
       std::ranges::none_of(addresses, leads_here) && std::ranges::none_of(zones, [&](auto& other) {
         return std::ranges::count(other.addresses, bound) > 0;

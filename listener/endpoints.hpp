@@ -4,6 +4,8 @@
 
 #include "listener/settings.hpp"
 
+// Works out which public endpoints lead to each bound socket, for the node's announcement. The
+// functions depend only on their arguments, so any thread may call them.
 namespace canary {
 
 using LocalityTest = std::function<bool(const Address&)>;

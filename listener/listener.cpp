@@ -13,9 +13,9 @@ namespace {
 
 constexpr auto sync_interval = 50ms;
 constexpr auto heartbeat_interval = 500ms;
-// Each shipment is a commit, so heartbeats with no news wait for a record, or for this long.
+// Each shipment is a commit, so routine heartbeats wait for a record, or for this long.
 constexpr auto idle_shipping_interval = 1800ms;
-constexpr auto patience_with_correlator = 1s;
+constexpr auto reply_timeout = 1s;
 constexpr auto last_shipping_limit = 3s;
 
 // Linux sends to a secondary address of its own from the primary one.
@@ -31,58 +31,59 @@ std::vector<std::string> own_sources_of(const std::vector<Zone>& zones) {
 
 }  // namespace
 
-Listener::Listener(const ListenerSettings& settings, std::unique_ptr<Ports> ports, Courier courier)
+Listener::Listener(const ListenerSettings& settings, std::unique_ptr<Ports> ports,
+                   ShipmentTransport transport)
     : settings_(settings),
       authority_(settings.zones),
       ports_(std::move(ports)),
       disk_(open_disk(settings.journal_directory)),
-      journal_(*disk_, settings.journal_quota_bytes, [this] { shipping_.wake(); }),
-      pulse_(journal_, [this](bool drain) { return ports_->sweep(drain); }),
-      shipper_(journal_, *disk_, pulse_, {announce_zones(settings.zones), ports_->endpoints()},
-               std::move(courier), own_sources_of(settings.zones)) {
+      journal_(*disk_, settings.journal_quota_bytes, [this] { shipping_worker_.wake(); }),
+      heartbeats_(journal_, [this](bool drain) { return ports_->collect_losses(drain); }),
+      shipper_(journal_, *disk_, heartbeats_, {announce_zones(settings.zones), ports_->endpoints()},
+               std::move(transport), own_sources_of(settings.zones)) {
   // The correlator should know of this process before it reads a packet. Otherwise a verdict could
   // take the node for stopped while a leak was on its way from here.
-  shipping_.start("shipping", [this] { return ship(); });
-  await_fresh_reply(patience_with_correlator);
+  shipping_worker_.start("shipping", [this] { return ship(); });
+  await_fresh_reply(reply_timeout);
 
   ports_->serve(journal_, authority_);
-  syncing_.start("journal", [this] {
+  sync_worker_.start("journal", [this] {
     journal_.sync();
     return sync_interval;
   });
-  beating_.start("heartbeat", [this] {
-    if (pulse_.beat()) ship_now();
+  heartbeat_worker_.start("heartbeat", [this] {
+    if (heartbeats_.beat()) ship_now();
     return heartbeat_interval;
   });
 }
 
 Listener::~Listener() {
   // The last heartbeat dates the stop by the last reply, so get one that is as late as can be.
-  if (connected_) await_fresh_reply(patience_with_correlator);
-  beating_.stop();
-  pulse_.stop([this] { ports_.reset(); });
-  syncing_.stop();
+  if (connected_) await_fresh_reply(reply_timeout);
+  heartbeat_worker_.stop();
+  heartbeats_.stop([this] { ports_.reset(); });
+  sync_worker_.stop();
   for (const auto lane : lanes) journal_.seal(lane);
   journal_.sync();
-  shipping_.stop();
-  ship_the_rest();
+  shipping_worker_.stop();
+  ship_remaining();
 }
 
-Worker::Rest Listener::ship() {
+Worker::Delay Listener::ship() {
   const auto begun = boot_clock();
   const bool due = is_asked_to_ship_.exchange(false) || begun >= next_due_ || !connected_;
   const auto records = journal_.counts().records;
   const auto arrivals = std::accumulate(records.begin() + 1, records.end(), std::uint64_t{0});
   static_assert(RecordKind::heartbeat == RecordKind{0});
   if (std::exchange(arrivals_, arrivals) == arrivals && !due && !may_have_more_)
-    return std::chrono::ceil<Worker::Rest>(next_due_ - begun);
+    return std::chrono::ceil<Worker::Delay>(next_due_ - begun);
   try {
     const auto progress = shipper_.ship(due, {wall_clock(), 0, certificate_expiry(), challenges_});
     if (progress.challenges && progress.challenges != challenges_) {
       challenges_ = *progress.challenges;
       authority_.set_challenges(challenges_);
     }
-    if (progress.new_barrier) beating_.wake();
+    if (progress.new_barrier) heartbeat_worker_.wake();
     may_have_more_ = progress.shipped_records;
     if (!due && !progress.shipped_records) return 0ms;
     connected_ = true;
@@ -98,7 +99,7 @@ Worker::Rest Listener::ship() {
 
 void Listener::ship_now() {
   is_asked_to_ship_ = true;
-  shipping_.wake();
+  shipping_worker_.wake();
 }
 
 void Listener::await_fresh_reply(Duration limit) {
@@ -109,7 +110,7 @@ void Listener::await_fresh_reply(Duration limit) {
   }
 }
 
-void Listener::ship_the_rest() {
+void Listener::ship_remaining() {
   try {
     const auto until = boot_clock() + last_shipping_limit;
     while (connected_ && boot_clock() < until) {
@@ -138,12 +139,12 @@ Metrics Listener::metrics() const {
   }
   const char* dropped = "What arrived and was not recorded.";
   all.add("drops_total", dropped, ports_->kernel_drops(), {{"cause", "kernel"}});
-  all.add("drops_total", dropped, ports_->turned_away(), {{"cause", "connection_limit"}});
+  all.add("drops_total", dropped, ports_->rejected(), {{"cause", "connection_limit"}});
   all.add("drops_total", dropped, counts.skipped, {{"cause", "quota"}});
   all.add("handshakes_shed_total", "ClientHellos that were recorded and, under load, not finished.",
           ports_->shed());
   all.add("tap_passed_over_total", "Packets that the tap read, and that held no token.",
-          ports_->passed_over());
+          ports_->ignored_packets());
   all.add("journal_bytes", "The journal's size.", counts.used_bytes);
   all.add("journal_quota_bytes", "The most that it may take.", settings_.journal_quota_bytes);
   all.add("shipping_up", "Whether the last shipment was accepted.", connected_.load());

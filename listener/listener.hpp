@@ -8,14 +8,16 @@
 #include "listener/ports.hpp"
 #include "listener/shipper.hpp"
 
+// One node: its sockets, its journal, its heartbeats and their shipping. It answers and records
+// whether or not a correlator can be reached. It runs its own threads, and any thread may call
+// connected() and metrics().
 namespace canary {
 
-// One node: its sockets, its journal, its heartbeats and their shipping. It answers and records
-// whether or not a correlator can be reached.
 class Listener {
  public:
   // `ports` are bound, and not yet served.
-  Listener(const ListenerSettings& settings, std::unique_ptr<Ports> ports, Courier courier);
+  Listener(const ListenerSettings& settings, std::unique_ptr<Ports> ports,
+           ShipmentTransport transport);
   // Stops cleanly: drains, says so in the journal, and ships what it can in a few seconds.
   ~Listener();
 
@@ -24,10 +26,10 @@ class Listener {
   [[nodiscard]] Metrics metrics() const;
 
  private:
-  Worker::Rest ship();
+  Worker::Delay ship();
   void ship_now();
   void await_fresh_reply(Duration limit);
-  void ship_the_rest();
+  void ship_remaining();
 
   [[nodiscard]] Time certificate_expiry() const;
 
@@ -37,17 +39,17 @@ class Listener {
   std::unique_ptr<Ports> ports_;
   std::unique_ptr<Disk> disk_;
   Journal journal_;
-  Pulse pulse_;
+  HeartbeatSender heartbeats_;
   Shipper shipper_;
   std::atomic<bool> connected_ = false;
   std::atomic<bool> is_asked_to_ship_ = false;
   Duration next_due_{};         // when to ship even if nothing has arrived
-  std::uint64_t arrivals_ = 0;  // how many had, before the last shipment
+  std::uint64_t arrivals_ = 0;  // the count of records before the last shipment
   bool may_have_more_ = false;
   std::atomic<Duration> last_attempt_;  // when the last shipment that has ended was begun
-  Worker syncing_;
-  Worker beating_;
-  Worker shipping_;
+  Worker sync_worker_;
+  Worker heartbeat_worker_;
+  Worker shipping_worker_;
 };
 
 }  // namespace canary

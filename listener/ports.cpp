@@ -46,7 +46,7 @@ Ports::Ports(const ListenerSettings& settings)
     }
   }
   try {
-    for (const auto& address : settings.everything) hear_everything(address);
+    for (const auto& address : settings.everything) listen_on_all_ports(address);
   } catch (const std::runtime_error& error) {
     throw EverythingError(error.what());
   }
@@ -64,11 +64,11 @@ PortSet Ports::own_ports(const std::vector<Port>& ports, const Address& address)
   return own;
 }
 
-void Ports::hear_everything(const Address& address) {
+void Ports::listen_on_all_ports(const Address& address) {
   const Binding udp{Service::udp, address};
   const Binding tcp{Service::tcp, address};
   const auto free = endpoints_of(tcp, settings_, is_local);
-  // What goes to another program's TCP port is the tap's to hear, or to lose.
+  // Only the tap sees another program's TCP port, so its losses affect the TCP endpoints too.
   auto tapped = endpoints_of(udp, settings_, is_local);
   tapped.insert(tapped.end(), free.begin(), free.end());
   auto tap = open_tap(address, own_ports(udp_ports_, address), own_ports(tcp_ports_, address));
@@ -117,65 +117,66 @@ void Ports::serve(Journal& journal, const Authority& authority) {
   for (auto& port : free_ports_)
     free_ports.push_back(
         {std::move(port.socket), serve_free_ports(settings_.sink, journal, *tap_)});
-  // Whatever is set: one NAT address may stand for hundreds of sweeps.
+  // The limit for each source does not apply here: one NAT address may stand for hundreds of
+  // sweeps.
   auto limits = settings_.connections;
   limits.connections_per_source = limits.connections;
   free_.emplace(std::move(free_ports), limits);
 }
 
-std::vector<Loss> Ports::sweep(bool drain) {
+std::vector<Loss> Ports::collect_losses(bool drain) {
   std::vector<Loss> losses;
   if (!tcp_) return losses;
   for (auto& port : udp_ports_) {
     if (drain) port.udp->drain();
     note_losses(port, {dropped_by_kernel(port.udp->socket()), 0}, true, losses);
   }
-  const auto missed = tcp_->sweep(drain);
-  const auto missed_free = free_ ? free_->sweep(drain) : decltype(missed)();
+  const auto counts = tcp_->collect_losses(drain);
+  const auto free_counts = free_ ? free_->collect_losses(drain) : decltype(counts)();
   if (tap_ && drain) tap_->flush();
 
   // A listening socket also counts a reset or a repeated SYN as dropped, and any scanner sends
-  // those. Only a full queue loses anything. The kernel counts that first, so look one sweep
+  // those. Only a full queue loses anything. The kernel counts that first, so look one collection
   // further back; and it counts every program's, so ask whether this queue could have been full.
   // Without SYN cookies a scan crowds out real connections, and nothing tells the two apart.
   const auto overflows = listen_overflows();
   const bool any_was_full = !overflows || overflows != overflows_[1];
   const bool has_cookies = has_syn_cookies();
-  const auto drops_count = [&](const TcpServer::Missed& port) {
+  const auto drops_count = [&](const TcpServer::Losses& port) {
     return !has_cookies || (any_was_full && port.may_have_filled);
   };
   overflows_ = {overflows, overflows_[0]};
-  for (std::size_t i = 0; i < missed.size(); ++i)
-    note_losses(tcp_ports_[i], missed[i], drops_count(missed[i]), losses);
-  for (std::size_t i = 0; i < missed_free.size(); ++i)
-    note_losses(free_ports_[i], missed_free[i], drops_count(missed_free[i]), losses);
+  for (std::size_t i = 0; i < counts.size(); ++i)
+    note_losses(tcp_ports_[i], counts[i], drops_count(counts[i]), losses);
+  for (std::size_t i = 0; i < free_counts.size(); ++i)
+    note_losses(free_ports_[i], free_counts[i], drops_count(free_counts[i]), losses);
   return losses;
 }
 
-void Ports::note_losses(Port& port, const TcpServer::Missed& missed, bool drops_count,
+void Ports::note_losses(Port& port, const TcpServer::Losses& counts, bool drops_count,
                         std::vector<Loss>& losses) {
-  const auto before = std::exchange(port.missed, missed);
-  if (missed.dropped_by_kernel && drops_count)
-    kernel_drops_ += *missed.dropped_by_kernel - before.dropped_by_kernel.value_or(0);
-  turned_away_ += missed.turned_away - before.turned_away;
-  shed_ += missed.shed - before.shed;
+  const auto before = std::exchange(port.counts, counts);
+  if (counts.dropped_by_kernel && drops_count)
+    kernel_drops_ += *counts.dropped_by_kernel - before.dropped_by_kernel.value_or(0);
+  rejected_ += counts.rejected - before.rejected;
+  shed_ += counts.shed - before.shed;
   if (port.endpoints.empty()) return;  // no plan leads here
-  if (!missed.dropped_by_kernel) {
+  if (!counts.dropped_by_kernel) {
     losses.push_back({"the kernel does not say whether it dropped packets", port.endpoints});
-  } else if (drops_count && missed.dropped_by_kernel != before.dropped_by_kernel) {
+  } else if (drops_count && counts.dropped_by_kernel != before.dropped_by_kernel) {
     losses.push_back({port.udp ? "the kernel dropped datagrams" : "the kernel dropped connections",
                       port.endpoints});
   }
-  if (missed.turned_away != before.turned_away) {
+  if (counts.rejected != before.rejected) {
     losses.push_back({"new connections were turned away at a limit", port.endpoints});
   }
-  if (missed.shed != before.shed) {
+  if (counts.shed != before.shed) {
     losses.push_back(
         {.cause = "under load, the listener recorded TLS hellos and did not finish them all",
          .endpoints = port.endpoints,
          .inside_tls = true});
   }
-  if (missed.crowded_out != before.crowded_out) {
+  if (counts.evicted_idle != before.evicted_idle) {
     losses.push_back({.cause = "under load, the listener closed idle connections",
                       .endpoints = port.endpoints,
                       .only_idle = true});

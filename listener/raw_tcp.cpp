@@ -24,7 +24,7 @@ class RawConversation : public ProxiedConversation {
 
  private:
   // Raw bytes have no end of message. A token or a line's end serves as one.
-  void hear_client(std::string_view bytes, Turn& turn) override {
+  void receive_from_client(std::string_view bytes, Turn& turn) override {
     if (finished_) return log().spill(bytes);
     payload_ += bytes;
     if (find_token(payload_).empty() && !payload_.ends_with('\n') &&
@@ -45,7 +45,7 @@ class RawConversation : public ProxiedConversation {
   [[nodiscard]] Record held() const override { return {.kind = RecordKind::tcp, .raw = payload_}; }
 
   // For clients that wait for a greeting, or that send something else and wait.
-  void on_silence(Turn& turn) override {
+  void on_idle(Turn& turn) override {
     if (finished_ || (!payload_.empty() && !log().pause(held(), true))) return;
     send_receipt(turn);
   }

@@ -11,6 +11,8 @@
 #include "dns-authority/zone.hpp"
 #include "http-sink/sink.hpp"
 
+// The part of the configuration that a listener needs. It does not change once the listener has
+// started, so any thread may read it.
 namespace canary {
 
 struct Binding {
@@ -22,8 +24,8 @@ struct ListenerSettings {
   std::vector<Zone> zones;
   std::vector<Binding> bindings;
   std::vector<Address> everything;
-  PortSet private_ports;  // of the API and the database, whose traffic holds tokens by right
-  std::map<std::uint16_t, std::uint16_t> public_ports;  // the port dialled, by the port bound
+  PortSet private_ports;  // of the API and the database, whose normal traffic holds tokens
+  std::map<std::uint16_t, std::uint16_t> public_ports;  // the public port, by the bound port
   unsigned dns_threads = 1;
   std::uint32_t replies_per_second = 200;
   ConnectionLimits connections;

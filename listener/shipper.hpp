@@ -4,18 +4,20 @@
 #include <string>
 
 #include "common/evidence/journal_reader.hpp"
-#include "listener/pulse.hpp"
+#include "listener/heartbeat_sender.hpp"
 
+// Ships a journal to a correlator. Each shipment has the next batch of each lane, so urgent records
+// never wait behind bulk ones. Records stay in the journal until the correlator confirms them. For
+// one thread at a time.
 namespace canary {
 
 // Carries an encoded shipment to a correlator and returns its reply. Throws if there is none.
-using Courier = std::function<std::string(const std::string& shipment)>;
+using ShipmentTransport = std::function<std::string(const std::string& shipment)>;
 
-// Ships a journal: in each shipment, the next of the urgent lane beside the next of the bulk lane.
 class Shipper {
  public:
-  Shipper(Journal& journal, Disk& disk, Pulse& pulse, Announcement announcement, Courier courier,
-          std::vector<std::string> own_sources = {});
+  Shipper(Journal& journal, Disk& disk, HeartbeatSender& heartbeats, Announcement announcement,
+          ShipmentTransport transport, std::vector<std::string> own_sources = {});
 
   struct Progress {
     bool shipped_records = false;
@@ -29,9 +31,9 @@ class Shipper {
 
  private:
   Journal& journal_;
-  Pulse& pulse_;
+  HeartbeatSender& heartbeats_;
   Announcement announcement_;
-  Courier courier_;
+  ShipmentTransport transport_;
   std::vector<std::string> own_sources_;
   std::array<JournalReader, 2> readers_;
   std::vector<Batch> unsent_;  // kept, so that each retry need not read and check them again

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+// IP addresses and networks as plain values. Parsing never looks up a name. Safe on any thread.
 namespace canary {
 
 enum class Transport : std::uint8_t { udp, tcp };
@@ -34,7 +35,7 @@ class Address {
   [[nodiscard]] const Packed& packed() const { return packed_; }
   [[nodiscard]] bool is_v4() const;
   [[nodiscard]] int family() const { return is_v4() ? AF_INET : AF_INET6; }
-  // 4 or 16 of them.
+  // 4 bytes for IPv4, and 16 for IPv6.
   [[nodiscard]] std::string_view ip_bytes() const;
   [[nodiscard]] std::uint16_t port() const;
   [[nodiscard]] Address with_port(std::uint16_t port) const { return {ip_bytes(), port}; }
@@ -43,7 +44,7 @@ class Address {
 
   [[nodiscard]] bool is_unspecified() const;
   [[nodiscard]] bool is_loopback() const;
-  // Means another machine, or none, depending on where it is dialled from.
+  // Not globally routable, so which machine it names depends on where it is used.
   [[nodiscard]] bool is_private() const;
 
   [[nodiscard]] std::string ip_text() const;

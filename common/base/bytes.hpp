@@ -6,7 +6,8 @@
 #include <string>
 #include <string_view>
 
-// Bytes are held in std::string throughout, and numbers in every format are big-endian.
+// Reads and writes binary formats. Bytes are held in std::string throughout, and numbers in every
+// format are big-endian. No input makes a reader go out of bounds. Safe on any thread.
 namespace canary {
 
 inline void put_number(std::string& out, std::uint64_t value, std::size_t width) {

@@ -73,7 +73,7 @@ pid_t spawn(const ChildSpec& spec, Pipe& input, Pipe& output, Pipe& errors) {
 }
 
 // One read takes all that a pipe of the usual size can hold.
-void pass_on(OpenFile& end, const std::function<void(std::string_view)>& to) {
+void forward_output(OpenFile& end, const std::function<void(std::string_view)>& to) {
   if (!end) return;
   char block[65536];
   const auto count = read(number_of(end), block, sizeof block);
@@ -92,7 +92,7 @@ void feed(OpenFile& end, std::string& unsent, const ChildSpec& spec) {
   unsent = std::move(*more);
 }
 
-// Whether it has ended.
+// Returns whether the child has ended.
 bool reap(const ChildSpec& spec, pid_t child, int& status) {
   for (;;) {
     const auto ended = waitpid(spec.reaps_orphans ? -1 : child, &status, WNOHANG);
@@ -104,10 +104,11 @@ bool reap(const ChildSpec& spec, pid_t child, int& status) {
 // The processes that have not ended, by their parents.
 std::multimap<pid_t, pid_t> process_table() {
   std::multimap<pid_t, pid_t> table;
-  std::error_code unseen;
+  std::error_code ignored;
   // The /proc of another PID namespace has numbers that mean other processes here.
-  if (std::filesystem::read_symlink("/proc/self", unseen) != std::to_string(getpid())) return table;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc", unseen)) {
+  if (std::filesystem::read_symlink("/proc/self", ignored) != std::to_string(getpid()))
+    return table;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
     const auto process = parse_integer(entry.path().filename().string());
     if (!process) continue;
     try {
@@ -142,11 +143,11 @@ ChildEnd run_child(const ChildSpec& spec) {
                        {number_of(errors.reading), POLLIN, 0}};
     poll(events, 3, output.reading ? static_cast<int>(spec.tick.count()) : 2);
     running = !reap(spec, child, status);
-    const bool unwanted = running && spec.is_cancelled();  // first, so that no output is lost
-    pass_on(output.reading, spec.on_output);
-    pass_on(errors.reading, spec.on_error_output);
+    const bool is_cancelled = running && spec.is_cancelled();  // first, so that no output is lost
+    forward_output(output.reading, spec.on_output);
+    forward_output(errors.reading, spec.on_error_output);
     feed(input.writing, unsent, spec);  // last, since the output may call for more
-    if (unwanted) {
+    if (is_cancelled) {
       kill(child, SIGTERM);
       return {.status = 128 + SIGTERM};
     }
@@ -161,11 +162,11 @@ ChildEnd run_child(const ChildSpec& spec) {
 
 Descendants::Descendants() {
   siginfo_t unused{};
-  if (waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT) == 0) inherited_ = living();
+  if (waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT) == 0) inherited_ = running_processes();
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-std::vector<pid_t> Descendants::living() const {
+std::vector<pid_t> Descendants::running_processes() const {
   const auto table = process_table();
   const std::lock_guard lock(mutex_);
   std::vector<pid_t> found{getpid()};
@@ -179,7 +180,7 @@ std::vector<pid_t> Descendants::living() const {
 }
 
 void Descendants::exclude(const std::function<void()>& work) {
-  const auto before = living();
+  const auto before = running_processes();
   work();
   const auto table = process_table();
   const std::lock_guard lock(mutex_);
@@ -189,13 +190,13 @@ void Descendants::exclude(const std::function<void()>& work) {
 }
 
 void Descendants::end() const {
-  auto left = living();
+  auto left = running_processes();
   for (const auto process : left) kill(process, SIGTERM);
-  // It is bounded because another user's process, as under sudo, takes no signal of ours.
+  // The loop is bounded because we cannot signal another user's process, as under sudo.
   const auto kill_at = boot_clock() + grace_before_kill;
   for (int kills = 0; !left.empty() && kills < 25;) {
     std::this_thread::sleep_for(20ms);
-    left = living();
+    left = running_processes();
     if (boot_clock() < kill_at) continue;
     for (const auto process : left) kill(process, SIGKILL);
     ++kills;

@@ -10,23 +10,25 @@
 
 #include "common/base/time.hpp"
 
+// Runs other programs under a time limit, and ends what they leave behind. Any thread may call
+// run_child, which blocks and runs the callbacks on that thread.
 namespace canary {
 
 struct ChildSpec {
   std::vector<std::string> command;      // found on our own PATH
   std::vector<std::string> environment;  // NAME=VALUE
   std::string input;
-  // Asked at each tick for more of it. The input is closed once this gives nothing.
+  // Called at each tick for more input. The input is closed once this returns nothing.
   std::function<std::optional<std::string>()> more_input = [] { return std::nullopt; };
   Duration limit{};
   std::chrono::milliseconds tick = 20ms;
   std::function<void(pid_t)> on_start = [](pid_t) {};
   std::function<void(std::string_view)> on_output;
   std::function<void(std::string_view)> on_error_output;
-  bool output_to_stderr = false;  // both its outputs are our standard error, in place of those two
-  // Once it is true the program is told to end, and is not waited for.
+  bool output_to_stderr = false;  // send both outputs to our stderr, and not to the callbacks
+  // Once this returns true, the program gets SIGTERM and is not waited for.
   std::function<bool()> is_cancelled = [] { return false; };
-  // For a process that has Descendants, and waits for no other child.
+  // Also reap adopted orphans. Only for a process that has Descendants and no other child.
   bool reaps_orphans = false;
 };
 
@@ -49,17 +51,17 @@ class Descendants {
 
   // Sends SIGTERM, and SIGKILL to what is left after a second. Any thread may call it.
   void end() const;
-  // Whatever `work` leaves running is not counted among them.
+  // Runs `work`. The processes that it leaves running are not ended by end().
   void exclude(const std::function<void()>& work);
 
  private:
-  [[nodiscard]] std::vector<pid_t> living() const;
+  [[nodiscard]] std::vector<pid_t> running_processes() const;
 
   mutable std::mutex mutex_;
   std::vector<pid_t> inherited_;  // children of the shell that we replaced, such as a `tee`
 };
 
-// Ours, less the variables of these names.
+// This process's environment, without the variables of these names.
 std::vector<std::string> environment_without(std::initializer_list<std::string_view> names);
 
 }  // namespace canary

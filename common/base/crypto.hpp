@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+// Random bytes, digests and base64. Digests are raw bytes, not hexadecimal. Safe on any thread.
 namespace canary {
 
 // From the operating system's generator.

@@ -58,7 +58,7 @@ std::vector<std::string> system_name_servers() {
     std::string address;
     if (!(std::istringstream(line) >> keyword >> address) || keyword != "nameserver") continue;
     address.resize(std::min(address.find_first_of("#;"), address.size()));
-    // The C library too passes over what is no address.
+    // Like the C library, ignore an entry that is not an address.
     in_addr unused{};
     if (inet_aton(address.c_str(), &unused) != 0 ||
         Address::parse_ip(address.substr(0, address.find('%')))) {

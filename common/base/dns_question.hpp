@@ -5,13 +5,14 @@
 #include <string_view>
 #include <vector>
 
-// The little of a DNS client that controls and probes need.
+// The small part of a DNS client that controls and probes need. It builds and reads messages, and
+// sends nothing. Safe on any thread.
 namespace canary {
 
-// Of a record type that a plan can name, such as "TXT". Any other is taken for "A".
+// The number of a record type that a plan can name, such as "TXT". Any other is read as "A".
 unsigned dns_type_number(std::string_view type);
 
-// A recursive query with a random id. Over TCP it has its length.
+// A recursive query with a random id. Over TCP it starts with its length.
 std::string dns_question(std::string_view name, std::string_view type, bool over_tcp);
 
 struct DnsReply {
@@ -23,7 +24,7 @@ struct DnsReply {
 // Nothing unless `reply` starts with the header of a response.
 std::optional<DnsReply> read_dns_reply(std::string_view reply);
 
-// Those in /etc/resolv.conf. If it names none, 127.0.0.1, as for libc.
+// The name servers in /etc/resolv.conf. If it names none, 127.0.0.1, which libc uses too.
 std::vector<std::string> system_name_servers();
 
 }  // namespace canary

@@ -3,9 +3,10 @@
 #include <span>
 #include <string_view>
 
+// Files that the build compiles into a program (cmake/Embed.cmake). They are constant and last as
+// long as the process, so any thread may read them.
 namespace canary {
 
-// A file that the build compiled into the program (cmake/Embed.cmake).
 struct EmbeddedFile {
   std::string_view name;
   std::string_view text;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+// Reads environment variables. Safe on any thread, as long as no thread changes the environment.
 namespace canary {
 
 // Nothing if it is unset or empty.

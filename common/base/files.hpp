@@ -6,7 +6,8 @@
 #include <string>
 #include <string_view>
 
-// Small file operations. Each failure is a std::system_error that names the path.
+// Small file operations. Each failure is a std::system_error that names the path. Safe on any
+// thread, but two threads must not replace the same file at once.
 namespace canary {
 
 [[noreturn]] void throw_errno(const std::string& what);
@@ -24,7 +25,7 @@ void replace_file(const std::filesystem::path& path, std::string_view contents, 
 
 enum class Existing { replace, append };
 
-// In place, for a file that the user named: it may be a pipe, or mounted on its own.
+// Writes in place, because a file that the user named may be a pipe or a mount point.
 void write_file(const std::filesystem::path& path, std::string_view contents, Existing existing);
 
 void sync_directory(const std::filesystem::path& directory);

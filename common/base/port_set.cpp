@@ -89,9 +89,9 @@ std::vector<std::string> PortSet::ranges() const {
   return all;
 }
 
-std::string PortSet::summary(std::size_t most_ranges) const {
+std::string PortSet::summary(std::size_t max_ranges) const {
   auto shown = *this;
-  shown.ranges_.resize(std::min(ranges_.size(), most_ranges));
+  shown.ranges_.resize(std::min(ranges_.size(), max_ranges));
   const auto more = size() - shown.size();
   return join(shown.ranges()) + (more > 0 ? " and " + std::to_string(more) + " more" : "");
 }

@@ -75,7 +75,7 @@ Setting Setting::parse(std::string_view text, const std::string& file_name) {
     throw SettingError(
         file_name + ":" + std::to_string(error.source().begin.line) + ": " +
         printable(error.description()) +
-        ".\nMend the TOML there: text stands in straight quotes, and the file is UTF-8.");
+        ".\nFix the TOML there: text goes in straight quotes, and the file is UTF-8.");
   }
 }
 

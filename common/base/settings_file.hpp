@@ -10,6 +10,9 @@
 
 #include "common/base/time.hpp"
 
+// Reads the TOML files that people write: the configuration and policies. Each error names the
+// file, the line and the key, and says how to fix it. A parsed file is constant, so any thread may
+// read it.
 namespace canary {
 
 // "FILE:LINE: key: what is wrong." and, on a second line, the remedy.
@@ -43,7 +46,7 @@ class Setting {
                                     std::int64_t most) const;
   // "90s", "15m", "1h30m", "7d", or a number of seconds.
   [[nodiscard]] Duration duration(Duration fallback, Duration least = {}) const;
-  // The start of a day in UTC, from 2030-01-31 with or without quotes. Nothing if it is no such.
+  // The start of a day in UTC, from 2030-01-31 with or without quotes. Nothing for any other value.
   [[nodiscard]] std::optional<Time> day() const;
   // "64KiB", "10GB", or a number of bytes.
   [[nodiscard]] std::uint64_t size(std::uint64_t fallback, std::uint64_t least,
@@ -58,7 +61,7 @@ class Setting {
   Setting(std::shared_ptr<const File> file, const void* node, std::string path, unsigned line);
 
   std::shared_ptr<const File> file_;
-  const void* node_;  // a toml::node, whose header is too slow to compile to stand here
+  const void* node_;  // a toml::node, whose header is too slow to compile to include here
   std::string path_;
   unsigned line_;
 };

@@ -7,15 +7,16 @@
 #include "common/base/port_set.hpp"
 #include "common/base/time.hpp"
 
+// A sweep is a set of payloads for many ports of one address. The model makes it, and
+// common/net/sweeper.hpp sends it. These are plain values, for any thread.
 namespace canary {
 
-// What takes a payload straight to an address: a connection, a datagram, a SYN that needs no
+// How a payload travels straight to an address: a connection, a datagram, a SYN that needs no
 // answer, or an echo request.
 enum class SweepProtocol : std::uint8_t { tcp, udp, syn, echo };
 constexpr std::array<std::string_view, 4> sweep_protocol_names = {"tcp", "udp", "syn", "echo"};
 constexpr const auto& names_of(SweepProtocol /*any*/) { return sweep_protocol_names; }
 
-// Payloads for many ports of one address. The model makes it, and `net` or a script sends it.
 struct Sweep {
   struct Payload {
     std::string format;  // the protocol that the payload looks like
@@ -26,7 +27,7 @@ struct Sweep {
   SweepProtocol protocol = SweepProtocol::tcp;
   std::string address;
   std::vector<Payload> payloads;
-  std::string receipt;  // how the answer that we hope for starts
+  std::string receipt;  // how the listener's answer starts
 };
 
 // How long a sweep of that many ports may take, beyond the wait for its last answer.

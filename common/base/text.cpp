@@ -38,9 +38,10 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
   return joined;
 }
 
-std::string replaced(std::string text, std::string_view old, std::string_view fresh) {
-  for (auto at = text.find(old); at != std::string::npos; at = text.find(old, at + fresh.size()))
-    text.replace(at, old.size(), fresh);
+std::string replaced(std::string text, std::string_view old, std::string_view replacement) {
+  for (auto at = text.find(old); at != std::string::npos;
+       at = text.find(old, at + replacement.size()))
+    text.replace(at, old.size(), replacement);
   return text;
 }
 

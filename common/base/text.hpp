@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+// String helpers, and the names of enum values. They treat text as ASCII and ignore the locale. A
+// returned view points into its argument. Safe on any thread.
 namespace canary {
 
 constexpr char to_lower(char letter) {
@@ -17,8 +19,8 @@ std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> parts, std::string_view separator = ", ");
 
-// With each `old` in it changed for `fresh`.
-std::string replaced(std::string text, std::string_view old, std::string_view fresh);
+// Returns `text` with each `old` replaced.
+std::string replaced(std::string text, std::string_view old, std::string_view replacement);
 
 // The whole of `text` as a decimal number.
 std::optional<long long> parse_integer(std::string_view text);
@@ -27,7 +29,7 @@ std::optional<long long> parse_integer(std::string_view text);
 // byte becomes \xNN.
 std::string printable(std::string_view bytes, std::size_t limit = 1024);
 
-// These two are for an enum with a `names_of(Enum)`, which lists its names in its order.
+// An enum has names if a `names_of(Enum)` lists them in the order of its values.
 template <typename Enum>
 std::string name_of(Enum value) {
   return std::string(names_of(value)[static_cast<std::size_t>(value)]);

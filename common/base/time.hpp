@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+// Times and durations in microseconds, the two clocks, and RFC 3339 text. All text is written in
+// UTC. Safe on any thread.
 namespace canary {
 
 using Duration = std::chrono::microseconds;

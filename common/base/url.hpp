@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+// Reads and escapes http:// and https:// URLs. It never looks up a name. Safe on any thread.
 namespace canary {
 
 // For one part of a URL.

@@ -39,20 +39,20 @@ void Worker::run(const std::string& name, const std::function<Delay()>& step) {
   std::string failure;
   for (;;) {
     woken_ = false;
-    Delay rest{};
+    Delay delay{};
     try {
-      rest = step();
+      delay = step();
       if (!failure.empty()) spdlog::info("{}: working again", name);
       failure.clear();
     } catch (const std::exception& error) {
       // Set here: g++ 12 at -O2 drops a value that is stored before the call that throws.
-      rest = retry_after;
+      delay = retry_after;
       auto kind = without_digits(error.what());
       if (failure != kind) spdlog::warn("{}: {}", name, error.what());
       failure = std::move(kind);
     }
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, rest, [&] { return stopping_ || (woken_ && failure.empty()); });
+    changed_.wait_for(lock, delay, [&] { return stopping_ || (woken_ && failure.empty()); });
     if (stopping_) return;
   }
 }

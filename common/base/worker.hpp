@@ -8,10 +8,12 @@
 #include <string>
 #include <thread>
 
+// A background thread that repeats one step until it is stopped. A step that throws does not end
+// the thread. The owner calls start() and stop(), and any thread may call wake().
 namespace canary {
 
-// Repeats a step on a thread of its own, until stopped. Each step returns how long to rest.
-// One that throws is tried again soon, and its message is logged once until it recovers.
+// Each step returns how long to wait before the next. One that throws is tried again soon, and its
+// message is logged once until it recovers.
 class Worker {
  public:
   using Delay = std::chrono::milliseconds;
@@ -22,7 +24,7 @@ class Worker {
   // Waits for the present step to end.
   void stop();
 
-  // Ends the present rest, or the next. Cheap enough to call for every packet.
+  // Ends the present wait, or the next. Cheap enough to call for every packet.
   void wake();
 
  private:

@@ -10,10 +10,12 @@
 #include "common/base/address.hpp"
 #include "common/base/json.hpp"
 
+// What a listener tells the correlator that it serves, and the constants that it shares with
+// probes. These are plain values, for any thread.
 namespace canary {
 
-// What is served on a port. `dns` is over UDP. `resolver` is no port: it stands for the way to a
-// zone's name servers through a recursive resolver.
+// What is served on a port. `dns` is over UDP. `resolver` is not a port: it stands for the path to
+// a zone's name servers through a recursive resolver.
 enum class Service : std::uint8_t { dns, dns_tcp, http, https, tcp, udp, resolver };
 constexpr auto service_names =
     std::to_array<std::string_view>({"dns", "dns-tcp", "http", "https", "tcp", "udp", "resolver"});
@@ -24,14 +26,15 @@ constexpr std::string_view receipt_word = "canary-receipt";
 // After a request under this path, the listener lets a connection stay quiet for long.
 constexpr std::string_view held_path = "/probe/held/";
 
-// A place at which a token can arrive, as clients dial it.
+// An address and port at which a token can arrive, as clients see it.
 struct Endpoint {
   std::string zone;
   Service service = Service::dns;
   std::string address;
   std::uint16_t port = 0;
 
-  // Of `listen.everything`: `tcp` for the free TCP ports, and `udp` for all that the tap reads.
+  // An endpoint of `listen.everything`. Its service is `tcp` for the TCP ports that no program
+  // holds, and `udp` for all that the tap reads.
   [[nodiscard]] bool is_every_port() const { return port == 0 && !address.empty(); }
   // "https 192.0.2.10:443 (canary.example.com)"
   [[nodiscard]] std::string text() const;
@@ -43,7 +46,7 @@ struct AnnouncedZone {
   std::string name;
   std::vector<std::string> addresses;
   bool allow_private = false;
-  bool rebinds = false;  // it has two addresses for a name to change between
+  bool rebinds = false;  // it has a second address, for DNS rebinding checks
 
   void fields(JsonFields& json);
 };

@@ -32,9 +32,9 @@ std::string box_in(std::string_view text) {
   if (!before.ends_with('.')) return "";
   before.remove_suffix(1);
   const auto label = to_lower(before.substr(before.rfind('.') + 1));
-  const bool sound = label.starts_with(marker) && label.size() <= max_label_bytes &&
-                     std::ranges::all_of(label, fits_a_label);
-  return sound ? label.substr(marker.size()) : "";
+  const bool is_valid = label.starts_with(marker) && label.size() <= max_label_bytes &&
+                        std::ranges::all_of(label, fits_a_label);
+  return is_valid ? label.substr(marker.size()) : "";
 }
 
 }  // namespace canary

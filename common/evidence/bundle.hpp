@@ -3,8 +3,9 @@
 #include <string>
 #include <string_view>
 
-// A bundle is a directory with one period's evidence. Its signed index has the digests of its
-// lists, and each list has the digests of some files. docs/formats.md has the bytes.
+// What the writer and the verifier of a bundle must agree on. A bundle is a directory with one
+// period's evidence. Its signed index has the digests of its lists, and each list has the digests
+// of some files; see docs/formats.md. Safe on any thread.
 namespace canary {
 
 constexpr int bundle_version = 1;

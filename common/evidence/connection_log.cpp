@@ -59,16 +59,16 @@ bool ConnectionLog::append(const Record* record) {
 
 bool ConnectionLog::write(Record message) {
   paused_bytes_ = paused_tokens_ = 0;
-  write_seam(message.raw);
-  pass_over(message.raw);
+  write_split_token(message.raw);
+  skip(message.raw);
   const bool stored = append(&message);
   forwarded_.reset();
   return stored;
 }
 
 bool ConnectionLog::pause(Record held, bool even_without_token) {
-  if (!find_token(seam_ + spilled_).empty()) write_spilled();
-  write_seam(held.raw);
+  if (!find_token(previous_tail_ + spilled_).empty()) write_spilled();
+  write_split_token(held.raw);
   const auto tokens = find_tokens(held.raw).size() + find_tokens(held.unwrapped).size();
   const bool grown = held.raw.size() > paused_bytes_;
   if (tokens <= paused_tokens_ && !(even_without_token && grown)) return append(nullptr);
@@ -84,22 +84,22 @@ bool ConnectionLog::close(Record held) {
   return stored;
 }
 
-void ConnectionLog::pass_over(std::string_view bytes) {
-  seam_ += tail(bytes);
-  seam_.erase(0, seam_.size() - tail(seam_).size());
+void ConnectionLog::skip(std::string_view bytes) {
+  previous_tail_ += tail(bytes);
+  previous_tail_.erase(0, previous_tail_.size() - tail(previous_tail_).size());
 }
 
 // A wrong length can cut a token in two, between one message and the next.
-void ConnectionLog::write_seam(std::string_view next) {
+void ConnectionLog::write_split_token(std::string_view next) {
   std::array<char, 2 * token_length> both{};
-  auto size = seam_.copy(both.data(), token_length);
+  auto size = previous_tail_.copy(both.data(), token_length);
   size += next.copy(&both.at(size), token_length - 1);
   const Record token{.kind = inside_tls_ ? RecordKind::tls : RecordKind::tcp,
                      .unfinished = true,
                      .raw = find_token({both.data(), size})};
   if (token.raw.empty()) return;
   append(&token);
-  seam_.clear();
+  previous_tail_.clear();
 }
 
 void ConnectionLog::spill(std::string_view bytes) {
@@ -109,12 +109,12 @@ void ConnectionLog::spill(std::string_view bytes) {
 
 void ConnectionLog::write_spilled() {
   if (spilled_.empty()) return;
-  write_seam(spilled_);
+  write_split_token(spilled_);
   const Record piece{
       .kind = inside_tls_ ? RecordKind::tls : RecordKind::tcp, .unfinished = true, .raw = spilled_};
   if (!spill_written_ || may_hold_token(piece)) append(&piece);
   spill_written_ = true;
-  pass_over(spilled_);
+  skip(spilled_);
   spilled_ = {};
 }
 

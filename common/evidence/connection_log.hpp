@@ -5,9 +5,11 @@
 
 #include "common/evidence/journal.hpp"
 
+// Writes the journal records of one TCP connection, so that a token is recorded even if it is split
+// between messages or its message never ends. Only the connection's thread may call it.
 namespace canary {
 
-// Writes the records of one TCP connection. Callers set a record's kind and bytes; this adds the
+// Callers set a record's kind and bytes; this adds the
 // rest. The accept is written with the first record, or at the first pause.
 class ConnectionLog {
  public:
@@ -15,7 +17,7 @@ class ConnectionLog {
 
   // A trusted proxy has named the real source.
   void set_source(const PackedAddress& source);
-  // The same, for the next message alone.
+  // A trusted proxy has named the real source of the next message only.
   void set_forwarded_source(const std::optional<PackedAddress>& source) { forwarded_ = source; }
   void enter_tls(std::string server_name);
 
@@ -31,7 +33,7 @@ class ConnectionLog {
   bool close(Record held);
 
   // Bytes that need no record of their own. A token may still start in them.
-  void pass_over(std::string_view bytes);
+  void skip(std::string_view bytes);
   // Bytes that belong to no message: they follow a refusal. The first 64 KiB are kept, and after
   // those each piece that may hold a token.
   void spill(std::string_view bytes);
@@ -43,7 +45,7 @@ class ConnectionLog {
   [[nodiscard]] Record complete(Record record) const;
   bool append(const Record* record);
   void write_spilled();
-  void write_seam(std::string_view next);
+  void write_split_token(std::string_view next);
 
   Journal& journal_;
   Record accept_;
@@ -53,7 +55,8 @@ class ConnectionLog {
   bool accept_written_ = false;
   std::size_t paused_bytes_ = 0;  // of the held message, when it was last written
   std::size_t paused_tokens_ = 0;
-  std::string seam_;  // the end of the last bytes written, in case a token continues from there
+  std::string
+      previous_tail_;  // the end of the last bytes written, in case a token continues from there
   std::string spilled_;
   bool spill_written_ = false;
 };

@@ -74,7 +74,7 @@ class LocalDisk : public Disk {
 
 }  // namespace
 
-std::unique_ptr<Disk> open_disk(const fs::path& directory) {
+std::unique_ptr<Disk> open_disk(const std::string& directory) {
   return std::make_unique<LocalDisk>(directory);
 }
 

@@ -8,7 +8,8 @@
 
 #include "common/evidence/record.hpp"
 
-// The bytes of a journal segment: a header, then one frame a record. See docs/formats.md.
+// The bytes of a journal segment: a header, then one frame for each record; see docs/formats.md. A
+// reader finds every intact frame, and counts the damaged bytes between them. Safe on any thread.
 namespace canary {
 
 constexpr std::uint32_t journal_version = 1;

@@ -9,6 +9,8 @@
 #include "common/base/time.hpp"
 #include "common/evidence/announcement.hpp"
 
+// A heartbeat is a listener's statement that it was recording. Coverage is computed from
+// heartbeats, so each possible loss must appear in one. These are plain values, for any thread.
 namespace canary {
 
 // Something that may have arrived and was not recorded.
@@ -16,15 +18,15 @@ struct Loss {
   std::string cause;
   std::vector<Endpoint> endpoints;  // empty: all of the node's
   bool inside_tls = false;          // each ClientHello was recorded
-  bool only_idle = false;           // each connection had had its time to speak
+  bool only_idle = false;           // only connections past their grace period were closed
 
   bool operator==(const Loss&) const = default;
 
   void fields(JsonFields& json);
 };
 
-// A node's statement, in its journal, that it has lost nothing since its last one but `losses`.
-// Its time comes from the correlator, so that no verdict rests on the node's clock.
+// A node's statement, in its journal, that `losses` is all that it has lost since the last
+// heartbeat. Its time comes from the correlator, so that no verdict rests on the node's clock.
 struct Heartbeat {
   Time heard_at;             // the correlator's time in the last reply before this heartbeat
   std::int64_t barrier = 0;  // all that arrived before this barrier was issued is in the journal

@@ -110,7 +110,7 @@ void Journal::start_segment(Lane lane) {
   try {
     file->write(0, segment_header());
   } catch (const std::system_error&) {
-    disk_.remove(name);  // or a full disk would gain an empty file for every query
+    disk_.remove(name);  // otherwise a full disk would gain an empty file for every query
     throw;
   }
   state(lane).file = std::move(file);
@@ -128,7 +128,8 @@ void Journal::sync() {
     try {
       file->sync();
     } catch (const std::system_error& error) {
-      // The kernel forgets the pages that it failed to write: a second sync would succeed and lie.
+      // The kernel forgets the pages that it failed to write: a second sync would report success
+      // wrongly.
       const std::lock_guard lock(mutex_);
       failure_ = "a journal sync failed: " + error.code().message();
       if (state(lane).file == file) seal_locked(lane);

@@ -14,6 +14,8 @@
 #include "common/evidence/disk.hpp"
 #include "common/evidence/record.hpp"
 
+// The append-only record of all that this node has seen and not yet shipped. A failure to store is
+// always reported, so that it becomes a coverage gap. Thread-safe.
 namespace canary {
 
 // Heartbeats and records that may hold a token are urgent: they never queue behind a flood.
@@ -29,15 +31,13 @@ struct Segment {
   bool sealed = true;  // it will not grow
 };
 
-// Since the opening.
+// Counted since the journal was opened.
 struct JournalCounts {
   std::array<std::uint64_t, record_kinds> records{};  // by kind
   std::uint64_t skipped = 0;                          // token-free ones that were only counted
-  std::uint64_t used_bytes = 0;                       // just now
+  std::uint64_t used_bytes = 0;                       // at present
 };
 
-// The append-only record of all that this node has seen and not yet shipped. Thread-safe.
-//
 // Each opening starts a stream with a random id and never touches older segments. A directory that
 // was wiped or restored thus cannot yield a record that the correlator takes for a duplicate.
 class Journal {

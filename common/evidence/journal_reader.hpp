@@ -5,6 +5,8 @@
 #include "common/evidence/journal.hpp"
 #include "common/evidence/shipment.hpp"
 
+// Reads a journal for shipping. No record is removed before the correlator has committed it. Each
+// reader is for one thread, while others may append.
 namespace canary {
 
 // Hands out one lane's records, oldest first, and frees their disk space once they are stored.
@@ -14,7 +16,7 @@ class JournalReader {
   JournalReader(Journal& journal, Disk& disk, Lane lane)
       : journal_(journal), disk_(disk), lane_(lane) {}
 
-  // The same records until advance() is called; nothing if all are shipped. Damage is passed over
+  // The same records until advance() is called; nothing if all are shipped. Damage is skipped
   // and counted in the batch, never dropped quietly.
   std::optional<Batch> peek();
   // The correlator has committed what peek() last returned.

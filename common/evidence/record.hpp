@@ -9,6 +9,9 @@
 #include "common/base/sweep.hpp"
 #include "common/base/time.hpp"
 
+// A record is one thing that arrived at a listener, in the form in which it is stored; see
+// docs/formats.md. Decoding accepts any bytes, and ignores fields that it does not know. Safe on
+// any thread.
 namespace canary {
 
 // An IPv6 or IPv4-mapped address, then a port.
@@ -28,7 +31,7 @@ enum class RecordKind : std::uint8_t {
 
 constexpr std::size_t record_kinds = 8;
 
-// One thing that arrived. It views bytes that its maker owns.
+// Its views point at bytes that the caller owns.
 struct Record {
   RecordKind kind = RecordKind::heartbeat;
   Time time;                     // by the node's clock: for people, never for verdicts
@@ -44,7 +47,7 @@ struct Record {
   // records, HTTP/2 headers.
   std::string_view unwrapped;
   std::string_view server_name;        // the SNI of the connection that carried a request
-  std::optional<PackedAddress> relay;  // the trusted proxy that vouched for `source`
+  std::optional<PackedAddress> relay;  // the trusted proxy that reported `source`
 
   bool operator==(const Record&) const = default;
 };

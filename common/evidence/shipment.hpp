@@ -10,6 +10,8 @@
 #include "common/evidence/announcement.hpp"
 #include "common/evidence/journal.hpp"
 
+// The messages between a listener and a correlator; see docs/formats.md. Decoding accepts any
+// bytes, and returns nothing for a malformed message. Safe on any thread.
 namespace canary {
 
 // Consecutive frames from one lane of one stream.
@@ -38,7 +40,7 @@ inline bool is_challenge_value(std::string_view value) {
              std::string::npos;
 }
 
-// What a node tells of itself, for people. No verdict rests on it.
+// What a node reports about itself, for operators. No verdict depends on it.
 struct NodeStatus {
   Time clock;
   std::uint64_t backlog_bytes = 0;  // in its journal, after this shipment
@@ -56,7 +58,8 @@ struct Shipment {
   std::uint64_t skipped = 0;  // see JournalCounts
   std::vector<Batch> batches;
   NodeStatus status;
-  // The addresses from which the node's own host reaches it. A control from one met no firewall.
+  // The addresses from which the node's own host reaches it. A control from one of them has crossed
+  // no firewall.
   std::vector<std::string> own_sources;
 
   void fields(JsonFields& json);

@@ -5,9 +5,9 @@
 
 #include "common/base/json.hpp"
 
+// Formats sightings for a spreadsheet. The text holds no token, and no cell that a spreadsheet
+// would take for a formula. Safe on any thread.
 namespace canary {
-
-// Sightings for a spreadsheet: with no token, and no cell that it would take for a formula.
 
 constexpr std::string_view csv_header =
     "time,node,seq,protocol,source,name,environment,run,check,detail\r\n";

@@ -10,10 +10,10 @@
 
 struct evp_pkey_st;
 
+// Ed25519 keys and DSSE envelopes. What we sign is always DSSE's encoding of a type and a payload,
+// so that a signature over one kind of thing is not valid for another. Keys are constant, so any
+// thread may use them.
 namespace canary {
-
-// Ed25519. What we sign is always DSSE's encoding of a type and a payload, so that a signature
-// over one kind of thing cannot pass for one over another.
 
 class PublicKey {
  public:
@@ -25,7 +25,7 @@ class PublicKey {
   [[nodiscard]] std::string id() const;
   [[nodiscard]] bool verifies(std::string_view type, std::string_view payload,
                               std::string_view signature) const;
-  // For what a user has signed as it stands, with a key that signs nothing of ours.
+  // For a message that a user signed directly, without DSSE, with a key of their own.
   [[nodiscard]] bool verifies_plain(std::string_view message, std::string_view signature) const;
 
  protected:

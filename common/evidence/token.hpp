@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-// What can be done with a token without its key. docs/formats.md has the bytes.
+// Finds and hides tokens, which needs no key; see docs/formats.md. The scan is linear in its input,
+// whatever the bytes. Safe on any thread.
 namespace canary {
 
 constexpr std::size_t token_length = 50;

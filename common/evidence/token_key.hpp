@@ -10,6 +10,8 @@
 
 struct evp_mac_ctx_st;
 
+// Makes tokens, and reads the run and the check back out of them. Without the key nobody can make a
+// token that decodes. A TokenKey keeps an HMAC context, so each thread needs its own.
 namespace canary {
 
 struct RunId {
@@ -41,7 +43,6 @@ struct TokenFields {
   bool operator==(const TokenFields&) const = default;
 };
 
-// Makes and reads tokens. It keeps an HMAC context, so each thread needs its own.
 class TokenKey {
  public:
   TokenKey(std::uint8_t id, std::string_view secret);

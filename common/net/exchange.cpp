@@ -31,7 +31,7 @@ void Exchange::advance(bool ready) {
   if (ready ? !make_progress() : boot_clock() >= deadline_) socket_ = Descriptor();
 }
 
-// False if there is none left to make.
+// Returns false when the exchange is over.
 bool Exchange::make_progress() {
   if (!std::exchange(sent_, true)) {
     const auto& request = spec_.request;

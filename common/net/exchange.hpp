@@ -8,9 +8,12 @@
 #include "common/base/time.hpp"
 #include "common/net/socket.hpp"
 
+// A client for one short request and its reply, over TCP or UDP. An exchange always ends by its
+// deadline, and a network failure is an empty or partial reply, not an exception. Each belongs to
+// one thread.
 namespace canary {
 
-// One request and its reply, moved on by whoever polls. Many can thus share a thread.
+// It never blocks. The caller polls its socket, so that many exchanges can share a thread.
 class Exchange {
  public:
   struct Spec {
@@ -24,7 +27,7 @@ class Exchange {
   explicit Exchange(Spec spec);
 
   [[nodiscard]] pollfd awaited() const;
-  // `ready`: what was awaited has come.
+  // `ready` says whether poll() reported the awaited event.
   void advance(bool ready);
 
   // The reply is complete, the peer has closed, time is up, or something has failed.
@@ -43,7 +46,7 @@ class Exchange {
   std::string reply_;
 };
 
-// For poll(), until that time of the boot clock.
+// The timeout for a poll() that should end at that time of the boot clock.
 int milliseconds_until(Duration time);
 
 // Makes one exchange and waits for it. Returns what was read: nothing, after any failure.

@@ -48,7 +48,7 @@ void read_first_bytes(CURL* curl, HttpReply& reply) {
   curl_easy_reset(curl);
 }
 
-// Those of the final response, and none of a proxy's reply to CONNECT.
+// Reads the headers of the final response, and not those of a proxy's reply to CONNECT.
 void read_headers(CURL* curl, HttpReply& reply) {
   curl_header* header = nullptr;
   while ((header = curl_easy_nextheader(curl, CURLH_HEADER, -1, header)) != nullptr)

@@ -9,6 +9,9 @@
 #include <string_view>
 #include <vector>
 
+// An HTTP and HTTPS client, built on libcurl. It follows no redirect and ignores the environment's
+// proxy settings. A network failure is a reply with status zero, not an exception. Each client is
+// for one thread at a time.
 namespace canary {
 
 struct HttpCall {
@@ -22,7 +25,7 @@ struct HttpCall {
   bool verify = true;
   bool verify_name = true;
   std::string proxy;                 // empty: none, whatever the environment says
-  std::string connect_to;            // "ADDRESS:PORT", dialled in place of the URL's host
+  std::string connect_to;            // "ADDRESS:PORT", to connect to in place of the URL's host
   std::vector<std::string> headers;  // each "Name: value"
   // How far to go: to the end of the reply, to its status, or only until connected (status 200).
   // With `first_bytes`, the body is the first 64 KiB of whatever came, head and all, and the status
@@ -42,7 +45,7 @@ struct HttpReply {
   [[nodiscard]] std::optional<std::string> header(std::string_view name) const;
 };
 
-// Blocking calls over a connection that is kept between them. For one thread at a time.
+// Calls block, and the connection is kept between them.
 class HttpClient {
  public:
   HttpClient();

@@ -11,7 +11,7 @@
 namespace canary {
 namespace {
 
-constexpr std::size_t most_pipelined_bytes = 64 << 10;
+constexpr std::size_t max_pipelined_bytes = 64 << 10;
 
 std::shared_ptr<HttpRequest> head_of(const RequestParts& parts) {
   const auto url = boost::urls::parse_origin_form(parts.target);
@@ -38,7 +38,7 @@ class HttpConversation : public Conversation {
     if (service.tls) tls_.emplace(*service.tls);
   }
 
-  void hear(std::string_view bytes, Turn& turn) override {
+  void receive(std::string_view bytes, Turn& turn) override {
     if (turn.finished || turn.has_more) return;
     if (!tls_) {
       unread_ += bytes;
@@ -48,11 +48,11 @@ class HttpConversation : public Conversation {
     if (turn.waiting) collect(turn);
     while (!turn.waiting && !turn.finished && !turn.has_more && !unread_.empty() && read(turn)) {
     }
-    if (turn.waiting && unread_.size() > most_pipelined_bytes) turn.finished = turn.hang_up = true;
+    if (turn.waiting && unread_.size() > max_pipelined_bytes) turn.finished = turn.hang_up = true;
     if (turn.finished) abandon(turn);
   }
 
-  void go_on(Turn& turn) override {
+  void continue_reply(Turn& turn) override {
     const auto piece = next_piece_();
     send(piece, turn);
     if (!piece.empty()) return;
@@ -61,7 +61,7 @@ class HttpConversation : public Conversation {
     finish(turn);
   }
 
-  // A body is in the room that admitted it.
+  // The body is not counted here, because the request's reservation accounts for it.
   [[nodiscard]] std::size_t held_bytes() const override {
     return unread_.size() + header_bytes_ + (tls_ ? tls_->held_bytes() : 0);
   }
@@ -105,11 +105,11 @@ class HttpConversation : public Conversation {
   // Returns the refusal, if there is one.
   std::optional<HttpResponse> admit(RequestReader& reader) {
     auto& parts = reader.parts();
-    const bool sound = reader.state() <= RequestReader::State::complete;
+    const bool is_well_formed = reader.state() <= RequestReader::State::complete;
     const auto needed = parts.chunked ? std::bit_ceil(parts.body.size()) : parts.body_bytes;
-    if (sound && request_ && needed <= admitted_bytes_) return std::nullopt;
-    if (sound && !request_) request_ = head_of(parts);
-    if (!sound || !request_) {
+    if (is_well_formed && request_ && needed <= admitted_bytes_) return std::nullopt;
+    if (is_well_formed && !request_) request_ = head_of(parts);
+    if (!is_well_formed || !request_) {
       keep_alive_ = false;
       const int status = reader.refusal();
       return service_.refuse(status, status == 400 ? "The request is not well-formed HTTP."
@@ -141,7 +141,7 @@ class HttpConversation : public Conversation {
   }
 
   void respond(const HttpResponse& response, Turn& turn) {
-    // Or one that sends requests and never reads could have any number of answers held for it.
+    // Otherwise a client that sends requests and never reads could make us hold unlimited replies.
     if (!turn.reply.empty()) keep_alive_ = false;
     next_piece_ = without_body_ ? nullptr : response.streamed.next;
     if (next_piece_) keep_alive_ = false;

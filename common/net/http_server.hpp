@@ -11,6 +11,9 @@
 #include "common/net/request_reader.hpp"
 #include "common/net/tls.hpp"
 
+// HTTP/1.1 for our own API, with keep-alive and optional TLS. A request can be refused before its
+// body takes any memory. The callbacks run on the TCP server's thread and must not block; any
+// thread may send the response.
 namespace canary {
 
 struct HttpRequest {
@@ -21,14 +24,14 @@ struct HttpRequest {
   std::string bearer;
   std::optional<std::string> protocol;  // the value of Canary-Protocol
   std::string body;
-  std::shared_ptr<void> reservation;  // whatever admitted it holds this much for its body
+  std::shared_ptr<void> reservation;  // admit() may keep its claim on memory for the body here
 };
 
 struct HttpResponse {
   int status = 200;
   std::string content_type = "application/json";
   std::string body;
-  std::string headers;  // more of them, each with its line's end
+  std::string headers;  // extra header lines, each ending in "\r\n"
   // In place of `body`, for one that is too large to hold. The connection ends after it.
   struct {
     std::size_t size = 0;
@@ -40,18 +43,18 @@ struct HttpResponse {
 using Responder = std::function<void(HttpResponse)>;
 
 struct HttpService {
-  // These two run on the server's thread, and so must not block. The first can refuse a request
-  // before its body is read, and is asked again as a body of unknown length grows.
+  // Can refuse a request before its body is read. It is called again as a body of unknown length
+  // grows.
   std::function<std::optional<HttpResponse>(HttpRequest& head, std::size_t body_bytes)> admit;
   // The connection keeps the request until it is answered, or the client has gone.
   std::function<void(std::shared_ptr<HttpRequest>, Responder)> handle;
-  // Words the refusal of a request that was never handled.
+  // Builds the error response for a request that was never handled.
   std::function<HttpResponse(int status, const std::string& detail)> refuse;
   RequestLimits limits;
   std::optional<TlsIdentity> tls;
 };
 
-// HTTP/1.1 for our own API, with keep-alive. `service` outlives the conversations.
+// `service` must outlive the conversations.
 ConversationMaker serve_http(const HttpService& service);
 
 }  // namespace canary

@@ -5,6 +5,8 @@
 
 #include "common/base/address.hpp"
 
+// Chooses which connection a full server closes, so that a flood from one source evicts that
+// source's own connections first. It is not thread-safe: each server thread has its own.
 namespace canary {
 
 // A table of connections in the order in which they went idle, in all and for each source. A source
@@ -14,31 +16,31 @@ class IdleOrder {
  public:
   using Items = std::list<Item>;  // the one idle longest is first
 
-  struct Place {
+  struct Position {
     std::map<Address, Items>::iterator source;
     Items::iterator among_all;
     Items::iterator among_source;
   };
 
-  Place add(const Address& from, const Item& item) {
+  Position add(const Address& from, const Item& item) {
     const auto source = by_source_.try_emplace(source_of(from)).first;
     auto& same = source->second;
     if (largest_ == nullptr || same.size() >= largest_->size()) largest_ = &same;
     return {source, all_.insert(all_.end(), item), same.insert(same.end(), item)};
   }
 
-  void touch(const Place& place) {
-    all_.splice(all_.end(), all_, place.among_all);
-    auto& same = place.source->second;
-    same.splice(same.end(), same, place.among_source);
+  void touch(const Position& position) {
+    all_.splice(all_.end(), all_, position.among_all);
+    auto& same = position.source->second;
+    same.splice(same.end(), same, position.among_source);
   }
 
-  void remove(Place place) {
-    auto& same = place.source->second;
-    same.erase(place.among_source);
+  void remove(Position position) {
+    auto& same = position.source->second;
+    same.erase(position.among_source);
     if (same.empty() && largest_ == &same) largest_ = nullptr;
-    if (same.empty()) by_source_.erase(place.source);
-    all_.erase(place.among_all);
+    if (same.empty()) by_source_.erase(position.source);
+    all_.erase(position.among_all);
   }
 
   [[nodiscard]] const Items& all() const { return all_; }
@@ -49,11 +51,11 @@ class IdleOrder {
     return found == by_source_.end() ? nullptr : &found->second;
   }
 
-  // Those that give way first: a source's that has grown past a sixteenth of all, or else all.
-  [[nodiscard]] const Items& crowd() const {
-    const bool stands_out =
+  // The connections of the largest source if it holds over a sixteenth of the table, or else all.
+  [[nodiscard]] const Items& eviction_candidates() const {
+    const bool is_dominant =
         largest_ != nullptr && largest_->size() > 1 && largest_->size() > all_.size() / 16;
-    return stands_out ? *largest_ : all_;
+    return is_dominant ? *largest_ : all_;
   }
 
  private:
@@ -61,7 +63,7 @@ class IdleOrder {
 
   Items all_;
   std::map<Address, Items> by_source_;
-  const Items* largest_ = nullptr;  // of the sources that have grown since it did
+  const Items* largest_ = nullptr;  // updated only by add(), so it is approximate
 };
 
 }  // namespace canary

@@ -6,7 +6,8 @@
 #include <memory>
 #include <string_view>
 
-// Owners for what ldns allocates.
+// Smart pointers that free what ldns allocates. An object is for one thread at a time, unless it is
+// only read.
 namespace canary {
 
 struct LdnsFree {

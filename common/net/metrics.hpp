@@ -4,9 +4,11 @@
 #include <string>
 #include <vector>
 
+// Collects the samples of one Prometheus scrape and formats them. There is no global registry: each
+// scrape builds its own Metrics, on its own thread.
 namespace canary {
 
-// One scrape's samples. Each name gains "canary_"; one that ends in "_total" is a counter.
+// Each name gets the prefix "canary_". One that ends in "_total" is a counter.
 class Metrics {
  public:
   using Labels = std::map<std::string, std::string>;

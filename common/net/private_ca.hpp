@@ -3,6 +3,8 @@
 #include <span>
 #include <string>
 
+// Makes the private certificate authority, and the certificates that a listener uses when it is
+// given none. It returns PEM text and writes no file. Safe on any thread.
 namespace canary {
 
 struct PemPair {

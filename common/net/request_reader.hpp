@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+// Parses HTTP/1 requests from untrusted bytes, within fixed size limits. Bad input is a state, not
+// an exception. Each reader is for one thread.
 namespace canary {
 
 struct RequestLimits {

@@ -13,8 +13,8 @@ namespace canary {
 namespace {
 
 constexpr int receive_buffer_bytes = 8 << 20;
-constexpr int most_unsent_bytes = 16 << 10;
-constexpr int most_unacknowledged_ms = 30'000;
+constexpr int max_unsent_bytes = 16 << 10;
+constexpr int max_unacknowledged_ms = 30'000;
 
 bool set_option(const Descriptor& socket, int level, int option, int value = 1) {
   return setsockopt(socket.get(), level, option, &value, sizeof value) == 0;
@@ -45,14 +45,14 @@ Descriptor start_listening(const Address& address, bool shared) {
   auto listener = bind_socket(address, SOCK_STREAM, shared);
   set_option(listener, IPPROTO_TCP, TCP_NODELAY);  // accepted sockets inherit it
   // A peer that never reads can then have little held for it in the kernel, and not for long.
-  set_option(listener, IPPROTO_TCP, TCP_NOTSENT_LOWAT, most_unsent_bytes);
-  set_option(listener, IPPROTO_TCP, TCP_USER_TIMEOUT, most_unacknowledged_ms);
+  set_option(listener, IPPROTO_TCP, TCP_NOTSENT_LOWAT, max_unsent_bytes);
+  set_option(listener, IPPROTO_TCP, TCP_USER_TIMEOUT, max_unacknowledged_ms);
   if (listen(listener.get(), SOMAXCONN) != 0) throw BindError(errno, address);
   return listener;
 }
 
 // Another program of the same user can still join a shared port. It then gets no connection.
-void deal_among_first(const Descriptor& socket, unsigned count) {
+void balance_among_first(const Descriptor& socket, unsigned count) {
   sock_filter steps[] = {
       BPF_STMT(BPF_LD | BPF_W | BPF_ABS, static_cast<std::uint32_t>(SKF_AD_OFF + SKF_AD_RANDOM)),
       BPF_STMT(BPF_ALU | BPF_MOD | BPF_K, count), BPF_STMT(BPF_RET | BPF_A, 0)};
@@ -83,12 +83,13 @@ std::vector<Descriptor> listen_tcp(const Address& address, unsigned count) {
   bind_socket(address, SOCK_STREAM);  // as in bind_udp
   std::vector<Descriptor> sockets;
   while (sockets.size() < count) sockets.push_back(start_listening(address, count > 1));
-  if (count > 1) deal_among_first(sockets.front(), count);
+  if (count > 1) balance_among_first(sockets.front(), count);
   return sockets;
 }
 
 std::vector<Descriptor> bind_udp(const Address& address, unsigned count) {
-  // SO_REUSEPORT alone would let us share the port with a stranger, who would get half the leaks.
+  // SO_REUSEPORT alone would let us share the port with another program, which would get half the
+  // leaks.
   bind_socket(address, SOCK_DGRAM);
   std::vector<Descriptor> sockets;
   while (sockets.size() < count) {
@@ -160,7 +161,7 @@ Duration time_since_data(int connection) {
 
 AcceptQueue accept_queue_of(int listener) {
   const auto state = tcp_state_of(listener);
-  return {state.tcpi_unacked, state.tcpi_sacked};  // so a listening socket uses these two
+  return {state.tcpi_unacked, state.tcpi_sacked};  // a listening socket reuses these fields
 }
 
 }  // namespace canary

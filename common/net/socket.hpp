@@ -10,6 +10,8 @@
 #include "common/base/address.hpp"
 #include "common/base/time.hpp"
 
+// Opens listening sockets, and reads the kernel's counters for them. No child process inherits a
+// socket. Safe on any thread.
 namespace canary {
 
 // Owns a file descriptor.
@@ -36,7 +38,7 @@ struct BindError : std::system_error {
   Address address;
 };
 
-// These throw BindError. Their sockets do not block.
+// The functions that bind throw a BindError, and return non-blocking sockets.
 Descriptor listen_tcp(const Address& address);
 // `count` sockets that share the port's traffic. Refused if another process holds the port.
 std::vector<Descriptor> listen_tcp(const Address& address, unsigned count);
@@ -47,27 +49,27 @@ Address local_address(const Descriptor& socket);
 // Whether the address is one of this machine's own.
 bool is_local(const Address& address);
 
-// The one of this machine's addresses that it would send from to reach `peer`. Sends nothing.
+// The source address that this machine would use to reach `peer`. Sends nothing.
 std::optional<Address> source_towards(const Address& peer);
 
 // Datagrams or connections that the kernel has dropped at this socket. The count wraps.
-// Nothing if the kernel does not tell.
+// Nothing if the kernel does not report it.
 std::optional<std::uint32_t> dropped_by_kernel(int socket);
 
 // How often any listening socket in this network namespace has had no room for a connection.
-// Nothing if the kernel does not tell.
+// Nothing if the kernel does not report it.
 std::optional<std::uint64_t> listen_overflows();
 
 // Whether the kernel answers a SYN that it has no room to remember.
 bool has_syn_cookies();
 
-// Since a TCP connection's latest bytes came, or else since it was made. Zero if the kernel does
-// not tell.
+// The time since a TCP connection's latest bytes came, or else since it was made. Zero if the
+// kernel does not report it.
 Duration time_since_data(int connection);
 
 struct AcceptQueue {
   std::uint32_t length = 0;
-  std::uint32_t room = 0;  // zero if the kernel does not tell
+  std::uint32_t room = 0;  // zero if the kernel does not report it
 };
 AcceptQueue accept_queue_of(int listener);
 

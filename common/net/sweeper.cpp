@@ -2,24 +2,52 @@
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/epoll.h>
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <map>
 #include <system_error>
+#include <thread>
 
 #include "common/base/bytes.hpp"
 #include "common/net/refusal.hpp"
 #include "common/net/socket.hpp"
-#include "common/net/sweep_parts.hpp"
 
 namespace canary {
-namespace sweeping {
 namespace {
 
 constexpr Duration datagram_spacing = 80us;
 // A datagram gets no second try from the kernel, and the first may wait for ARP.
-constexpr int rounds = 2;
+constexpr int send_rounds = 2;
 constexpr auto between_rounds = 20ms;
+
+constexpr Duration connection_spacing = 200us;
+// Between bursts the connections that were made get their payloads: a listener closes silent ones.
+constexpr int longest_burst = 32;
+// A long sweep waits for each port as long as its sockets allow: at best past one repeated SYN.
+constexpr Duration longest_wait = 1200ms;
+constexpr Duration shortest_wait = 350ms;
+
+using Reach = SweepResult::Reach;
+
+struct Delivery {
+  Address peer;
+  std::string_view payload;
+};
+
+// Spaces out packets. After a stall it catches up by at most 20 ms, so that bursts stay short.
+class Pacer {
+ public:
+  explicit Pacer(Duration spacing) : spacing_(spacing) {}
+
+  [[nodiscard]] Duration until_next() const { return next_ - boot_clock(); }
+  void count() { next_ = std::max(next_, boot_clock() - 20ms) + spacing_; }
+
+ private:
+  Duration spacing_;
+  Duration next_ = boot_clock();
+};
 
 ssize_t send_to(const Descriptor& socket, const Address& peer, std::string_view bytes, int flags) {
   sockaddr_storage storage{};
@@ -28,25 +56,51 @@ ssize_t send_to(const Descriptor& socket, const Address& peer, std::string_view 
                 reinterpret_cast<sockaddr*>(&storage), size);
 }
 
-SweepResult send_datagrams(const Descriptor& socket, std::vector<Shot> shots,
+// Keeps the result that shows the most.
+void note(SweepResult& result, Reach reach, std::string detail) {
+  if (reach >= result.reach) result = {reach, std::move(detail)};
+}
+
+// Notes that the port was refused, or else that it was not tried.
+void note_error(SweepResult& result, int error, const Address& peer) {
+  if (result.reach >= Reach::not_tried) return;
+  const auto detail = std::generic_category().message(error);
+  if (is_refusal(error, peer)) return note(result, Reach::refused, detail);
+  result = {Reach::not_tried, detail, error};
+}
+
+// Returns zero if the payload left inside a SYN, and otherwise the errno.
+int send_in_syn(const Delivery& delivery) {
+  const Descriptor socket(
+      ::socket(delivery.peer.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  if (!socket) return errno;
+  const int on = 1;
+  if (setsockopt(socket.get(), IPPROTO_TCP, TCP_FASTOPEN_NO_COOKIE, &on, sizeof on) != 0)
+    return EOPNOTSUPP;
+  if (send_to(socket, delivery.peer, delivery.payload, MSG_FASTOPEN) > 0) return 0;
+  return errno == EINPROGRESS ? EOPNOTSUPP : errno;  // the SYN left without it
+}
+
+SweepResult send_datagrams(const Descriptor& socket, std::vector<Delivery> deliveries,
                            const std::stop_token& stop) {
   const timeval timeout{.tv_sec = 1};
   setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
   SweepResult result;
-  Pace pace(datagram_spacing);
-  for (int round = 0; round < rounds && (round == 0 || result.reach != Reach::refused); ++round) {
+  Pacer pacer(datagram_spacing);
+  for (int round = 0; round < send_rounds && (round == 0 || result.reach != Reach::refused);
+       ++round) {
     if (round > 0) std::this_thread::sleep_for(between_rounds);
-    for (const auto& [peer, payload] : shots) {
+    for (const auto& [peer, payload] : deliveries) {
       if (stop.stop_requested()) return {Reach::not_tried, "it was stopped"};
-      if (const auto wait = pace.until_next(); wait > 1ms) std::this_thread::sleep_for(wait);
+      if (const auto wait = pacer.until_next(); wait > 1ms) std::this_thread::sleep_for(wait);
       if (send_to(socket, peer, payload, 0) < 0) {
         note_error(result, errno, peer);
         continue;
       }
       note(result, Reach::sent, "sent, with no reply");
-      pace.count();
+      pacer.count();
     }
-    std::ranges::reverse(shots);  // a full queue on the way drops the end of a burst
+    std::ranges::reverse(deliveries);  // a full queue on the way drops the end of a burst
   }
   return result;
 }
@@ -61,35 +115,37 @@ std::string echo_request(bool v4, std::string_view payload) {
   return message.replace(2, 2, checksum);
 }
 
-SweepResult send_echo(const Shot& shot, const std::stop_token& stop) {
-  const int protocol = shot.peer.is_v4() ? int{IPPROTO_ICMP} : int{IPPROTO_ICMPV6};
-  Descriptor socket(::socket(shot.peer.family(), SOCK_DGRAM | SOCK_CLOEXEC, protocol));
+SweepResult send_echo(const Delivery& delivery, const std::stop_token& stop) {
+  const int protocol = delivery.peer.is_v4() ? int{IPPROTO_ICMP} : int{IPPROTO_ICMPV6};
+  Descriptor socket(::socket(delivery.peer.family(), SOCK_DGRAM | SOCK_CLOEXEC, protocol));
   const int error = errno;
-  if (!socket) socket = Descriptor(::socket(shot.peer.family(), SOCK_RAW | SOCK_CLOEXEC, protocol));
+  if (!socket)
+    socket = Descriptor(::socket(delivery.peer.family(), SOCK_RAW | SOCK_CLOEXEC, protocol));
   if (socket)
-    return send_datagrams(socket, {{shot.peer, echo_request(shot.peer.is_v4(), shot.payload)}},
-                          stop);
+    return send_datagrams(
+        socket, {{delivery.peer, echo_request(delivery.peer.is_v4(), delivery.payload)}}, stop);
   SweepResult result;
-  note_error(result, error, shot.peer);
+  note_error(result, error, delivery.peer);
   return result;
 }
 
-SweepResult send_without_answer(SweepProtocol carrier, const std::vector<Shot>& shots,
+SweepResult send_without_answer(SweepProtocol protocol, const std::vector<Delivery>& deliveries,
                                 const std::stop_token& stop) {
-  if (carrier == SweepProtocol::echo) return send_echo(shots.front(), stop);
+  if (protocol == SweepProtocol::echo) return send_echo(deliveries.front(), stop);
   SweepResult result;
-  if (carrier == SweepProtocol::udp) {
-    const Descriptor socket(::socket(shots.front().peer.family(), SOCK_DGRAM | SOCK_CLOEXEC, 0));
-    if (socket) return send_datagrams(socket, shots, stop);
-    note_error(result, errno, shots.front().peer);
+  if (protocol == SweepProtocol::udp) {
+    const Descriptor socket(
+        ::socket(deliveries.front().peer.family(), SOCK_DGRAM | SOCK_CLOEXEC, 0));
+    if (socket) return send_datagrams(socket, deliveries, stop);
+    note_error(result, errno, deliveries.front().peer);
     return result;
   }
-  for (int round = 0; round < rounds; ++round) {
+  for (int round = 0; round < send_rounds; ++round) {
     if (round > 0) std::this_thread::sleep_for(between_rounds);
-    const int error = send_lone_syn(shots.front());
+    const int error = send_in_syn(deliveries.front());
     if (error == EOPNOTSUPP) return {Reach::unsupported, "this kernel puts no data in a SYN"};
     if (error != 0) {
-      note_error(result, error, shots.front().peer);
+      note_error(result, error, deliveries.front().peer);
       break;
     }
     note(result, Reach::sent, "sent, with no reply");
@@ -97,56 +153,147 @@ SweepResult send_without_answer(SweepProtocol carrier, const std::vector<Shot>& 
   return result;
 }
 
+// Connects to each port, sends its payload and waits for the receipt, many ports at a time.
+class TcpSweep {
+ public:
+  TcpSweep(const std::vector<Delivery>& deliveries, std::string_view receipt,
+           const SweepOptions& options)
+      : deliveries_(deliveries), receipt_(receipt), options_(options), wait_(options.timeout) {
+    if (deliveries.size() > options.max_sockets ||
+        deliveries.size() * connection_spacing > longest_wait) {
+      const Duration allowed_by_sockets =
+          std::min(options.max_sockets, deliveries.size()) * connection_spacing;
+      wait_ = std::clamp(allowed_by_sockets, shortest_wait, longest_wait);
+    }
+  }
+
+  SweepResult run() {
+    if (!events_) return give_up();
+    while (next_ < deliveries_.size() || !open_.empty()) {
+      if (options_.stop.stop_requested()) return give_up();
+      for (int burst = 0; burst < longest_burst && may_begin() && pacer_.until_next() <= 1ms;
+           ++burst) {
+        begin(next_++);
+        if (next_ == deliveries_.size()) options_.on_all_started();
+      }
+      if (!open_.empty() || may_begin()) read_events();
+    }
+    return result_;
+  }
+
+ private:
+  struct Open {
+    Descriptor socket;
+    Duration until;
+    bool sent = false;
+  };
+
+  SweepResult give_up() {
+    if (next_ < deliveries_.size()) options_.on_all_started();
+    note(result_, Reach::not_tried, "the sweep did not reach its end");
+    return result_;
+  }
+
+  [[nodiscard]] bool may_begin() const {
+    return next_ < deliveries_.size() && open_.size() < options_.max_sockets;
+  }
+
+  void begin(std::size_t index) {
+    const auto& delivery = deliveries_[index];
+    // Where replies are dropped no connection is made, and only this can get through.
+    if (options_.payload_in_syn) send_in_syn(delivery);
+    Descriptor socket(
+        ::socket(delivery.peer.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    sockaddr_storage peer{};
+    const auto size = delivery.peer.to_socket_address(peer);
+    epoll_event event{EPOLLOUT, {.u64 = index}};
+    if (!socket ||
+        (connect(socket.get(), reinterpret_cast<sockaddr*>(&peer), size) != 0 &&
+         errno != EINPROGRESS) ||
+        epoll_ctl(events_.get(), EPOLL_CTL_ADD, socket.get(), &event) != 0) {
+      return note_error(result_, errno, delivery.peer);
+    }
+    open_.emplace(index, Open{std::move(socket), boot_clock() + wait_});
+    pacer_.count();
+  }
+
+  // A port times out only after all pending events were read, so a busy process misses no answer.
+  void read_events() {
+    const auto now = boot_clock();
+    const Duration wait = may_begin() ? pacer_.until_next() : open_.begin()->second.until - now;
+    epoll_event events[256];
+    const int count =
+        epoll_wait(events_.get(), events, std::size(events),
+                   static_cast<int>(wait <= Duration() ? 0 : std::min<long>(wait / 1ms + 1, 50)));
+    for (int i = 0; i < count; ++i) {
+      if (!advance(events[i].data.u64)) open_.erase(events[i].data.u64);
+    }
+    if (count < 0 || count == std::ssize(events)) return;
+    while (!open_.empty() && open_.begin()->second.until <= now) open_.erase(open_.begin());
+  }
+
+  // Returns false when the connection is finished.
+  bool advance(std::size_t index) {
+    const auto found = open_.find(index);
+    if (found == open_.end()) return false;  // a child that is being spawned still shares it
+    auto& [socket, until, sent] = found->second;
+    if (sent) {
+      char reply[4096];
+      const auto size = recv(socket.get(), reply, sizeof reply, 0);
+      if (size > 0 && std::string_view(reply, size).starts_with(receipt_))
+        note(result_, Reach::receipt, "read the receipt");
+      return false;
+    }
+    const auto payload = deliveries_[index].payload;
+    if (send(socket.get(), payload.data(), payload.size(), MSG_NOSIGNAL) < 0) {
+      // An ICMP error can wake a socket that is still connecting, and so takes no data.
+      note_error(result_, errno == EAGAIN ? ECONNREFUSED : errno, deliveries_[index].peer);
+      return false;
+    }
+    // A sidecar takes every connection, so that shows nothing.
+    note(result_, Reach::sent, "a connection was taken, with no receipt");
+    sent = true;
+    epoll_event event{EPOLLIN, {.u64 = index}};
+    return epoll_ctl(events_.get(), EPOLL_CTL_MOD, socket.get(), &event) == 0;
+  }
+
+  const std::vector<Delivery>& deliveries_;
+  std::string_view receipt_;
+  const SweepOptions& options_;
+  Duration wait_;
+  Descriptor events_{epoll_create1(EPOLL_CLOEXEC)};
+  Pacer pacer_{connection_spacing};
+  std::size_t next_ = 0;
+  std::map<std::size_t, Open> open_;  // by position, so the first is the first to run out of time
+  SweepResult result_;
+};
+
 }  // namespace
 
-void note(SweepResult& result, Reach reach, std::string detail) {
-  if (reach >= result.reach) result = {reach, std::move(detail)};
-}
-
-void note_error(SweepResult& result, int error, const Address& peer) {
-  if (result.reach >= Reach::not_tried) return;
-  const auto detail = std::generic_category().message(error);
-  if (is_refusal(error, peer)) return note(result, Reach::refused, detail);
-  result = {Reach::not_tried, detail, error};
-}
-
-int send_lone_syn(const Shot& shot) {
-  const Descriptor socket(
-      ::socket(shot.peer.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  if (!socket) return errno;
-  const int on = 1;
-  if (setsockopt(socket.get(), IPPROTO_TCP, TCP_FASTOPEN_NO_COOKIE, &on, sizeof on) != 0)
-    return EOPNOTSUPP;
-  if (send_to(socket, shot.peer, shot.payload, MSG_FASTOPEN) > 0) return 0;
-  return errno == EINPROGRESS ? EOPNOTSUPP : errno;  // the SYN left without it
-}
-
-}  // namespace sweeping
-
 SweepResult send_sweep(const Sweep& sweep, const SweepOptions& options) {
-  using namespace sweeping;
   const auto address = Address::parse_ip(sweep.address);
-  std::vector<Shot> shots;
-  for (const auto& [shape, ports, payload] : sweep.payloads) {
+  std::vector<Delivery> deliveries;
+  for (const auto& [format, ports, payload] : sweep.payloads) {
     if (!address) break;
-    if (sweep.protocol == SweepProtocol::echo) shots.push_back({*address, payload});
-    for (const auto port : ports.ports()) shots.push_back({address->with_port(port), payload});
+    if (sweep.protocol == SweepProtocol::echo) deliveries.push_back({*address, payload});
+    for (const auto port : ports.ports()) deliveries.push_back({address->with_port(port), payload});
   }
-  if (!shots.empty() && sweep.protocol == SweepProtocol::tcp)
-    return connect_to_each(shots, sweep.receipt, options);
-  auto result = shots.empty() ? SweepResult{Reach::not_tried, "the plan has no address or no port"}
-                              : send_without_answer(sweep.protocol, shots, options.stop);
+  if (!deliveries.empty() && sweep.protocol == SweepProtocol::tcp)
+    return TcpSweep(deliveries, sweep.receipt, options).run();
+  auto result = deliveries.empty()
+                    ? SweepResult{Reach::not_tried, "the plan has no address or no port"}
+                    : send_without_answer(sweep.protocol, deliveries, options.stop);
   options.on_all_started();
   return result;
 }
 
 std::size_t raise_socket_limit() {
-  constexpr rlim_t spare = 48;
+  constexpr rlim_t kept_for_other_uses = 48;
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 16384));
   setrlimit(RLIMIT_NOFILE, &files);
-  return std::max(files.rlim_cur, spare + 1) - spare;
+  return std::max(files.rlim_cur, kept_for_other_uses + 1) - kept_for_other_uses;
 }
 
 }  // namespace canary

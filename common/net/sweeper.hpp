@@ -5,7 +5,9 @@
 
 #include "common/base/sweep.hpp"
 
-// Sends sweeps with no privilege, at a pace that fills no queue on the way.
+// Sends sweeps with no privilege, slowly enough not to fill a queue on the path. A port that could
+// not be tried is never reported as refused. A call blocks, and several threads may each send a
+// sweep.
 namespace canary {
 
 struct SweepOptions {
@@ -17,7 +19,7 @@ struct SweepOptions {
 };
 
 struct SweepResult {
-  // From the least to the most: the greatest of all its ports stands.
+  // In rising order. The result of a sweep is the highest among its ports.
   enum class Reach : std::uint8_t { unsupported, refused, sent, not_tried, receipt };
 
   Reach reach = Reach::refused;
@@ -27,7 +29,7 @@ struct SweepResult {
 
 SweepResult send_sweep(const Sweep& sweep, const SweepOptions& options);
 
-// Raises this process's limit on open files as far as it may, and returns what sweeps can have.
+// Raises this process's limit on open files as far as it may, and returns how many sweeps may use.
 std::size_t raise_socket_limit();
 
 }  // namespace canary

@@ -27,9 +27,9 @@ bool TcpConnection::read_block() {
   }
   if (turn_.finished) bytes_after_finish_ += static_cast<std::size_t>(count);
   if (bytes_after_finish_ > max_bytes_after_finish) broken_ = true;
-  has_spoken_ = true;
+  has_received_ = true;
   paused_ = false;
-  hear({block, static_cast<std::size_t>(count)});
+  receive({block, static_cast<std::size_t>(count)});
   return true;
 }
 
@@ -40,12 +40,12 @@ void TcpConnection::read_all() {
   for (auto left = static_cast<long>(queued); left > 0 && read_block();) left -= block_bytes;
 }
 
-void TcpConnection::resume() { hear({}); }
+void TcpConnection::resume() { receive({}); }
 
-void TcpConnection::hear(std::string_view bytes) {
-  last_heard_ = Clock::now();
-  conversation_->hear(bytes, turn_);
-  if (std::exchange(turn_.progressed, false)) last_progress_ = last_heard_;
+void TcpConnection::receive(std::string_view bytes) {
+  last_received_ = Clock::now();
+  conversation_->receive(bytes, turn_);
+  if (std::exchange(turn_.progressed, false)) last_progress_ = last_received_;
   flush();
 }
 
@@ -55,7 +55,7 @@ void TcpConnection::flush() {
     if (sent < 0 && errno != EAGAIN) broken_ = true;
     if (sent > 0) turn_.reply.erase(0, static_cast<std::size_t>(sent));
     if (turn_.reply.empty() && turn_.has_more) {
-      conversation_->go_on(turn_);
+      conversation_->continue_reply(turn_);
       last_progress_ = Clock::now();
     }
     if (turn_.reply.empty() && turn_.reply.capacity() > 1024) turn_.reply.shrink_to_fit();

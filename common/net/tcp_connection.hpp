@@ -6,18 +6,19 @@
 
 #include "common/net/conversation.hpp"
 
+// One connection of a TcpServer. It moves bytes between a non-blocking socket, which it does not
+// own, and a conversation. It never blocks, and only the server's thread may call it.
 namespace canary {
 
-// Moves bytes between one non-blocking socket, which it does not own, and its conversation.
 class TcpConnection {
  public:
   using Clock = std::chrono::steady_clock;
 
   TcpConnection(int socket, std::unique_ptr<Conversation> conversation);
 
-  // Hears one block. False if there was nothing to read.
+  // Passes one block to the conversation. False if there was nothing to read.
   bool read_block();
-  // Hears all that the kernel holds just now.
+  // Passes on all that the kernel holds at this moment.
   void read_all();
   // Sends as much of the replies as the socket takes.
   void flush();
@@ -28,31 +29,31 @@ class TcpConnection {
 
   [[nodiscard]] bool wants_to_write() const { return !turn_.reply.empty(); }
   [[nodiscard]] bool waiting() const { return turn_.waiting; }
-  [[nodiscard]] bool is_held() const { return turn_.is_held && last_heard_ == last_progress_; }
-  // Neither side has more to say.
+  [[nodiscard]] bool is_held() const { return turn_.is_held && last_received_ == last_progress_; }
+  // The connection can be closed.
   [[nodiscard]] bool over() const {
     return broken_ || ((peer_closed_ || turn_.hang_up) && !wants_to_write() && !waiting());
   }
   [[nodiscard]] bool is_inside_tls() const { return turn_.inside_tls; }
   [[nodiscard]] bool was_shed() const { return turn_.shed; }
-  [[nodiscard]] bool has_spoken() const { return has_spoken_; }
+  [[nodiscard]] bool has_received() const { return has_received_; }
   [[nodiscard]] bool peer_closed() const { return peer_closed_; }
   [[nodiscard]] std::size_t held_bytes() const {
     return conversation_->held_bytes() + (wants_to_write() ? turn_.reply.capacity() : 0);
   }
-  [[nodiscard]] Clock::time_point last_heard() const { return last_heard_; }
+  [[nodiscard]] Clock::time_point last_received() const { return last_received_; }
   [[nodiscard]] Clock::time_point last_progress() const { return last_progress_; }
 
  private:
-  void hear(std::string_view bytes);
+  void receive(std::string_view bytes);
 
   int socket_;
   std::unique_ptr<Conversation> conversation_;
   Turn turn_;
-  Clock::time_point last_heard_ = Clock::now();
-  Clock::time_point last_progress_ = last_heard_;
+  Clock::time_point last_received_ = Clock::now();
+  Clock::time_point last_progress_ = last_received_;
   std::size_t bytes_after_finish_ = 0;
-  bool has_spoken_ = false;
+  bool has_received_ = false;
   bool paused_ = false;
   bool shut_down_ = false;
   bool peer_closed_ = false;

@@ -9,9 +9,16 @@
 #include "common/net/conversation.hpp"
 #include "common/net/socket.hpp"
 
+// Serves TCP ports on threads of its own. No connection is closed before its conversation has
+// received what the kernel holds for it, and whatever may have been lost is counted. One thread at
+// a time may call a TcpServer.
+//
+// When the connection table is full, the connection that has been idle longest is closed, first at
+// a source that holds over a sixteenth of the table. Each connection has a grace period of one
+// second in which to send. Until that is over, new connections wait in the kernel.
 namespace canary {
 
-// Each thread has an equal share of the first three.
+// Each thread has an equal share of the limits on connections and bytes.
 struct ConnectionLimits {
   std::size_t connections = 16384;
   std::size_t connections_per_source = 1'000'000;  // an IPv4 address or an IPv6 /64
@@ -28,29 +35,27 @@ struct TcpPort {
 
 class TcpLoop;
 
-// Serves TCP ports. No connection is closed before its conversation has heard what the kernel holds
-// for it.
 class TcpServer {
  public:
-  // The ports are dealt out to the threads in turn.
+  // The ports are assigned to the threads in turn.
   TcpServer(std::vector<TcpPort> ports, const ConnectionLimits& limits);
   // Drains, and ends every conversation.
   ~TcpServer();
 
-  // What a port may have missed, with counts that only grow.
-  struct Missed {
+  // What a port may have lost. The counts only grow.
+  struct Losses {
     std::optional<std::uint32_t> dropped_by_kernel;
-    // Not accepted, or ended for room before the peer had a second in which to speak.
-    std::uint32_t turned_away = 0;
-    // Ended for load or for room, when all that they could still have said was inside TLS.
+    // Not accepted, or evicted during the grace period.
+    std::uint32_t rejected = 0;
+    // Closed under load after the ClientHello was recorded, so only encrypted data was lost.
     std::uint32_t shed = 0;
-    std::uint32_t crowded_out = 0;  // ended for room, after that second
-    bool may_have_filled = true;    // its queue of new connections, since the last sweep
+    std::uint32_t evicted_idle = 0;  // evicted after the grace period
+    bool may_have_filled = true;     // its queue of new connections, since the last collection
   };
 
-  // One entry a port. With `drain`, it first makes every conversation hear all that arrived before
-  // the call, also on connections that were not yet accepted, and then pause.
-  std::vector<Missed> sweep(bool drain);
+  // One entry a port. With `drain`, it first makes every conversation receive all that arrived
+  // before the call, also on connections that were not yet accepted, and then pause.
+  std::vector<Losses> collect_losses(bool drain);
 
  private:
   std::size_t port_count_;

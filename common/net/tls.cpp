@@ -79,8 +79,7 @@ BIO_METHOD* make_pipe_method() {
 
 }  // namespace
 
-TlsIdentity::TlsIdentity(const std::filesystem::path& certificate,
-                         const std::filesystem::path& key) {
+TlsIdentity::TlsIdentity(const std::string& certificate, const std::string& key) {
   shared_->context = {SSL_CTX_new(TLS_server_method()), SSL_CTX_free};
   SSL_CTX* context = shared_->context.get();
   if (context == nullptr) fail("cannot set up TLS");
@@ -96,11 +95,11 @@ TlsIdentity::TlsIdentity(const std::filesystem::path& certificate,
   SSL_CTX_set_default_passwd_cb(context, [](char*, int, int, void*) { return 0; });  // no prompt
 
   if (SSL_CTX_use_certificate_chain_file(context, certificate.c_str()) != 1) {
-    fail("cannot load the certificate " + certificate.string());
+    fail("cannot load the certificate " + certificate);
   }
   if (SSL_CTX_use_PrivateKey_file(context, key.c_str(), SSL_FILETYPE_PEM) != 1 ||
       SSL_CTX_check_private_key(context) != 1) {
-    fail("cannot use the key " + key.string() + " with the certificate " + certificate.string());
+    fail("cannot use the key " + key + " with the certificate " + certificate);
   }
 }
 

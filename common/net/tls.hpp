@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <filesystem>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -10,21 +9,24 @@
 struct ssl_ctx_st;
 struct ssl_st;
 
+// The server's side of TLS, built on OpenSSL and apart from any socket. Sessions are never resumed,
+// so each connection starts with a full ClientHello. A TlsIdentity is thread-safe, and a TlsSession
+// is for one thread.
 namespace canary {
 
 // A certificate chain and its key, for a server. Copies share them. Thread-safe.
 class TlsIdentity {
  public:
   // Throws, naming the file, if either cannot be read or the two do not match.
-  TlsIdentity(const std::filesystem::path& certificate, const std::filesystem::path& key);
+  TlsIdentity(const std::string& certificate, const std::string& key);
 
   // Takes old and weak clients too. The sink has no secret to keep, and a handshake that it
-  // refused would hide how far the way is open.
+  // refused would hide whether a request can get out too.
   void accept_any_client();
-  // New sessions use the other's from now on.
+  // New sessions use the other's certificate and key.
   void replace(const TlsIdentity& other);
-  // Clients that send no server name get today's certificate, whatever replaces it. Call it before
-  // the first session.
+  // Clients that send no server name keep getting the current certificate after replace(). Call it
+  // before the first session.
   void keep_for_nameless_clients();
 
   [[nodiscard]] std::chrono::sys_seconds start() const;

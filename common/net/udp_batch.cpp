@@ -9,33 +9,33 @@ namespace canary {
 namespace {
 
 constexpr std::size_t max_datagram_bytes = 65536;
-// A train is replies of one size to one socket, such as a forwarder's or a load balancer's. It
-// passes through the network stack as one packet, and is cut into datagrams at the end. At this
+// Replies of one size to one socket, such as a forwarder's, form a group. With UDP segmentation
+// offload, a group passes through the network stack as one packet and is split at the end. At this
 // size each fits any path unfragmented, and a whole batch fits one packet.
-constexpr std::size_t max_train_reply_bytes = 512;
-constexpr std::size_t cut_bytes = CMSG_SPACE(sizeof(std::uint16_t));
+constexpr std::size_t max_segment_bytes = 512;
+constexpr std::size_t segment_option_bytes = CMSG_SPACE(sizeof(std::uint16_t));
 
-// A kernel that does not know the option would ignore it, and send a train as one datagram.
-bool cuts_trains(int socket) {
+// A kernel that does not know the option would ignore it, and send a group as one datagram.
+bool has_segmentation(int socket) {
   int value = 0;
   socklen_t size = sizeof value;
   return getsockopt(socket, SOL_UDP, UDP_SEGMENT, &value, &size) == 0;
 }
 
 bool can_follow(const Datagram& first, const Datagram& next) {
-  return next.reply.size() == first.reply.size() && next.reply.size() <= max_train_reply_bytes &&
+  return next.reply.size() == first.reply.size() && next.reply.size() <= max_segment_bytes &&
          next.source == first.source && next.destination == first.destination;
 }
 
-void ask_for_cuts(msghdr& train) {
+void request_segmentation(msghdr& group) {
   auto* control =
-      reinterpret_cast<cmsghdr*>(static_cast<char*>(train.msg_control) + train.msg_controllen);
-  const auto size = static_cast<std::uint16_t>(train.msg_iov->iov_len);
+      reinterpret_cast<cmsghdr*>(static_cast<char*>(group.msg_control) + group.msg_controllen);
+  const auto size = static_cast<std::uint16_t>(group.msg_iov->iov_len);
   control->cmsg_len = CMSG_LEN(sizeof size);
   control->cmsg_level = SOL_UDP;
   control->cmsg_type = UDP_SEGMENT;
   std::memcpy(CMSG_DATA(control), &size, sizeof size);
-  train.msg_controllen += cut_bytes;
+  group.msg_controllen += segment_option_bytes;
 }
 
 // On a wildcard socket the packet's control data names the address that was asked. Sent back with
@@ -58,7 +58,7 @@ Address destination_of(msghdr& message, const Address& bound) {
 UdpBatch::UdpBatch(int socket, const Address& bound)
     : socket_(socket),
       bound_(bound),
-      kernel_cuts_trains_(cuts_trains(socket)),
+      has_segmentation_(has_segmentation(socket)),
       // Left uninitialised, so that only the pages that datagrams reach take memory.
       payloads_(std::make_unique_for_overwrite<char[]>(capacity * max_datagram_bytes)) {
   reset(capacity);
@@ -71,7 +71,7 @@ void UdpBatch::reset(std::size_t count) {
     auto& [source, control] = slots_[i];
     pieces_[i] = {payload(i), max_datagram_bytes};
     messages_[i].msg_hdr = {
-        &source, sizeof source, &pieces_[i], 1, control, sizeof control - cut_bytes, 0};
+        &source, sizeof source, &pieces_[i], 1, control, sizeof control - segment_option_bytes, 0};
   }
 }
 
@@ -93,28 +93,28 @@ std::span<Datagram> UdpBatch::receive() {
 }
 
 // Turns the received messages into those to send, in place, and returns their number.
-std::size_t UdpBatch::gather_trains() {
-  std::size_t trains = 0;
+std::size_t UdpBatch::group_replies() {
+  std::size_t groups = 0;
   std::size_t pieces = 0;
   const Datagram* first = nullptr;
   for (std::size_t i = 0; i < used_; ++i) {
     auto& datagram = datagrams_[i];
     if (datagram.reply.empty()) continue;
     auto& piece = pieces_[pieces++] = {datagram.reply.data(), datagram.reply.size()};
-    if (kernel_cuts_trains_ && first != nullptr && can_follow(*first, datagram)) {
-      auto& train = messages_[trains - 1].msg_hdr;
-      if (++train.msg_iovlen == 2) ask_for_cuts(train);
+    if (has_segmentation_ && first != nullptr && can_follow(*first, datagram)) {
+      auto& group = messages_[groups - 1].msg_hdr;
+      if (++group.msg_iovlen == 2) request_segmentation(group);
     } else {
       first = &datagram;
-      messages_[trains] = messages_[i];
-      messages_[trains++].msg_hdr.msg_iov = &piece;
+      messages_[groups] = messages_[i];
+      messages_[groups++].msg_hdr.msg_iov = &piece;
     }
   }
-  return trains;
+  return groups;
 }
 
 void UdpBatch::send_replies() {
-  const auto count = gather_trains();
+  const auto count = group_replies();
   for (std::size_t next = 0; next < count;) {
     const int sent = sendmmsg(socket_, &messages_[next], static_cast<unsigned>(count - next), 0);
     if (sent <= 0 && messages_[next].msg_hdr.msg_iovlen > 1)
@@ -123,13 +123,13 @@ void UdpBatch::send_replies() {
   }
 }
 
-// Some routes take no train: IPsec, a tiny MTU, a device that computes no checksums.
-void UdpBatch::send_one_by_one(msghdr train) const {
-  train.msg_controllen -= cut_bytes;
-  for (auto& piece : std::span(train.msg_iov, train.msg_iovlen)) {
-    train.msg_iov = &piece;
-    train.msg_iovlen = 1;
-    sendmsg(socket_, &train, 0);
+// Some routes refuse segmentation: IPsec, a tiny MTU, a device that computes no checksums.
+void UdpBatch::send_one_by_one(msghdr group) const {
+  group.msg_controllen -= segment_option_bytes;
+  for (auto& piece : std::span(group.msg_iov, group.msg_iovlen)) {
+    group.msg_iov = &piece;
+    group.msg_iovlen = 1;
+    sendmsg(socket_, &group, 0);
   }
 }
 

@@ -11,6 +11,8 @@
 
 #include "common/base/address.hpp"
 
+// Receives datagrams and sends their replies, many to a system call. A batch holds all the memory
+// that this needs, so serving allocates nothing. Each is for one thread.
 namespace canary {
 
 struct Datagram {
@@ -20,8 +22,6 @@ struct Datagram {
   std::string reply;  // empty: none is sent
 };
 
-// Takes datagrams from a socket and sends their replies, many to a system call. It holds all the
-// memory that this needs, so serving allocates nothing.
 class UdpBatch {
  public:
   static constexpr std::size_t capacity = 64;
@@ -33,7 +33,7 @@ class UdpBatch {
   std::span<Datagram> receive();
 
   // Each reply leaves as a datagram of its own, from the address that was asked. One that cannot be
-  // sent is passed over: its sender will ask again.
+  // sent is dropped: its client will ask again.
   void send_replies();
 
  private:
@@ -45,12 +45,12 @@ class UdpBatch {
 
   char* payload(std::size_t slot);
   void reset(std::size_t count);
-  std::size_t gather_trains();
-  void send_one_by_one(msghdr train) const;
+  std::size_t group_replies();
+  void send_one_by_one(msghdr group) const;
 
   int socket_;
   Address bound_;
-  bool kernel_cuts_trains_;
+  bool has_segmentation_;
   std::unique_ptr<char[]> payloads_;
   std::array<Slot, capacity> slots_{};
   std::array<iovec, capacity> pieces_{};

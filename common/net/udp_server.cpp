@@ -25,7 +25,7 @@ UdpServer::UdpServer(Descriptor socket, const Address& bound, Handler handler)
     : socket_(std::move(socket)),
       bound_(bound),
       handler_(std::move(handler)),
-      doorbell_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
+      wake_event_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
       thread_([this] { run(); }) {}
 
 UdpServer::~UdpServer() {
@@ -40,7 +40,7 @@ UdpServer::~UdpServer() {
 void UdpServer::drain() {
   std::unique_lock lock(mutex_);
   const auto ticket = ++drains_asked_;
-  eventfd_write(doorbell_.get(), 1);
+  eventfd_write(wake_event_.get(), 1);
   drained_.wait(lock, [&] { return drains_done_ >= ticket; });
 }
 
@@ -48,12 +48,13 @@ void UdpServer::run() {
   UdpBatch buffers(socket(), bound_);
   const auto capacity = queue_capacity(socket());
   for (bool stopping = false; !stopping;) {
-    pollfd events[] = {{socket(), POLLIN, 0}, {doorbell_.get(), POLLIN, 0}};
+    pollfd events[] = {{socket(), POLLIN, 0}, {wake_event_.get(), POLLIN, 0}};
     const auto idle_since = std::chrono::steady_clock::now();
     poll(events, 2, -1);
     const bool busy = std::chrono::steady_clock::now() - idle_since < gathering_time;
     std::uint64_t ticket = 0;
-    if (eventfd_t rung = 0; events[1].revents != 0 && eventfd_read(doorbell_.get(), &rung) == 0) {
+    if (eventfd_t signals = 0;
+        events[1].revents != 0 && eventfd_read(wake_event_.get(), &signals) == 0) {
       const std::lock_guard lock(mutex_);
       ticket = drains_asked_;
       stopping = stopping_;

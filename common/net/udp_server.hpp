@@ -10,10 +10,13 @@
 #include "common/net/socket.hpp"
 #include "common/net/udp_batch.hpp"
 
+// Serves one UDP socket on a thread of its own, a batch at a time. The handler runs on that thread.
+// Replies leave after it returns, from the address that was asked. Any other thread may call
+// drain().
+//
+// Under load it pauses for 0.15 ms to let a batch gather, which delays a reply by as much.
 namespace canary {
 
-// Serves one UDP socket on a thread of its own, a batch at a time. Replies leave after the handler
-// returns, from the address that was asked.
 class UdpServer {
  public:
   using Handler = std::function<void(std::span<Datagram>)>;
@@ -31,7 +34,7 @@ class UdpServer {
   Descriptor socket_;
   Address bound_;
   Handler handler_;
-  Descriptor doorbell_;
+  Descriptor wake_event_;
   std::mutex mutex_;
   std::condition_variable drained_;
   std::uint64_t drains_asked_ = 0;

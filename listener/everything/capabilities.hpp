@@ -1,11 +1,11 @@
 #pragma once
 
+// CAP_NET_RAW and CAP_NET_ADMIN, which `listen.everything` needs only in order to start.
+// Capabilities belong to a thread, so call these before a second thread exists.
 namespace canary {
 
-// CAP_NET_RAW and CAP_NET_ADMIN, which `listen.everything` needs in order to start.
-
-bool has_network_rights();
-// For good, in the calling thread and all that it starts: call it before there is a second one.
-void give_up_network_rights();
+bool has_network_capabilities();
+// Drops both permanently, for the calling thread and all that it starts.
+void drop_network_capabilities();
 
 }  // namespace canary

@@ -17,9 +17,9 @@ namespace {
 constexpr unsigned listener_count = 16;
 
 // It comes after destination NAT, so that a port which is forwarded to a container stays that
-// container's. The first rule leaves every ordinary socket be, in any state; the second, another
-// transparent proxy's. Nothing here needs connection tracking, whose table would drop packets
-// unseen.
+// container's. The first rule about sockets leaves every ordinary socket alone, in any state. The
+// second does so for another transparent proxy's. Nothing here needs connection tracking, whose
+// table would drop packets unseen.
 constexpr const char* rule_text = R"(
 create table {ip} {table} {{ flags owner; }}
 add chain {ip} {table} free_ports {{ type filter hook prerouting priority 100; }}
@@ -57,7 +57,7 @@ FreePorts::FreePorts(const Address& address) : rules(nullptr, nft_ctx_free) {
     listeners.push_back(listen_transparently(target));
     target = local_address(listeners.back());
   }
-  // libnftables would end the process for want of this.
+  // libnftables would end the process if it could not open this socket.
   if (!Descriptor(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_NETFILTER)))
     throw_errno("cannot open a netlink socket");
   rules.reset(nft_ctx_new(NFT_CTX_DEFAULT));

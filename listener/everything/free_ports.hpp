@@ -6,6 +6,8 @@
 
 struct nft_ctx;
 
+// Accepts connections to the free TCP ports of an address: those that no program holds. It never
+// takes a connection from another program. Create and destroy it on one thread.
 namespace canary {
 
 // While it lives, a connection to a TCP port of `address` that no program holds goes to one of

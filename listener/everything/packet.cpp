@@ -91,7 +91,7 @@ std::optional<Record> read_packet(std::string_view packet) {
     if (header_bytes < 20) return std::nullopt;
     reader.take(header_bytes - 14);
   } else if (ip->protocol == (version == 4 ? int{IPPROTO_ICMP} : int{IPPROTO_ICMPV6})) {
-    // An error quotes what this host sent, which is nothing that arrived.
+    // An ICMP error quotes a packet that this host sent, so a token in it is not a leak.
     if (reader.number(1) != (version == 4 ? echo_request_v4 : echo_request_v6)) return std::nullopt;
     record.kind = RecordKind::icmp;
     reader.take(7);

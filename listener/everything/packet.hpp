@@ -5,6 +5,8 @@
 
 #include "common/evidence/record.hpp"
 
+// Parses the IP packets that the tap reads. It accepts any bytes, and copies none. Safe on any
+// thread.
 namespace canary {
 
 // What an IPv4 or IPv6 packet carries, if it is UDP, TCP or an echo request. The record views

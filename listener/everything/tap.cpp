@@ -11,9 +11,9 @@ namespace canary {
 namespace {
 
 constexpr auto longest_wait = 100ms;
-// Past these two a token may be recorded twice, and is never lost.
-constexpr std::size_t most_waiting_bytes = 4 << 20;
-constexpr std::size_t most_recorded = 16384;
+// Past either limit a token may be recorded twice, but it is never lost.
+constexpr std::size_t max_waiting_bytes = 4 << 20;
+constexpr std::size_t max_recorded = 16384;
 
 std::size_t key_of(const PackedAddress& source, const PackedAddress& destination,
                    std::string_view token) {
@@ -26,7 +26,7 @@ std::size_t key_of(const PackedAddress& source, const PackedAddress& destination
 
 Tap::Tap(Journal& journal, PortSet private_ports)
     : journal_(journal), private_ports_(std::move(private_ports)) {
-  writing_.start("tap", [this] { return write_waiting(longest_wait) ? Worker::Rest(20ms) : 1h; });
+  writing_.start("tap", [this] { return write_waiting(longest_wait) ? Worker::Delay(20ms) : 1h; });
 }
 
 Tap::~Tap() {
@@ -45,7 +45,7 @@ void Tap::take(std::span<const Datagram> batch) {
   for (const auto& datagram : batch) {
     auto record = read_packet(datagram.bytes);
     if (!record || is_private(*record) || !may_hold_token(*record)) {
-      ++passed_over_;
+      ++ignored_packets_;
       continue;
     }
     record->time = wall_clock();
@@ -57,7 +57,7 @@ void Tap::take(std::span<const Datagram> batch) {
 
 bool Tap::hold(const Record& record) {
   const std::lock_guard lock(mutex_);
-  if (waiting_bytes_ >= most_waiting_bytes) return false;
+  if (waiting_bytes_ >= max_waiting_bytes) return false;
   if (waiting_.empty()) writing_.wake();
   waiting_.push_back({boot_clock(), record, std::string(record.raw)});
   waiting_bytes_ += sizeof(Segment) + record.raw.size();
@@ -66,7 +66,7 @@ bool Tap::hold(const Record& record) {
 
 void Tap::note_recorded(const Address& source, const Address& destination, std::string_view token) {
   const std::lock_guard lock(mutex_);
-  if (recorded_[0].size() >= most_recorded) recorded_[1] = std::exchange(recorded_[0], {});
+  if (recorded_[0].size() >= max_recorded) recorded_[1] = std::exchange(recorded_[0], {});
   recorded_[0].insert(key_of(source.packed(), destination.packed(), token));
 }
 

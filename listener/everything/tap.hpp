@@ -10,15 +10,15 @@
 #include "common/evidence/journal.hpp"
 #include "common/net/udp_batch.hpp"
 
+// The tap sees packets for every port of an address. It records those that may hold a token and
+// only counts the others, so other programs' traffic is not stored. Thread-safe.
 namespace canary {
 
-// Records the packets that may hold a token, and counts the others. Thread-safe.
-//
-// It cannot tell a segment for a free port from one for another program's. So a segment waits a
-// moment, and is dropped if a socket of ours has by then recorded its token.
+// The tap cannot tell a segment for a free port from one for another program's. So a segment waits
+// a moment, and is dropped if a socket of ours has by then recorded its token.
 class Tap {
  public:
-  // TCP to or from `private_ports` is passed over: plans and shipments hold tokens too.
+  // TCP to or from `private_ports` is ignored: plans and shipments hold tokens too.
   Tap(Journal& journal, PortSet private_ports);
   ~Tap();
 
@@ -28,12 +28,12 @@ class Tap {
   // Ends the wait of every segment.
   void flush() { write_waiting({}); }
 
-  [[nodiscard]] std::uint64_t passed_over() const { return passed_over_; }
+  [[nodiscard]] std::uint64_t ignored_packets() const { return ignored_packets_; }
 
  private:
   struct Segment {
     Duration since;
-    Record record;  // its raw bytes are those below
+    Record record;  // its `raw` is set from `bytes` when it is written
     std::string bytes;
   };
 
@@ -45,7 +45,7 @@ class Tap {
 
   Journal& journal_;
   const PortSet private_ports_;
-  std::atomic<std::uint64_t> passed_over_ = 0;
+  std::atomic<std::uint64_t> ignored_packets_ = 0;
   std::mutex mutex_;
   std::deque<Segment> waiting_;
   std::size_t waiting_bytes_ = 0;

@@ -15,7 +15,7 @@ namespace {
 // Taken only while packets wait. The kernel doubles it.
 constexpr int buffer_bytes = 32 << 20;
 constexpr std::uint32_t keep = 0xffffffff;
-constexpr std::uint32_t pass_over = 0;
+constexpr std::uint32_t discard = 0;
 
 // Classic BPF, which needs no privilege of its own.
 class Filter {
@@ -31,14 +31,14 @@ class Filter {
   }
 
   // The index register holds the length of the IP header.
-  void pass_over_ports(const PortSet& own) {
+  void discard_ports(const PortSet& own) {
     add(BPF_LD | BPF_H | BPF_IND, 2);
-    for (const auto port : own.ports()) end_if(BPF_JEQ, port, pass_over);
+    for (const auto port : own.ports()) end_if(BPF_JEQ, port, discard);
   }
 
   // Keeps only a packet that could hold a token, so that a flood of noise never fills the buffer.
-  // Wherever a token stands, one of the eight-byte samples lies inside it, and each of its
-  // characters is from 0x20 to 0x7f. A load past the packet's end passes it over.
+  // Wherever a token is, one of the eight-byte samples lies inside it, and each of its
+  // characters is from 0x20 to 0x7f. A load past the packet's end discards it.
   void end_by_samples() {
     constexpr std::uint32_t longest_sampled = 1500;
     constexpr std::uint32_t spacing = 40;
@@ -50,7 +50,7 @@ class Filter {
       add_text_test(at + 4, 1);
       add(BPF_RET | BPF_K, keep);
     }
-    add(BPF_RET | BPF_K, pass_over);
+    add(BPF_RET | BPF_K, discard);
   }
 
   void add_if_equal(std::uint32_t value, const Filter& inner) {
@@ -92,10 +92,10 @@ Filter filter_for(const Address& address, const PortSet& own_udp, const PortSet&
   const auto bytes = address.ip_bytes();
   Filter filter;
   filter.add(BPF_LD | BPF_W | BPF_LEN, 0);
-  filter.end_unless(BPF_JGE, (v4 ? 20 : 40) + token_length, pass_over);
+  filter.end_unless(BPF_JGE, (v4 ? 20 : 40) + token_length, discard);
   for (std::size_t at = 0; at < bytes.size(); at += 4) {
     filter.add(BPF_LD | BPF_W | BPF_ABS, (v4 ? 16 : 24) + at);
-    filter.end_unless(BPF_JEQ, to_number(bytes.substr(at, 4)), pass_over);
+    filter.end_unless(BPF_JEQ, to_number(bytes.substr(at, 4)), discard);
   }
   if (v4) {
     filter.add(BPF_LD | BPF_H | BPF_ABS, 6);
@@ -106,13 +106,13 @@ Filter filter_for(const Address& address, const PortSet& own_udp, const PortSet&
   }
   filter.add(BPF_LD | BPF_B | BPF_ABS, v4 ? 9 : 6);
   Filter udp;
-  udp.pass_over_ports(own_udp);
+  udp.discard_ports(own_udp);
   udp.end_by_samples();
   filter.add_if_equal(IPPROTO_UDP, udp);
   filter.end_unless(BPF_JEQ, IPPROTO_TCP, keep);
   filter.add(BPF_LD | BPF_B | BPF_IND, 13);
   filter.end_if(BPF_JSET, 0x02, keep);  // a SYN
-  filter.pass_over_ports(own_tcp);
+  filter.discard_ports(own_tcp);
   filter.add(BPF_RET | BPF_K, keep);
   return filter;
 }

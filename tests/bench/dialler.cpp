@@ -20,7 +20,7 @@ namespace {
 using canary::Descriptor;
 using Clock = std::chrono::steady_clock;
 
-sockaddr_in place(const std::string& address, std::size_t port) {
+sockaddr_in socket_address(const std::string& address, std::size_t port) {
   return {AF_INET, htons(static_cast<std::uint16_t>(port)), {inet_addr(address.c_str())}, {}};
 }
 
@@ -54,7 +54,8 @@ int main(int argc, char** argv) {
       std::this_thread::sleep_until(begun + std::chrono::microseconds(i * 1'000'000 / rate));
     auto& slot = held[i % held.size()];
     slot = Descriptor();
-    slot = dial(place(words[1], first_port + i % held.size()), place(words[0], 443), bytes);
+    slot = dial(socket_address(words[1], first_port + i % held.size()),
+                socket_address(words[0], 443), bytes);
     made += slot ? 1 : 0;
   }
   std::cout << made << " " << std::chrono::duration<double>(Clock::now() - begun).count() << "\n"

@@ -1,7 +1,7 @@
 #include "dns-authority/authority.hpp"
 #include "dns-authority/header.hpp"
 #include "tests/fuzz/decoded.hpp"
-#include "tests/unit/dns_text.hpp"
+#include "tests/unit/support/dns_text.hpp"
 
 void canary::fuzz(std::string_view input) {
   static const Authority authority({{.name = "canary.test",

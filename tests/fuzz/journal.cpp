@@ -1,6 +1,6 @@
 #include "common/evidence/heartbeat.hpp"
 #include "tests/fuzz/decoded.hpp"
-#include "tests/unit/memory_disk.hpp"
+#include "tests/unit/support/memory_disk.hpp"
 
 void canary::fuzz(std::string_view input) {
   // A checksum would keep the fuzzer out of these, so they get the input directly.

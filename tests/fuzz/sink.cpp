@@ -3,7 +3,7 @@
 
 #include "common/evidence/token.hpp"
 #include "tests/fuzz/decoded.hpp"
-#include "tests/unit/memory_disk.hpp"
+#include "tests/unit/support/memory_disk.hpp"
 
 void canary::fuzz(std::string_view input) {
   if (input.empty()) return;
@@ -15,7 +15,7 @@ void canary::fuzz(std::string_view input) {
   const auto conversation = serve_sink(settings, journal)({proxy});
   Turn turn;
   for (std::size_t at = 0; at < input.size(); at += piece_bytes) {
-    conversation->hear(input.substr(at, piece_bytes), turn);
+    conversation->receive(input.substr(at, piece_bytes), turn);
     if (input[at] % 4 == 0) conversation->pause(turn);
   }
   conversation->end(turn);

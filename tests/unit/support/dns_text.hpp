@@ -6,6 +6,7 @@
 #include "common/base/text.hpp"
 #include "common/net/ldns.hpp"
 
+// Turns a DNS message into text that tests can compare. Safe on any thread.
 namespace canary {
 
 // What a DNS message says, whatever its compression: the header's bytes, then each record as text.

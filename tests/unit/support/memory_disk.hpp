@@ -8,6 +8,8 @@
 #include "common/evidence/frame.hpp"
 #include "common/evidence/journal_reader.hpp"
 
+// An in-memory disk for the journal, and helpers that read records back from it. For one thread at
+// a time.
 namespace canary {
 
 // A disk that can fill up, fail to sync, and forget what was not synced. A copy is a backup.

@@ -29,9 +29,9 @@ struct Socket {
     sendto(descriptor.get(), bytes.data(), bytes.size(), 0, reinterpret_cast<sockaddr*>(&to), size);
   }
 
-  [[nodiscard]] bool readable(int patience_ms) const {
+  [[nodiscard]] bool readable(int timeout_ms) const {
     pollfd entry{descriptor.get(), POLLIN, 0};
-    return poll(&entry, 1, patience_ms) == 1;
+    return poll(&entry, 1, timeout_ms) == 1;
   }
 
   // Each datagram, after its sender.
@@ -60,7 +60,7 @@ void echo(const Socket& server, UdpBatch& batch, std::size_t count) {
   }
 }
 
-// Client, address and size each change now and then, so that trains of all lengths form.
+// Client, address and size each change now and then, so that groups of all lengths form.
 void expect_echoes(const Socket& server, unsigned change_one_in) {
   constexpr std::size_t count = 80;
   constexpr std::size_t sizes[] = {40, 41, 512, 513};
@@ -96,10 +96,10 @@ TEST(UdpBatch, EachReplyReachesItsSenderWholeFromTheAddressThatWasAsked) {
   }
 }
 
-TEST(UdpBatch, RepliesOfOneSizeToOneSocketLeaveAsATrain) {
+TEST(UdpBatch, RepliesOfOneSizeToOneSocketLeaveAsOnePacket) {
   const Socket server("127.0.0.1");
   const Socket client("127.0.0.1");
-  const int on = 1;  // the client then gets a train uncut
+  const int on = 1;  // the client then gets a group as one packet
   ASSERT_EQ(setsockopt(client.descriptor.get(), SOL_UDP, UDP_GRO, &on, sizeof on), 0);
   for (const auto* bytes : {"one", "two", "three"}) client.send(server.address, bytes);
   UdpBatch batch(server.descriptor.get(), server.address);
@@ -108,7 +108,7 @@ TEST(UdpBatch, RepliesOfOneSizeToOneSocketLeaveAsATrain) {
   EXPECT_EQ(client.take(2), (std::vector{from + "onetwo", from + "three"}));
 }
 
-TEST(UdpBatch, RepliesLeaveOneByOneWhenTheKernelRefusesATrain) {
+TEST(UdpBatch, RepliesLeaveOneByOneWhenTheKernelRefusesSegmentation) {
   for (const auto* ip : {"127.0.0.1", "0.0.0.0"}) {
     const Socket server(ip);
     const int on = 1;  // with no checksums, it refuses them all

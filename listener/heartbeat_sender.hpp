@@ -9,40 +9,43 @@
 #include "common/evidence/journal.hpp"
 #include "common/evidence/shipment.hpp"
 
+// Writes a node's heartbeats into its journal, from which they are shipped. A loss is kept until a
+// heartbeat that reports it has been stored. One thread at a time may call beat() and stop(); the
+// rest is thread-safe.
 namespace canary {
 
-// Writes a node's heartbeats. A loss is carried along until a heartbeat that tells of it is stored.
-class Pulse {
+class HeartbeatSender {
  public:
-  // See Ports::sweep.
-  using Sweep = std::function<std::vector<Loss>(bool drain)>;
+  // See Ports::collect_losses.
+  using LossCollector = std::function<std::vector<Loss>(bool drain)>;
 
-  Pulse(Journal& journal, Sweep sweep, std::function<Duration()> clock = boot_clock);
+  HeartbeatSender(Journal& journal, LossCollector collect_losses,
+                  std::function<Duration()> clock = boot_clock);
 
   // Returns whether the reply brought a new barrier, which the next beat passes. Thread-safe.
-  bool hear(const ShipmentReply& reply);
+  bool note_reply(const ShipmentReply& reply);
   // Why heartbeats cannot be stored just now; empty if they can. Thread-safe.
   [[nodiscard]] std::string trouble() const;
 
-  // One caller at a time. Returns whether it has news: a barrier passed, or a loss.
+  // Writes one heartbeat. Returns whether to ship it at once: it passed a barrier or has a loss.
   bool beat();
   // `close` drains and closes the sockets.
   void stop(const std::function<void()>& close);
 
  private:
-  Heartbeat take_stock(bool drain);
+  Heartbeat prepare(bool drain);
   void write(Heartbeat heartbeat);
   void note(Loss loss);
 
   Journal& journal_;
-  Sweep sweep_;
+  LossCollector collect_losses_;
   std::function<Duration()> clock_;
   Duration started_;
   std::int64_t barrier_passed_ = 0;
   std::vector<Loss> losses_;
 
   mutable std::mutex mutex_;
-  ShipmentReply heard_;
+  ShipmentReply last_reply_;
   std::string trouble_;
 };
 

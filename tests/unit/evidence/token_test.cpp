@@ -5,18 +5,18 @@
 #include <random>
 
 #include "common/evidence/token_key.hpp"
-#include "tests/unit/memory_disk.hpp"
+#include "tests/unit/support/memory_disk.hpp"
 
 namespace canary {
 namespace {
 
 using testing::ElementsAre;
 
-constexpr TokenFields fields{0x0102030405, {0x060708090a0b, 0x0c0d0e0f1011}, 0x1213};
+constexpr TokenFields example_fields{0x0102030405, {0x060708090a0b, 0x0c0d0e0f1011}, 0x1213};
 
 // Worked out apart from this code, with Python's hmac and base64, from docs/formats.md.
 TEST(Token, HasTheDocumentedBytes) {
-  EXPECT_EQ(TokenKey(1, "secret").encode(fields),
+  EXPECT_EQ(TokenKey(1, "secret").encode(example_fields),
             "c1aeaqeayeaudaocajbifqydiob4ibceqtpj6eujiu4i5khplu");
 }
 
@@ -34,9 +34,9 @@ TEST(Token, DecodesToWhatWasEncodedInAnyLetterCase) {
   }
 }
 
-TEST(Token, IsVoidWithAnyLetterChangedOrUnderAnotherKey) {
+TEST(Token, IsInvalidWithAnyLetterChangedOrUnderAnotherKey) {
   TokenKey key(1, "secret");
-  const auto token = key.encode(fields);
+  const auto token = key.encode(example_fields);
   for (std::size_t i = 0; i < token.size(); ++i) {
     auto changed = token;
     changed[i] = changed[i] == 'a' ? 'b' : 'a';

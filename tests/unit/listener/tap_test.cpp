@@ -4,7 +4,7 @@
 
 #include "common/base/bytes.hpp"
 #include "listener/everything/packet.hpp"
-#include "tests/unit/memory_disk.hpp"
+#include "tests/unit/support/memory_disk.hpp"
 
 namespace canary {
 namespace {
@@ -29,7 +29,7 @@ std::string tcp(const std::string& port, const std::string& offset_and_flags) {
 TEST(Packet, IsReadDownToItsPayload) {
   const struct {
     std::string name, hex;
-    std::optional<SweepProtocol> carrier;
+    std::optional<SweepProtocol> protocol;
     std::string destination;
   } cases[] = {
       {"UDP", v4("11") + udp_123, SweepProtocol::udp, "192.0.2.1:123"},
@@ -60,9 +60,9 @@ TEST(Packet, IsReadDownToItsPayload) {
   for (const auto& row : cases) {
     const auto packet = from_hex(row.hex).value() + "payload";
     const auto record = read_packet(packet);
-    ASSERT_EQ(record.has_value(), row.carrier.has_value()) << row.name;
+    ASSERT_EQ(record.has_value(), row.protocol.has_value()) << row.name;
     if (!record) continue;
-    EXPECT_EQ(carrier_of(*record), row.carrier) << row.name;
+    EXPECT_EQ(sweep_protocol_of(*record), row.protocol) << row.name;
     EXPECT_EQ(Address(record->destination).text(), row.destination) << row.name;
     EXPECT_EQ(record->raw, "payload") << row.name;
   }

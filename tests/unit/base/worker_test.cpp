@@ -7,11 +7,11 @@
 namespace canary {
 namespace {
 
-TEST(Worker, RestsAfterAFailureHoweverOftenItIsWoken) {
+TEST(Worker, WaitsAfterAFailureHoweverOftenItIsWoken) {
   std::atomic<int> steps = 0;
   const auto began = boot_clock();
   Worker worker;
-  worker.start("failing", [&]() -> Worker::Rest {
+  worker.start("failing", [&]() -> Worker::Delay {
     ++steps;
     throw std::runtime_error("away");
   });

@@ -24,7 +24,7 @@ TEST(PortSet, IsReadAsPeopleWriteIt) {
     EXPECT_FALSE(PortSet::parse(text)) << text;
 }
 
-TEST(PortSet, SumsUpALongList) {
+TEST(PortSet, SummarisesALongList) {
   EXPECT_EQ(PortSet::parse("1,3,5-7,9").value().summary(2), "1, 3 and 4 more");
 }
 

@@ -5,7 +5,7 @@
 #include "common/base/bytes.hpp"
 #include "common/evidence/heartbeat.hpp"
 #include "correlator/coverage/stream.hpp"
-#include "tests/unit/memory_disk.hpp"
+#include "tests/unit/support/memory_disk.hpp"
 
 namespace canary {
 namespace {
@@ -78,7 +78,7 @@ TEST(Journal, KeepsWhatWasSyncedThroughAPowerCut) {
   EXPECT_THAT(texts(after, disk), ElementsAre("synced", "next"));
 }
 
-TEST(Journal, OwnsUpToAFullDiskAndRecovers) {
+TEST(Journal, ReportsAFullDiskAndRecovers) {
   MemoryDisk disk;
   Journal journal(disk, roomy_quota);
   put(journal, "before");
@@ -148,21 +148,21 @@ TEST(Journal, DoesNotTakeAFrameInsideAPacketForItsOwn) {
   EXPECT_THAT(texts(journal, disk), ElementsAre("real"));
 }
 
-// A cleanly stopped process has left three tokens. Then the disk is harmed, and the node restarts.
+// A cleanly stopped process has left three tokens. Then the disk is damaged, and the node restarts.
 class DamagedJournal : public testing::Test {
  protected:
   DamagedJournal() {
-    Journal journal(sound_, roomy_quota);
+    Journal journal(intact_, roomy_quota);
     for (const char letter : {'a', 'b', 'c'}) put(journal, shaped_token(letter));
     put(journal, encode_heartbeat({.stopping = true}), RecordKind::heartbeat);
     stream_ = journal.stream();
   }
 
   // How many tokens the correlator gets, and whether it sees a gap.
-  template <typename Harm>
-  std::pair<std::size_t, bool> after(const Harm& harm) {
-    auto disk = sound_;
-    harm(disk.files.begin()->second.bytes);
+  template <typename Damage>
+  std::pair<std::size_t, bool> after(const Damage& damage) {
+    auto disk = intact_;
+    damage(disk.files.begin()->second.bytes);
     Journal journal(disk, roomy_quota);
     put(journal, encode_heartbeat({}), RecordKind::heartbeat);
     Ledger ledger("a", {{.id = stream_}}, {}, from_micros(1), 0);
@@ -173,14 +173,14 @@ class DamagedJournal : public testing::Test {
     return {tokens, !ledger.new_gaps().empty()};
   }
 
-  [[nodiscard]] std::size_t size() const { return sound_.files.begin()->second.bytes.size(); }
+  [[nodiscard]] std::size_t size() const { return intact_.files.begin()->second.bytes.size(); }
 
  private:
-  MemoryDisk sound_;
+  MemoryDisk intact_;
   std::string stream_;
 };
 
-TEST_F(DamagedJournal, UnharmedIsNoGap) {
+TEST_F(DamagedJournal, UndamagedIsNoGap) {
   EXPECT_THAT(after([](std::string&) {}), testing::Pair(3, false));
 }
 

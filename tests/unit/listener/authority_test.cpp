@@ -8,7 +8,7 @@
 #include "common/base/dns_question.hpp"
 #include "dns-authority/header.hpp"
 #include "dns-authority/rate_limiter.hpp"
-#include "tests/unit/dns_text.hpp"
+#include "tests/unit/support/dns_text.hpp"
 
 namespace canary {
 namespace {
