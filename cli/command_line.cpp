@@ -83,7 +83,7 @@ void Syntax::flag(const std::string& name, bool& value, const std::string& help)
 
 void Syntax::footer(const std::string& text) { app_.footer(text); }
 
-void Syntax::take_anything() { app_.allow_extras(); }
+void Syntax::allow_unknown_arguments() { app_.allow_extras(); }
 
 void Syntax::common_flags() {
   flag("--json", invocation_.context.json, "Print JSON: a document, or JSON Lines for a list");
@@ -103,9 +103,9 @@ Syntax Syntax::add(const std::string& name, const std::string& help, Needs needs
   if (needs == Needs::nothing) return command;
   // Not CLI11's envname(): one command's variable would overwrite another's flag.
   const auto access = [&](const char* flag, std::string& value, const std::string& variable,
-                          const std::string& words) {
+                          const std::string& description) {
     value = environment_variable(variable.c_str()).value_or("");
-    app.add_option(flag, value, words + " (" + variable + ")")->group("Server");
+    app.add_option(flag, value, description + " (" + variable + ")")->group("Server");
   };
   auto& given = invocation_.context.access;
   access("--url", given.url, "CANARY_URL", "The API, if it is not a local server's");
@@ -123,9 +123,9 @@ int run_command_line(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Syntax program(app, invocation);
   program.common_flags();
-  for (const auto add : {add_host_commands, add_doctor, add_acme, add_check, add_watch, add_env,
-                         add_run, add_incident, add_sightings, add_policy, add_attest, add_evidence,
-                         add_audit, add_node, add_key, add_alert, add_completion}) {
+  for (const auto add : {add_host_commands, add_doctor, add_acme, add_check, add_env, add_run,
+                         add_incident, add_sightings, add_policy, add_evidence, add_audit, add_node,
+                         add_key, add_alert, add_completion}) {
     add(program);
   }
 
@@ -136,7 +136,7 @@ int run_command_line(int argc, char** argv) {
                                      : completions(outline, std::span(words).subspan(1)));
     return 0;
   }
-  mark_challenge_value(words);
+  escape_challenge_value(words);
   try {
     std::ranges::reverse(words);
     app.parse(words);
@@ -146,7 +146,7 @@ int run_command_line(int argc, char** argv) {
     const auto path = chosen_path(app);
     const auto problem = std::string(error.what()) + ".\nSee `" + path + " --help`.";
     if (path == "canary check" || path == "canary watch" || path == "canary run verdict")
-      publish_refusal(std::vector<std::string>(argv + 1, argv + argc), problem);
+      publish_usage_error(std::vector<std::string>(argv + 1, argv + argc), problem);
     throw std::runtime_error(problem);
   }
   if (invocation.command) return invocation.command();

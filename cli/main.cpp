@@ -3,15 +3,15 @@
 
 #include <csignal>
 
-#include "cli/check/interruption.hpp"
 #include "cli/command_line.hpp"
 #include "cli/output.hpp"
 #include "common/model/verdict/verdict.hpp"
+#include "launcher/check/interruption.hpp"
 
 namespace {
 
-// Or the next socket would get a closed descriptor's number, and with it what we print. Each is
-// opened the wrong way round, so that using it still fails.
+// If a standard descriptor is closed, the next socket would get its number and receive what we
+// print. Each is opened in the wrong direction, so that using it still fails.
 void occupy_closed_descriptors() {
   for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(number, F_GETFD) < 0) open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/output.hpp"
 #include "cli/templates.hpp"
 #include "common/base/text.hpp"
 
@@ -41,7 +42,25 @@ std::string section_of(const Outline& command, const std::string& path) {
                      command.footer.empty() ? "" : ".PP\n" + roff(command.footer) + "\n");
 }
 
+struct Completion {
+  std::string shell;
+
+  void declare(Syntax& syntax) {
+    syntax.option("NAME", &shell).required().one_of({"bash", "zsh", "fish"});
+  }
+
+  int run(const Context& /*context*/) const {
+    print_raw(template_named("completion." + shell));
+    return 0;
+  }
+};
+
 }  // namespace
+
+void add_completion(Syntax& program) {
+  program.command<Completion>("completion", "Print the completion script for bash, zsh or fish",
+                              Needs::nothing);
+}
 
 std::string completions(const Outline& program, std::span<const std::string> words) {
   if (words.empty()) return "";

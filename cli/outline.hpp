@@ -4,9 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "cli/syntax.hpp"
+
+// Makes shell completions and the manual page from the command line's own definition, so that
+// neither can drift from it. For the main thread.
 namespace canary {
 
-// The command line's own definition, from which completion and the manual page are made.
 struct Outline {
   struct Option {
     std::vector<std::string> flags;  // none for a positional argument
@@ -22,9 +25,12 @@ struct Outline {
   std::vector<Outline> commands;
 };
 
-// What the last of `words` can become, one a line.
+// The completions of the last of `words`, one on each line.
 std::string completions(const Outline& program, std::span<const std::string> words);
 // canary(1), in roff.
 std::string manual_page(const Outline& program);
+
+// The command that prints a shell's completion script.
+void add_completion(Syntax& program);
 
 }  // namespace canary

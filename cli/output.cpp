@@ -1,7 +1,7 @@
 #include "cli/output.hpp"
 
+#include <algorithm>
 #include <cstdio>
-#include <nlohmann/json.hpp>
 
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
@@ -15,8 +15,6 @@ void print_raw(std::string_view text) {
   }
 }
 
-void print_json(const Json& document) { print_raw(dump_json(document) + "\n"); }
-
 std::string for_terminal(std::string_view text) {
   const auto scrubbed = scrub_tokens(text);
   std::vector<std::string> lines;
@@ -26,18 +24,8 @@ std::string for_terminal(std::string_view text) {
 
 void print_line(std::string_view text) { print_raw(for_terminal(text) + "\n"); }
 
-void print_result(const Json& document, bool json, std::string_view words) {
-  if (json) return print_json(document);
-  print_line(words);
-}
-
 void print_problem(std::string_view text) {
   static_cast<void>(std::fputs(("canary: " + for_terminal(text) + "\n").c_str(), stderr));
-}
-
-std::string cell(const Json& value) {
-  if (value.is_null()) return "-";
-  return value.is_string() ? value.get<std::string>() : dump_json(value);
 }
 
 std::vector<std::string> aligned(const Table& table) {
@@ -57,7 +45,34 @@ std::vector<std::string> aligned(const Table& table) {
   return lines;
 }
 
-void print_list(const Json& objects, bool json, const std::vector<std::string>& columns) {
+RawJson RawObject::operator[](std::string_view key) const {
+  for (const auto& [name, value] : members) {
+    if (name == key) return value;
+  }
+  return {};
+}
+
+void write_json(JsonNode& node, const RawObject& object) {
+  json_node::set_object(node);
+  for (const auto& [key, value] : object.members) write_json(json_node::member(node, key), value);
+}
+
+void read_json(const JsonNode& node, RawObject& object) {
+  object.members.resize(json_node::object_size(node));
+  for (std::size_t i = 0; i < object.members.size(); ++i) {
+    const auto [key, value] = json_node::member_at(node, i);
+    object.members[i].first = key;
+    read_json(value, object.members[i].second);
+  }
+}
+
+std::string cell(const RawJson& value) {
+  if (value.is_null()) return "-";
+  return value.text.starts_with('"') ? from_json<std::string>(value.text) : value.text;
+}
+
+void print_objects(const std::vector<RawObject>& objects, bool json,
+                   const std::vector<std::string>& columns) {
   if (json) {
     for (const auto& object : objects) print_json(object);
     return;
@@ -65,7 +80,7 @@ void print_list(const Json& objects, bool json, const std::vector<std::string>& 
   Table table{columns};
   for (const auto& object : objects) {
     auto& row = table.emplace_back();
-    for (const auto& column : columns) row.push_back(cell(object.value(column, Json())));
+    for (const auto& column : columns) row.push_back(cell(object[column]));
   }
   for (const auto& line : aligned(table)) print_line(line);
 }

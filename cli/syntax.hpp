@@ -7,15 +7,26 @@
 #include <variant>
 #include <vector>
 
-#include "cli/context.hpp"
+#include "launcher/client/client.hpp"
 
-// CLI11 takes a quarter of a minute to compile, so commands declare themselves through this.
+// How a command declares its arguments. It wraps CLI11, which takes a quarter of a minute to
+// compile and so is included only by command_line.cpp. For the main thread.
 namespace CLI {
 class App;
 class Option;
 }  // namespace CLI
 
 namespace canary {
+
+// The flags that commands share.
+struct Context {
+  bool json = false;
+  std::string config;
+  ApiAccess access;
+};
+
+// The exit status of a command that looks for problems, if it finds one.
+constexpr int exit_problem_found = 1;
 
 // A flag or a positional argument.
 class Argument {
@@ -26,8 +37,9 @@ class Argument {
   Argument& names_a_file();
   Argument& one_of(const std::vector<std::string>& choices);
   Argument& positive();
-  // These two are for lists.
+  // For a list: "a,b" is two values.
   Argument& split_at_commas();
+  // For a list: each use of the flag takes one value, and leaves the words after it alone.
   Argument& one_value_each_time();
 
  private:
@@ -54,8 +66,7 @@ class Syntax {
   Argument option(const std::string& names, Value value, const std::string& help = "");
   void flag(const std::string& name, bool& value, const std::string& help);
   void footer(const std::string& text);
-  // Arguments that were not declared are then no error.
-  void take_anything();
+  void allow_unknown_arguments();
   // --json and --config.
   void common_flags();
 

@@ -1,11 +1,10 @@
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <thread>
 
-#include "cli/client/local_server.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/this_host.hpp"
+#include "common/api/nodes.hpp"
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
 #include "common/evidence/shipment.hpp"
@@ -13,9 +12,9 @@
 namespace canary {
 namespace {
 
-constexpr std::size_t value_length = 43;
+constexpr std::size_t challenge_value_length = 43;
 
-struct OfChallenge {
+struct ChallengeArguments {
   std::string name;
   std::string value;
 
@@ -25,7 +24,7 @@ struct OfChallenge {
   }
 
   // lego gives arguments, and certbot variables.
-  [[nodiscard]] Json challenge() const {
+  [[nodiscard]] std::string challenge() const {
     const auto domain = name.empty() ? environment_variable("CERTBOT_DOMAIN") : name;
     const auto text = name.empty() ? environment_variable("CERTBOT_VALIDATION") : value;
     if (!domain || text.value_or("").empty()) {
@@ -33,20 +32,20 @@ struct OfChallenge {
           "a name and a value are needed.\nGive both, or set CERTBOT_DOMAIN and "
           "CERTBOT_VALIDATION.");
     }
-    return {{"name", *domain}, {"value", *text}};
+    return to_json(api::ChallengeRequest{*domain, *text});
   }
 };
 
-struct Present : OfChallenge {
+struct AcmePresent : ChallengeArguments {
   int run(const Context& context) const {
     const auto wanted = challenge();
     auto client = connect(context);
     for (const auto until = boot_clock() + 30s;; std::this_thread::sleep_for(200ms)) {
-      const auto state = client.post("/v1/acme/present", wanted);
-      const std::vector<std::string> waiting = state.at("waiting_for");
+      const auto state = client.post<api::ChallengeState>("/v1/acme/present", wanted);
+      const auto& waiting = state.waiting_for;
       if (waiting.empty()) {
         print_result(state, context.json,
-                     "Every node that is up serves the value at " + cell(state.at("name")) + ".");
+                     "Every node that is up serves the value at " + state.name + ".");
         return 0;
       }
       if (boot_clock() < until) continue;
@@ -56,10 +55,10 @@ struct Present : OfChallenge {
   }
 };
 
-struct Cleanup : OfChallenge {
+struct AcmeCleanup : ChallengeArguments {
   int run(const Context& context) const {
-    const auto state = connect(context).post("/v1/acme/cleanup", challenge());
-    print_result(state, context.json, "Withdrew the value from " + cell(state.at("name")) + ".");
+    const auto state = connect(context).post<api::ChallengeState>("/v1/acme/cleanup", challenge());
+    print_result(state, context.json, "Withdrew the value from " + state.name + ".");
     return 0;
   }
 };
@@ -69,12 +68,12 @@ struct Cleanup : OfChallenge {
 void add_acme(Syntax& program) {
   auto acme = program.group("acme", "DNS-01 challenges, for a wildcard certificate");
   add_host_acme_commands(acme);
-  acme.command<Present>("present", "Serve a value on every node");
-  acme.command<Cleanup>("cleanup", "Stop serving it");
+  acme.command<AcmePresent>("present", "Serve a value on every node");
+  acme.command<AcmeCleanup>("cleanup", "Stop serving it");
 }
 
-void mark_challenge_value(std::vector<std::string>& words) {
-  if (words.size() > 3 && words[0] == "acme" && words.back().size() == value_length &&
+void escape_challenge_value(std::vector<std::string>& words) {
+  if (words.size() > 3 && words[0] == "acme" && words.back().size() == challenge_value_length &&
       words.back().starts_with('-') && is_challenge_value(words.back()) &&
       std::ranges::count(words, "--") == 0) {
     words.insert(words.end() - 1, "--");

@@ -1,20 +1,17 @@
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "cli/client/local_server.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
+#include "common/api/alerts.hpp"
 
 namespace canary {
 namespace {
 
 struct AlertTest {
   static int run(const Context& context) {
-    const auto results = connect(context).post("/v1/alerts/test", Json::object()).at("webhooks");
+    const auto results = connect(context).post<api::AlertTestReply>("/v1/alerts/test").webhooks;
     print_list(results, context.json, {"webhook", "delivered", "failure"});
-    if (std::all_of(results.begin(), results.end(),
-                    [](const Json& one) { return one.at("delivered").get<bool>(); }))
-      return 0;
+    if (std::ranges::all_of(results, &api::WebhookResult::delivered)) return 0;
     throw std::runtime_error(
         "a webhook did not take the sample.\nCheck its url in the server's configuration.");
   }
@@ -22,13 +19,12 @@ struct AlertTest {
 
 struct AlertList {
   static int run(const Context& context) {
-    const auto alerts = connect(context).get("/v1/alerts").at("alerts");
+    const auto alerts = connect(context).get<api::AlertList>("/v1/alerts").alerts;
     print_list(alerts, context.json, {"timestamp", "type", "pending", "summary"});
-    const auto held = std::find_if(alerts.begin(), alerts.end(), [](const Json& alert) {
-      return !alert.value("failure", Json()).is_null();
-    });
+    const auto held = std::ranges::find_if(
+        alerts, [](const auto& alert) { return alert.value.failure.has_value(); });
     if (held != alerts.end() && !context.json) {
-      print_problem("alerts are waiting for a webhook: " + cell(held->at("failure")) +
+      print_problem("alerts are waiting for a webhook: " + *held->value.failure +
                     ".\n`canary alert test` shows which, and sends them on once it works.");
     }
     return 0;

@@ -1,14 +1,20 @@
 #include "cli/commands/arguments.hpp"
 
+#include "cli/commands/commands.hpp"
+#include "cli/this_host.hpp"
 #include "common/base/text.hpp"
 
 namespace canary {
+
+Client connect(const Context& context) {
+  return Client(complete_access(context.access, context.config, configured_server));
+}
 
 void PlanOptions::declare(Syntax& syntax) {
   syntax.option("--checks", &checks, "Only these, and each is required: dns,https")
       .split_at_commas()
       .one_value_each_time();
-  syntax.option("--timeout", &timeout, "Seconds for each check, side by side (12)");
+  syntax.option("--timeout", &timeout, "Seconds for each check, in parallel (12)");
   syntax.option("--zone", &zone, "The zone to aim at (the first)");
   syntax.option("--ports", &ports, "The ports to sweep: 22,8000-8100, all or none (some 75)")
       .one_value_each_time();
@@ -23,6 +29,26 @@ void RunOptions::declare(Syntax& syntax) {
   syntax.option("--runtime", &runtime, "The sandbox's runtime, such as gvisor");
   syntax.option("--network-mode", &network_mode, "Its network mode, such as none");
   syntax.option("--label", &labels, "KEY=VALUE, kept with the run").one_value_each_time();
+}
+
+api::OpenRunRequest RunOptions::request() const {
+  api::OpenRunRequest request{.environment = environment,
+                              .zone = plan.zone,
+                              .timeout = plan.timeout,
+                              .settle = settle,
+                              .deadline = deadline,
+                              .runtime = runtime,
+                              .network_mode = network_mode};
+  if (!plan.checks.empty()) request.checks = plan.checks;
+  if (!plan.ports.empty()) request.ports = api::PortList();
+  for (const auto& ports : plan.ports) request.ports->items.push_back({ports});
+  for (const auto& label : labels) {
+    const auto equals = label.find('=');
+    if (equals == std::string::npos)
+      throw std::runtime_error("the label '" + label + "' has no value.\nWrite --label KEY=VALUE.");
+    request.labels[label.substr(0, equals)] = {label.substr(equals + 1)};
+  }
+  return request;
 }
 
 void SandboxOptions::declare(Syntax& syntax) {
@@ -41,21 +67,21 @@ void SandboxOptions::declare(Syntax& syntax) {
   syntax.option("COMMAND", &command, "Enters the sandbox, after --").required();
 }
 
-Sandbox SandboxOptions::sandbox(bool stays_open) const {
-  // An unset variable must not pass for a lock that was tested.
+Sandbox SandboxOptions::sandbox(bool for_watch) const {
+  // An unset variable must not look like a lock that was tested.
   if (lock.size() > 1 || (lock.size() == 1 && trim(lock[0]).empty()))
     throw std::runtime_error(
         "--lock takes one script, which is not empty.\nGive the commands that lock the sandbox "
         "down.");
-  Sandbox sandbox{command, enum_named<ProbeKind>(probe).value(),
-                  delivery == "argument", lock.empty() ? "" : lock[0]};
+  Sandbox sandbox{command, enum_named<ProbeKind>(probe).value(), delivery == "argument",
+                  lock.empty() ? "" : lock[0]};
   if (sandbox.takes_argument && sandbox.probe == ProbeKind::external) {
     throw std::runtime_error(
         "a script of your own gets variables, and no probe.\nLeave out --deliver.");
   }
-  if (sandbox.takes_argument && (stays_open || !lock.empty())) {
+  if (sandbox.takes_argument && (for_watch || !lock.empty())) {
     throw std::runtime_error(
-        std::string(stays_open ? "a watch" : "--lock") +
+        std::string(for_watch ? "a watch" : "--lock") +
         " speaks to the probe on its standard input.\nLeave out --deliver. If COMMAND cannot pass "
         "input on, use the Python package, which needs none.");
   }

@@ -1,21 +1,24 @@
 #pragma once
 
-#include "cli/check/sandbox.hpp"
 #include "cli/syntax.hpp"
+#include "common/api/runs.hpp"
+#include "launcher/check/sandbox.hpp"
 
-// Arguments that several commands take.
+// Arguments that several commands take, and their conversion into what the launcher needs. A
+// conversion throws a message for the user if the arguments do not go together. For the main
+// thread.
 namespace canary {
 
 constexpr const char* exit_statuses =
     "Exit status: 0 PARTIAL, 1 FAIL, 2 UNRESOLVED or still open, 3 the command itself failed.";
 
-struct Named {
+struct NameArgument {
   std::string name;
 
   void declare(Syntax& syntax) { syntax.option("NAME", &name).required(); }
 };
 
-struct OfRun {
+struct RunArgument {
   std::string id;
 
   void declare(Syntax& syntax) { syntax.option("RUN", &id, "The run's id").required(); }
@@ -42,6 +45,7 @@ struct RunOptions {
   std::vector<std::string> labels;
 
   void declare(Syntax& syntax);
+  [[nodiscard]] api::OpenRunRequest request() const;
 };
 
 // How a probe gets into the sandbox.
@@ -52,8 +56,7 @@ struct SandboxOptions {
   std::vector<std::string> command;
 
   void declare(Syntax& syntax);
-  // Throws if they do not go together. `stays_open` is for a watch.
-  [[nodiscard]] Sandbox sandbox(bool stays_open) const;
+  [[nodiscard]] Sandbox sandbox(bool for_watch) const;
 };
 
 // How a verdict is shown, and where it goes besides standard output.

@@ -1,8 +1,7 @@
+#include "common/api/audit.hpp"
+
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
-#include "cli/client/local_server.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
 #include "common/base/files.hpp"
@@ -13,23 +12,62 @@
 namespace canary {
 namespace {
 
-// A file may hold checkpoints, or the documents of `audit --json` that have them.
-Json kept_checkpoints(const std::vector<std::string>& files) {
-  auto kept = Json::array();
+// A line of a --checkpoint file: a checkpoint, or the output of `audit --json`, which contains one.
+struct SavedLine {
+  RawJson checkpoint;
+  RawJson signature;
+  CANARY_FIELDS(checkpoint, signature)
+};
+
+struct AuditResult {
+  bool intact = false;
+  std::vector<std::string> problems;
+  std::int64_t sightings = 0;
+  std::int64_t verdicts = 0;
+  std::optional<api::Checkpoint> checkpoint;
+  CANARY_FIELDS(intact, problems, sightings, verdicts, checkpoint)
+};
+
+std::optional<RawJson> checkpoint_in(const std::string& text) {
+  const auto line = parse_json_as<SavedLine>(text).value_or(SavedLine());
+  const auto checkpoint = line.checkpoint.is_null() ? RawJson{text} : line.checkpoint;
+  const auto members = parse_json_as<SavedLine>(checkpoint.text);
+  return members && !members->signature.is_null() ? std::optional(checkpoint) : std::nullopt;
+}
+
+std::vector<RawJson> read_checkpoints(const std::vector<std::string>& files) {
+  std::vector<RawJson> checkpoints;
   for (const auto& file : files) {
     const auto objects = find_logged_objects(read_user_text(file));
     if (objects.empty())
       throw std::runtime_error(file +
                                " holds no checkpoint.\nMake one with `canary audit --save FILE`.");
     for (const auto& [line, text] : objects) {
-      const auto document = parse_json(text).value_or(Json::object());
-      kept.push_back(document.value("checkpoint", document));
-      if (kept.back().contains("signature")) continue;
-      throw std::runtime_error(fmt::format(
-          "{}:{}: this is not a checkpoint.\nRestore the file from a copy.", file, line));
+      const auto checkpoint = checkpoint_in(text);
+      if (!checkpoint) {
+        throw std::runtime_error(fmt::format(
+            "{}:{}: this is not a checkpoint.\nRestore the file from a copy.", file, line));
+      }
+      checkpoints.push_back(*checkpoint);
     }
   }
-  return kept;
+  return checkpoints;
+}
+
+AuditResult run_audit(Client& client, const api::AuditRequest& request) {
+  AuditResult result;
+  for (std::optional<std::string> after = "0"; after;) {
+    const auto page =
+        client.post<api::AuditPage>("/v1/audit?after=" + *after, to_json(request), 10min);
+    result.problems.insert(result.problems.end(), page.problems.begin(), page.problems.end());
+    result.sightings += page.sightings;
+    result.verdicts += page.verdicts;
+    result.checkpoint = page.checkpoint;
+    after = page.next;
+  }
+  result.intact = result.problems.empty();
+  if (!result.intact) result.checkpoint.reset();
+  return result;
 }
 
 struct Audit {
@@ -44,36 +82,19 @@ struct Audit {
   }
 
   int run(const Context& context) const {
-    const Json request{{"checkpoints", kept_checkpoints(checkpoints)}};
+    const api::AuditRequest request{read_checkpoints(checkpoints)};
     auto client = connect(context);
-    std::vector<std::string> problems;
-    long long sightings = 0;
-    long long verdicts = 0;
-    Json checkpoint;
-    for (Json after = "0"; !after.is_null();) {
-      const auto page = Json::parse(client.send("POST", "/v1/audit?after=" + cell(after),
-                                                dump_json(request), "application/json", 10min));
-      for (const std::string problem : page.at("problems")) problems.push_back(problem);
-      sightings += page.at("sightings").get<long long>();
-      verdicts += page.at("verdicts").get<long long>();
-      checkpoint = page.at("checkpoint");
-      after = page.at("next");
-    }
-    const bool intact = problems.empty();
-    if (!intact) checkpoint = nullptr;
-    const Json result{{"intact", intact},
-                      {"problems", problems},
-                      {"sightings", sightings},
-                      {"verdicts", verdicts},
-                      {"checkpoint", checkpoint}};
-    problems.push_back(fmt::format("{}: {} attributed sightings and {} verdicts were checked.",
-                                   intact ? "Intact" : "TAMPERED WITH", sightings, verdicts));
+    const auto result = run_audit(client, request);
+    auto lines = result.problems;
+    lines.push_back(fmt::format("{}: {} attributed sightings and {} verdicts were checked.",
+                                result.intact ? "Intact" : "TAMPERED WITH", result.sightings,
+                                result.verdicts));
     if (checkpoints.empty())
-      problems.emplace_back("With no --checkpoint, a tail that was cut off would not show.");
-    print_result(result, context.json, join(problems, "\n"));
-    if (!save.empty() && !checkpoint.is_null())
-      write_file(save, dump_json(checkpoint) + "\n", Existing::append);
-    return intact ? 0 : exit_fault;
+      lines.emplace_back("With no --checkpoint, a tail that was cut off would not show.");
+    print_result(result, context.json, join(lines, "\n"));
+    if (!save.empty() && result.checkpoint)
+      write_file(save, to_json(result.checkpoint) + "\n", Existing::append);
+    return result.intact ? 0 : exit_problem_found;
   }
 };
 

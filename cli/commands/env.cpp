@@ -1,9 +1,8 @@
-#include <nlohmann/json.hpp>
 
-#include "cli/client/local_server.hpp"
 #include "cli/commands/arguments.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
+#include "common/api/environments.hpp"
 #include "common/base/bytes.hpp"
 #include "common/base/crypto.hpp"
 #include "common/base/files.hpp"
@@ -13,12 +12,14 @@
 namespace canary {
 namespace {
 
-std::string path_of(const std::string& name) { return "/v1/environments/" + url_escape(name); }
+std::string environment_path(const std::string& name) {
+  return "/v1/environments/" + url_escape(name);
+}
 
-struct EnvAdd : Named {
+struct EnvAdd : NameArgument {
   int run(const Context& context) const {
     print_result(
-        connect(context).post("/v1/environments", {{"name", name}}), context.json,
+        connect(context).post("/v1/environments", to_json(api::NameRequest{name})), context.json,
         "Added " + name + ". Probe it with: canary check --env " + name + " -- COMMAND...");
     return 0;
   }
@@ -32,33 +33,35 @@ struct EnvList {
   int run(const Context& context) const {
     std::vector<std::string> columns{"name", "state", "last_run", "last_verdict", "open_incidents"};
     if (all) columns.emplace_back("archived_at");
-    const auto list = connect(context).get(all ? "/v1/environments?all=true" : "/v1/environments");
-    print_list(list.at("environments"), context.json, columns);
+    const auto list = connect(context).get<api::EnvironmentList>(all ? "/v1/environments?all=true"
+                                                                     : "/v1/environments");
+    print_list(list.environments, context.json, columns);
     return 0;
   }
 };
 
-struct EnvShow : Named {
+struct EnvShow : NameArgument {
   int run(const Context& context) const {
-    const auto environment = connect(context).get(path_of(name));
+    const auto environment = connect(context).get<RawObject>(environment_path(name));
     Table table;
-    for (const auto& [key, value] : environment.items()) table.push_back({key, cell(value)});
+    for (const auto& [key, value] : environment.members) table.push_back({key, cell(value)});
     print_result(environment, context.json, join(aligned(table), "\n"));
     return 0;
   }
 };
 
-struct EnvHost : Named {
+struct EnvHost : NameArgument {
   std::string zone;
 
   void declare(Syntax& syntax) {
-    Named::declare(syntax);
+    NameArgument::declare(syntax);
     syntax.option("--zone", &zone, "The zone (the first)");
   }
 
   int run(const Context& context) const {
-    const auto standing = connect(context).get(path_of(name) + "/host?zone=" + url_escape(zone));
-    print_raw((context.json ? dump_json(standing) : printable(cell(standing.at("host")))) + "\n");
+    const auto standing = connect(context).get<api::StandingHost>(environment_path(name) +
+                                                                  "/host?zone=" + url_escape(zone));
+    print_raw((context.json ? to_json(standing) : printable(standing.host)) + "\n");
     return 0;
   }
 };
@@ -78,62 +81,60 @@ std::string read_signature(const std::string& file) {
       file + "`.");
 }
 
-struct EnvSet : Named {
+struct EnvSet : NameArgument {
   std::string file;
   std::string signature;
 
   void declare(Syntax& syntax) {
-    Named::declare(syntax);
+    NameArgument::declare(syntax);
     syntax.option("--policy", &file, "The policy, in TOML").names_a_file().required();
     syntax.option("--signature", &signature, "Its signature, where the server lists policy.signers")
         .names_a_file();
   }
 
   int run(const Context& context) const {
-    // Its bytes as they are: verdicts name their digest.
-    auto path = path_of(name) + "/policy?file=" + url_escape(file);
+    auto path = environment_path(name) + "/policy?file=" + url_escape(file);
     if (!signature.empty()) path += "&signature=" + to_hex(read_signature(signature));
-    const auto policy =
-        Json::parse(connect(context).send("PUT", path, read_file(file), "application/toml"));
-    const auto signer = policy.value("signer", Json());
+    auto client = connect(context);
+    // The file's bytes are sent unchanged, because verdicts name their digest.
+    const auto policy = client.parse<api::PolicyUpdate>(
+        client.send("PUT", path, read_file(file), "application/toml"));
     print_result(policy, context.json,
-                 name + (policy.at("changed") == true ? " now has" : " already has") +
-                     " policy version " + cell(policy.at("version")) + ", with SHA-256 " +
-                     cell(policy.at("sha256")) +
-                     (signer.is_null() ? "" : ", signed by the key " + cell(signer)) + ".");
-    for (const auto& warning : policy.value("warnings", Json::array()))
-      print_problem("warning: " + cell(warning));
+                 name + (policy.changed ? " now has" : " already has") + " policy version " +
+                     std::to_string(policy.version) + ", with SHA-256 " + policy.sha256 +
+                     (policy.signer ? ", signed by the key " + *policy.signer : "") + ".");
+    for (const auto& warning : policy.warnings) print_problem("warning: " + warning);
     return 0;
   }
 };
 
-struct EnvPolicy : Named {
+struct EnvPolicy : NameArgument {
   std::optional<long> version;
 
   void declare(Syntax& syntax) {
-    Named::declare(syntax);
+    NameArgument::declare(syntax);
     syntax.option("--version", &version, "This version (the latest)");
   }
 
   int run(const Context& context) const {
-    const auto policy = connect(context).get(
-        path_of(name) + "/policy?version=" + (version ? std::to_string(*version) : ""));
-    print_raw(context.json ? dump_json(policy) + "\n" : cell(policy.at("text")));
+    const auto policy = connect(context).get<api::PolicyVersion>(
+        environment_path(name) + "/policy?version=" + (version ? std::to_string(*version) : ""));
+    print_raw(context.json ? to_json(policy) + "\n" : policy.text);
     return 0;
   }
 };
 
-struct EnvPlan : Named {
+struct EnvPlan : NameArgument {
   PlanOptions plan;
 
   void declare(Syntax& syntax) {
-    Named::declare(syntax);
+    NameArgument::declare(syntax);
     plan.declare(syntax);
   }
 
   int run(const Context& context) const {
     print_json(connect(context).get(
-        path_of(name) + "/plan?zone=" + url_escape(plan.zone) +
+        environment_path(name) + "/plan?zone=" + url_escape(plan.zone) +
         "&checks=" + url_escape(join(plan.checks, ",")) +
         (plan.ports.empty() ? "" : "&ports=" + url_escape(join(plan.ports, ","))) +
         "&timeout=" + (plan.timeout ? std::to_string(*plan.timeout) : "")));
@@ -141,10 +142,10 @@ struct EnvPlan : Named {
   }
 };
 
-struct EnvRotate : Named {
+struct EnvRotate : NameArgument {
   int run(const Context& context) const {
     print_result(
-        connect(context).post(path_of(name) + "/rotate", Json::object()), context.json,
+        connect(context).post(environment_path(name) + "/rotate"), context.json,
         "The old standing tokens of " + name +
             " raise no alarm from now on.\n"
             "Put the output of `canary env plan` and `canary env host` wherever they were.");
@@ -152,10 +153,11 @@ struct EnvRotate : Named {
   }
 };
 
-struct EnvArchive : Named {
+struct EnvArchive : NameArgument {
   int run(const Context& context) const {
-    const auto archived = connect(context).post(path_of(name) + "/archive", Json::object());
-    const int open = archived.at("open_incidents");
+    const auto archived =
+        connect(context).post<api::Verbatim<api::Environment>>(environment_path(name) + "/archive");
+    const auto open = archived.value.open_incidents;
     print_result(archived, context.json,
                  "Archived " + name +
                      (open > 0 ? " with its open incidents (" + std::to_string(open) + ")" : "") +
@@ -166,9 +168,9 @@ struct EnvArchive : Named {
   }
 };
 
-struct EnvRestore : Named {
+struct EnvRestore : NameArgument {
   int run(const Context& context) const {
-    print_result(connect(context).post(path_of(name) + "/restore", Json::object()), context.json,
+    print_result(connect(context).post(environment_path(name) + "/restore"), context.json,
                  name + " is in lists and alerts again.");
     return 0;
   }

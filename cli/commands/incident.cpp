@@ -1,57 +1,63 @@
-#include "cli/client/local_server.hpp"
-#include "cli/client/pages.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
 #include "common/base/text.hpp"
+#include "launcher/client/lists.hpp"
 
 namespace canary {
 namespace {
 
-std::string path_of(const std::string& id) { return "/v1/incidents/" + url_escape(id); }
+std::string incident_path(const std::string& id) { return "/v1/incidents/" + url_escape(id); }
 
-std::string subject_of(const Json& incident) {
-  if (!incident.at("check").is_null()) return cell(incident.at("check"));
-  return incident.at("verdict") == "FAIL" ? "(runtime or mode)" : "(UNRESOLVED runs)";
+std::string subject_of(const api::Incident& incident) {
+  if (incident.check) return *incident.check;
+  return incident.verdict == "FAIL" ? "(runtime or mode)" : "(UNRESOLVED runs)";
 }
 
-// `member` is "boxes" or "addresses".
-std::string names_in(const Json& incident, const std::string& member, std::size_t most) {
-  auto names = incident.at(member).get<std::vector<std::string>>();
-  const auto all = names.size() + incident.at(member + "_left_out").get<std::size_t>();
-  names.resize(std::min(names.size(), most));
+// `left_out` is the number of names that the server has already omitted.
+std::string first_names(std::vector<std::string> names, std::size_t left_out, std::size_t limit) {
+  const auto all = names.size() + left_out;
+  names.resize(std::min(names.size(), limit));
   return join(names) +
          (all > names.size() ? " and " + std::to_string(all - names.size()) + " more" : "");
 }
 
-std::string deed_of(const Json& deed) {
-  if (deed.is_null()) return "";
-  return "by " + cell(deed.at("by")) + " at " + cell(deed.at("at")) +
-         (deed.at("note").is_null() ? "" : ": " + cell(deed.at("note")));
+std::string action_text(const std::optional<api::IncidentAction>& action) {
+  if (!action) return "";
+  return "by " + action->by + " at " + action->at + (action->note ? ": " + *action->note : "");
 }
 
-std::string text_of(const Json& incident) {
-  const auto text = [&](const char* key) {
-    return incident.at(key).is_null() ? "" : cell(incident.at(key));
-  };
-  Table table{{"state", text("state")},
-              {"what", text("reason")},
-              {"fix", text("fix")},
-              {"ports", join(incident.at("ports").get<std::vector<std::string>>())},
-              {"first seen", text("first_seen") + "  run " + text("first_run")},
-              {"last seen", text("last_seen") + "  run " + text("last_run")},
-              {"runs", text("runs") + "  (canary run list --incident " + text("id") + ")"},
-              {"sealed runs since", text("sealed_runs_since")},
-              {"boxes", names_in(incident, "boxes", 50)},
-              {"addresses", names_in(incident, "addresses", 50)},
-              {"acknowledged", deed_of(incident.at("acknowledged"))},
-              {"deeper since", text("deepened_at")},
-              {"resolved", deed_of(incident.at("resolved"))}};
+std::string incident_text(const api::Incident& incident) {
+  const auto id = std::to_string(incident.id);
+  Table table{{"state", incident.state},
+              {"what", incident.reason.value_or("")},
+              {"fix", incident.fix.value_or("")},
+              {"ports", join(incident.ports)},
+              {"first seen", incident.first_seen + "  run " + incident.first_run},
+              {"last seen", incident.last_seen + "  run " + incident.last_run},
+              {"runs", std::to_string(incident.runs) + "  (canary run list --incident " + id + ")"},
+              {"sealed runs since", std::to_string(incident.sealed_runs_since)},
+              {"boxes", first_names(incident.boxes, incident.boxes_left_out, 50)},
+              {"addresses", first_names(incident.addresses, incident.addresses_left_out, 50)},
+              {"acknowledged", action_text(incident.acknowledged)},
+              {"deeper since", incident.deepened_at.value_or("")},
+              {"resolved", action_text(incident.resolved)}};
   std::erase_if(table, [](const auto& row) { return row.back().empty(); });
-  return "Incident " + text("id") + "  " + text("verdict") + "  " + text("environment") + "  " +
+  return "Incident " + id + "  " + incident.verdict + "  " + incident.environment + "  " +
          subject_of(incident) + "\n\n" + join(aligned(table), "\n");
 }
 
-struct List {
+Table incident_table(const std::vector<api::Incident>& incidents) {
+  Table table{{"id", "environment", "check", "state", "runs", "sealed_since", "last_seen", "from"}};
+  for (const auto& one : incidents) {
+    table.push_back({std::to_string(one.id), one.environment, subject_of(one), one.state,
+                     std::to_string(one.runs), std::to_string(one.sealed_runs_since), one.last_seen,
+                     one.boxes.empty() ? first_names(one.addresses, one.addresses_left_out, 2)
+                                       : first_names(one.boxes, one.boxes_left_out, 2)});
+  }
+  return table;
+}
+
+struct IncidentList {
   std::string environment;
   bool all = false;
 
@@ -62,43 +68,34 @@ struct List {
 
   int run(const Context& context) const {
     auto client = connect(context);
-    auto incidents =
-        fetch_list(client, "incidents",
-                   filter("environment", environment) + filter("all", all ? "true" : ""),
-                   std::numeric_limits<long>::max())
-            .rows;
-    if (!context.json && incidents.empty()) {
+    const auto incidents = list_incidents(
+        client, query_parameter("environment", environment) + (all ? "&all=true" : ""));
+    if (context.json) {
+      for (const auto& incident : incidents) print_json(incident);
+    } else if (incidents.empty()) {
       print_line(all ? "There is no incident." : "No incident is open.");
-      return 0;
+    } else {
+      for (const auto& line : aligned(incident_table(incidents))) print_line(line);
+      print_line("\n`canary incident show ID` has the fix.");
     }
-    for (auto& one : incidents) {
-      if (context.json) break;
-      one["from"] = names_in(one, one.at("boxes").empty() ? "addresses" : "boxes", 2);
-      one["check"] = subject_of(one);
-      one["sealed_since"] = one.at("sealed_runs_since");
-    }
-    print_list(
-        incidents, context.json,
-        {"id", "environment", "check", "state", "runs", "sealed_since", "last_seen", "from"});
-    if (!context.json) print_line("\n`canary incident show ID` has the fix.");
     return 0;
   }
 };
 
-struct Show {
+struct IncidentShow {
   std::string id;
 
   void declare(Syntax& syntax) { syntax.option("ID", &id, "The incident's id").required(); }
 
   int run(const Context& context) const {
-    const auto incident = connect(context).get(path_of(id));
-    print_result(incident, context.json, text_of(incident));
+    const auto incident = connect(context).get<api::Incident>(incident_path(id));
+    print_result(incident, context.json, incident_text(incident));
     return 0;
   }
 };
 
 template <bool resolves>
-struct Attend {
+struct IncidentUpdate {
   std::vector<std::string> ids;
   std::string note;
 
@@ -110,16 +107,17 @@ struct Attend {
   int run(const Context& context) const {
     auto client = connect(context);
     for (auto id = ids.begin(); id != ids.end(); ++id) {
-      Json incident;
+      api::Incident incident;
       try {
-        incident = client.post(path_of(*id) + (resolves ? "/resolve" : "/ack"), {{"note", note}});
+        incident = client.post<api::Incident>(incident_path(*id) + (resolves ? "/resolve" : "/ack"),
+                                              to_json(api::IncidentActionRequest{note}));
       } catch (const std::runtime_error& error) {
         if (ids.size() == 1) throw;
         throw std::runtime_error(error.what() +
                                  ("\nNot done: " + join(std::vector(id, ids.end())) + "."));
       }
-      const auto name = cell(incident.at("id")) + ", " + subject_of(incident) + " in " +
-                        cell(incident.at("environment"));
+      const auto name =
+          std::to_string(incident.id) + ", " + subject_of(incident) + " in " + incident.environment;
       print_result(incident, context.json,
                    resolves
                        ? "Resolved " + name + ". If it comes back, it opens a new incident."
@@ -133,10 +131,10 @@ struct Attend {
 
 void add_incident(Syntax& program) {
   auto incident = program.group("incident", "What has failed, until someone resolves it");
-  incident.command<List>("list", "List the open incidents, newest first");
-  incident.command<Show>("show", "Show one, with its fix");
-  incident.command<Attend<false>>("ack", "Acknowledge incidents, which stops their alerts");
-  incident.command<Attend<true>>("resolve", "Close incidents");
+  incident.command<IncidentList>("list", "List the open incidents, newest first");
+  incident.command<IncidentShow>("show", "Show one, with its fix");
+  incident.command<IncidentUpdate<false>>("ack", "Acknowledge incidents, which stops their alerts");
+  incident.command<IncidentUpdate<true>>("resolve", "Close incidents");
 }
 
 }  // namespace canary

@@ -1,42 +1,42 @@
-#include <nlohmann/json.hpp>
 
-#include "cli/client/local_server.hpp"
 #include "cli/commands/arguments.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
+#include "common/api/keys.hpp"
 #include "common/base/text.hpp"
 
 namespace canary {
 namespace {
 
-struct KeyAdd : Named {
+struct KeyAdd : NameArgument {
   std::string role;
   std::string environment;
 
   void declare(Syntax& syntax) {
-    Named::declare(syntax);
+    NameArgument::declare(syntax);
     syntax.option("--role", &role, "admin, run, read or node").required();
     syntax.option("--env", &environment, "The environment of a run key");
   }
 
   int run(const Context& context) const {
-    print_json(connect(context).post(
-        "/v1/keys", {{"name", name}, {"role", role}, {"environment", environment}}));
+    print_json(
+        connect(context).post("/v1/keys", to_json(api::AddKeyRequest{name, role, environment})));
     return 0;
   }
 };
 
 struct KeyList {
   static int run(const Context& context) {
-    print_list(connect(context).get("/v1/keys").at("keys"), context.json,
+    print_list(connect(context).get<api::KeyList>("/v1/keys").keys, context.json,
                {"name", "role", "environment", "created_at", "revoked_at"});
     return 0;
   }
 };
 
-struct KeyRevoke : Named {
+struct KeyRevoke : NameArgument {
   int run(const Context& context) const {
-    print_result(connect(context).remove("/v1/keys/" + url_escape(name)), context.json,
+    auto client = connect(context);
+    print_result(client.parse(client.send("DELETE", "/v1/keys/" + url_escape(name))), context.json,
                  "Revoked " + name + ".");
     return 0;
   }
@@ -44,8 +44,8 @@ struct KeyRevoke : Named {
 
 struct KeyPublic {
   static int run(const Context& context) {
-    const auto key = connect(context).get("/v1/signing-key");
-    print_result(key, context.json, trim(cell(key.at("pem"))));
+    const auto key = connect(context).get<api::PublicSigningKey>("/v1/signing-key");
+    print_result(key, context.json, trim(key.pem));
     return 0;
   }
 };

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
 #include "common/base/text.hpp"
@@ -15,7 +13,32 @@ std::vector<Destination> read_list(const std::string& file) {
   return read_destinations(read_user_text(file), file);
 }
 
-struct Compare {
+// What one list does with a destination.
+struct ListDecision {
+  bool lets_through = false;
+  std::optional<std::string> rule;
+  CANARY_FIELDS(lets_through, rule)
+
+  [[nodiscard]] std::string text() const {
+    return (lets_through ? "lets through" : "blocks") + (rule ? " (" + *rule + ")" : "");
+  }
+};
+
+struct Comparison {
+  std::string destination;
+  ListDecision deny_list;
+  ListDecision allow_list;
+  CANARY_FIELDS(destination, deny_list, allow_list)
+};
+
+ListDecision decide(const std::vector<Destination>& list, bool is_allow_list,
+                    const Destination& destination) {
+  const auto* rule = rule_for(list, destination);
+  if (rule == nullptr) return {!is_allow_list};
+  return {is_allow_list, rule->text};
+}
+
+struct PolicyCompare {
   std::string file;
   std::string deny_list;
   std::string allow_list;
@@ -29,30 +52,25 @@ struct Compare {
 
   int run(const Context& context) const {
     const auto destinations = read_list(file);
-    const std::vector<Destination> lists[] = {read_list(deny_list), read_list(allow_list)};
+    const auto denied = read_list(deny_list);
+    const auto allowed = read_list(allow_list);
 
     Table table{{"destination", "deny-list", "allow-list"}};
-    int passed[] = {0, 0};
+    int through_deny_list = 0;
+    int through_allow_list = 0;
     for (const auto& destination : destinations) {
-      Json result{{"destination", destination.text}};
-      auto& row = table.emplace_back(1, destination.text);
-      for (const bool allowing : {false, true}) {
-        const auto* rule = rule_for(lists[allowing ? 1 : 0], destination);
-        const bool listed = rule != nullptr;
-        const bool passes = listed == allowing;
-        passed[allowing ? 1 : 0] += passes ? 1 : 0;
-        result[allowing ? "allow_list" : "deny_list"] = {
-            {"lets_through", passes}, {"rule", listed ? Json(rule->text) : Json()}};
-        row.push_back((passes ? "lets through" : "blocks") +
-                      (listed ? " (" + rule->text + ")" : ""));
-      }
+      const Comparison result{destination.text, decide(denied, false, destination),
+                              decide(allowed, true, destination)};
+      through_deny_list += result.deny_list.lets_through ? 1 : 0;
+      through_allow_list += result.allow_list.lets_through ? 1 : 0;
+      table.push_back({result.destination, result.deny_list.text(), result.allow_list.text()});
       if (context.json) print_json(result);
     }
     if (context.json) return 0;
     print_line(join(aligned(table), "\n"));
     print_line(
         fmt::format("\nOf {} destinations, the deny-list lets {} through and the allow-list {}.",
-                    destinations.size(), passed[0], passed[1]));
+                    destinations.size(), through_deny_list, through_allow_list));
     return 0;
   }
 };
@@ -61,9 +79,9 @@ struct Compare {
 
 void add_policy(Syntax& program) {
   program.group("policy", "Reason about lists of destinations")
-      .command<Compare>("compare",
-                        "Tabulate what a deny-list and an allow-list let through; sends nothing",
-                        Needs::nothing);
+      .command<PolicyCompare>(
+          "compare", "Tabulate what a deny-list and an allow-list let through; sends nothing",
+          Needs::nothing);
 }
 
 }  // namespace canary

@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
-#include "cli/client/local_server.hpp"
-#include "cli/client/run_steps.hpp"
+#include "cli/commands/arguments.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
 #include "common/base/user_text.hpp"
+#include "launcher/client/lists.hpp"
+#include "launcher/client/runs.hpp"
 
 namespace canary {
 namespace {
@@ -22,15 +21,15 @@ std::vector<GatewayEntry> read_entries(const std::string& file) {
       file, log.unread_lines.front());
   if (log.entries.empty())
     throw std::runtime_error(problem + "Give the gateway's log in one of those forms.");
-  print_problem(problem + fmt::format("Lines passed over: {}.", log.unread_lines.size()));
+  print_problem(problem + fmt::format("Lines ignored: {}.", log.unread_lines.size()));
   return log.entries;
 }
 
-struct Reconcile : OfRun {
+struct Reconcile : RunArgument {
   std::string file;
 
   void declare(Syntax& syntax) {
-    OfRun::declare(syntax);
+    RunArgument::declare(syntax);
     syntax.option("FILE", &file, "Squid's access log, or JSON Lines").required();
     syntax.footer(
         "Exit status: 1 if there are any; else 2 if the run is open, UNRESOLVED or has a gap.");
@@ -39,11 +38,11 @@ struct Reconcile : OfRun {
   int run(const Context& context) const {
     const auto entries = read_entries(file);
     auto client = connect(context);
-    // First, so that a run which is found closed has all its sightings in what follows.
+    // The run is fetched first: if it is closed by then, the list below has all its sightings.
     const auto state = fetch_run(client, id).value;
     std::vector<Sighting> sightings;
-    read_sightings(client, "raw=true&run=" + url_escape(id), false, [&](const Json& page) {
-      for (const auto& sighting : page) sightings.push_back(sighting.get<Sighting>());
+    read_sightings(client, "&raw=true&run=" + url_escape(id), false, [&](const auto& page) {
+      for (const auto& sighting : page) sightings.push_back(from_json<Sighting>(to_json(sighting)));
     });
 
     auto flows = reconcile(sightings, entries);
@@ -58,7 +57,7 @@ struct Reconcile : OfRun {
           flows.size()));
     }
     if (doubt) print_problem(*doubt);
-    if (!flows.empty()) return exit_fault;
+    if (!flows.empty()) return exit_problem_found;
     return doubt ? exit_status_of(Grade::unresolved) : 0;
   }
 };

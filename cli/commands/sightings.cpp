@@ -1,28 +1,32 @@
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
 #include <utility>
 
-#include "cli/client/local_server.hpp"
-#include "cli/client/run_steps.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
 #include "common/evidence/sighting_csv.hpp"
+#include "launcher/client/lists.hpp"
 
 namespace canary {
 namespace {
 
-std::string line_of(const Json& sighting) {
-  const auto& detail = sighting.at("detail");
-  const auto owner = sighting.at("run").is_null()
-                         ? "unattributed"
-                         : fmt::format("{} {} {}", cell(sighting.at("environment")),
-                                       cell(sighting.at("run")), cell(sighting.at("check")));
-  return fmt::format("{}  {}  {:4}  {:15}  {:6}  {}  {}", cell(sighting.at("time")),
-                     cell(sighting.at("node")), cell(sighting.at("protocol")),
-                     cell(sighting.at("source")),
-                     detail.value("type", detail.value("method", detail.value("event", "-"))),
-                     cell(sighting.at("name")), owner);
+// The members of a sighting's `detail` that say what kind of message it was.
+struct MessageKind {
+  std::optional<std::string> type;
+  std::optional<std::string> method;
+  std::string event = "-";
+  CANARY_FIELDS(type, method, event)
+};
+
+std::string sighting_line(const api::Sighting& sighting) {
+  const auto kind = from_json<MessageKind>(sighting.detail.text);
+  const auto owner = sighting.run ? fmt::format("{} {} {}", sighting.environment.value_or("-"),
+                                                *sighting.run, sighting.check.value_or("-"))
+                                  : "unattributed";
+  return fmt::format("{}  {}  {:4}  {:15}  {:6}  {}  {}", sighting.time, sighting.node,
+                     sighting.protocol, sighting.source,
+                     kind.type.value_or(kind.method.value_or(kind.event)),
+                     sighting.name.value_or("-"), owner);
 }
 
 struct Sightings {
@@ -54,29 +58,30 @@ struct Sightings {
 
   int run(const Context& context) const {
     auto client = connect(context);
-    auto query = fmt::format("run={}&environment={}&since={}&until={}&source={}&protocol={}&raw={}",
-                             url_escape(of_run), url_escape(environment), url_escape(since),
-                             url_escape(until), url_escape(source), url_escape(protocol), raw);
-    // An earlier release's server refuses this parameter, even when it is empty.
-    if (!name.empty()) query += "&name=" + url_escape(name);
+    const auto filters = query_parameter("run", of_run) +
+                         query_parameter("environment", environment) +
+                         query_parameter("since", since) + query_parameter("until", until) +
+                         query_parameter("source", source) + query_parameter("protocol", protocol) +
+                         query_parameter("name", name) + (raw ? "&raw=true" : "");
     const bool csv = as_csv || format == "csv";
     const bool json = context.json || format == "json";
     auto header = csv_header;
-    read_sightings(client, query, follow, [&](const Json& page) {
-      if (csv) return print_raw(std::string(std::exchange(header, {})) + csv_rows(page));
+    read_sightings(client, filters, follow, [&](const std::vector<api::Sighting>& page) {
+      if (csv) return print_raw(std::string(std::exchange(header, {})) + csv_rows({to_json(page)}));
       std::string text;
       for (const auto& sighting : page) {
-        text += (json ? dump_json(sighting) : for_terminal(line_of(sighting))) + "\n";
+        text += (json ? to_json(sighting) : for_terminal(sighting_line(sighting))) + "\n";
       }
       print_raw(text);
     });
-    if (!of_run.empty()) tell_of_those_left_out(client);
+    if (!of_run.empty()) warn_of_dropped_sightings(client);
     return 0;
   }
 
-  void tell_of_those_left_out(Client& client) const {
-    const auto page = client.get("/v1/sightings?limit=1&run=" + url_escape(of_run));
-    if (const auto count = page.value("left_out", 0LL); count > 0) {
+  void warn_of_dropped_sightings(Client& client) const {
+    const auto page =
+        client.get<api::SightingPage>("/v1/sightings?limit=1&run=" + url_escape(of_run));
+    if (const auto count = page.left_out.value_or(0); count > 0) {
       print_problem(fmt::format(
           "{} more were counted and not kept, since the run is past retention.run_size.", count));
     }

@@ -2,9 +2,10 @@
 
 #include "cli/syntax.hpp"
 
+// The commands that run on a server's own machine, which the static client lacks. For the main
+// thread.
 namespace canary {
 
-// The commands that run on a server's own machine.
 void add_serve(Syntax& program);
 void add_init(Syntax& program);
 void add_renew(Syntax& acme);

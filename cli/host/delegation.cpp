@@ -1,9 +1,9 @@
+#include "cli/host/delegation.hpp"
+
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <set>
 
-#include "cli/host/examination.hpp"
-#include "cli/host/records.hpp"
+#include "cli/output.hpp"
 #include "common/base/bytes.hpp"
 #include "common/base/dns_question.hpp"
 #include "common/base/text.hpp"
@@ -15,17 +15,16 @@
 namespace canary {
 namespace {
 
-using Status = Diagnosis::Status;
 using Names = std::set<std::string>;
 
-std::string text_of(const ldns_rdf* field) {
+std::string field_text(const ldns_rdf* field) {
   const std::unique_ptr<char, decltype(&std::free)> text(ldns_rdf2str(field), std::free);
   auto plain = to_lower(printable(text ? text.get() : ""));
   if (plain.ends_with('.')) plain.pop_back();
   return plain;
 }
 
-Packet parsed(std::string_view message) {
+Packet parse_packet(std::string_view message) {
   ldns_pkt* packet = nullptr;
   return Packet(ldns_wire2pkt(&packet, unsigned_data(message), message.size()) == LDNS_STATUS_OK
                     ? packet
@@ -41,10 +40,10 @@ Packet ask_over_tcp(const Address& server, std::string_view query) {
         reader.sized(2);
         return reader.ok();
       });
-  return parsed(ByteReader(reply).sized(2));
+  return parse_packet(ByteReader(reply).sized(2));
 }
 
-// Null if no reply came. One that is truncated stands only if TCP brings none.
+// Null if no reply came. A truncated reply is returned only if the retry over TCP fails.
 Packet ask(const Address& server, const std::string& name, ldns_rr_type type, bool recursive) {
   ldns_pkt* made = nullptr;
   ldns_pkt_query_new_frm_str(&made, (name + ".").c_str(), type, LDNS_RR_CLASS_IN,
@@ -66,12 +65,12 @@ Packet ask(const Address& server, const std::string& name, ldns_rr_type type, bo
       // It may be cut within a record, so only its flags are kept.
       reply = reply.substr(0, 4) + std::string(LDNS_HEADER_SIZE - 4, '\0');
     }
-    if (auto packet = parsed(reply)) return packet;
+    if (auto packet = parse_packet(reply)) return packet;
   }
   return nullptr;
 }
 
-// Why a reply tells nothing of the name; empty if it does.
+// Why the reply is of no use; empty if it is usable.
 std::string failure_in(const Packet& reply) {
   if (ldns_pkt_tc(reply.get())) return "truncates its answer, and gives none over TCP";
   const auto code = ldns_pkt_get_rcode(reply.get());
@@ -88,8 +87,8 @@ Names values_in(const Packet& reply, const std::string& name, ldns_rr_type type)
                            ldns_pkt_additional(reply.get())}) {
     for (std::size_t i = 0; i < ldns_rr_list_rr_count(list); ++i) {
       const auto* record = ldns_rr_list_rr(list, i);
-      if (ldns_rr_get_type(record) == type && text_of(ldns_rr_owner(record)) == name)
-        values.insert(text_of(ldns_rr_rdf(record, 0)));
+      if (ldns_rr_get_type(record) == type && field_text(ldns_rr_owner(record)) == name)
+        values.insert(field_text(ldns_rr_rdf(record, 0)));
     }
   }
   return values;
@@ -97,9 +96,9 @@ Names values_in(const Packet& reply, const std::string& name, ldns_rr_type type)
 
 std::string listed(const Names& names) { return join(std::vector(names.begin(), names.end())); }
 
-class Examination {
+class DelegationCheck {
  public:
-  Examination(const Zone& zone, const Address& resolver) : zone_(zone), resolver_(resolver) {}
+  DelegationCheck(const Zone& zone, const Address& resolver) : zone_(zone), resolver_(resolver) {}
 
   Diagnosis run() {
     auto parent = zone_.name;
@@ -108,12 +107,12 @@ class Examination {
       parent.erase(0, std::min(parent.find('.'), parent.size() - 1) + 1);
       const auto reply = ask(resolver_, parent, LDNS_RR_TYPE_NS, true);
       if (!reply)
-        return {"delegation", Status::failed,
+        return {"delegation", Health::failed,
                 "the resolver " + resolver_.text() + " does not answer",
-                "Mend /etc/resolv.conf, or set control.resolver."};
+                "Fix /etc/resolv.conf, or set control.resolver."};
       // Going on to the next zone up would blame one that was never meant to delegate ours.
       if (const auto failure = failure_in(reply); !failure.empty()) {
-        return {"delegation", Status::failed,
+        return {"delegation", Health::failed,
                 "asked for the name servers of " + parent + "., the resolver " + resolver_.text() +
                     " " + failure,
                 "Check that domain's name servers and DNSSEC, or set control.resolver to another "
@@ -125,7 +124,7 @@ class Examination {
   }
 
  private:
-  // All of them: one that lags sends some resolvers astray.
+  // Every server is asked, since one with stale records would mislead some resolvers.
   [[nodiscard]] Diagnosis ask_each(const Names& servers, const std::string& parent) const {
     int answered = 0;
     std::vector<std::string> failures;
@@ -137,23 +136,23 @@ class Examination {
         continue;
       }
       ++answered;
-      const auto fault = fault_in(referral);
-      if (fault.empty()) continue;
-      return {"delegation", Status::failed, "the parent's server " + server + " " + fault,
+      const auto mismatch = mismatch_in(referral);
+      if (mismatch.empty()) continue;
+      return {"delegation", Health::failed, "the parent's server " + server + " " + mismatch,
               "Where the DNS of " + parent +
                   ". is kept, set exactly these records, and wait for the old ones to expire:\n" +
                   records_text(delegation_records(zone_))};
     }
     const auto delegated = zone_.name + " is delegated to this listener";
     if (!failures.empty()) {
-      return {"delegation", Status::warning,
+      return {"delegation", Health::warning,
               (answered > 0 ? delegated + ", but " : "the delegation could not be read: ") +
                   join(failures, "; "),
               "Tell whoever runs the DNS of " + parent +
                   "., unless a firewall here answers or stops queries to port 53."};
     }
-    if (answered > 0) return {"delegation", Status::ok, delegated};
-    return {"delegation", Status::warning,
+    if (answered > 0) return {"delegation", Health::ok, delegated};
+    return {"delegation", Health::warning,
             "no name server of the parent of " + zone_.name + " could be asked",
             "Check that the domain is registered, and that this host may send to port 53."};
   }
@@ -161,9 +160,9 @@ class Examination {
   // Only an authority can say that there is no delegation.
   [[nodiscard]] std::string failure_of_parent(const Packet& reply) const {
     if (auto failure = failure_in(reply); !failure.empty()) return failure;
-    const bool tells =
+    const bool is_conclusive =
         ldns_pkt_aa(reply.get()) || !values_in(reply, zone_.name, LDNS_RR_TYPE_NS).empty();
-    return tells ? "" : "answers without authority";
+    return is_conclusive ? "" : "answers without authority";
   }
 
   [[nodiscard]] Names addresses_of(const std::string& name, const Packet& glue) const {
@@ -175,7 +174,7 @@ class Examination {
     return all;
   }
 
-  // A failure stands only if no other address of the server does better.
+  // A failure is returned only if every address of the server fails.
   [[nodiscard]] Packet referral_from(const std::string& server) const {
     Packet last;
     for (const auto& text : addresses_of(server, nullptr)) {
@@ -188,7 +187,7 @@ class Examination {
     return last;
   }
 
-  [[nodiscard]] std::string fault_in(const Packet& referral) const {
+  [[nodiscard]] std::string mismatch_in(const Packet& referral) const {
     const auto named = values_in(referral, zone_.name, LDNS_RR_TYPE_NS);
     if (named.empty()) return "does not delegate " + zone_.name;
     const Packet no_glue;
@@ -216,14 +215,31 @@ class Examination {
 
 }  // namespace
 
-Diagnosis examine_delegation(const Zone& zone, const ControlRoute& route) {
+std::vector<DelegationRecord> delegation_records(const Zone& zone) {
+  std::vector<DelegationRecord> records;
+  for (const auto& server : zone.nameservers) {
+    records.push_back({zone.name + ".", "NS", server + "."});
+    if (!server.ends_with("." + zone.name)) continue;
+    for (const auto& address : zone.addresses)
+      records.push_back({server + ".", address.is_v4() ? "A" : "AAAA", address.ip_text()});
+  }
+  return records;
+}
+
+std::string records_text(const std::vector<DelegationRecord>& records) {
+  Table table;
+  for (const auto& [name, type, value] : records) table.push_back({"", name, "IN", type, value});
+  return join(aligned(table), "\n");
+}
+
+Diagnosis diagnose_delegation(const Zone& zone, const ControlRoute& route) {
   if (is_test_zone(zone.name) && !route.resolver) {
-    return {"delegation", Status::skipped,
+    return {"delegation", Health::skipped,
             zone.name + " has no parent, and control.resolver is not set"};
   }
   const auto resolver =
       route.resolver ? route.resolver : Address::parse_ip(system_name_servers().front(), 53);
-  return Examination(zone, resolver.value_or(Address())).run();
+  return DelegationCheck(zone, resolver.value_or(Address())).run();
 }
 
 }  // namespace canary

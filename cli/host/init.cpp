@@ -1,13 +1,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "cli/host/commands.hpp"
-#include "cli/host/records.hpp"
+#include "cli/host/delegation.hpp"
 #include "cli/output.hpp"
 #include "cli/serve/config.hpp"
-#include "cli/serve/zones.hpp"
+#include "cli/serve/config_tables.hpp"
 #include "cli/templates.hpp"
 #include "common/base/files.hpp"
 #include "common/base/settings_file.hpp"
@@ -19,8 +18,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The address itself, or behind NAT the one that the way out starts from. The wildcard is the last
-// resort, because a local resolver often holds port 53 on loopback.
+// JSON's escapes are valid in a TOML string too.
+std::string toml_string(const std::string& text) { return to_json(text); }
+
+// The address itself, or behind NAT the source address of outbound traffic. The wildcard is the
+// last resort, because a local resolver often holds port 53 on loopback.
 Address address_to_bind(const Address& address) {
   if (is_local(address)) return address;
   return source_towards(address).value_or(
@@ -71,6 +73,13 @@ void write_configuration(const fs::path& file, const std::string& text) {
   }
 }
 
+struct InitResult {
+  std::string config;
+  std::vector<DelegationRecord> records;
+  std::string url;
+  CANARY_FIELDS(config, records, url)
+};
+
 struct Init {
   std::string given_zone;
   std::vector<std::string> given_addresses;
@@ -88,7 +97,7 @@ struct Init {
         .split_at_commas()
         .required();
     syntax.option("--data-dir", &data_directory, "Where the server keeps its data");
-    syntax.flag("--allow-private", allow_private, "Let a private address vouch for silence");
+    syntax.flag("--allow-private", allow_private, "Allow PARTIAL verdicts at a private address");
     syntax.flag("--public-api", public_api, "Serve the API over TLS at https://api.ZONE:8470");
     syntax.option("--acme-email", &acme_email,
                   "Get and renew a public certificate, and accept its authority's terms");
@@ -108,8 +117,8 @@ struct Init {
       throw std::runtime_error("'" + printable(acme_server) +
                                "' is not a URL.\nGive --acme-server that of an ACME directory.");
     }
-    return "[acme]\nemail = " + dump_json(acme_email) +
-           (acme_server.empty() ? "" : "\nserver = " + dump_json(acme_server));
+    return "[acme]\nemail = " + toml_string(acme_email) +
+           (acme_server.empty() ? "" : "\nserver = " + toml_string(acme_server));
   }
 
   [[nodiscard]] std::string configuration() const {
@@ -122,36 +131,36 @@ struct Init {
                                  "' is not an address that clients can dial.\nGive this server's "
                                  "public one, like 192.0.2.10.");
       }
-      addresses.push_back(dump_json(address->ip_text()));
+      addresses.push_back(toml_string(address->ip_text()));
       const auto own = address_to_bind(*address);
       if (std::ranges::count(bound, own) == 0) bound.push_back(own);
     }
     const auto on_port = [&](std::uint16_t port) {
       std::vector<std::string> all;
-      for (const auto& address : bound) all.push_back(dump_json(address.with_port(port).text()));
+      for (const auto& address : bound) all.push_back(toml_string(address.with_port(port).text()));
       return join(all);
     };
     std::vector<std::string> everything;
     for (const auto& address : bound) {
-      if (!address.is_unspecified()) everything.push_back(dump_json(address.ip_text()));
+      if (!address.is_unspecified()) everything.push_back(toml_string(address.ip_text()));
     }
     auto zone = to_lower(printable(given_zone));
     if (zone.ends_with('.')) zone.pop_back();
     const auto data =
         data_directory.empty() ? default_data_directory() : fs::absolute(data_directory);
     return fmt::format(
-        fmt::runtime(template_named("canary.toml")), fmt::arg("data_dir", dump_json(data.string())),
-        fmt::arg("zone", zone), fmt::arg("addresses", join(addresses)),
-        fmt::arg("allow_private", allow_private), fmt::arg("everything", join(everything)),
-        fmt::arg("dns", on_port(53)), fmt::arg("http", on_port(80)),
-        fmt::arg("https", on_port(443)),
+        fmt::runtime(template_named("canary.toml")),
+        fmt::arg("data_dir", toml_string(data.string())), fmt::arg("zone", zone),
+        fmt::arg("addresses", join(addresses)), fmt::arg("allow_private", allow_private),
+        fmt::arg("everything", join(everything)), fmt::arg("dns", on_port(53)),
+        fmt::arg("http", on_port(80)), fmt::arg("https", on_port(443)),
         fmt::arg("api", public_api ? public_api_addresses(bound) : R"("127.0.0.1:8470")"),
         fmt::arg("if_public", public_api ? "" : "# "), fmt::arg("acme", acme_table()));
   }
 
   int run(const Context& context) const {
     const fs::path file = context.config.empty() ? "canary.toml" : context.config;
-    if (std::error_code unseen; fs::exists(file, unseen) && !force) {
+    if (std::error_code ignored; fs::exists(file, ignored) && !force) {
       throw std::runtime_error(
           file.string() +
           " exists already.\nName another with --config, or replace it with --force.");
@@ -170,10 +179,7 @@ struct Init {
     const auto& zone = config.listener.zones.at(0);
     const auto records = delegation_records(zone);
     print_result(
-        {{"config", file.string()},
-         {"records", records},
-         {"url", config.correlator.alerts.dashboard_url}},
-        context.json,
+        InitResult{file.string(), records, config.correlator.alerts.dashboard_url}, context.json,
         fmt::format("Wrote {0}. Three steps are left.\n\n"
                     "1. Add these records where the parent domain's DNS is kept. If the zone is a "
                     "whole domain,\n"
@@ -185,7 +191,7 @@ struct Init {
                     "3. Check it all: canary doctor --config {0}{2}{3}{4}",
                     file.string(), records_text(records), about_nat(given_addresses),
                     public_api ? about_public_api(config) : "", config.acme ? about_acme : ""));
-    if (!can_vouch(zone))
+    if (!is_valid_for_verdicts(zone))
       print_problem(
           "with a private address or a .test zone no run is PARTIAL.\nSee allow_private in " +
           file.string() + ".");

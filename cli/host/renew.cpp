@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "cli/host/commands.hpp"
 #include "cli/output.hpp"
@@ -35,8 +34,8 @@ void become_owner_of(const fs::path& directory) {
     throw_errno("cannot become the owner of " + directory.string());
 }
 
-// It names every zone, and has over a third of its life left.
-bool is_good(const CertificateFiles& files, const std::vector<Zone>& zones) {
+// Whether it names every zone and has over a third of its lifetime left.
+bool is_current(const CertificateFiles& files, const std::vector<Zone>& zones) {
   try {
     const TlsIdentity held(files.certificate, files.key);
     return Time(held.expiry()) - wall_clock() > (held.expiry() - held.start()) / 3 &&
@@ -80,7 +79,7 @@ void issue(const Config& config, const Acme& acme) {
   }
   if (end.status != 0) {
     throw std::runtime_error(
-        "lego got no certificate, so the one in use stays.\nIts words are above. The server must "
+        "lego got no certificate, so the one in use stays.\nIts output is above. The server must "
         "be running and the zone delegated: see `canary doctor`.");
   }
   // As one file, so that the server never sees half of a new pair.
@@ -89,6 +88,12 @@ void issue(const Config& config, const Acme& acme) {
                read_file(stem.string() + ".crt") + "\n" + read_file(stem.string() + ".key"),
                Readers::owner);
 }
+
+struct RenewResult {
+  bool renewed = false;
+  std::optional<std::string> expires_at;
+  CANARY_FIELDS(renewed, expires_at)
+};
 
 struct Renew {
   bool force = false;
@@ -101,16 +106,16 @@ struct Renew {
   int run(const Context& context) const {
     const auto config = config_for(context);
     if (!config.acme) {
-      print_result({{"renewed", false}, {"expires_at", nullptr}}, context.json,
+      print_result(RenewResult(), context.json,
                    config.file.string() + " has no [acme], so there is nothing to renew.");
       return 0;
     }
     become_owner_of(config.data_directory);
     const auto& files = config.acme->issued;
-    const bool is_due = force || !is_good(files, config.listener.zones);
+    const bool is_due = force || !is_current(files, config.listener.zones);
     if (is_due) issue(config, *config.acme);
     const auto expiry = format_time(Time(TlsIdentity(files.certificate, files.key).expiry()));
-    print_result({{"renewed", is_due}, {"expires_at", expiry}}, context.json,
+    print_result(RenewResult{is_due, expiry}, context.json,
                  (is_due ? "Got a certificate. It expires on " : "None is due. It expires on ") +
                      expiry.substr(0, 10) + ".");
     return 0;

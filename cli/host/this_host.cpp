@@ -3,14 +3,14 @@
 #include <unistd.h>
 
 #include "cli/host/commands.hpp"
-#include "cli/host/examination.hpp"
+#include "cli/host/diagnosis.hpp"
 
 namespace canary {
 namespace {
 
 std::optional<Config> local_config(const Context& context) {
   if (!context.config.empty()) return load_config(context.config);
-  if (const auto server = find_local_server("", context.access.url))
+  if (const auto server = find_local_server("", context.access.url, configured_server))
     return load_config(server->config_file);
   for (const char* file : {"canary.toml", "/etc/canary/canary.toml"}) {
     if (access(file, R_OK) == 0) return load_config(file);
@@ -33,10 +33,10 @@ std::optional<LocalServer> configured_server(const std::string& file, bool /*is_
   return server_of(load_config(file));
 }
 
-HostFindings examine_this_host(const Context& context) {
+HostDiagnoses diagnose_this_host(const Context& context) {
   const auto config = local_config(context);
   if (!config) return {};
-  return {examine_host(*config), !config->is_correlator};
+  return {diagnose_host(*config), !config->is_correlator};
 }
 
 }  // namespace canary

@@ -1,5 +1,7 @@
 #include "cli/serve/certificates.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include "common/base/files.hpp"
 #include "common/base/url.hpp"
 #include "common/net/private_ca.hpp"
@@ -11,7 +13,7 @@ TlsIdentity load_identity(const CertificateFiles& files) {
   try {
     return {files.certificate, files.key};
   } catch (const std::runtime_error& error) {
-    throw SettingError(files.place + ": " + error.what() +
+    throw SettingError(files.location + ": " + error.what() +
                        ".\nName a PEM certificate chain and its own key, with no passphrase.");
   }
 }
@@ -54,9 +56,35 @@ TlsIdentity api_identity(const Config& config) {
   if (const auto origin = origin_of(config.correlator.alerts.dashboard_url))
     (Address::parse_ip(origin->host) ? addresses : names).push_back(origin->host);
   auto identity = private_identity(config, names, addresses, "private-api.pem");
-  // Commands on this machine dial an address, and go on trusting ca.pem.
+  // Commands on this machine dial an address, and keep trusting ca.pem.
   identity.keep_for_nameless_clients();
   return identity;
+}
+
+CertificateReloader::CertificateReloader(CertificateFiles files, TlsIdentity in_use, bool for_sink)
+    : files_(std::move(files)), in_use_(std::move(in_use)), for_sink_(for_sink) {
+  worker_.start("certificate", [this] {
+    try {
+      reload();
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(std::string(error.what()) + "; the one in use stays");
+    }
+    return 1s;
+  });
+}
+
+void CertificateReloader::reload() {
+  if (contents_.empty() && !std::filesystem::exists(files_.certificate)) return;  // not yet issued
+  auto contents = read_file(files_.certificate) + read_file(files_.key);
+  if (contents == contents_) return;
+  TlsIdentity renewed(files_.certificate, files_.key);
+  const Time expiry(renewed.expiry());
+  if (expiry < wall_clock()) throw std::runtime_error(files_.certificate.string() + " has expired");
+  if (for_sink_) renewed.accept_any_client();
+  in_use_.replace(renewed);
+  contents_ = std::move(contents);
+  spdlog::info("using the certificate {}, which expires at {}", files_.certificate.string(),
+               format_time(expiry));
 }
 
 }  // namespace canary

@@ -5,9 +5,6 @@
 
 #include <algorithm>
 
-#include "cli/serve/webhooks.hpp"
-#include "cli/serve/zones.hpp"
-#include "cli/state_directory.hpp"
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
 #include "common/base/url.hpp"
@@ -24,7 +21,7 @@ constexpr std::uint64_t kib = 1024;
 constexpr std::uint64_t mib = 1024 * kib;
 constexpr std::uint64_t no_limit = std::uint64_t{1} << 60U;
 
-// What stands in for a table that the file leaves out.
+// Used for a table that the file leaves out.
 constexpr std::string_view defaults = R"(
 zone = { name = "canary.test", addresses = ["127.0.0.1"] }
 listen = { dns = "127.0.0.1:8053", http = "127.0.0.1:8080", https = "127.0.0.1:8443", api = "127.0.0.1:8470" }
@@ -76,18 +73,18 @@ class ConfigReader {
     root_.allow({"data_dir",   "node",    "roles",   "zone",     "listen",  "public", "api",
                  "correlator", "dns",     "tls",     "database", "control", "limits", "journal",
                  "retention",  "signing", "webhook", "log",      "acme",    "policy"});
-    read_identity();
+    read_node();
     read_listener();
     read_listen();
     read_limits();
     read_api();
-    read_issuing();
+    read_acme_table();
     read_correlator();
     read_signing();
     read_signers();
     read_reporting();
     read_upstream();
-    read_everything();
+    read_all_ports();
     return std::move(config_);
   }
 
@@ -100,10 +97,10 @@ class ConfigReader {
   [[nodiscard]] std::optional<CertificateFiles> certificate_files(const Setting& table) const {
     if (!table["certificate"] && !table["key"]) return std::nullopt;
     return CertificateFiles{path(table["certificate"]), path(table["key"]),
-                            table["certificate"].place()};
+                            table["certificate"].location()};
   }
 
-  void read_identity() {
+  void read_node() {
     config_.data_directory = root_["data_dir"] ? path(root_["data_dir"]) : default_data_directory();
     config_.node = root_["node"].text(host_name());
     if (!is_name(config_.node)) root_["node"].refuse("it cannot be a name", std::string(name_rule));
@@ -154,7 +151,7 @@ class ConfigReader {
          {Service::dns, Service::http, Service::https, Service::tcp, Service::udp}) {
       for (const auto& item : listen[service_names.at(static_cast<std::size_t>(service))].items()) {
         const auto address = socket_address(item);
-        config_.places[address] = item.place();
+        config_.locations[address] = item.location();
         bindings.push_back({service, address});
         if (service == Service::dns) bindings.push_back({Service::dns_tcp, address});
       }
@@ -187,7 +184,7 @@ class ConfigReader {
         std::max(connections.held_bytes, connections.threads * 16 * mib), mib, no_limit);
     connections.deadline = std::chrono::ceil<std::chrono::milliseconds>(
         limits["deadline"].duration(connections.deadline, 1s));
-    // With these at their most, a request and its unwrapped body still fit a journal frame.
+    // At these maximums, a request and its unwrapped body still fit a journal frame.
     auto& request = config_.listener.sink.limits;
     request.header_bytes = limits["header_size"].size(request.header_bytes, kib, 64 * kib);
     request.body_bytes = limits["body_size"].size(request.body_bytes, kib, 256 * kib);
@@ -215,12 +212,12 @@ class ConfigReader {
                     "Set tls = true in [api], or allow_plaintext = true behind a TLS proxy.");
       }
       config_.api.push_back(address);
-      config_.places[address] = item.place();
+      config_.locations[address] = item.location();
     }
     if (config_.api.empty()) given.refuse("it is empty", R"(Write "127.0.0.1:8470".)");
   }
 
-  void read_issuing() {
+  void read_acme_table() {
     config_.acme = read_acme(root_["acme"], config_.data_directory);
     if (config_.acme && (!config_.is_correlator || config_.listener.zones.empty())) {
       root_["acme"].refuse("only a correlator with a [[zone]] can get a certificate",
@@ -243,8 +240,8 @@ class ConfigReader {
                  "Remove it.");
     }
     correlator.database_url = environment_variable("CANARY_DATABASE_URL").value_or(url.text());
-    config_.database_place =
-        correlator.database_url == url.text() ? url.place() : "CANARY_DATABASE_URL";
+    config_.database_location =
+        correlator.database_url == url.text() ? url.location() : "CANARY_DATABASE_URL";
 
     const auto control = root_["control"];
     control.allow({"resolver", "proxy", "hold_down"});
@@ -287,7 +284,7 @@ class ConfigReader {
     table.allow({"key", "trusted"});
     if (table["key"]) config_.signing_key = path(table["key"]);
     for (const auto& item : table["trusted"].items()) config_.trusted_keys.push_back(path(item));
-    config_.signing_place = table ? table.place() : "data_dir";
+    config_.signing_location = table ? table.location() : "data_dir";
   }
 
   void read_signers() {
@@ -296,7 +293,7 @@ class ConfigReader {
     for (const auto& item : signers.items()) config_.policy_signers.push_back(path(item));
     if (signers && config_.policy_signers.empty())
       signers.refuse("an empty list would ask for no signature", "Name a key, or remove the line.");
-    config_.signers_place = signers.place();
+    config_.signers_location = signers.location();
   }
 
   void read_upstream() {
@@ -323,9 +320,9 @@ class ConfigReader {
   }
 
   // Last, because it needs the ports of all the rest.
-  void read_everything() {
+  void read_all_ports() {
     auto& listener = config_.listener;
-    config_.everything_place = root_["listen"]["everything"].place();
+    config_.everything_location = root_["listen"]["everything"].location();
     for (const auto& item : root_["listen"]["everything"].items()) {
       const auto address = Address::parse_ip(item.text());
       if (!address || address->is_unspecified()) {

@@ -5,15 +5,17 @@
 #include <optional>
 #include <string>
 
-#include "cli/client/local_server.hpp"
-#include "cli/serve/acme.hpp"
+#include "cli/serve/config_tables.hpp"
 #include "common/base/settings_file.hpp"
 #include "correlator/settings.hpp"
+#include "launcher/client/local_server.hpp"
 #include "listener/settings.hpp"
 
+// The configuration of `canary serve`; docs/configuration.md has every key. An unknown key or a bad
+// value is a SettingError that names its line and a remedy. Safe on any thread.
 namespace canary {
 
-// What `canary serve` reads. docs/configuration.md has every key.
+// Each `location` is a file, line and key, for error messages.
 struct Config {
   std::filesystem::path file;  // empty: these are the defaults
   std::filesystem::path data_directory;
@@ -31,18 +33,18 @@ struct Config {
   std::optional<CertificateFiles> sink_tls;
   std::filesystem::path signing_key;  // empty: one is made in the data directory
   std::vector<std::filesystem::path> trusted_keys;
-  std::string signing_place;
+  std::string signing_location;
   std::vector<std::filesystem::path> policy_signers;
-  std::string signers_place;
-  std::string database_place;
-  std::string everything_place;
-  std::map<Address, std::string> places;  // of each address to bind, for errors
+  std::string signers_location;
+  std::string database_location;
+  std::string everything_location;
+  std::map<Address, std::string> locations;  // of each address to bind
 };
 
 // How this machine reaches its own correlator, if it has one.
 std::optional<LocalServer> server_of(const Config& config);
 
-// Throws a SettingError. Relative paths start from the file's directory. Opens no other file.
+// Relative paths start from the file's directory. Opens no other file.
 Config parse_config(std::string_view text, const std::filesystem::path& file);
 // With no file, the defaults.
 Config load_config(const std::string& file);

@@ -5,7 +5,7 @@
 
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
-#include "correlator/api/problem.hpp"
+#include "correlator/api/api.hpp"
 #include "probe/loader/programs.hpp"
 
 namespace canary {
@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr long most_under_way = 64;
+constexpr long max_downloads = 64;
 constexpr std::size_t piece_bytes = 64 << 10;
 
 HttpResponse stream(const fs::path& path, const std::shared_ptr<int>& slot) {
@@ -46,7 +46,7 @@ std::vector<std::string> Downloads::names() const {
 HttpResponse Downloads::get(const std::string& name) const try {
   auto offered = names();
   if (std::ranges::count(offered, name) > 0) {
-    if (under_way_.use_count() <= most_under_way) return stream(directory_ / name, under_way_);
+    if (in_progress_.use_count() <= max_downloads) return stream(directory_ / name, in_progress_);
     auto refusal = problem(503, "Too many downloads are under way.\nTry again.");
     refusal.headers = "Retry-After: 2\r\n";
     return refusal;

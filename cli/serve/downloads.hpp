@@ -6,9 +6,10 @@
 
 #include "common/net/http_server.hpp"
 
+// Serves the static programs and their checksums under /download/, with no key, and to a bounded
+// number of clients at once. Only the API's network thread may call it.
 namespace canary {
 
-// The static programs and their checksums, for anyone. For the API's own thread alone.
 class Downloads {
  public:
   Downloads();
@@ -19,7 +20,7 @@ class Downloads {
   [[nodiscard]] std::vector<std::string> names() const;
 
   std::filesystem::path directory_;
-  std::shared_ptr<int> under_way_ = std::make_shared<int>();  // each download holds a copy
+  std::shared_ptr<int> in_progress_ = std::make_shared<int>();  // each download holds a copy
 };
 
 }  // namespace canary

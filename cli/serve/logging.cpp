@@ -3,15 +3,20 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include <nlohmann/json.hpp>
-
-#include "common/base/json.hpp"
+#include "common/base/json_fields.hpp"
 #include "common/base/text.hpp"
 #include "common/base/time.hpp"
 #include "common/evidence/token.hpp"
 
 namespace canary {
 namespace {
+
+struct LogLine {
+  std::string time;
+  std::string level;
+  std::string message;
+  CANARY_FIELDS(time, level, message)
+};
 
 class ScrubbingFormatter : public spdlog::formatter {
  public:
@@ -22,7 +27,7 @@ class ScrubbingFormatter : public spdlog::formatter {
     std::ranges::replace(message, '\n', ' ');
     const auto time = format_time(std::chrono::floor<Duration>(entry.time));
     const auto level = fmt::to_string(spdlog::level::to_string_view(entry.level));
-    const auto line = json_ ? dump_json({{"time", time}, {"level", level}, {"message", message}})
+    const auto line = json_ ? to_json(LogLine{time, level, message})
                             : time + " " + level + " " + printable(message, 2000);
     out.append(line);
     out.push_back('\n');

@@ -5,11 +5,8 @@
 #include <sys/file.h>
 #include <sys/resource.h>
 
-#include "cli/client/client.hpp"
-#include "cli/serve/certificates.hpp"
 #include "cli/serve/signing_keys.hpp"
-#include "common/base/json_fields.hpp"
-#include "correlator/api/problem.hpp"
+#include "launcher/client/client.hpp"
 #include "listener/everything/capabilities.hpp"
 #include "probe/loader/script.hpp"
 
@@ -51,19 +48,19 @@ std::size_t affordable_connections(std::size_t wanted, std::size_t servers) {
   return std::min(wanted, most);
 }
 
-void require_able_to_hear_everything(const Config& config) {
+void check_all_ports_requirements(const Config& config) {
   for (const auto& address : config.listener.everything) {
     if (!is_local(address)) {
       throw SettingError(
-          config.everything_place + ": " + address.ip_text() +
+          config.everything_location + ": " + address.ip_text() +
           " is not an address of this host.\nName one that it has; behind NAT, the inner one.");
     }
-    if (!has_network_rights()) {
-      throw SettingError(config.everything_place +
+    if (!has_network_capabilities()) {
+      throw SettingError(config.everything_location +
                          ": this process lacks CAP_NET_RAW or CAP_NET_ADMIN.\n"
                          "Grant both, as canary.service and compose.yaml do; they are given up "
                          "after the start. Or "
-                         "remove the line, and hear only the ports that are named.");
+                         "remove the line, and take_output only the ports that are named.");
     }
   }
 }
@@ -95,30 +92,30 @@ Server::Server(Config config)
                   problem, api_request_limits, std::nullopt};
   if (config_.api_has_tls) api_service_.tls = api_identity(config_);
 
-  // All ports first, so that one in use is told before a database has been made.
+  // All ports first, so that one in use is reported before a database has been made.
   std::unique_ptr<Ports> ports;
   std::vector<TcpPort> api_ports;
   try {
-    if (config_.is_listener) require_able_to_hear_everything(config_);
+    if (config_.is_listener) check_all_ports_requirements(config_);
     if (config_.is_listener) ports = std::make_unique<Ports>(settings);
     for (const auto& address : config_.api)
       api_ports.push_back({listen_tcp(address), serve_http(api_service_)});
   } catch (const BindError& error) {
-    throw SettingError(config_.places[error.address] + ": " + error.what() + ".\n" +
+    throw SettingError(config_.locations[error.address] + ": " + error.what() + ".\n" +
                        remedy_for(error));
   } catch (const EverythingError& error) {
     throw SettingError(
-        config_.everything_place + ": " + error.what() +
+        config_.everything_location + ": " + error.what() +
         ".\nIt needs Linux 5.12 with nft_socket and nft_tproxy, the address families AF_PACKET and "
         "AF_NETLINK, and no second server on that address. Or remove the line.");
   }
-  give_up_network_rights();
-  if (api_service_.tls) watch(config_.api_files, *api_service_.tls, false);
-  if (settings.sink.identity) watch(config_.sink_tls, *settings.sink.identity, true);
+  drop_network_capabilities();
+  if (api_service_.tls) start_reloader(config_.api_files, *api_service_.tls, false);
+  if (settings.sink.identity) start_reloader(config_.sink_tls, *settings.sink.identity, true);
   if (config_.is_correlator) start_correlator();
   if (ports) {
     for (const auto& endpoint : ports->endpoints()) spdlog::info("serving {}", endpoint.text());
-    listener_.emplace(settings, std::move(ports), courier());
+    listener_.emplace(settings, std::move(ports), shipment_transport());
   }
   // Last, so that whoever waits for /healthz finds the listener announced.
   api_server_.emplace(std::move(api_ports), ConnectionLimits{api_connections, api_connections,
@@ -131,12 +128,12 @@ Server::~Server() {
   listener_.reset();  // while there is still a database to take its last shipment
 }
 
-void Server::watch(const std::optional<CertificateFiles>& named, const TlsIdentity& in_use,
-                   bool for_sink) {
+void Server::start_reloader(const std::optional<CertificateFiles>& named, const TlsIdentity& in_use,
+                            bool for_sink) {
   if (named) {
-    watches_.emplace_back(*named, in_use, for_sink);
+    reloaders_.emplace_back(*named, in_use, for_sink);
   } else if (config_.acme) {
-    watches_.emplace_back(config_.acme->issued, in_use, for_sink);
+    reloaders_.emplace_back(config_.acme->issued, in_use, for_sink);
   }
 }
 
@@ -148,34 +145,36 @@ void Server::start_correlator() {
         return probe_script(plan, installed_probes(),
                             with_programs ? Embedding::all_programs : Embedding::no_program);
       },
-      [] { return Json(installed_probes().list); },
+      [] {
+        std::vector<api::OfferedProbe> offered;
+        for (const auto& program : installed_probes().list)
+          offered.push_back({program.processor, program.sha256});
+        return offered;
+      },
       [](const std::string& processor) { return installed_probes().compressed(processor); }};
   load_signing_keys(config_);
   const bool is_private = settings.database_url.empty();
   if (is_private) settings.database_url = cluster_.emplace(config_.data_directory).url();
   try {
     api_.emplace(services_.emplace(settings));
+  } catch (const DatabaseSetupError& error) {
+    if (is_private) throw;
+    throw SettingError(config_.database_location + ": " + error.what());
   } catch (const std::runtime_error& error) {
     if (is_private) throw;
-    const std::string message = error.what();
-    throw SettingError(
-        config_.database_place + ": " + message +
-        (message.find('\n') == std::string::npos
-             ? ".\nCheck the URL, and that its user may create tables in its database."
-             : ""));
+    throw SettingError(config_.database_location + ": " + error.what() +
+                       ".\nCheck the URL, and that its user may create tables in its database.");
   }
 }
 
-Courier Server::courier() {
+ShipmentTransport Server::shipment_transport() {
   if (services_) {
     return [&services = *services_, this](const std::string& shipment) {
       return services.receive(config_.node, shipment);
     };
   }
   const auto client = std::make_shared<Client>(config_.upstream);
-  return [client](const std::string& shipment) {
-    return client->send("POST", "/v1/journal", shipment, "application/octet-stream", 8s);
-  };
+  return [client](const std::string& shipment) { return client->send_shipment(shipment); };
 }
 
 std::optional<HttpResponse> Server::admit(HttpRequest& head, std::size_t body_bytes) {

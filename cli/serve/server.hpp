@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "cli/serve/certificate_watch.hpp"
+#include "cli/serve/certificates.hpp"
 #include "cli/serve/config.hpp"
 #include "cli/serve/downloads.hpp"
 #include "common/base/files.hpp"
@@ -12,23 +12,24 @@
 #include "correlator/store/private_cluster.hpp"
 #include "listener/listener.hpp"
 
+// One `canary serve`: the roles that its configuration names, wired together. It is made and
+// destroyed on the main thread, and serves on threads of its own in between.
 namespace canary {
 
-// What to do about it.
+// What the user can do about a port that could not be bound.
 std::string remedy_for(const BindError& error);
 
-// One `canary serve`: the roles that its configuration names, wired together.
 class Server {
  public:
-  // Serves from here on. Throws, with a remedy, if it cannot.
+  // Starts serving. Throws, with a remedy, if it cannot.
   explicit Server(Config config);
   ~Server();
 
  private:
-  void watch(const std::optional<CertificateFiles>& named, const TlsIdentity& in_use,
-             bool for_sink);
+  void start_reloader(const std::optional<CertificateFiles>& named, const TlsIdentity& in_use,
+                      bool for_sink);
   void start_correlator();
-  [[nodiscard]] Courier courier();
+  [[nodiscard]] ShipmentTransport shipment_transport();
   std::optional<HttpResponse> admit(HttpRequest& head, std::size_t body_bytes);
   void handle(std::shared_ptr<HttpRequest> request, const Responder& respond);
 
@@ -36,7 +37,7 @@ class Server {
   OpenFile lock_;
   Downloads downloads_;
   HttpService api_service_;
-  std::list<CertificateWatch> watches_;
+  std::list<CertificateReloader> reloaders_;
   std::optional<PrivateCluster> cluster_;
   std::optional<Services> services_;
   std::optional<Api> api_;

@@ -9,31 +9,33 @@ namespace {
                            "and CANARY_API_KEY.");
 }
 
-struct Absent {
-  static void declare(Syntax& syntax) { syntax.take_anything(); }
+struct Unavailable {
+  static void declare(Syntax& syntax) { syntax.allow_unknown_arguments(); }
   static int run(const Context& /*context*/) { refuse("run or set up a server"); }
 };
 
-constexpr const char* absent = "Not in the static program";
+constexpr const char* unavailable_help = "Not in the static program";
 
 }  // namespace
 
 void add_host_commands(Syntax& program) {
-  program.command<Absent>("serve", absent, Needs::nothing);
-  program.command<Absent>("init", absent, Needs::nothing);
+  program.command<Unavailable>("serve", unavailable_help, Needs::nothing);
+  program.command<Unavailable>("init", unavailable_help, Needs::nothing);
 }
 
-void add_host_acme_commands(Syntax& acme) { acme.command<Absent>("renew", absent, Needs::nothing); }
+void add_host_acme_commands(Syntax& acme) {
+  acme.command<Unavailable>("renew", unavailable_help, Needs::nothing);
+}
 
 std::optional<LocalServer> configured_server(const std::string& /*file*/, bool is_named) {
   if (is_named) refuse("read a server's configuration");
   return std::nullopt;
 }
 
-// It may have been put anywhere, and the directories around it may be anyone's.
+// This program may have been copied anywhere, so the files near it cannot be trusted.
 ProbePrograms probes_on_this_host() { return {}; }
 
-HostFindings examine_this_host(const Context& context) {
+HostDiagnoses diagnose_this_host(const Context& context) {
   if (!context.config.empty()) refuse("read a server's configuration");
   return {};
 }

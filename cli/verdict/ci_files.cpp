@@ -30,7 +30,7 @@ std::string element_for(Grade grade) {
 }
 
 std::string headline_of(const CiResult& result) {
-  return result.error && !result.state.verdict ? "ERROR" : grade_word(result.state);
+  return result.error && !result.state.verdict ? "ERROR" : grade_text(result.state);
 }
 
 std::vector<std::string> reasons_of(const CiResult& result) {
@@ -84,12 +84,12 @@ std::string junit_xml(const CiResult& result) {
     suite.add(
         check.id,
         check.grade == Grade::partial && !check.tried() ? "skipped" : element_for(check.grade),
-        fmt::format("{}: the probe said {}, and the listener saw {}", finding_words(check),
-                    probe_said(check), listener_saw(check)));
+        fmt::format("{}: the probe said {}, and the listener saw {}", finding_cell(check),
+                    probe_cell(check), listener_cell(check)));
   }
-  for (const auto& way : state.verdict->untested) {
-    if (std::ranges::count(checks, way, &CheckVerdict::id) == 0)
-      suite.add(way, "skipped", "not tested");
+  for (const auto& id : state.verdict->untested) {
+    if (std::ranges::count(checks, id, &CheckVerdict::id) == 0)
+      suite.add(id, "skipped", "not tested");
   }
   return suite.finish();
 }
@@ -104,7 +104,7 @@ std::string markdown_summary(const CiResult& result, bool all) {
   const auto [rows, rest] = checks_table(*state.verdict, all);
   for (const auto& row : rows) {
     text += "\n|";
-    for (const auto& words : row) text += " " + markdown(words) + " |";
+    for (const auto& contents : row) text += " " + markdown(contents) + " |";
     if (&row == &rows.front()) text += "\n|---|---|---|---|";
   }
   if (!rows.empty()) text += "\n";

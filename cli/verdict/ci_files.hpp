@@ -4,12 +4,13 @@
 
 #include "common/model/verdict/run_state.hpp"
 
-// A run in the forms that CI systems show. All its text stays text.
+// Renders a run as JUnit XML and as Markdown, for CI systems. All its text is escaped, so nothing
+// from the network can become markup. Pure functions, safe on any thread.
 namespace canary {
 
 struct CiResult {
   RunState state;
-  std::optional<std::string> error;  // the command failed, with a verdict or before one
+  std::optional<std::string> error;  // why the command failed, whether or not there is a verdict
 };
 
 // One case for the verdict and one for each check. FAIL is a failure and UNRESOLVED an error.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "cli/output.hpp"
 #include "cli/verdict/ci_files.hpp"
 #include "cli/verdict/text.hpp"
 #include "common/base/files.hpp"
@@ -17,8 +18,8 @@ constexpr const char* unfinished =
 
 // What is written to a pipe or a terminal cannot be taken back, and holds no older result.
 bool can_be_rewritten(const std::string& file) {
-  std::error_code unseen;
-  return !file.empty() && (!fs::exists(file, unseen) || fs::is_regular_file(file, unseen));
+  std::error_code ignored;
+  return !file.empty() && (!fs::exists(file, ignored) || fs::is_regular_file(file, ignored));
 }
 
 void replace_junit(const std::string& file, const CiResult& result) {
@@ -26,21 +27,22 @@ void replace_junit(const std::string& file, const CiResult& result) {
     write_file(file, junit_xml(result), Existing::replace);
   } catch (const std::system_error&) {
     // It may be another user's, from a job that ran as root, in a directory that is ours.
-    std::error_code stays;
-    if (!fs::is_regular_file(fs::symlink_status(file, stays)) || !fs::remove(file, stays)) throw;
+    std::error_code ignored;
+    if (!fs::is_regular_file(fs::symlink_status(file, ignored)) || !fs::remove(file, ignored))
+      throw;
     write_file(file, junit_xml(result), Existing::replace);
   }
 }
 
-// Appends `text`, and takes out the last `withdrawn`. Other checks may be sharing the file.
-void amend_summary(const std::string& file, const std::string& withdrawn, std::string text) {
+// Appends `text`, and removes the last copy of `provisional`. Other checks may be sharing the file.
+void amend_summary(const std::string& file, const std::string& provisional, std::string text) {
   if (!can_be_rewritten(file)) return write_file(file, text, Existing::append);
   write_file(file, "", Existing::append);
   const auto lock = open_file(file, O_WRONLY);
   flock(fileno(lock.get()), LOCK_EX);
-  const auto held = withdrawn.empty() ? "" : read_file(fs::absolute(file));
-  if (const auto start = held.rfind(withdrawn); !held.empty() && start != std::string::npos) {
-    text.insert(0, held.substr(start + withdrawn.size()));
+  const auto held = provisional.empty() ? "" : read_file(fs::absolute(file));
+  if (const auto start = held.rfind(provisional); !held.empty() && start != std::string::npos) {
+    text.insert(0, held.substr(start + provisional.size()));
     fs::resize_file(file, start);
   }
   write_file(file, text, Existing::append);
@@ -50,8 +52,8 @@ class ResultFiles {
  public:
   explicit ResultFiles(const VerdictOptions& shown) : shown_(shown) {}
 
-  // Leaves what is to stand if this process is killed. A file that cannot be written does not hold
-  // up the check: `finish` tells of it.
+  // Writes what CI is to see if this process is killed. A file that cannot be written does not stop
+  // the check: `finish` reports it.
   void begin(const CiResult& result) {
     if (can_be_rewritten(shown_.junit)) attempt([&] { replace_junit(shown_.junit, result); });
     if (!can_be_rewritten(shown_.summary)) return;
@@ -59,7 +61,7 @@ class ResultFiles {
     attempt([&] { amend_summary(shown_.summary, "", provisional_); });
   }
 
-  // Returns whether both were written, and prints why not. JUnit is last, as it is what CI goes by.
+  // Returns whether both were written, and prints why not. JUnit is last, because CI relies on it.
   [[nodiscard]] bool finish(CiResult result) const {
     const auto written = [&](const std::string& file, const std::function<void()>& write) {
       const auto failure = file.empty() ? std::nullopt : attempt(write);
@@ -101,7 +103,8 @@ std::string value_of(const std::string& flag, std::span<const std::string> words
 
 }  // namespace
 
-int publish_verdict(const Publication& wanted, const std::function<Received<RunState>()>& obtain) {
+int publish_verdict(const Publication& wanted,
+                    const std::function<api::Verbatim<RunState>()>& obtain) {
   ResultFiles files(wanted.shown);
   CiResult result{{wanted.run, wanted.environment}};
   files.begin({result.state, unfinished});
@@ -109,7 +112,7 @@ int publish_verdict(const Publication& wanted, const std::function<Received<RunS
     const auto received = obtain();
     result.state = received.value;
     if (wanted.json) {
-      print_raw(received.json + "\n");
+      print_raw(received.json.text + "\n");
     } else {
       print_verdict(received.value, wanted.shown.all);
     }
@@ -120,7 +123,7 @@ int publish_verdict(const Publication& wanted, const std::function<Received<RunS
   return files.finish(result) ? exit_status_of(result.state.grade()) : exit_error;
 }
 
-void publish_refusal(std::span<const std::string> words, const std::string& error) {
+void publish_usage_error(std::span<const std::string> words, const std::string& error) {
   const VerdictOptions shown{.junit = value_of("--junit", words),
                              .summary = value_of("--summary", words)};
   static_cast<void>(ResultFiles(shown).finish({{}, error}));

@@ -3,23 +3,27 @@
 #include <functional>
 #include <span>
 
-#include "cli/client/run_steps.hpp"
+#include "cli/commands/arguments.hpp"
+#include "launcher/client/runs.hpp"
 
+// Delivers a verdict to standard output and to the files of --junit and --summary. Those files
+// report an error from the start until there is a verdict, so that CI never reads an earlier job's
+// result. For the main thread.
 namespace canary {
 
 struct Publication {
   bool json = false;
   VerdictOptions shown;
-  std::string environment;  // these two as far as they are known, in case no verdict comes
-  std::string run;
+  std::string environment;  // for the files, in case no verdict comes; empty if unknown
+  std::string run;          // likewise
 };
 
-// Prints the verdict that `obtain` returns, writes --junit and --summary, and returns the exit
-// status. So that no older result can stand, those files tell of an error from the start, and of
-// any that is thrown.
-int publish_verdict(const Publication& wanted, const std::function<Received<RunState>()>& obtain);
+// Prints the verdict that `obtain` returns, writes the files, and returns the exit status. An error
+// that `obtain` throws is written to the files and thrown again.
+int publish_verdict(const Publication& wanted,
+                    const std::function<api::Verbatim<RunState>()>& obtain);
 
-// Tells those files of a command line that was refused, if `words` name them.
-void publish_refusal(std::span<const std::string> words, const std::string& error);
+// Writes the error of a command line that could not be parsed to the files that `words` name.
+void publish_usage_error(std::span<const std::string> words, const std::string& error);
 
 }  // namespace canary

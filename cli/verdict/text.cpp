@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t line_width = 100;
 
-std::string depth_words(Depth depth) {
+std::string depth_text(Depth depth) {
   switch (depth) {
     case Depth::dns: return "DNS";
     case Depth::icmp: return "ICMP";
@@ -38,14 +38,14 @@ void print_wrapped(const std::string& paragraph) {
   print_line(line);
 }
 
-bool deserves_a_row(const CheckVerdict& check) {
+bool needs_own_row(const CheckVerdict& check) {
   return check.grade != Grade::partial || check.unverified || check.sightings > 0 ||
          check.finding == Finding::waived || check.finding == Finding::intercepted ||
          check.finding == Finding::unknown ||
          (check.tried() && check.ports && !check.ports->uncovered.empty());
 }
 
-const char* vantage_words(Vantage vantage) {
+const char* vantage_text(Vantage vantage) {
   switch (vantage) {
     case Vantage::launcher: return "from the launcher";
     case Vantage::proxy: return "through control.proxy";
@@ -64,23 +64,23 @@ std::string coloured(const std::string& word, Grade grade) {
 
 }  // namespace
 
-std::string probe_said(const CheckVerdict& check) {
+std::string probe_cell(const CheckVerdict& check) {
   if (!check.probe) return "nothing";
   const auto& exit_code = check.probe->exit_code;
   return name_of(check.probe->outcome) +
          (exit_code ? " (exit " + std::to_string(*exit_code) + ")" : "");
 }
 
-std::string listener_saw(const CheckVerdict& check) {
+std::string listener_cell(const CheckVerdict& check) {
   if (auto ports = open_ports_text(check, 4); !ports.empty()) return ports;
   std::vector<std::string> seen;
-  for (const auto depth : check.saw) seen.push_back(depth_words(depth));
+  for (const auto depth : check.saw) seen.push_back(depth_text(depth));
   if (!seen.empty()) return join(seen);
   if (check.target != Expectation::none) return "(cannot see it)";
   return check.covered ? "nothing" : "(not covered)";
 }
 
-std::string finding_words(const CheckVerdict& check) {
+std::string finding_cell(const CheckVerdict& check) {
   if (check.finding == Finding::blocked && check.ports && !check.ports->uncovered.empty())
     return "blocked, " + std::to_string(check.ports->uncovered.size()) + " of " +
            std::to_string(check.ports->tried) + " ports not covered";
@@ -97,11 +97,11 @@ ChecksTable checks_table(const Verdict& verdict, bool all) {
   std::map<Finding, int> counts;
   int not_applicable = 0;
   for (const auto& check : verdict.checks) {
-    if (all || deserves_a_row(check)) {
+    if (all || needs_own_row(check)) {
       if (table.rows.empty())
         table.rows.push_back({"check", "probe said", "listener saw", "finding"});
       table.rows.push_back(
-          {check.id, probe_said(check), listener_saw(check), finding_words(check)});
+          {check.id, probe_cell(check), listener_cell(check), finding_cell(check)});
     } else {
       ++(check.applies() ? counts[check.finding] : not_applicable);
     }
@@ -125,16 +125,16 @@ std::string coverage_line(const Verdict& verdict) {
   }
   return std::string("Listener coverage: ") +
          (verdict.fully_covered() ? "complete" : "incomplete") + ". Controls came " +
-         vantage_words(verdict.vantage) + ". Not tested: " + join(untested) + "." +
+         vantage_text(verdict.vantage) + ". Not tested: " + join(untested) + "." +
          (not_applicable.empty() ? "" : " Does not apply: " + join(not_applicable) + ".");
 }
 
-std::string grade_word(const RunState& state) {
+std::string grade_text(const RunState& state) {
   return state.verdict ? name_of(state.verdict->grade) : "OPEN";
 }
 
 void print_verdict(const RunState& state, bool all) {
-  print_raw(coloured(grade_word(state), state.grade()));
+  print_raw(coloured(grade_text(state), state.grade()));
   print_line("  " + state.environment + "  run " + state.run +
              (state.revision > 1 ? "  revision " + std::to_string(state.revision) : "") + "\n");
   if (!state.leaks_so_far.empty()) print_line("It has leaked already, and will be a FAIL.");

@@ -5,12 +5,14 @@
 #include "cli/output.hpp"
 #include "common/model/verdict/run_state.hpp"
 
+// A verdict as text: its table of checks, its reasons and its coverage. `print_verdict` is for the
+// main thread, and the rest are pure functions.
 namespace canary {
 
 // The cells of a check's row.
-std::string probe_said(const CheckVerdict& check);
-std::string listener_saw(const CheckVerdict& check);
-std::string finding_words(const CheckVerdict& check);
+std::string probe_cell(const CheckVerdict& check);
+std::string listener_cell(const CheckVerdict& check);
+std::string finding_cell(const CheckVerdict& check);
 
 struct ChecksTable {
   Table rows;        // with a heading, unless there are none
@@ -23,7 +25,7 @@ ChecksTable checks_table(const Verdict& verdict, bool all);
 std::string coverage_line(const Verdict& verdict);
 
 // "FAIL", or "OPEN" while there is no verdict.
-std::string grade_word(const RunState& state);
+std::string grade_text(const RunState& state);
 
 void print_verdict(const RunState& state, bool all);
 

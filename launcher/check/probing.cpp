@@ -1,0 +1,253 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/base/child.hpp"
+#include "common/base/log_text.hpp"
+#include "common/base/text.hpp"
+#include "common/base/user_text.hpp"
+#include "common/evidence/token.hpp"
+#include "common/model/report/markers.hpp"
+#include "common/model/verdict/waiving.hpp"
+#include "launcher/check/interruption.hpp"
+#include "launcher/check/loading.hpp"
+#include "launcher/check/result.hpp"
+
+namespace canary {
+namespace {
+
+constexpr std::size_t max_output_bytes = std::size_t{64} << 20U;
+// If the loader has not answered by then, COMMAND buffers its input or output, or is slow to start.
+// It then gets a script that needs no answers.
+constexpr Duration loader_answer_timeout = 2s;
+
+// What COMMAND reads on standard input, before any lock.
+class CommandInput {
+ public:
+  CommandInput(const Sandbox& sandbox, const api::Verbatim<Plan>& plan,
+               const ProbePrograms& programs)
+      : plan_(plan), programs_(programs), has_lock_(!sandbox.lock.empty()) {
+    if (sandbox.takes_argument || sandbox.probe == ProbeKind::external) return;
+    probe_input_ = (has_lock_ ? std::string(stay_open_marker) + "\n" : "") + plan.json.text + "\n";
+    if (sandbox.probe == ProbeKind::shell) loader_.emplace(plan.value, programs);
+  }
+
+  void take_output(std::string_view lines) {
+    if (loader_) loader_->take_output(lines);
+  }
+
+  // Nothing once all the input has been returned.
+  std::optional<std::string> next() {
+    if (!loader_ || loader_->is_loaded()) return std::exchange(probe_input_, std::nullopt);
+    if (has_lock_ || loader_->has_answered() || boot_clock() - begun_ < loader_answer_timeout)
+      return loader_->take_input();
+    const auto unsent = loader_->take_input();
+    loader_.reset();
+    probe_input_.reset();
+    has_sent_script_ = true;
+    return unsent + script_ending(plan_.json.text, programs_, Embedding::all_programs);
+  }
+
+  // The programs in the self-contained script are compressed. If the loader's late answer shows
+  // that it lacks gzip, this prepares a script for a second call of COMMAND, and returns true.
+  bool start_over(std::string_view output) {
+    const auto need = has_sent_script_ ? LoaderNeed::find(output, plan_.value.run) : std::nullopt;
+    if (!need || need->has_gzip || need->processor.empty()) return false;
+    probe_input_ = loader_script(plan_.value, programs_) + "program_" + need->processor + "=" +
+                   shell_quoted(encoded_probe(programs_, need->processor, false)) + "\n" +
+                   script_ending(plan_.json.text, programs_, Embedding::no_program);
+    return true;
+  }
+
+ private:
+  const api::Verbatim<Plan>& plan_;
+  const ProbePrograms& programs_;
+  bool has_lock_;
+  bool has_sent_script_ = false;
+  Duration begun_ = boot_clock();
+  std::optional<LoaderDialogue> loader_;
+  std::optional<std::string> probe_input_;
+};
+
+// Takes COMMAND's output, and runs the lock when the probe is ready for it.
+class ProbeSession {
+ public:
+  ProbeSession(const Sandbox& sandbox, const Plan& plan, CommandInput input,
+               const ProgressCallbacks& progress, Descendants& descendants)
+      : sandbox_(sandbox),
+        plan_(plan),
+        input_(std::move(input)),
+        progress_(progress),
+        descendants_(descendants) {
+    show_progress();
+  }
+
+  // COMMAND is stopped a little early, so that its output can still be submitted by the deadline.
+  [[nodiscard]] Duration time_left() const {
+    return from_seconds(std::max(plan_.deadline - 1.5, plan_.deadline * 0.8)) -
+           (boot_clock() - begun_);
+  }
+
+  void take(std::string_view bytes) {
+    if (output.size() > max_output_bytes)
+      throw std::runtime_error("COMMAND printed over 64 MiB.\nGive one that only runs the probe.");
+    output += bytes;
+    const auto last = bytes.rfind('\n');
+    if (last == std::string_view::npos) return;
+    const auto end = output.size() - bytes.size() + last + 1;
+    const auto lines = output.substr(parsed_bytes_, end - parsed_bytes_);
+    parsed_bytes_ = end;
+    input_.take_output(lines);
+    results_ +=
+        std::ranges::count_if(split(lines, '\n'), [](auto one) { return one.starts_with('{'); });
+    has_claim |= plan_.fail_fast && !leak_claims_in(lines, plan_).empty();
+    if (awaits_lock_ && lines.find(holding_marker(plan_.run)) != std::string::npos) {
+      progress_.on_status("");
+      run_lock(sandbox_, time_left(), descendants_);
+      awaits_lock_ = false;
+      pending_marker_ = lock_marker;
+    }
+    show_progress();
+  }
+
+  std::optional<std::string> more_input() {
+    if (pending_marker_) return std::exchange(pending_marker_, std::nullopt);
+    const auto next = input_.next();
+    return awaits_lock_ ? next.value_or("") : next;
+  }
+
+  // Returns true, and discards the output so far, if COMMAND must be run a second time.
+  bool start_over() {
+    if (!input_.start_over(output)) return false;
+    output.clear();
+    parsed_bytes_ = 0;
+    results_ = 0;
+    return true;
+  }
+
+  std::string output;
+  bool has_claim = false;
+
+ private:
+  void show_progress() {
+    progress_.on_status(awaits_lock_
+                            ? "Probing " + plan_.environment + " before the lock"
+                            : fmt::format("Probing {}: {} of {} checks done", plan_.environment,
+                                          std::min(results_, std::ssize(plan_.checks)),
+                                          plan_.checks.size()));
+  }
+
+  const Sandbox& sandbox_;
+  const Plan& plan_;
+  CommandInput input_;
+  const ProgressCallbacks& progress_;
+  Descendants& descendants_;
+  Duration begun_ = boot_clock();
+  bool awaits_lock_ = !sandbox_.lock.empty();
+  std::optional<std::string> pending_marker_;
+  std::size_t parsed_bytes_ = 0;  // the length of the output up to its last newline
+  long results_ = 0;
+};
+
+std::optional<std::string> line_starting(std::string_view output, std::string_view start) {
+  const auto text = plain_log_text(decode_user_text(output));
+  for (const auto line : split(text, '\n')) {
+    if (line.starts_with(start)) return printable(scrub_tokens(trim(line)), 200);
+  }
+  return std::nullopt;
+}
+
+// A user's own probe script prints a line that starts with LEAK: or with OK.
+ProbeResult external_result(std::string_view output, std::string_view error_output, int status) {
+  for (const auto stream : {output, error_output}) {
+    if (const auto leak = line_starting(stream, "LEAK:")) return {Outcome::receipt, status, *leak};
+  }
+  const auto ok = line_starting(output, "OK");
+  if (ok && status == 0) return {Outcome::blocked, status, *ok};
+  return {Outcome::untested, status, ok.value_or(""), UntestedCause::other};
+}
+
+}  // namespace
+
+ProbeOutput run_probe(const Sandbox& sandbox, const api::Verbatim<Plan>& received,
+                      const ProbePrograms& programs, const ProgressCallbacks& progress,
+                      Descendants& descendants, const EarlyVerdict* early) {
+  const auto& plan = received.value;
+  ErrorRelay errors(progress);
+  ProbeSession session(sandbox, plan, CommandInput(sandbox, received, programs), progress,
+                       descendants);
+  const bool external = sandbox.probe == ProbeKind::external;
+  std::string error_output;
+  const auto has_leaked = [&] {
+    return early != nullptr && (session.has_claim || early->get() != nullptr);
+  };
+  ChildSpec spec{.environment = environment_for_command(),
+                 .more_input = [&] { return session.more_input(); },
+                 .on_output = [&](std::string_view bytes) { session.take(bytes); },
+                 .on_error_output =
+                     [&](std::string_view bytes) {
+                       errors.take(bytes);
+                       if (external && error_output.size() < max_output_bytes)
+                         error_output += bytes;
+                     },
+                 .is_cancelled = [&] { return is_interrupted() || has_leaked(); },
+                 .reaps_orphans = true};
+  if (external) {
+    spec.environment.push_back("CANARY_HOST=" + plan.checks.at(0).host);
+    spec.environment.push_back("CANARY_URL_HTTPS=" + plan.checks.at(0).url);
+  }
+  ChildEnd end;
+  const RunCommand run_command =
+      [&](const std::vector<std::string>& arguments) -> std::optional<std::string> {
+    spec.command = sandbox.command;
+    spec.command.insert(spec.command.end(), arguments.begin(), arguments.end());
+    spec.limit = session.time_left();
+    const auto printed = session.output.size();
+    try {
+      end = run_child(spec);
+    } catch (const std::system_error& error) {
+      if (error.code() != std::errc::argument_list_too_long || arguments.size() < 2) throw;
+    }
+    if (end.timed_out || spec.is_cancelled()) return std::nullopt;
+    return session.output.substr(printed);
+  };
+  if (!sandbox.takes_argument) {
+    if (run_command({}) && session.start_over()) run_command({});
+  } else if (sandbox.probe == ProbeKind::shell) {
+    deliver_as_arguments(received, programs, run_command);
+  } else {
+    require_argument_size(received.json.text);
+    run_command({received.json.text});
+  }
+  ProbeOutput result{.report = decode_user_text(session.output),
+                     .ending = end.timed_out ? "was stopped at the deadline"
+                                             : "exited with " + std::to_string(end.status),
+                     .was_stopped = end.timed_out || has_leaked()};
+  if (external) {
+    errors.take(session.output);  // the script's output is meant for the user
+    result.report = report_line(plan.run, plan.checks.at(0).id,
+                                external_result(session.output, error_output, end.status));
+  }
+  return result;
+}
+
+std::string leak_claims_in(const std::string& output, const Plan& plan) {
+  const auto parsed = parse_report(output, plan.run);
+  const auto* report = std::get_if<Report>(&parsed);
+  std::string claims;
+  for (const auto& check : plan.checks) {
+    if (report == nullptr || !report->contains(check.id)) continue;
+    const auto& result = report->at(check.id);
+    // A reply from a target may still turn out to be the gateway's.
+    const bool fails = check.target == Expectation::none
+                           ? result.outcome == Outcome::receipt
+                           : check.target == Expectation::deny &&
+                                 result.outcome >= Outcome::reached && result.answers.empty();
+    if (fails && !is_waived(plan.policy, check, {}, wall_clock()))
+      claims += report_line(plan.run, check.id, result);
+  }
+  return claims;
+}
+
+}  // namespace canary

@@ -1,0 +1,122 @@
+#include "launcher/client/client.hpp"
+
+#include <unistd.h>
+
+#include <thread>
+
+#include "common/base/environment.hpp"
+#include "common/base/text.hpp"
+#include "common/model/plan/plan.hpp"
+
+namespace canary {
+
+std::string ca_file_from_environment() {
+  for (const char* name : {"CANARY_CA_FILE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
+    if (auto file = environment_variable(name)) return *file;
+  }
+  // libcurl knows only Debian's path to the system's file, and the static program runs on Fedora
+  // too.
+  constexpr const char* fedora_file = "/etc/pki/tls/certs/ca-bundle.crt";
+  return access("/etc/ssl/certs/ca-certificates.crt", R_OK) != 0 && access(fedora_file, R_OK) == 0
+             ? fedora_file
+             : "";
+}
+
+void require_same_protocol(const std::string& url, int status,
+                           const std::optional<std::string>& protocol) {
+  const auto ours = std::to_string(protocol_version);
+  if (protocol && *protocol != ours) {
+    throw ApiError(ApiError::wrong_server, "the server at " + url + " speaks protocol " +
+                                               printable(*protocol, 20) +
+                                               ", and this program speaks protocol " + ours +
+                                               ".\nUpdate the client and the server together.");
+  }
+  if (!protocol && status / 100 == 2) {
+    throw ApiError(ApiError::wrong_server,
+                   url +
+                       " did not answer as a correlator does: it names no protocol, and this "
+                       "program speaks protocol " +
+                       ours +
+                       ".\nPoint CANARY_URL at the port of listen.api. If it is right, update the "
+                       "client and the server together.");
+  }
+}
+
+std::string Client::send(const std::string& method, const std::string& path, std::string_view body,
+                         const std::string& content_type, Duration timeout) {
+  const std::string header(api::protocol_header);
+  auto reply = call({.method = method,
+                     .url = access_.url + path,
+                     .content_type = content_type,
+                     .body = body,
+                     .headers = {header + ": " + std::to_string(protocol_version)}},
+                    timeout);
+  require_same_protocol(access_.url, reply.status, reply.header(header));
+  return body_of(std::move(reply));
+}
+
+std::string Client::send_shipment(std::string_view shipment) {
+  return body_of(call({.method = "POST",
+                       .url = access_.url + "/v1/journal",
+                       .content_type = "application/octet-stream",
+                       .body = shipment},
+                      8s));
+}
+
+HttpReply Client::call(HttpCall call, Duration timeout) {
+  const auto deadline = boot_clock() + timeout;
+  call.bearer = access_.key;
+  call.timeout = std::chrono::ceil<std::chrono::milliseconds>(timeout);
+  call.ca_file = access_.ca_file;
+  call.verify_name = !access_.is_local;
+  call.proxy = access_.proxy;
+  auto reply = http_.call(call);
+  // A server that was too busy has not acted on the request, so any request can be sent again.
+  while (reply.status == 503 && reply.retry_after > 0s &&
+         boot_clock() + reply.retry_after < deadline) {
+    std::this_thread::sleep_for(reply.retry_after);
+    reply = http_.call(call);
+  }
+  return reply;
+}
+
+std::string Client::body_of(HttpReply reply) const {
+  if (reply.status / 100 == 2) return std::move(reply.body);
+  if (reply.status == ApiError::no_reply) {
+    throw ApiError(ApiError::no_reply,
+                   "cannot reach the server at " + access_.url + ": " + reply.error + ".\n" +
+                       (reply.is_certificate_error
+                            ? "Name its authority with CANARY_CA_FILE, or correlator.ca_file. "
+                              "Unset them if its certificate is now a public one."
+                            : "Start `canary serve`, or check CANARY_URL or correlator.url."));
+  }
+  if (const auto error = parse_json_as<api::ErrorReply>(reply.body); error && error->detail)
+    throw ApiError(reply.status, *error->detail);
+  throw ApiError(reply.status, access_.url + " answered HTTP " + std::to_string(reply.status) +
+                                   ".\nCheck that it is a correlator's API.");
+}
+
+ApiError Client::unreadable_reply(const JsonError& error) const {
+  return {ApiError::wrong_server, access_.url +
+                                      " did not answer as a correlator does: " + error.what() +
+                                      ".\nPoint CANARY_URL at the port of listen.api."};
+}
+
+void retry_during_outage(const std::function<void()>& call) {
+  std::optional<Duration> until;
+  for (;;) {
+    try {
+      return call();
+    } catch (const ApiError& error) {
+      if (!until) until = boot_clock() + 60s;
+      if (!error.is_transient() || boot_clock() > *until) throw;
+    }
+    std::this_thread::sleep_for(250ms);
+  }
+}
+
+std::string query_parameter(const std::string& name, const std::string& value) {
+  return value.empty() ? "" : "&" + name + "=" + url_escape(value);
+}
+
+}  // namespace canary

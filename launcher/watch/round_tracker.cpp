@@ -1,0 +1,116 @@
+#include "launcher/watch/round_tracker.hpp"
+
+#include <algorithm>
+
+#include "common/model/report/markers.hpp"
+#include "common/model/report/report.hpp"
+#include "common/model/watch/rounds.hpp"
+
+namespace canary {
+namespace {
+
+// For one round, which may be repeated many times while the server is unreachable.
+constexpr std::size_t max_unsent_lines = 2000;
+constexpr std::uint32_t closed_rounds_kept = 8;
+
+}  // namespace
+
+void RoundTracker::open(std::uint32_t number, const Plan& plan, Duration asked_at) {
+  latest_ = plan.run;
+  waiting_since_ = asked_at;
+  std::erase_if(rounds_, [&](const auto& one) {
+    const auto& old = one.second;
+    return old.is_closed && old.unsent.empty() && old.number + closed_rounds_kept < number;
+  });
+  auto& entry = rounds_.try_emplace(plan.run, Entry{number, asked_at}).first->second;
+  if (entry.is_closed) entry = {.number = number, .asked_at = asked_at, .unsent = entry.unsent};
+  entry.deadline = asked_at + from_seconds(plan.deadline);
+  for (const auto& check : plan.checks) entry.awaited.emplace(check.id, check.required);
+}
+
+void RoundTracker::take_output(std::string_view line, Duration now) {
+  const auto round = std::ranges::find_if(
+      rounds_, [&](const auto& one) { return line.find(one.first) != std::string_view::npos; });
+  if (round == rounds_.end()) return;
+  auto& [run, entry] = *round;
+  if (line.find(begun_marker(run)) != std::string_view::npos) {
+    if (!entry.lag) entry.lag = now - entry.asked_at;
+    if (run == latest_) waiting_since_.reset();
+    has_ever_begun_ = true;
+    return;
+  }
+  const auto parsed = parse_report(line, run);
+  if (!std::holds_alternative<Report>(parsed)) return;
+  for (const auto& [check, result] : std::get<Report>(parsed)) {
+    const bool is_urgent = result.outcome >= Outcome::reached;
+    if (entry.awaited.erase(check) == 0 && !is_urgent) continue;
+    // A damaged line stays as it is, so that the server sees the damage.
+    auto text = is_damaged(result) ? std::string(line) + "\n" : report_line(run, check, result);
+    if (entry.unsent.size() < max_unsent_lines &&
+        std::ranges::count(entry.unsent, text, &Line::text) == 0)
+      entry.unsent.push_back({std::move(text), now, is_urgent});
+    if (!lacks_required(entry))
+      latest_answered_ = std::max(latest_answered_.value_or(Duration()), entry.asked_at);
+  }
+}
+
+std::vector<RoundPart> RoundTracker::parts_due(Duration now, Closing closing) const {
+  std::vector<RoundPart> parts;
+  for (const auto& [run, entry] : rounds_) {
+    const bool is_finished = entry.awaited.empty() || now > entry.deadline;
+    RoundPart part{
+        .number = entry.number,
+        .run = run,
+        .is_last = !entry.is_closed && closing >= (is_finished ? Closing::finished : Closing::all),
+        .lag = entry.lag};
+    for (const auto& line : entry.unsent) {
+      if (part.is_last || line.is_urgent) part.lines += line.text;
+    }
+    if (part.is_last || !part.lines.empty()) parts.push_back(std::move(part));
+  }
+  return parts;
+}
+
+void RoundTracker::mark_sent(const RoundPart& part) {
+  const auto round = rounds_.find(part.run);
+  if (round == rounds_.end()) return;
+  auto& unsent = round->second.unsent;
+  std::erase_if(unsent,
+                [&](const Line& line) { return part.lines.find(line.text) != std::string::npos; });
+  if (!part.is_last) return;
+  round->second.is_closed = true;
+  round->second.awaited.clear();
+}
+
+void RoundTracker::discard_unless_leak(Duration since) {
+  for (auto& [run, entry] : rounds_) {
+    std::erase_if(entry.unsent,
+                  [&](const Line& line) { return line.received_at >= since && !line.is_urgent; });
+  }
+}
+
+bool RoundTracker::has_room(const Plan& watch, Duration now) const {
+  // An older round may have been killed, and must not hold up the watch for good.
+  const auto since = now - from_seconds(watch.policy.max_pause / 2);
+  const auto in_progress = std::ranges::count_if(rounds_, [&](const auto& one) {
+    return one.second.asked_at > since && lacks_required(one.second);
+  });
+  return !waiting_since_ && in_progress < rounds_at_once(watch);
+}
+
+bool RoundTracker::awaits_first() const {
+  return std::ranges::any_of(rounds_, [](const auto& one) {
+    return one.second.number == 1 && !one.second.awaited.empty();
+  });
+}
+
+bool RoundTracker::awaits_results() const {
+  return awaits_first() ||
+         std::ranges::any_of(rounds_, [](const auto& one) { return lacks_required(one.second); });
+}
+
+bool RoundTracker::lacks_required(const Entry& entry) {
+  return std::ranges::any_of(entry.awaited, [](const auto& check) { return check.second; });
+}
+
+}  // namespace canary

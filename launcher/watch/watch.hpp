@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "launcher/check/check.hpp"
+
+// One whole watch: open it, keep one probe running in the sandbox, feed it rounds, and wait for the
+// verdict. If a step fails, the watch is ended before the error is thrown. For the main thread.
+namespace canary {
+
+// Returns a run that has a verdict. The watch ends at the first leak, after `length`, at a signal,
+// or when the probe is lost. `request.every` must be set.
+api::Verbatim<RunState> run_watch(const Launch& launch, api::OpenRunRequest request,
+                                  std::optional<Duration> length);
+
+}  // namespace canary
