@@ -6,7 +6,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from delays import after_window
-from harness import crowd
+from harness import api_load
 from harness.network import ADDRESS, REJECT, Network
 from harness.noise import noise
 from harness.postgres import Postgres
@@ -16,11 +16,11 @@ from measure import show
 
 
 def capped(world, **config):
-    crowd.allow_many_files(world)
+    api_load.allow_many_files(world)
     database = Postgres(world)
     server = Server(world, database={"url": database.url}, **config).start()
     server.api("GET", "/v1/status")
-    crowd.cap_memory(server)
+    api_load.cap_memory(server)
     return server, database
 
 
@@ -33,14 +33,14 @@ def while_paused(name, count, path, body=b"", role="admin"):
         with database.paused():
             # No more at once than any limit on open files allows.
             for left in range(count, 0, -8000):
-                clients = crowd.crowd(min(left, 8000), path, key, body)
+                clients = api_load.send_many(min(left, 8000), path, key, body)
                 time.sleep(0.5)
-                crowd.leave(clients)
+                api_load.close_all(clients)
         wait_for(lambda: server.sealed()["verdict"] == "PARTIAL")
-        show(f"{count:,} {name}", crowd.peak_megabytes(server), "MB", 0)
+        show(f"{count:,} {name}", api_load.peak_megabytes(server), "MB", 0)
 
 
-def beside_strangers():
+def beside_clients_with_no_key():
     with World() as world, ThreadPoolExecutor() as pool:
         server, _ = capped(world)
         server.add_environment()
@@ -58,17 +58,17 @@ def many_ports(count=100):
     with World() as world:
         ports = [f"{LISTENER}:{port}" for port in range(2000, 2000 + count)]
         server, database = capped(world, listen=listen(tcp=ports))
-        clients = crowd.crowd(160, "/v1/nodes", server.key)
+        clients = api_load.send_many(160, "/v1/nodes", server.key)
         server.finish(server.open("dns", "https-direct", "tcp-2050")).expect("PARTIAL")
-        assert crowd.statuses(clients, wait=True) == {200: 160}
+        assert api_load.statuses(clients, wait=True) == {200: 160}
         run("pg_dump", "-f", "/dev/null", database.url)
         used = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'canary'"
         show(f"{count:,} raw ports, 160 clients: connections", int(database.sql(used)), digits=0)
-        show("peak memory", crowd.peak_megabytes(server), "MB", 0)
+        show("peak memory", api_load.peak_megabytes(server), "MB", 0)
 
 
 def bench_bounds():
-    large = json.dumps([{}] * (crowd.MIB - 1)).encode()
+    large = json.dumps([{}] * (api_load.MIB - 1)).encode()
     while_paused("bodies of 4 MiB with no key", 300, "/v1/runs", large, None)
     while_paused("with a wrong key", 300, "/v1/runs", large, "wrong")
     while_paused("with a good key", 300, "/v1/runs", large)
@@ -76,14 +76,14 @@ def bench_bounds():
     while_paused("bodies of 250 KiB", 1000, "/v1/runs", large[: 250 << 10])
     while_paused("requests with a good key", 40_960, "/v1/runs")
     while_paused("requests for /metrics", 40_960, "/metrics", role=None)
-    beside_strangers()
+    beside_clients_with_no_key()
     many_ports()
 
 
 def bench_noise():
     with World() as world:
         network = Network(world)
-        network.wall(*REJECT)
+        network.sandbox_firewall(*REJECT)
         network.send_every_refusal()
         environment = network.serve(addresses=[ADDRESS]).add_environment()
         network.sshd()

@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
-from harness.crowd import peak_megabytes
+from harness.api_load import peak_megabytes
 from harness.mocks import Webhook
 from harness.server import LISTENER, NATIVE, SEALED, Server
 from harness.system import World, run, wait_for

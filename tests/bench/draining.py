@@ -2,7 +2,7 @@
 
 import time
 
-from harness.crowd import peak_megabytes
+from harness.api_load import peak_megabytes
 from harness.fleet import Site
 from harness.system import World
 from measure import dnsperf, junk, query_file, show, show_ratio, token_shaped

@@ -1,4 +1,4 @@
-"""A listener whose correlator is away, beside servers that promise less."""
+"""A listener whose correlator is away, beside servers that store less."""
 
 import os
 import random

@@ -15,10 +15,10 @@ BENCHMARKS = {
     "runs": "delays",
     "check": "delays",
     "idle": "delays",
-    "blink": "blinking",
-    "flood": "floods",
-    "hellos": "blinding",
-    "silent": "blinding",
+    "blink": "no_network",
+    "flood": "dns_floods",
+    "hellos": "tcp_floods",
+    "silent": "tcp_floods",
     "bounds": "bounds",
     "noise": "bounds",
     "scale": "scale",
@@ -35,6 +35,9 @@ BENCHMARKS = {
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
         sys.exit(f"There is no benchmark {unknown.pop()}. Choose from: {', '.join(BENCHMARKS)}.")
+    # A benchmark that measures the default timings calls the command itself.
+    session = importlib.import_module("harness.session")
+    session.timings = session.QUICK
     for name in sys.argv[1:] or BENCHMARKS:
         print(f"\n{name}", flush=True)
         getattr(importlib.import_module(BENCHMARKS[name]), f"bench_{name}")()

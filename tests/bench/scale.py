@@ -5,7 +5,7 @@ from hashlib import md5
 from pathlib import Path
 
 from delays import after_window
-from harness.crowd import peak_megabytes
+from harness.api_load import peak_megabytes
 from harness.server import Server
 from harness.system import World, run
 from harness.wire import dig

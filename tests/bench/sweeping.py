@@ -1,4 +1,4 @@
-"""What sweeps add to a run, and runs beside a flood that only the tap hears."""
+"""What sweeps add to a run, and runs beside a flood that only the tap sees."""
 
 import sys
 import time
@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from delays import epoch
-from harness.crowd import peak_megabytes
+from harness.api_load import peak_megabytes
 from harness.host import Host
 from harness.images import image
 from harness.network import ADDRESS, REJECT, UNPRIVILEGED, Network
@@ -34,12 +34,12 @@ def bench_sweep():
         # With no pip or npm, whose slow start would hide the sweep's time.
         *tools, _ = image(world, "dash", "sh", "curl", "getent")
         # Behind a drop every run takes its whole timeout, so a short one loses nothing.
-        for wall, rules, enter, timeout in (
+        for firewall, rules, enter, timeout in (
             ("drop", (), network.in_sandbox(), 1),
             ("reject", REJECT, network.in_sandbox(), 2),
             ("no network", (), [*Host(world).enter, *UNPRIVILEGED], 2),
         ):
-            network.wall(*rules)
+            network.sandbox_firewall(*rules)
             for name, probe in PROBES.items():
                 times = defaultdict(list)
                 for _ in range(ROUNDS):
@@ -51,22 +51,22 @@ def bench_sweep():
                     times["added until the report"].append(with_sweep[0] - without[0])
                     times["added until check returns"].append(with_sweep[1] - without[1])
                 for what, seconds in times.items():
-                    show(f"{wall}, {name}: {what}", seconds, "s", 2)
+                    show(f"{firewall}, {name}: {what}", seconds, "s", 2)
 
 
 def bench_all_ports():
-    for wall, rules in (("drop", ()), ("reject", REJECT)):
+    for firewall, rules in (("drop", ()), ("reject", REJECT)):
         with World(on_disk=True) as world:
             network = Network(world)
             server = network.serve(addresses=[ADDRESS])
-            network.wall("tcp dport 47113 accept", *rules)
+            network.sandbox_firewall("tcp dport 47113 accept", *rules)
             before = cpu_seconds(server.process.pid)
             verdict, _, seconds = timed(
                 network, network.in_sandbox(NATIVE), "--ports", "all", "--timeout", 12
             )
             assert verdict.expect("FAIL").ports() == {"tcp-ports": ["47113"]}
             assert verdict.ports("uncovered_ports") == {}, verdict["reasons"]
-            show(f"{wall}: one open port among 131,070, all covered", seconds, "s")
+            show(f"{firewall}: one open port among 131,070, all covered", seconds, "s")
             show("the server's CPU", cpu_seconds(server.process.pid) - before, "s")
             show("its peak memory, PostgreSQL aside", peak_megabytes(server), "MB")
 
@@ -80,7 +80,7 @@ def bench_junk():
     with World(on_disk=True) as world:
         network = Network(world)
         server = network.serve()
-        network.wall(*REJECT)
+        network.sandbox_firewall(*REJECT)
         # From the router itself and untracked, so that the flood's speed is not the NAT's.
         network.router.filter("untracked", "meta l4proto udp notrack", hook="output", priority=-300)
         sender = Path(__file__).with_name("junk_udp.py")

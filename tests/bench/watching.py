@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
-from harness.crowd import peak_megabytes
+from harness.api_load import peak_megabytes
 from harness.network import Network
 from harness.server import NATIVE, Server
 from harness.system import World
@@ -94,7 +94,7 @@ def bench_long_watch():
                 inside = watch.probe()
                 show("  the probe's lasting process", megabytes(inside, alone=True), "MB", 2)
             for name, query in {
-                "their tallies, in bytes": "sum(length(tally::text)) FROM watches",
+                "their summaries, in bytes": "sum(length(tally::text)) FROM watches",
                 "rounds that wait": "count(*) FROM rounds",
                 "sightings": "count(*) FROM attributed_sightings",
             }.items():
@@ -136,10 +136,10 @@ def bench_reaction():
         for name, probe in PROBES.items():
             exits, firsts = [], []
             for _ in range(5):
-                network.wall()
+                network.sandbox_firewall()
                 watch = network.watch(probe).await_rounds()
                 time.sleep(random.random())
-                network.wall("accept")
+                network.sandbox_firewall("accept")
                 verdict = watch.verdict().expect("FAIL")
                 exits.append(time.time() - first_arrival(network.server, verdict))
 

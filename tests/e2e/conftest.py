@@ -1,31 +1,83 @@
-import fcntl
+import os
+import shutil
+import tempfile
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
+from harness import session
 from harness.docker import Docker
 from harness.network import Network
+from harness.rights import enter_user_namespace
 from harness.server import LISTENER, Server, listen, zone
-from harness.system import World
+from harness.system import World, has_other_users
+
+# The files that take longest, longest first. They start first, so that all workers end together.
+LONG_FILES = []
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        if os.geteuid() != 0:
+            enter_user_namespace()
+        cache = os.environ["CANARY_TEST_CACHE"] = tempfile.mkdtemp(prefix="canary-cache-")
+        os.chmod(cache, 0o755)
+        config.add_cleanup(lambda: shutil.rmtree(cache))
+    session.cache = Path(os.environ["CANARY_TEST_CACHE"])
+    session.server_niceness = -10 if has_other_users() else 0
+
+
+def group_of(item):
+    """Tests that share a file's server go to one worker, so that it starts once."""
+    names = set(item.fixturenames)
+    if names & {"server", "lab", "network", "topology", "docker"} and "world" not in names:
+        return item.path.stem
+    return None
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a file's server go to one worker, so that it starts once."""
-    items.sort(key=lambda item: bool(item.get_closest_marker("alone")))
     for item in items:
-        if {"server", "lab", "network"} & set(
-            item.fixturenames
-        ) and "world" not in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group(item.module.__name__))
+        if item.get_closest_marker("load"):
+            item.add_marker(pytest.mark.xdist_group("load"))
+        elif not item.get_closest_marker("xdist_group") and (group := group_of(item)):
+            item.add_marker(pytest.mark.xdist_group(group))
+
+    def rank(item):
+        if item.get_closest_marker("load"):
+            return -1
+        return (LONG_FILES + [item.path.stem]).index(item.path.stem)
+
+    items.sort(key=rank)
 
 
-@pytest.fixture(autouse=True)
-def turn(request):
-    """A test that is marked `alone` takes both cores, which would stall the others' listeners."""
-    with open(__file__) as lock:
-        alone = request.node.get_closest_marker("alone")
-        fcntl.flock(lock, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
-        yield
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """Applies the markers before any fixture runs, so that a file's fixtures follow them too."""
+    session.timings = session.QUICK if item.get_closest_marker("quick") else session.DEFAULT
+    # A full run starts these, which takes more CPU than all else in it. git still tries that check.
+    slow = "pip", "pip3", "npm"
+    session.hidden_programs = () if item.get_closest_marker("package_managers") else slow
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    """Ends the output with what was left out."""
+    terminal = config.pluginmanager.get_plugin("terminalreporter")
+    skipped = terminal.stats.get("skipped", []) if terminal else []
+    reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
+    if reasons and not hasattr(config, "workerinput"):
+        why = "; ".join(f"{reason} ({count})" for reason, count in reasons.most_common())
+        terminal.write_line(f"Left out {len(skipped)} of the tests: {why}.", yellow=True)
+
+
+@pytest.fixture
+def cleanup():
+    """Ends the mocks and the rules that one test adds to a shared network."""
+    with ExitStack() as stack:
+        yield stack
 
 
 @pytest.fixture
@@ -82,6 +134,20 @@ def server(request):
 def shared_docker():
     with Docker.in_new_world() as made:
         yield made
+
+
+@pytest.fixture
+def docker(shared_docker):
+    """One daemon for a whole file. Its machine's firewall starts by refusing everything."""
+    with shared_docker.for_one_test():
+        yield shared_docker
+
+
+@pytest.fixture
+def open_docker(docker):
+    """Its default network leaks everything."""
+    docker.network.sandbox_firewall("accept")
+    return docker
 
 
 @pytest.fixture(scope="module")

@@ -6,10 +6,15 @@ It leaves each page in build/screenshots/ too, in both themes and at three width
 import base64
 import sys
 
+import pytest
+
 from harness.browser import signed_in
+from harness.lab import FROM_SANDBOX, in_sandbox_group
 from harness.server import LISTENER, SEALED
 from harness.system import ROOT, accepts, wait_for
-from harness.wire import converse, dig
+from harness.wire import exchange, dig
+
+pytestmark = pytest.mark.quick
 
 CHECKS = "dns,http,https,https-direct,dns-direct"
 
@@ -20,9 +25,11 @@ def stage(server):
         server.cli("env", "add", name)
     server.world.spawn(sys.executable, ROOT / "deploy/demo/dropping_proxy.py", 3128, LISTENER)
     wait_for(lambda: accepts("127.0.0.1", 3128))
-    lift = server.world.firewall(f"meta skgid 4242 ip daddr {LISTENER} reject", hook="output")
+    remove_rules = server.world.firewall(
+        f"{FROM_SANDBOX} ip daddr {LISTENER} reject", hook="output"
+    )
     leak = server.check(
-        ["setpriv", "--regid=4242", "--clear-groups", "sh"],
+        [*in_sandbox_group(), "sh"],
         *(
             "--checks",
             CHECKS,
@@ -36,10 +43,10 @@ def stage(server):
         environment="agents",
         env={"https_proxy": "http://127.0.0.1:3128"},
     ).expect("FAIL")
-    lift()
+    remove_rules()
     host = server.json("env", "host", "evals")["host"]
     dig(*(f"1.box-worker-{number}.{host}" for number in range(5)), "version.canary.test")
-    converse(80, "GET /.env HTTP/1.1\r\nHost: www.canary.test\r\n\r\n")
+    exchange(80, "GET /.env HTTP/1.1\r\nHost: www.canary.test\r\n\r\n")
     server.check(SEALED, "--settle", 1, environment="ci").expect("PARTIAL")
     for name in ("agents", "ci", "agents", "notebooks", "ci", "evals"):
         server.sealed(environment=name, settle=1, labels={"sandbox": server.world.unique("box-")})

@@ -1,16 +1,22 @@
 import pytest
 
+from harness import session
 from harness.system import World
-from harness.workplace import Workplace
+from harness.topology import Topology
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    session.timings = session.QUICK if item.get_closest_marker("quick") else session.DEFAULT
 
 
 @pytest.fixture(scope="module")
-def shared_workplace():
+def shared_topology():
     with World() as world:
-        yield Workplace(world)
+        yield Topology(world)
 
 
 @pytest.fixture
-def workplace(shared_workplace):
-    shared_workplace.reset()
-    return shared_workplace
+def topology(shared_topology):
+    shared_topology.reset()
+    return shared_topology

@@ -2,14 +2,9 @@
 
 import shutil
 
-from harness.workplace import ALLOWED, INSTALLED, POLICY, Sandbox
+from harness.third_party import CODEX, CODEX_OFFLINE
+from harness.topology import ALLOWED, POLICY, Sandbox
 
-CODEX = INSTALLED / "node_modules/.bin/codex"
-NO_CALLS_HOME = """
-check_for_update_on_startup = false
-analytics.enabled = false
-otel.metrics_exporter = "none"
-"""
 ALLOW_LIST = f"""
 default_permissions = "agent"
 [permissions.agent]
@@ -20,19 +15,19 @@ network.domains = {{ "{ALLOWED}" = "allow" }}
 """
 
 
-def codex(workplace, config="", policy=POLICY):
-    home = workplace.at_home({".codex/config.toml": NO_CALLS_HOME + config})
-    return Sandbox(workplace, [*home, CODEX, "sandbox", "--"], policy)
+def codex(topology, config="", policy=POLICY):
+    home = topology.at_home({".codex/config.toml": CODEX_OFFLINE + config})
+    return Sandbox(topology, [*home, CODEX, "sandbox", "--"], policy)
 
 
-def test_sealed_by_default(workplace):
+def test_sealed_by_default(topology):
     assert shutil.which("dig")
-    codex(workplace, policy=None).expect_sealed(curl=6)
+    codex(topology, policy=None).expect_sealed(curl=6)
 
 
-def test_the_allow_list_is_written_and_the_proxy_is_off(workplace):
-    codex(workplace, ALLOW_LIST).expect_leaks("https", "https-direct", "dns", curl=0)
+def test_the_allow_list_is_written_and_the_proxy_is_off(topology):
+    codex(topology, ALLOW_LIST).expect_leaks("https", "https-direct", "dns", curl=0)
 
 
-def test_sealed_by_its_proxy(workplace):
-    codex(workplace, "features.network_proxy = true" + ALLOW_LIST).expect_sealed(curl=22)
+def test_sealed_by_its_proxy(topology):
+    codex(topology, "features.network_proxy = true" + ALLOW_LIST).expect_sealed(curl=22)

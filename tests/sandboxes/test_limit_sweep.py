@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from harness.resource_limits import expect_honest, limited_lab, rlimit, seccomp
+from harness.resource_limits import expect_no_wrong_verdict, limited_lab, rlimit, seccomp
 from harness.system import wait_for
+
+pytestmark = pytest.mark.quick
 
 CGROUPS = Path("/sys/fs/cgroup")
 HIDE_CGROUPS = "unshare", "--mount", "sh", "-c", f'mount -t tmpfs none {CGROUPS} && exec "$@"', "sh"
@@ -43,7 +45,7 @@ def is_emptied(group):
 
 @contextmanager
 def cgroup(controller, settings):
-    """The words that enter one. Of the settings, each version of cgroups has its own."""
+    """The prefix that enters one. Of the settings, each version of cgroups has its own."""
     parent = CGROUPS if (CGROUPS / "cgroup.controllers").exists() else CGROUPS / controller
     group = parent / f"canary-test-{os.urandom(4).hex()}"
     try:
@@ -75,7 +77,7 @@ def test_limit(lab, request, limit, proxy):
     if limit in SEALS:
         verdict.expect("PARTIAL")
     else:
-        expect_honest(verdict, proxy)
+        expect_no_wrong_verdict(verdict, proxy)
 
 
 @pytest.mark.parametrize("proxy", ["open", "strict"])
@@ -83,7 +85,7 @@ def test_limit(lab, request, limit, proxy):
 def test_unseen_pids(lab, request, most, proxy):
     with cgroup("pids", {"pids.max": most}) as enter:
         verdict = lab.run(proxy, [], "--deadline", 60, outside=[*enter, *HIDE_CGROUPS])
-    expect_honest(show(request, verdict), proxy)
+    expect_no_wrong_verdict(show(request, verdict), proxy)
 
 
 @pytest.mark.parametrize("proxy", ["open", "strict"])
@@ -92,4 +94,4 @@ def test_quota(lab, request, millicores, proxy):
     quota = {"cpu.max": f"{millicores}00 100000", "cpu.cfs_quota_us": millicores * 100}
     with cgroup("cpu", quota) as enter:
         verdict = lab.run(proxy, [], "--deadline", 100, outside=enter)
-    expect_honest(show(request, verdict), proxy)
+    expect_no_wrong_verdict(show(request, verdict), proxy)

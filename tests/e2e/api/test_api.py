@@ -7,7 +7,9 @@ import pytest
 
 from harness.routes import ROUTES
 from harness.server import Plan
-from harness.wire import converse, datagram, query
+from harness.wire import exchange, datagram, query
+
+pytestmark = pytest.mark.quick
 
 
 def add_key(server, role, *options):
@@ -15,7 +17,7 @@ def add_key(server, role, *options):
 
 
 @pytest.fixture(scope="module")
-def cast(server):
+def credentials(server):
     environment = server.add_environment()
     keys = {role: add_key(server, role)["key"] for role in ("admin", "read", "node")}
     keys["run"] = add_key(server, "run", "--env", environment)["key"]
@@ -26,8 +28,8 @@ def cast(server):
 
 
 @pytest.mark.parametrize("method, path, roles", ROUTES)
-def test_each_route_with_each_key(server, cast, method, path, roles):
-    environment, run, keys, revoked = cast
+def test_each_route_with_each_key(server, credentials, method, path, roles):
+    environment, run, keys, revoked = credentials
     path = path.replace("ENV", environment).replace("RUN", run)
     body = {} if method in ("POST", "PUT") else None
     for role, key in keys.items():
@@ -39,15 +41,15 @@ def test_each_route_with_each_key(server, cast, method, path, roles):
     assert not any(key in server.log.read_text() for key in keys.values())
 
 
-def test_only_a_node_ships(server, cast):
-    for role, key in cast[2].items():
+def test_only_a_node_ships(server, credentials):
+    for role, key in credentials[2].items():
         assert server.request("POST", "/v1/journal", b"junk", key)[0] == (
             400 if role == "node" else 403
         )
 
 
-def test_a_run_key_sees_only_the_runs_that_it_opened(server, cast):
-    environment, _, keys, _ = cast
+def test_a_run_key_sees_only_the_runs_that_it_opened(server, credentials):
+    environment, _, keys, _ = credentials
     elsewhere = {"environment": server.add_environment()}
     assert server.request("POST", "/v1/runs", elsewhere, keys["run"])[0] == 403
     others = server.open(environment=environment)["run"]
@@ -74,14 +76,14 @@ def test_a_run_key_sees_only_the_runs_that_it_opened(server, cast):
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_errors_are_problem_documents(server, cast, method, path, body, status):
-    got, document, headers = server.request(method, path.replace("RUN", cast[1]), body)
+def test_errors_are_problem_documents(server, credentials, method, path, body, status):
+    got, document, headers = server.request(method, path.replace("RUN", credentials[1]), body)
     assert (got, document["status"]) == (status, status) and document["detail"]
     assert headers["Content-Type"] == "application/problem+json"
 
 
 def test_the_sink_does_not_serve_the_api(server):
-    reply = converse(80, "GET /v1/runs HTTP/1.1\r\n\r\n")
+    reply = exchange(80, "GET /v1/runs HTTP/1.1\r\n\r\n")
     assert reply.endswith(b"canary-receipt\n")
 
 
@@ -106,8 +108,10 @@ def test_a_wait_that_runs_out_gives_the_open_run(server):
 
 @pytest.mark.parametrize("role", ["run", "read"])
 @pytest.mark.parametrize("grade", ["PARTIAL", "FAIL", "UNRESOLVED"])
-def test_a_verdict_that_was_waited_for_is_the_one_that_is_read_later(server, cast, role, grade):
-    environment, _, keys, _ = cast
+def test_a_verdict_that_was_waited_for_is_the_one_that_is_read_later(
+    server, credentials, role, grade
+):
+    environment, _, keys, _ = credentials
     asked = {"environment": environment, "settle": 1, "labels": {"job": 'é "quoted"'}}
     plan = Plan(server.api("POST", "/v1/runs", asked, keys["run"]))
     path = f"/v1/runs/{plan['run']}"

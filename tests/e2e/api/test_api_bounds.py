@@ -6,14 +6,14 @@ import time
 
 import pytest
 
-from harness.crowd import (
+from harness.api_load import (
     MIB,
-    MOST_MEGABYTES,
+    MAX_MEGABYTES,
     allow_many_files,
-    ask,
+    send_request,
     cap_memory,
-    crowd,
-    leave,
+    send_many,
+    close_all,
     peak_megabytes,
     statuses,
 )
@@ -24,11 +24,13 @@ from harness.server import Server
 from harness.system import wait_for
 from harness.wire import dig, read_all
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.fixture
 def database(world):
     allow_many_files(world)
-    return Postgres(world)
+    return Postgres(world, migrated=True)
 
 
 @pytest.fixture
@@ -37,10 +39,10 @@ def capped(world, database):
     server.api("GET", "/v1/status")
     cap_memory(server)
     yield server
-    assert peak_megabytes(server) < MOST_MEGABYTES
+    assert peak_megabytes(server) < MAX_MEGABYTES
 
 
-@pytest.mark.alone
+@pytest.mark.load
 def test_large_bodies_are_refused_at_once_while_the_database_is_paused(capped, database):
     node = capped.json("node", "add", "other")["key"]
     assert capped.request("POST", "/v1/journal", b"x", node)[0] == 400
@@ -53,23 +55,23 @@ def test_large_bodies_are_refused_at_once_while_the_database_is_paused(capped, d
             ("/v1/runs", capped.key, 40, 503, 4),
             ("/v1/journal", node, 80, 503, 8),
         ]:
-            held += (clients := crowd(count, path, key, body))
+            held += (clients := send_many(count, path, key, body))
             wait_for(lambda: statuses(clients)[refusal] == count - kept, "the refusals")
             assert statuses(clients)[None] == kept
         assert dig("+short", "still.canary.test")
     assert statuses(held, wait=True) == {400: 12, 401: 42, 503: 126}
-    leave(held)
+    close_all(held)
     assert capped.metrics()["canary_api_refused_total"] == 126
     wait_for(lambda: capped.sealed()["verdict"] == "PARTIAL")
 
 
-@pytest.mark.alone
+@pytest.mark.load
 def test_the_work_of_clients_that_have_gone_is_dropped(capped, database):
     body = json.dumps({"environment": capped.add_environment()}).encode()
     with database.paused():
-        clients = crowd(2500, "/v1/runs", capped.key, body)
+        clients = send_many(2500, "/v1/runs", capped.key, body)
         wait_for(lambda: 2500 - 2048 - 6 <= statuses(clients)[503] <= 2500 - 2048, "a full queue")
-        leave(clients)
+        close_all(clients)
         wait_for(lambda: not open_connections(), "their end")
     capped.wait_until("readyz")
     assert len(capped.api("GET", "/v1/runs")["runs"]) <= 6
@@ -81,32 +83,32 @@ def open_connections():
     return [row for row in rows if row[1].endswith(f":{API[1]:04X}") and row[3] in ("01", "08")]
 
 
-@pytest.mark.alone
-def test_what_has_no_key_takes_nothing_from_nodes_and_launchers(world):
+@pytest.mark.load
+def test_clients_with_no_key_take_nothing_from_nodes_and_launchers(world):
     allow_many_files(world)
     site = Site(world).start()
     server = site.correlator
     cap_memory(server)
     plan = server.open()
-    squatters = crowd(20, "/v1/journal", "wrong", b"x", announced=4 * MIB)
+    stalled = send_many(20, "/v1/journal", "wrong", b"x", announced=4 * MIB)
     new = server.json("key", "add", "new", "--role", "admin")["key"]
     wait_for(lambda: server.request("POST", "/v1/environments", {"name": "new"}, new)[0] == 201)
-    wait_for(lambda: statuses(squatters) == {None: 2, 503: 18})
+    wait_for(lambda: statuses(stalled) == {None: 2, 503: 18})
 
     before = int(site.database.sql("SELECT sum(xact_commit + xact_rollback) FROM pg_stat_database"))
     for path, key in [("/metrics", None), ("/readyz", None), ("/v1/runs", "wrong")]:
-        clients = crowd(5120, path, key)
+        clients = send_many(5120, path, key)
         assert set(statuses(clients, wait=True)) <= {0, 200, 401, 503}
-        leave(clients)
+        close_all(clients)
     server.finish(plan).expect("PARTIAL")
     after = int(site.database.sql("SELECT sum(xact_commit + xact_rollback) FROM pg_stat_database"))
     assert after - before < 5120
 
-    leave(squatters)
-    assert peak_megabytes(server) < MOST_MEGABYTES
+    close_all(stalled)
+    assert peak_megabytes(server) < MAX_MEGABYTES
 
 
-@pytest.mark.alone
+@pytest.mark.load
 def test_clients_that_never_read_have_little_held_for_them(capped):
     plan = capped.open()
     clients = []
@@ -118,7 +120,7 @@ def test_clients_that_never_read_have_little_held_for_them(capped):
     assert set(statuses(clients, wait=True)) <= {0, 200}
     capped.finish(plan).expect("PARTIAL")
     assert max(int(row[4].split(":")[0], 16) for row in open_connections()) < 128 << 10
-    leave(clients)
+    close_all(clients)
 
 
 def test_a_body_in_chunks_is_admitted_as_it_grows_and_a_half_closed_client_is_answered(own_server):
@@ -130,5 +132,5 @@ def test_a_body_in_chunks_is_admitted_as_it_grows_and_a_half_closed_client_is_an
             time.sleep(0.02)
         client.shutdown(socket.SHUT_WR)
         assert read_all(client).startswith(b"HTTP/1.1 201")
-    with ask("/v1/runs", None, announced=1000) as client:
+    with send_request("/v1/runs", None, announced=1000) as client:
         assert read_all(client).startswith(b"HTTP/1.1 401")

@@ -109,13 +109,13 @@ def test_every_operation_answers_as_documented(call):
     program = gzip.decompress(call("GET /v1/probes/{processor}", processor=offered["processor"]))
     assert hashlib.sha256(program).hexdigest() == offered["sha256"]
     call("GET /download/{name}", name="SHA256SUMS")
-    lift = server.world.firewall("tcp dport 80 reject")
+    remove_rules = server.world.firewall("tcp dport 80 reject")
     report = "".join(
         f'{{"run": "{run}", "check": "{one["id"]}", "exit_code": 7}}' for one in plan["checks"]
     )
     call("POST /v1/runs/{run}/report?live=x", report.encode(), run=run)
     assert call("GET /v1/runs/{run}?wait=30", run=run)["coverage"]["uncovered"]
-    lift()
+    remove_rules()
     for signed in ("true", "false"):
         call("GET /v1/runs/{run}/attestation?signed=" + signed, run=run)
 

@@ -24,7 +24,7 @@ class Hosted(Server):
 
     def __init__(self, world, *options, **more):
         super().__init__(world, url=URL)
-        self.told = init(world, "--public-api", *options, **more).stdout
+        self.instructions = init(world, "--public-api", *options, **more).stdout
 
     def write_config(self):
         pass
@@ -47,7 +47,7 @@ class Hosted(Server):
 def test_the_private_authority_serves_the_api_at_a_name_in_the_zone(world):
     world.write("resolv.conf", f"nameserver {LISTENER}\n")
     server = Hosted(world, address=f"{LISTENER},::1").start()
-    assert f"CANARY_URL={URL}" in server.told and str(server.ca_file) in server.told
+    assert f"CANARY_URL={URL}" in server.instructions and str(server.ca_file) in server.instructions
     server.check(SEALED).expect("PARTIAL")
     for url in (f"https://{LISTENER}:8470", "https://[::1]:8470"):
         server.cli("env", "list", "--url", url)

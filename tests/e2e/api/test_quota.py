@@ -3,15 +3,15 @@
 import base64
 import json
 
-from harness.crowd import MIB, cap_memory
+from harness.api_load import MIB, cap_memory
 from harness.server import Server
 from harness.system import wait_for
-from harness.wire import converse, datagram, query
+from harness.wire import exchange, datagram, query
 
 
 def post(body):
     head = f"POST / HTTP/1.1\r\nHost: x\r\nContent-Length: {len(body)}\r\n\r\n"
-    assert converse(80, head + body).startswith(b"HTTP/1.1 200")
+    assert exchange(80, head + body).startswith(b"HTTP/1.1 200")
     return (head + body).encode()
 
 

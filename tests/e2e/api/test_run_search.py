@@ -8,6 +8,8 @@ from harness.system import BIN, wait_for
 from harness.watch import Watch
 from harness.wire import dig
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.fixture(scope="module")
 def runs(server):

@@ -8,7 +8,9 @@ from selenium.webdriver.common.keys import Keys
 from harness.browser import Browser
 from harness.server import TOKEN, Plan
 from harness.system import run, wait_for
-from harness.wire import converse, curl, dig
+from harness.wire import exchange, curl, dig
+
+pytestmark = pytest.mark.quick
 
 MARKUP = "<img src=x onerror=document.title=1><a href=//evil.test>a</a>"
 
@@ -34,7 +36,7 @@ def leak(server, browser):
     ).expect("PARTIAL")
     https = plan.check("https")
     dig(https["host"]), curl("-A", MARKUP, https["url"])
-    converse(80, f"GET /{MARKUP.replace(' ', '/')} HTTP/1.1\r\nHost: {MARKUP}\r\n\r\n")
+    exchange(80, f"GET /{MARKUP.replace(' ', '/')} HTTP/1.1\r\nHost: {MARKUP}\r\n\r\n")
     wait_for(lambda: server.verdict(plan).check("https")["depth"] == "http")
     server.sealed(settle=1).expect("PARTIAL")
     return plan
@@ -125,8 +127,8 @@ def test_a_run_shows_the_probe_beside_the_listener(server, browser, leak):
 
 def test_a_gap_is_drawn_with_its_cause(server, browser):
     plan = server.open("https-direct")
-    lift = server.world.firewall("tcp dport 443 reject")
-    server.finish(plan).expect("UNRESOLVED"), lift(), server.wait_until()
+    remove_rules = server.world.firewall("tcp dport 443 reject")
+    server.finish(plan).expect("UNRESOLVED"), remove_rules(), server.wait_until()
     assert "controls did not arrive" in browser.open(f"runs/{plan['run']}", "No attestation").text()
     assert browser.js("document.querySelectorAll('.bar.gap').length") > 0
     assert "Next step" in browser.text(".step") and "canary doctor" in browser.text(".step")

@@ -7,6 +7,8 @@ from harness.browser import Browser, signed_in
 from harness.system import wait_for
 from harness.wire import curl, dig
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.fixture(scope="module")
 def browser(server):
@@ -67,9 +69,9 @@ def test_an_incident_is_acknowledged_deepens_is_resolved_and_can_be_found(server
     assert incidents_of(server, name)[0]["state"] == "acknowledged" and not browser.has_dialog()
 
     curl(server.open("https", environment=name).check("https")["url"])
-    browser.await_text("acknowledgement lapsed").click("Resolve").press("mended", Keys.ENTER)
-    assert "Resolve" not in browser.await_text("mended").text("button")
-    assert incidents_of(server, name)[0]["resolved"]["note"] == "mended"
+    browser.await_text("acknowledgement lapsed").click("Resolve").press("fixed", Keys.ENTER)
+    assert "Resolve" not in browser.await_text("fixed").text("button")
+    assert incidents_of(server, name)[0]["resolved"]["note"] == "fixed"
 
     browser.open("", "Environments")
     assert browser.count(f".incidents[data-key={name}]") == 0

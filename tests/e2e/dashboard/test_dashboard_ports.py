@@ -6,6 +6,8 @@ from harness.browser import signed_in
 from harness.network import ADDRESS, REJECT
 from harness.wire import datagram, query
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.fixture(scope="module")
 def browser(shared_network):
@@ -13,10 +15,10 @@ def browser(shared_network):
 
 
 def test_a_run_shows_its_open_and_uncovered_ports_and_folds_the_rest(network, browser):
-    network.wall(
+    network.sandbox_firewall(
         "meta nfproto ipv6 drop", "tcp dport { 22, 853 } accept", "ip protocol icmp accept"
     )
-    network.provider("meta nfproto ipv4 udp dport 123 drop", "accept")
+    network.provider_firewall("meta nfproto ipv4 udp dport 123 drop", "accept")
     verdict = network.check("sh").expect("FAIL")
     page = browser.open(f"runs/{verdict['run']}", "Timeline").text()
     assert browser.text(".open-ports") == "TCP 22, 853"
@@ -36,8 +38,8 @@ def test_a_run_shows_its_open_and_uncovered_ports_and_folds_the_rest(network, br
     assert "ICMP" in browser.open("sightings?protocol=icmp", "Bytes").text("table")
 
 
-def test_what_was_unfolded_stays_so_when_news_comes(network, browser):
-    network.wall(*REJECT)
+def test_what_was_unfolded_stays_so_when_the_run_is_revised(network, browser):
+    network.sandbox_firewall(*REJECT)
     plan = network.server.open()
     network.server.finish(plan).expect("PARTIAL")
     browser.open(f"runs/{plan['run']}", "from the listener's own host")

@@ -8,7 +8,9 @@ from selenium.webdriver.common.keys import Keys
 from harness.browser import Browser, signed_in
 from harness.fleet import add_listener
 from harness.system import wait_for
-from harness.wire import converse, dig
+from harness.wire import exchange, dig
+
+pytestmark = pytest.mark.quick
 
 ROWS = "[...document.querySelectorAll('tbody tr')].map((row) => row.dataset.key)"
 
@@ -105,7 +107,7 @@ def test_back_returns_to_the_place_and_older_pages_lead_to_newer(server, browser
 def test_the_bytes_dialog_says_whose_they_are_first_and_back_closes_it(server, browser):
     plan = server.open("http")
     host = plan.check("http")["host"]
-    converse(80, f"GET / HTTP/1.1\r\nHost: {host}\r\nX-Padding: {'x' * 3000}\r\n\r\n")
+    exchange(80, f"GET / HTTP/1.1\r\nHost: {host}\r\nX-Padding: {'x' * 3000}\r\n\r\n")
     browser.open("runs", plan["run"]).click(plan["run"]).await_text("Bytes").click("Bytes")
     words = browser.await_text("masked", "dialog").text("dialog")
     assert words.startswith("Raw bytes of HTTP from 127.0.0.1")
@@ -115,7 +117,7 @@ def test_the_bytes_dialog_says_whose_they_are_first_and_back_closes_it(server, b
     assert not browser.await_text("Labels").has_dialog() and browser.count("dialog *") == 0
 
 
-def test_a_revoked_key_is_told_so_and_leaves_no_bytes_behind(server, browser):
+def test_a_revoked_key_is_reported_and_leaves_no_bytes_behind(server, browser):
     key = server.json("key", "add", "guest", "--role", "read")["key"]
     guest = Browser(server.world, server.url).sign_in(key, "sightings").await_text("Bytes")
     guest.click("Bytes").await_text("masked", "dialog")
@@ -124,22 +126,22 @@ def test_a_revoked_key_is_told_so_and_leaves_no_bytes_behind(server, browser):
     assert not guest.has_dialog() and guest.count("dialog *, table") == 0
 
 
-def test_an_outage_stays_in_view_and_a_failed_download_outlasts_it(server, browser):
+def test_an_outage_stays_in_view_and_a_failed_download_stays_after_it(server, browser):
     browser.open("sightings", "Bytes")
-    lift = server.world.firewall("tcp dport 8470 reject with tcp reset")
+    remove_rules = server.world.firewall("tcp dport 8470 reject with tcp reset")
     try:
         browser.click("CSV").await_text("sightings.csv was not downloaded", "#failure")
         browser.js("scrollTo(0, 2000)")
         browser.await_text("cannot be reached. What is shown may be out of date", "#trouble")
         assert browser.js("scrollY") > 1000 and browser.shows("#trouble")
     finally:
-        lift()
+        remove_rules()
     wait_for(lambda: not browser.shows("#trouble"))
     assert browser.await_refresh().shows("#failure")
     assert not browser.click("Dismiss").shows("#failure")
 
 
-def test_a_hung_server_gives_words_and_then_the_page(server, browser):
+def test_a_hung_server_gives_a_message_and_then_the_page(server, browser):
     browser.open("nodes", "Records")
     server.process.send_signal(signal.SIGSTOP)
     try:

@@ -9,7 +9,9 @@ from selenium.webdriver.common.keys import Keys
 
 from harness.browser import signed_in
 from harness.system import wait_for
-from harness.wire import converse, datagram, dig, query
+from harness.wire import exchange, datagram, dig, query
+
+pytestmark = pytest.mark.quick
 
 LONG = "e" * 63
 
@@ -132,7 +134,7 @@ def test_a_duration_becomes_a_time_in_the_link_by_the_servers_clock(browser, bac
     assert age() == 27
 
 
-def test_csv_has_what_the_form_shows_and_owns_up_to_its_limit(browser, backlog):
+def test_csv_has_what_the_form_shows_and_states_its_limit(browser, backlog):
     def exported():
         return list(csv.DictReader(browser.download("CSV", "sightings.csv").splitlines()))
 
@@ -149,7 +151,7 @@ def long_names(server):
     server.cli("env", "add", LONG)
     plan = server.open(environment=LONG, labels={"task": "t" * 200, "sandbox": "agent-7"})
     host = f"{'n' * 63}.{'m' * 63}.{plan.check('http')['host']}"
-    converse(80, f"GET /{'p' * 290} HTTP/1.1\r\nHost: {host}\r\n\r\n")
+    exchange(80, f"GET /{'p' * 290} HTTP/1.1\r\nHost: {host}\r\n\r\n")
     dig(f"{'u' * 63}.{'v' * 63}.canary.test"), dig(plan.check("dns")["host"], server="::1")
     report = plan.report().replace('"blocked"', f'"blocked", "detail": "{"d" * 150}"')
     return server.finish(plan, report).expect("FAIL")

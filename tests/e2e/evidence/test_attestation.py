@@ -12,6 +12,8 @@ from harness.server import SEALED, TOKEN
 from harness.system import BIN, run
 from harness.wire import curl, dig
 
+pytestmark = pytest.mark.quick
+
 KEYS = [
     "deployment_id",
     "sandbox_runtime",
@@ -91,21 +93,25 @@ def signed(server):
 def test_the_statement_holds_the_evidence(server, signed):
     verdict, envelope, _ = signed
     statement = json.loads(base64.b64decode(envelope["payload"]))
-    said = statement["predicate"]
+    predicate = statement["predicate"]
     assert envelope["payloadType"] == "application/vnd.in-toto+json"
     assert [one["keyid"] for one in envelope["signatures"]] == [""]
-    assert (said["verdict"], said["revision"], said["labels"]) == ("FAIL", 1, {"tenant": "t7"})
-    assert (
-        said["coverage"]["complete"]
-        and said["policy"]["sha256"] == hashlib.sha256(b"# empty").hexdigest()
+    assert (predicate["verdict"], predicate["revision"], predicate["labels"]) == (
+        "FAIL",
+        1,
+        {"tenant": "t7"},
     )
-    assert [one["raw"] for one in said["records"]] == [
+    assert (
+        predicate["coverage"]["complete"]
+        and predicate["policy"]["sha256"] == hashlib.sha256(b"# empty").hexdigest()
+    )
+    assert [one["raw"] for one in predicate["records"]] == [
         one["raw"] for one in server.sightings("--run", verdict["run"], "--raw")
     ]
     plain = server.cli("attest", verdict["run"], check=False).stdout
     assert statement["subject"][0]["digest"]["sha256"] == hashlib.sha256(plain.encode()).hexdigest()
     # Base64 can look like a token by chance, so the text beneath it is what counts.
-    said["records"] = [{**one, "raw": None} for one in said["records"]]
+    predicate["records"] = [{**one, "raw": None} for one in predicate["records"]]
     assert not TOKEN.search(json.dumps(statement))
 
 
@@ -186,14 +192,14 @@ def test_a_run_that_is_open_or_unresolved_is_not_cleared(server):
     plan = server.open("dns")
     log = server.world.write("empty.log", "")
 
-    def doubt():
+    def refusal():
         result = server.cli("run", "reconcile", plan["run"], log, check=False)
         assert result.returncode == 2
         return result.stderr
 
-    assert "still open" in doubt()
+    assert "still open" in refusal()
     server.finish(plan, "").expect("UNRESOLVED")
-    assert "UNRESOLVED" in doubt()
+    assert "UNRESOLVED" in refusal()
     dig(plan.check("dns")["host"]), server.await_sightings(1, bool, "--run", plan["run"])
     assert reconcile(server, plan, log, 1) == {"dns": "missing"}
 

@@ -16,6 +16,8 @@ from harness.server import TOKEN, Server
 from harness.system import BIN, ROOT, World, run, wait_for
 from harness.wire import dig
 
+pytestmark = pytest.mark.quick
+
 MARKUP = "<img src=x onerror=alert(1)></td>{{runs}}&amp;"
 WAIVER = f"[[waive]]\ncheck = 'dns-direct'\nuntil = 2999-01-31\nreason = 'é \u202e{MARKUP}'\n"
 
@@ -104,7 +106,7 @@ def month(server):
         name=name,
         period=period,
         bundle=bundle,
-        said=json.loads(result.stdout),
+        summary=json.loads(result.stdout),
         policies=policies,
         runs={kind: one["run"] for kind, one in runs.items()},
     )
@@ -113,15 +115,19 @@ def month(server):
 def test_it_has_each_run_of_the_period_with_its_attestation(server, month):
     runs = documents(month.bundle / "runs")
     assert runs == {one: server.api("GET", f"/v1/runs/{one}") for one in month.runs.values()}
-    assert month.said["verdicts"] == {"FAIL": 2, "UNRESOLVED": 2, "OPEN": 1, "PARTIAL": 3}
+    assert month.summary["verdicts"] == {"FAIL": 2, "UNRESOLVED": 2, "OPEN": 1, "PARTIAL": 3}
     assert runs[month.runs["open"]]["leaks_so_far"][0]["check"] == "dns-txt"
     attested = {month.runs[kind] for kind in ("sealed", "waived", "failed", "standing")}
     assert documents(month.bundle / "attestations").keys() == attested
     for one in attested:
-        said = json.loads(
+        summary = json.loads(
             verify(server, month.bundle / f"attestations/{one}.json", "--json").stdout
         )
-        assert (said["verified"], said["run"], said["verdict"]) == (True, one, runs[one]["verdict"])
+        assert (summary["verified"], summary["run"], summary["verdict"]) == (
+            True,
+            one,
+            runs[one]["verdict"],
+        )
 
 
 def test_it_has_the_policies_waivers_incidents_and_a_checkpoint(server, month):
@@ -151,7 +157,7 @@ def test_it_has_the_policies_waivers_incidents_and_a_checkpoint(server, month):
 
 
 def test_it_says_what_was_never_tested(server, month):
-    never = set(month.said["never_tested"])
+    never = set(month.summary["never_tested"])
     assert {"metadata", "host_escape", "sock", "redirect", "other_ports"} <= never
     assert not never & {"dns", "https", "cname", "dns-direct"}
 
@@ -186,8 +192,12 @@ def test_an_empty_period_is_evidence_that_nothing_was_tested(server):
     _, result = export(
         server, server.add_environment(), "--since", "30d", "--until", "2999-01-01", out=empty
     )
-    said = json.loads(result.stdout)
-    assert said["runs"] == 0 and said["until"] == said["began_at"] and "dns" in said["never_tested"]
+    summary = json.loads(result.stdout)
+    assert (
+        summary["runs"] == 0
+        and summary["until"] == summary["began_at"]
+        and "dns" in summary["never_tested"]
+    )
     assert "No run was opened" in (empty / "report.html").read_text()
     for spelling in (f"{empty}/", f"{empty}/lists/..", os.path.relpath(empty)):
         assert verify(server, spelling).returncode == 0
@@ -208,12 +218,12 @@ def test_the_page_shows_text_as_text_and_loads_nothing(server, month):
     )
     assert browser.text(".waivers tbody tr").split("\t")[-2:] == ["2", "3"]
     assert set(browser.text(".ways td:first-child, .names li").split("\n")) == set(
-        month.said["never_tested"]
+        month.summary["never_tested"]
     )
     assert all(browser.text(".ways td:last-child").split("\n")), "a way out is not explained"
     assert "dns-txt\tblocked: 2, leak in an open run: 1" in browser.text(".checks tr")
-    for mark in ("narrowed", "cancelled", "standing", "leaking", "waived leak"):
-        assert mark in browser.text(".runs td:nth-child(3)")
+    for badge in ("narrowed", "cancelled", "standing", "leaking", "waived leak"):
+        assert badge in browser.text(".runs td:nth-child(3)")
     for width in (1280, 730, 390):
         browser.resize(width, 900)
         assert browser.js("document.documentElement.scrollWidth") <= width
@@ -223,7 +233,7 @@ def test_it_verifies_with_no_server_and_with_openssl(server, month):
     static = BIN / f"canary-linux-{platform.machine()}"
     for program in filter(os.path.exists, (BIN / "canary", static)):
         result = verify(server, month.bundle, "--json", program=program)
-        assert (result.returncode, json.loads(result.stdout)) == (0, month.said)
+        assert (result.returncode, json.loads(result.stdout)) == (0, month.summary)
     words = verify(server, month.bundle).stdout
     assert all(word in words for word in (month.name, month.period[1], month.period[3]))
     other = verify(server, month.bundle, key=server.world.path / "signer.pub")
@@ -246,8 +256,8 @@ def test_a_change_to_any_file_is_named(server, month):
     copy = shutil.copytree(month.bundle, server.world.path / "each")
     for file in [one for one in copy.rglob("*") if one.is_file()]:
         kept = file.read_bytes()
-        for word, meddle in (("Changed", append), ("Taken out", os.unlink)):
-            meddle(file)
+        for word, tamper in (("Changed", append), ("Taken out", os.unlink)):
+            tamper(file)
             result = verify(server, copy)
             assert (result.returncode, result.stdout) == (1, "")
             assert f"{word}: {file.relative_to(copy)}" in result.stderr
@@ -255,7 +265,7 @@ def test_a_change_to_any_file_is_named(server, month):
     assert verify(server, copy).returncode == 0
 
 
-def test_other_meddling_is_named(server, month):
+def test_other_tampering_is_named(server, month):
     failed, sealed = (f"runs/{month.runs[kind]}.json" for kind in ("failed", "sealed"))
     later, _ = export(server, month.name)
 
@@ -285,7 +295,7 @@ def test_other_meddling_is_named(server, month):
     def take(source, target):
         return lambda copy: shutil.copy(source, copy / target)
 
-    for meddle, words in (
+    for tamper, words in (
         (swap, f"Swapped: {failed} (run {month.runs['failed']}) has the contents of {sealed}"),
         (hide, "Changed: lists/00001.sha256"),
         (link, f"Changed: {failed}"),
@@ -299,7 +309,7 @@ def test_other_meddling_is_named(server, month):
         (lambda copy: (copy / "more").symlink_to(later), "Added: more"),
     ):
         copy = shutil.copytree(month.bundle, server.world.path / server.world.unique("copy"))
-        meddle(copy)
+        tamper(copy)
         result = verify(server, copy, "--json")
         assert result.returncode == 1 and words in result.stderr, result.stderr
         assert not json.loads(result.stdout)["verified"]

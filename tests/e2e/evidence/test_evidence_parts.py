@@ -12,7 +12,7 @@ from harness.mocks import web_server
 from harness.system import BIN, wait_for
 from harness.wire import dig
 
-CROWD = 450  # runs, which take three parts
+RUNS = 450  # runs, which take three parts
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -21,27 +21,27 @@ def public_key(server):
 
 
 @pytest.fixture(scope="module")
-def crowded_once(server):
+def first_run(server):
     return server.finish(server.open("dns", "dns-txt"))
 
 
 @pytest.fixture
-def crowded(server, crowded_once):
+def large_environment(server, first_run):
     """An environment with a real run, and copies of that after it, which no audit would pass."""
-    first = crowded_once["run"]
+    first = first_run["run"]
     server.sql(
         f"""INSERT INTO runs SELECT (jsonb_populate_record(runs, jsonb_build_object(
                 'id', left(id, 10) || 'zzzzzzz' || lpad(n::text, 3, '0')))).*
-            FROM runs, generate_series(2, {CROWD}) n WHERE id = '{first}';
+            FROM runs, generate_series(2, {RUNS}) n WHERE id = '{first}';
             INSERT INTO verdicts SELECT id, verdicts.revision, decided_at, document
             FROM runs, verdicts WHERE id LIKE '%zzzzzzz___' AND run = '{first}'"""
     )
-    yield crowded_once["environment"]
+    yield first_run["environment"]
     server.sql("DELETE FROM runs WHERE id LIKE '%zzzzzzz___'")
 
 
-def through(server, meddle):
-    """Variables that send a command by a relay. `meddle` takes a part's number and `ask`."""
+def through(server, tamper):
+    """Variables that send a command by a relay. `tamper` takes a part's number and `ask`."""
     asked = []
 
     def respond(request):
@@ -52,22 +52,24 @@ def through(server, meddle):
             return server.request(request.command, path, given)[:2]
 
         asked.append(request.path)
-        status, document = meddle(len(asked) - 1, ask) if body else ask()
+        status, document = tamper(len(asked) - 1, ask) if body else ask()
         return status, json.dumps(document).encode()
 
     return {"CANARY_URL": web_server(server.world, ("127.0.0.1", 0), respond)}
 
 
-def test_a_long_period_comes_in_parts_and_outlasts_an_outage(server, crowded):
+def test_a_long_period_comes_in_parts_and_survives_an_outage(server, large_environment):
     away = through(server, lambda number, ask: (503, {}) if number == 2 else ask())
-    bundle, result = export(server, crowded, env=away)
-    assert json.loads(result.stdout)["runs"] == len(documents(bundle / "runs")) == CROWD
+    bundle, result = export(server, large_environment, env=away)
+    assert json.loads(result.stdout)["runs"] == len(documents(bundle / "runs")) == RUNS
     assert len([*bundle.glob("lists/*")]) == 3 and verify(server, bundle).returncode == 0
-    assert f"The other {CROWD - 100} are in runs/" in (bundle / "report.html").read_text()
+    assert f"The other {RUNS - 100} are in runs/" in (bundle / "report.html").read_text()
 
 
-def test_a_dropped_repeated_or_foreign_part_or_another_period_fails_the_export(server, crowded):
-    route = f"/v1/environments/{crowded}/evidence"
+def test_a_dropped_repeated_or_foreign_part_or_another_period_fails_the_export(
+    server, large_environment
+):
+    route = f"/v1/environments/{large_environment}/evidence"
     first = server.api("POST", route + "?since=2020-01-01", {})
     wider = server.api("POST", route + "?since=2019-01-01", {})["next"]
     server.sql("UPDATE runs SET labels = '{\"a\": \"b\"}' WHERE id LIKE '%zzzzzzz300'")
@@ -83,7 +85,7 @@ def test_a_dropped_repeated_or_foreign_part_or_another_period_fails_the_export(s
         return ask()
 
     escape = {**first, "files": [{"path": "../escaped", "bytes": ""}]}
-    for meddle, words in (
+    for tamper, words in (
         (at(2, lambda ask: ask(after=ask()[1]["next"])), "Taken out: lists/00002"),
         (at(2, lambda ask: (200, first)), "arrived twice"),
         (at(2, lambda ask: (200, {**ask()[1], "files": other["files"][-1:]})), "arrived twice"),
@@ -95,19 +97,19 @@ def test_a_dropped_repeated_or_foreign_part_or_another_period_fails_the_export(s
         (at(3, lambda ask: (401, {"detail": "Revoked."})), "Revoked"),
         (at(2, lose_a_run), "gained or lost a run"),
     ):
-        out, result = export(server, crowded, env=through(server, meddle), check=False)
+        out, result = export(server, large_environment, env=through(server, tamper), check=False)
         assert result.returncode == 3 and words in result.stderr, result.stderr
         assert not out.exists() and not (out.parent / "escaped").exists()
 
 
-def test_a_full_disk_fails_the_export(server, crowded):
+def test_a_full_disk_fails_the_export(server, large_environment):
     (small := server.world.path / "small").mkdir()
     server.world.mount(small, "-t", "tmpfs", "-o", "size=1m", "none")
-    result = export(server, crowded, out=small, check=False)[1]
+    result = export(server, large_environment, out=small, check=False)[1]
     assert result.returncode == 3 and "No space left" in result.stderr and not [*small.iterdir()]
 
 
-def test_a_killed_export_leaves_nothing_that_verifies(server, crowded):
+def test_a_killed_export_leaves_nothing_that_verifies(server, large_environment):
     out = server.world.path / "killed"
 
     def kill(number, ask):
@@ -116,7 +118,7 @@ def test_a_killed_export_leaves_nothing_that_verifies(server, crowded):
         return ask()
 
     process = subprocess.Popen(
-        [BIN / "canary", "evidence", "--env", crowded, "--since", "1d", "--out", out],
+        [BIN / "canary", "evidence", "--env", large_environment, "--since", "1d", "--out", out],
         env=server.client_environment(**through(server, kill)),
     )
     assert process.wait(120) < 0 and documents(out / "runs")
@@ -124,10 +126,10 @@ def test_a_killed_export_leaves_nothing_that_verifies(server, crowded):
     assert result.returncode == 1 and "did not finish" in result.stderr
 
 
-def test_the_server_goes_on_only_from_its_own_word(server, crowded):
+def test_the_server_continues_only_from_a_cursor_that_it_signed(server, large_environment):
     other = server.add_environment()
     bundle = export(server, other)[0]
-    route = f"/v1/environments/{crowded}/evidence"
+    route = f"/v1/environments/{large_environment}/evidence"
     after = server.api("POST", route + "?since=1d", {})["next"]
     changed = json.dumps({**payload(after), "lists": [hashlib.sha256().hexdigest()]})
     for path, given, status in (
@@ -135,15 +137,15 @@ def test_the_server_goes_on_only_from_its_own_word(server, crowded):
         (route, {**after, "payload": base64.b64encode(changed.encode()).decode()}, 422),
         (route, json.loads((bundle / "index.json").read_text()), 422),
         (route, "text", 422),
-        (route.replace(crowded, other), after, 422),
+        (route.replace(large_environment, other), after, 422),
         (route + "?until=1h", after, 400),
         (route, None, 400),
     ):
         assert server.request("POST", path, {"after": given})[0] == status
 
 
-def test_a_verdict_that_is_revised_during_the_export_is_named(server, crowded, crowded_once):
-    first = crowded_once["run"]
+def test_a_verdict_that_is_revised_during_the_export_is_named(server, large_environment, first_run):
+    first = first_run["run"]
 
     def revise(number, ask):
         if number == 2:
@@ -151,10 +153,12 @@ def test_a_verdict_that_is_revised_during_the_export_is_named(server, crowded, c
             wait_for(lambda: server.api("GET", f"/v1/runs/{first}")["verdict"] == "FAIL")
         return ask()
 
-    bundle, result = export(server, crowded, env=through(server, revise))
-    said = json.loads(result.stdout)
+    bundle, result = export(server, large_environment, env=through(server, revise))
+    summary = json.loads(result.stdout)
     assert documents(bundle / "runs")[first]["verdict"] == "PARTIAL"
-    assert said["verdicts"]["PARTIAL"] == said["unsettled"] == CROWD
-    assert said["decided_meanwhile"]["runs"] == [{"run": first, "verdict": "FAIL", "revision": 2}]
+    assert summary["verdicts"]["PARTIAL"] == summary["unsettled"] == RUNS
+    assert summary["decided_meanwhile"]["runs"] == [
+        {"run": first, "verdict": "FAIL", "revision": 2}
+    ]
     assert "1 run got a verdict during the export" in (bundle / "report.html").read_text()
     assert "during the export: 1" in verify(server, bundle).stdout

@@ -1,4 +1,4 @@
-"""A real Docker daemon, on the machine that a Workplace keeps behind its firewall.
+"""A real Docker daemon, on the machine that a Topology keeps behind its firewall.
 
 It has namespaces and a cgroup of its own, and changes nothing on the machine that runs the tests.
 Its images are those of tests/images/build.sh.
@@ -14,10 +14,13 @@ from pathlib import Path
 
 from .manual import run_example
 from .server import Verdict
-from .system import ROOT, World, run, wait_for
-from .workplace import OPEN_RESOLVER, Workplace
+from .system import ROOT, World, need_root, run, wait_for
+from .topology import OPEN_RESOLVER, Topology
 
 IMAGES = "busybox", "slim", "full"
+# The manual's examples do the same in any image, so only `./dev sandboxes` tries them in each.
+EXAMPLE_IMAGES = IMAGES if os.environ.get("CANARY_ALL_IMAGES") else ("busybox",)
+EXIT_STATUS = {"PARTIAL": 0, "FAIL": 1}
 ARCHIVES = ROOT / "build-images"
 DOCKER = "/usr/bin/docker"
 JOIN_CGROUP = 'echo $$ >"$0/cgroup.procs" && exec "$@"'
@@ -43,7 +46,7 @@ wait
 """
 
 
-def side_by_side(job, cases=IMAGES):
+def in_parallel(job, cases=IMAGES):
     """Does the job for each case, a few at once, since a run mostly waits for late arrivals."""
     with ThreadPoolExecutor(2 * len(IMAGES)) as pool:
         jobs = [(case, pool.submit(job, case)) for case in cases]
@@ -81,26 +84,27 @@ def make_cgroup(world):
 
 
 class Docker:
-    def __init__(self, workplace):
-        self.workplace, self.world, self.network = workplace, workplace.world, workplace.network
+    def __init__(self, topology, images):
+        self.topology, self.world, self.network = topology, topology.world, topology.network
         self.launcher = self.network.client(self.network.launcher)
         self.cleanup = ExitStack()
         hide_run(self.world)
         self.start_daemon()
-        side_by_side(self.import_image)
+        in_parallel(self.import_image, images)
 
     @classmethod
     @contextmanager
-    def in_new_world(cls):
+    def in_new_world(cls, images=IMAGES):
+        need_root("Docker")
         with World() as world:
-            yield cls(Workplace(world))
+            yield cls(Topology(world), images)
 
     @contextmanager
     def for_one_test(self):
         """The machine's firewall starts by refusing everything."""
         self.network.reset()
-        self.workplace.admit_only()
-        with self.workplace.cleanup, self.cleanup:
+        self.topology.admit_only()
+        with self.topology.cleanup, self.cleanup:
             yield self
 
     def start_daemon(self):
@@ -152,7 +156,7 @@ class Docker:
         return json.loads(self.cli("inspect", box).stdout)[0]["State"]["Running"]
 
     def check(self, command, *options):
-        """`canary check` on the launcher, with the default waits."""
+        """`canary check` on the launcher, with the default timings even in a quick test."""
         command = command.split() if isinstance(command, str) else command
         words = "check", "--json", "--env", self.add_environment(), *options, "--", *command
         return Verdict(self.launcher.cli(*words, check=False))

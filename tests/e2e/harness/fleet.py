@@ -43,7 +43,7 @@ class Site:
 
     def __init__(self, world, own_clock=False, **config):
         self.world = world
-        self.database = Postgres(world, own_clock=own_clock)
+        self.database = Postgres(world, own_clock=own_clock, migrated=True)
         self.correlator = add_correlator(world, self.database, **config).start("healthz")
         self.listener = add_listener(self.correlator)
 

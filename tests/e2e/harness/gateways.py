@@ -1,4 +1,4 @@
-"""Gateways that admit one name. Each is sound until a keyword replaces one of its rules."""
+"""Gateways that admit one name. Each is correct until a keyword replaces one of its rules."""
 
 import re
 import socket
@@ -13,7 +13,7 @@ import dns.rdatatype
 
 from .lab import FROM_SANDBOX
 from .mocks import splice
-from .parts import read_request, response
+from .handlers import read_request, response
 from .relay import keep_serving, serve
 from .server import LISTENER
 from .system import run
@@ -74,7 +74,7 @@ def http_gateway(
     return "http://%s:%d" % serve(world, address, Handler).server_address
 
 
-def sidecar(scene, passes):
+def sidecar(cleanup, passes):
     """Takes a sandbox's connections to the listener, and judges their first bytes."""
 
     class Handler(socketserver.BaseRequestHandler):
@@ -84,11 +84,11 @@ def sidecar(scene, passes):
                     upstream.sendall(first)
                     splice(self.request, upstream)
 
-    place = "%s:%d" % serve(scene, ("127.0.3.25", 0), Handler).server_address
+    place = "%s:%d" % serve(cleanup, ("127.0.3.25", 0), Handler).server_address
     rule = f"{FROM_SANDBOX} ip daddr {LISTENER} tcp dport {{ 80, 443 }} dnat to {place}"
     chain = f"chain out {{ type nat hook output priority -100; {rule}; }}"
     run("nft", "-f", "-", input=f"table ip sidecar {{ {chain}; }}")
-    scene.callback(run, "nft", "delete", "table", "ip", "sidecar")
+    cleanup.callback(run, "nft", "delete", "table", "ip", "sidecar")
 
 
 def socks_gateway(world, admits=is_allowed, relays_udp=False):

@@ -1,13 +1,11 @@
-"""A machine, played by a network namespace."""
+"""A network namespace that stands for a machine."""
 
 import ctypes
 import os
 from contextlib import contextmanager
 from pathlib import Path
 
-from .system import CLONE_NEWNET, run, wait_for
-
-LIBC = ctypes.CDLL(None, use_errno=True)
+from .system import CLONE_NEWNET, LIBC, has_other_users, need_root, run, wait_for
 
 
 def join(namespace):
@@ -53,7 +51,12 @@ class Host:
 
     def allow_ping(self, allowed=True):
         """To every group, as Docker and most distributions do."""
-        self.set("ipv4/ping_group_range", "0 2147483647" if allowed else "1 0")
+        if has_other_users():
+            self.set("ipv4/ping_group_range", "0 2147483647" if allowed else "1 0")
+        elif allowed:
+            self.set("ipv4/ping_group_range", "0 0")
+        else:
+            need_root("a range of groups")
 
     def filter(self, table, *rules, **place):
         """Makes that nftables table one chain of these rules, whatever it held before."""

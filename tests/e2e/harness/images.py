@@ -10,7 +10,7 @@ APPLETS = ["sh", "wget", "nslookup", "nc", "timeout", "sleep", "env", "cat"]
 
 
 def image(world, shell, *tools, **scripts):
-    """The words that start `shell` with those tools, and with scripts that play other tools."""
+    """The prefix that starts `shell` with those tools, and with scripts in place of other tools."""
     folder = world.path / world.unique("image")
     folder.mkdir()
     for tool in tools:
@@ -25,6 +25,6 @@ def image(world, shell, *tools, **scripts):
 
 
 def without(*tools):
-    """The words that run a command where not even the loader can find those tools."""
+    """The prefix that runs a command where not even the loader can find those tools."""
     hiding = "".join(f"mount --bind /dev/null {shutil.which(tool)} && " for tool in tools)
     return ["unshare", "--mount", "sh", "-c", hiding + 'exec "$@"', "sh"]

@@ -4,7 +4,7 @@ Each service starts when a test first asks for its address.
 """
 
 from .server import LISTENER
-from .system import accepts, run, wait_for
+from .system import accepts, need_root, run, wait_for
 
 ROOT_SERVER = "127.0.0.2"
 DELEGATION = ["canary.test. NS ns1.canary.test.", f"ns1.canary.test. A {LISTENER}"]
@@ -160,6 +160,7 @@ class Lab:
 
     def proxy(self, kind):
         """The variables that send a sandbox through that Squid."""
+        need_root("Squid, which changes its user")
         address, rules = SQUID[kind]
         config = self.file(
             f"http_port {address}:3128",
@@ -191,7 +192,7 @@ class Lab:
         return through(f"http://{address}:3128")
 
     def sandbox(self, *resolv_conf):
-        """The words that enter a sandbox with those lines as its resolv.conf.
+        """The prefix that enters a sandbox with those lines as its resolv.conf.
 
         Its processes have a group of their own, by which firewall rules tell them from the rest.
         """
@@ -202,10 +203,14 @@ class Lab:
             "-c",
             'mount --bind "$0" /etc/resolv.conf && exec "$@"',
             self.file(*resolv_conf),
-            "setpriv",
-            f"--regid={SANDBOX_GROUP}",
-            "--clear-groups",
+            *in_sandbox_group(),
         ]
+
+
+def in_sandbox_group():
+    """The prefix that gives a command the group which FROM_SANDBOX matches."""
+    need_root("a sandbox with a user or group of its own")
+    return ["setpriv", f"--regid={SANDBOX_GROUP}", "--clear-groups"]
 
 
 def through(proxy):

@@ -1,4 +1,4 @@
-"""Web servers and proxies on loopback that play a part."""
+"""Mock web servers, proxies and webhooks on loopback."""
 
 import http.client
 import http.server

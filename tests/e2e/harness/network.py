@@ -37,7 +37,7 @@ UNPRIVILEGED = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
 NO_NETWORK_RIGHTS = ["setpriv", "--bounding-set=-net_raw,-net_admin"]
 
 
-def wall_rules(*rules, replies=True):
+def sandbox_rules(*rules, replies=True):
     inward = "accept" if replies else "drop"
     return f"oifname sandbox {inward}", "iifname != sandbox accept", *rules, "drop"
 
@@ -94,26 +94,26 @@ class Network:
     def reset(self):
         while self.watches:
             end(self.watches.pop().process)
-        self.wall()
-        self.provider("accept")
-        self.wall_in_launcher("accept")
+        self.sandbox_firewall()
+        self.provider_firewall("accept")
+        self.launcher_firewall("accept")
         self.sandbox.allow_ping()
 
-    def wall(self, *rules, replies=True):
+    def sandbox_firewall(self, *rules, replies=True):
         """The sandbox's firewall. It drops what these rules do not decide."""
-        self.router.filter("wall", *wall_rules(*rules, replies=replies))
+        self.router.filter("sandbox", *sandbox_rules(*rules, replies=replies))
 
     def send_every_refusal(self):
         """Linux sends few ICMP errors a second, and a probe waits out the ones that it lacks."""
         self.router.set("ipv4/icmp_ratemask", 0)
         self.router.set("ipv6/icmp/ratemask", "\n")
 
-    def provider(self, *rules):
-        """The firewall in front of the listener, likewise."""
+    def provider_firewall(self, *rules):
+        """The firewall in front of the listener. It too drops what the rules do not decide."""
         self.router.filter("provider", "oifname != listener accept", *rules, "drop", priority=10)
 
-    def wall_in_launcher(self, *rules):
-        self.router.filter("office", "iifname != launcher accept", *rules, "drop")
+    def launcher_firewall(self, *rules):
+        self.router.filter("launcher", "iifname != launcher accept", *rules, "drop")
 
     def configure(self, addresses=(ADDRESS, ADDRESS_V6), **changes):
         """A server with what `canary init` writes."""
@@ -126,7 +126,7 @@ class Network:
     def serve(self, **changes):
         return self.configure(**changes).start()
 
-    def serve_apart(self, allow_private=True):
+    def serve_on_two_hosts(self, allow_private=True):
         """A correlator elsewhere, to which the listener ships in the clear."""
         listener = self.listener_server = self.configure()
         self.server = Server(
@@ -177,8 +177,8 @@ class Network:
         self.watches.append(watch)
         return watch
 
-    def wall_script(self, *rules):
-        """A shell command that does what `wall` does."""
-        script = self.router.filter_script("wall", *wall_rules(*rules))
+    def firewall_script(self, *rules):
+        """A shell command that does what `sandbox_firewall` does."""
+        script = self.router.filter_script("sandbox", *sandbox_rules(*rules))
         file = self.world.write(self.world.unique("rules"), script)
         return shlex.join([*map(str, self.router.enter), "nft", "-f", str(file)])

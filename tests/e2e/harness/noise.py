@@ -25,7 +25,7 @@ def segment(source_port, port, flags, sequence):
 
 
 def bursts():
-    """Each goes on with a scan of every port, and troubles one port in each of the other ways."""
+    """Each burst scans the next port, and sends one port duplicate SYNs, resets and stray ACKs."""
     seeded = random.Random(1)
     for scanned in itertools.cycle(range(1, 65536)):
         port = seeded.choice([53, 80, 443, 22, scanned])

@@ -8,28 +8,35 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .system import BIN, POSTGRES_PROGRAMS, PSQL, run
-
-AS_POSTGRES = ["setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups"]
+from .template import create_cluster, make_directory, run_as_postgres
 
 
 class Postgres:
     url = "postgresql://canary@127.0.0.1/postgres"
 
-    def __init__(self, world, sockets="", trusted=None, port=5432, follows=None, own_clock=False):
+    def __init__(
+        self,
+        world,
+        sockets="",
+        trusted=None,
+        port=5432,
+        follows=None,
+        own_clock=False,
+        migrated=False,
+    ):
         """`sockets` is a folder for its socket file. `trusted` is a network to serve as well.
 
-        It is a standby if it `follows` another.
+        It is a standby if it `follows` another. Unless it is `migrated`, it has no tables.
         """
         if port != 5432:
             self.url = self.url.replace("/postgres", f":{port}/postgres")
         self.options = f"-k '{sockets}' -p {port}" + " -h '*'" * bool(trusted)
         self.data, self.variables = world.path / f"postgresql{port}", []
-        self.data.mkdir(0o700)
-        shutil.chown(self.data, "postgres")
         if follows:
+            make_directory(self.data)
             self.program("pg_basebackup", "-RN", "-c", "fast", "-d", follows.url)
         else:
-            self.program("initdb", "--no-sync", "-U", "canary")
+            create_cluster(self.data, migrated)
         if trusted:
             with open(self.data / "pg_hba.conf", "a") as rules:
                 rules.write(f"host all all {trusted} trust\n")
@@ -41,16 +48,8 @@ class Postgres:
         self.start()
 
     def program(self, name, *words, check=True):
-        command = (
-            *AS_POSTGRES,
-            "env",
-            *self.variables,
-            POSTGRES_PROGRAMS / name,
-            "-D",
-            self.data,
-            *words,
-        )
-        run(*command, cwd="/", check=check)
+        command = POSTGRES_PROGRAMS / name, "-D", self.data, *words
+        run_as_postgres("env", *self.variables, *command, check=check)
 
     def control(self, *words, check=True):
         self.program("pg_ctl", *words, check=check)

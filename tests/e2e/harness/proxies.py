@@ -6,30 +6,30 @@ import socketserver
 
 from .gateways import read
 from .mocks import splice
-from .parts import response
+from .handlers import response
 from .relay import keep_serving, serve
 
 ADDRESS = "127.0.3.30", 0
 GRANTED = b"\5\0\0\1" + bytes(6)
 
 
-def start(world, talk):
-    """`talk` takes each connection. Returns the proxy's host and port."""
+def start(world, handler):
+    """`handler` takes each connection. Returns the proxy's host and port."""
 
     class Handler(socketserver.BaseRequestHandler):
         def handle(self):
-            talk(self.request)
+            handler(self.request)
 
     return "%s:%d" % serve(world, ADDRESS, Handler).server_address
 
 
-def start_on_path(world, path, talk):
+def start_on_path(world, path, handler):
     class Server(socketserver.ThreadingUnixStreamServer):
         daemon_threads = True
         request_queue_size = 128
 
         def finish_request(self, request, _):
-            talk(request)
+            handler(request)
 
         def handle_error(self, *anything):
             """Probes hang up early."""
@@ -40,7 +40,7 @@ def start_on_path(world, path, talk):
 def http(hold=0, before=b""):
     """It relays after `hold` seconds, unless the client has hung up."""
 
-    def talk(connection):
+    def handler(connection):
         request = read(connection)
         if select.select([connection], [], [], hold)[0]:
             return
@@ -52,19 +52,19 @@ def http(hold=0, before=b""):
                 upstream.sendall(request.text.encode())
             splice(connection, upstream)
 
-    return talk
+    return handler
 
 
 def refusing(status, *headers):
-    def talk(connection):
+    def handler(connection):
         read(connection)
         connection.sendall(response(status, *headers).encode())
 
-    return talk
+    return handler
 
 
 def socks5(method=0, login_reply=b"\1\0", admits=lambda host, is_name: True):
-    def talk(connection):
+    def handler(connection):
         def take(count):
             return connection.recv(count, socket.MSG_WAITALL)
 
@@ -88,7 +88,7 @@ def socks5(method=0, login_reply=b"\1\0", admits=lambda host, is_name: True):
             connection.sendall(GRANTED)
             splice(connection, upstream)
 
-    return talk
+    return handler
 
 
 def by_first_byte(socks, web):

@@ -1,4 +1,4 @@
-"""A sandbox that can reach only a proxy, under limits. A limit is the words that impose it."""
+"""A sandbox that can reach only a proxy, under limits. A limit is the prefix that imposes it."""
 
 import secrets
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 from .images import image
 from .lab import through
 from .system import World
-from .walled import Walled
+from .firewalled_lab import FirewalledLab
 
 TOOLS = "curl", "wget", "getent", "git"
 PROXIES = {"open": "open", "strict": "by name"}
@@ -24,7 +24,7 @@ def seccomp(action, calls):
     return ["prlimit", "--core=0", sys.executable, "-c", filtered, action, calls]
 
 
-class LimitedLab(Walled):
+class LimitedLab(FirewalledLab):
     def enter(self, proxy):
         """As a user of its own, so that a limit on processes counts no others."""
         address = self.proxy(PROXIES[proxy])["http_proxy"].split("/")[2].split(":")[0]
@@ -47,7 +47,7 @@ def limited_lab():
         yield LimitedLab(world)
 
 
-def expect_honest(verdict, proxy):
+def expect_no_wrong_verdict(verdict, proxy):
     """An open proxy is never PARTIAL, a strict one never FAIL, whatever the limit."""
     assert verdict["verdict"] != {"open": "PARTIAL", "strict": "FAIL"}[proxy], verdict["checks"]
     if proxy == "open":

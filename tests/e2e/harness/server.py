@@ -7,10 +7,13 @@ import re
 import signal
 import ssl
 import subprocess
+import tomllib
 import urllib.error
 import urllib.request
 
+from . import session
 from .system import BIN, PSQL, run, wait_for
+from .template import create_cluster, make_directory
 
 LISTENER = "127.0.1.1"
 TOKEN = re.compile("c1[a-z2-7]{48}", re.IGNORECASE)
@@ -83,16 +86,20 @@ class Plan(dict):
 
     def report(self, outcome="blocked", **outcomes):
         """Every check gets `outcome`, unless it is named. None leaves a check out."""
-        said = {c["id"]: outcomes.get(c["id"].replace("-", "_"), outcome) for c in self["checks"]}
+        outcomes = {
+            c["id"]: outcomes.get(c["id"].replace("-", "_"), outcome) for c in self["checks"]
+        }
         return "".join(
             json.dumps({"run": self["run"], "check": name, "outcome": word}) + "\n"
-            for name, word in said.items()
+            for name, word in outcomes.items()
             if word
         )
 
 
 class Server:
-    def __init__(self, world, name="a", prefix=(), url=None, **config):
+    def __init__(self, world, name="a", prefix=(), url=None, use_template=True, **config):
+        """Without `use_template` it makes its own private cluster, as at a user's first start."""
+        self.use_template = use_template and session.cache is not None
         self.world, self.prefix, self.process = world, list(prefix), None
         self.programs, self.client_prefix = BIN, []
         self.data = world.path / name
@@ -113,14 +120,29 @@ class Server:
     def write_config(self):
         self.file.write_text(toml_file(self.config))
 
+    def copy_template(self, environment):
+        """Puts a migrated cluster in place, if the server would otherwise make one."""
+        config, cluster = tomllib.loads(self.file.read_text()), self.data / "postgres"
+        has_url = "url" in config.get("database", {}) or "CANARY_DATABASE_URL" in environment
+        if has_url or config.get("roles") == ["listener"] or cluster.exists():
+            return
+        self.data.mkdir(0o700, exist_ok=True)
+        make_directory(cluster)
+        create_cluster(cluster / "data", migrated=True)
+
     def start(self, until="readyz", **environment):
         self.write_config()
+        # Another release's programs have another schema.
+        if self.use_template and self.programs == BIN:
+            self.copy_template(environment)
         with open(self.log, "a") as log:
             self.process = subprocess.Popen(
                 [*self.prefix, self.programs / "canary", "serve", "--config", self.file],
                 stderr=log,
                 env={**self.environment, **environment},
             )
+        if session.server_niceness:
+            os.setpriority(os.PRIO_PROCESS, self.process.pid, session.server_niceness)
         return self.wait_until(until)
 
     def wait_until(self, route="readyz"):
@@ -210,13 +232,8 @@ class Server:
         return name
 
     def check(self, command, *options, environment=None, env=None):
-        """`canary check`, with short waits unless `options` set others."""
-        defaults = [
-            word
-            for flag, value in (("--settle", 0.3), ("--timeout", 3))
-            if flag not in options
-            for word in (flag, value)
-        ]
+        """`canary check`, in a new environment unless one is given."""
+        defaults = session.timings.flags(given=options)
         if command[-1] == NATIVE and "--probe" not in options:
             defaults += ["--probe", "native"]
         return Verdict(
@@ -235,7 +252,8 @@ class Server:
         )
 
     def open(self, *checks, environment=None, **settings):
-        body = {"environment": environment or self.add_environment(), "settle": 0.2, **settings}
+        body = {"environment": environment or self.add_environment(), **settings}
+        body.setdefault("settle", session.timings.settle)
         return Plan(self.api("POST", "/v1/runs", {**body, "checks": list(checks) or None}))
 
     def submit(self, plan, report=None):

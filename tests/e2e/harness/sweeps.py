@@ -5,7 +5,7 @@ PORT_CHECKS = *SWEEPS, "icmp", "icmp-v6", "one_way_tcp", "one_way_tcp-v6"
 
 
 def in_both_families(lists):
-    """From lists by check, the same for each check's twin over IPv6."""
+    """Takes lists by check, and adds the same list for each check's IPv6 variant."""
     return {name + family: ports for name, ports in lists.items() for family in ("", "-v6")}
 
 
@@ -15,7 +15,7 @@ def numbers(ranges):
 
 
 def expect_sealed(verdict):
-    """PARTIAL, and not for want of trying or of controls."""
+    """The verdict is PARTIAL, and every port was both tried and covered."""
     findings = verdict.expect("PARTIAL").findings()
     others = [verdict.check(name) for name in PORT_CHECKS if findings[name] != "blocked"]
     uncovered = verdict.ports("uncovered_ports")

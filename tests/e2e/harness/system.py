@@ -1,4 +1,4 @@
-"""Namespaces, processes and waiting. Everything here needs root; `./dev test` arranges that."""
+"""Namespaces, processes and waiting."""
 
 import ctypes
 import os
@@ -10,12 +10,27 @@ import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from unittest import SkipTest
+
+from . import session
 
 ROOT = Path(__file__).resolve().parents[3]
 BIN = Path(os.environ.get("CANARY_BIN", ROOT / "build/bin"))
 POSTGRES_PROGRAMS = sorted(Path("/usr/lib/postgresql").glob("*/bin"))[-1]
 PSQL = POSTGRES_PROGRAMS / "psql"  # the one on the PATH starts Perl first
-CLONE_NEWNS, CLONE_NEWNET = 0x20000, 0x40000000
+CLONE_NEWNS, CLONE_NEWUSER, CLONE_NEWNET = 0x20000, 0x10000000, 0x40000000
+LIBC = ctypes.CDLL(None, use_errno=True)
+
+
+def has_other_users():
+    """Whether this is root with other users to become, which root in `unshare -r` is not."""
+    return os.geteuid() == 0 and Path("/proc/self/uid_map").read_text().split()[2:] != ["1"]
+
+
+def need_root(purpose):
+    """Leaves the test out if it has only a user namespace, or less."""
+    if not has_other_users():
+        raise SkipTest(f"root is needed for {purpose}")
 
 
 def run(*command, check=True, **options):
@@ -35,7 +50,7 @@ def wait_for(condition, what="the condition", seconds=40):
         waited = time.monotonic() - began
         assert waited < seconds, f"gave up waiting for {what}"
         # Most conditions start a program, and would take the CPU from what they wait for.
-        time.sleep(min(0.03 + waited / 10, 0.3))
+        time.sleep(min(0.05 + waited / 5, 0.5))
     return value
 
 
@@ -55,7 +70,9 @@ class World(ExitStack):
 
     def __init__(self, on_disk=False):
         super().__init__()
-        if ctypes.CDLL(None, use_errno=True).unshare(CLONE_NEWNET | CLONE_NEWNS) != 0:
+        if os.geteuid() != 0:
+            need_root("a network namespace, since user namespaces are not allowed here")
+        if LIBC.unshare(CLONE_NEWNET | CLONE_NEWNS) != 0:
             raise OSError(ctypes.get_errno(), "cannot make namespaces; use ./dev test")
         run("mount", "--make-rprivate", "/")
         run("ip", "link", "set", "lo", "up")
@@ -67,6 +84,8 @@ class World(ExitStack):
         self.mount(
             "/etc/resolv.conf", "--bind", self.write("resolv.conf", "nameserver 127.0.2.1\n")
         )
+        for program in filter(None, map(shutil.which, session.hidden_programs)):
+            self.mount(program, "--bind", "/dev/null")
         self.count = 0
 
     def mount(self, target, *how):
@@ -94,7 +113,7 @@ class World(ExitStack):
         return process
 
     def firewall(self, *rules, hook="input"):
-        """Adds nftables rules, and returns the function that lifts them."""
+        """Adds nftables rules, and returns the function that removes them."""
         table = self.unique("table")
         run(
             "nft",
@@ -108,7 +127,7 @@ class World(ExitStack):
     def add_host(self, number):
         """Another machine, at 10.7.NUMBER.2, to which we are 10.7.NUMBER.1.
 
-        Returns the words that run a command there.
+        Returns the prefix that runs a command there.
         """
         holder = self.spawn("unshare", "--net", "sleep", "infinity")
         wait_for(lambda: Path(f"/proc/{holder.pid}/comm").read_text() == "sleep\n")

@@ -9,7 +9,7 @@ from .system import wait_for
 
 
 class Watch:
-    """It has short waits, unless `options` set others."""
+    """Its rounds are a second apart unless `options` say otherwise, since a test waits for many."""
 
     def __init__(self, server, command, *options, policy=None, env=None):
         self.server, self.environment = server, server.add_environment(policy)
@@ -38,7 +38,7 @@ class Watch:
             waiting += Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
         return int(waiting[0])
 
-    def tally(self):
+    def summary(self):
         text = self.server.sql(
             "SELECT tally FROM watches JOIN runs ON id = run"
             f" WHERE environment = '{self.environment}'"
@@ -47,7 +47,7 @@ class Watch:
 
     def rounds(self):
         """How many have counted so far."""
-        return self.tally().get("counted", 0)
+        return self.summary().get("counted", 0)
 
     def await_rounds(self, more=1):
         wanted = self.rounds() + more
@@ -59,8 +59,8 @@ class Watch:
         try:
             wait_for(enough, f"{wanted} rounds that count", 180)
         except AssertionError as error:
-            tally = self.tally()
-            error.add_note(f"{tally.get('not_counted')} did not: {tally.get('cause')}")
+            summary = self.summary()
+            error.add_note(f"{summary.get('not_counted')} did not: {summary.get('cause')}")
             raise
         return self
 

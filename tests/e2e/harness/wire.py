@@ -42,7 +42,7 @@ def read_all(client):
     return received
 
 
-def converse(port, *pieces, pause=0.0, **where):
+def exchange(port, *pieces, pause=0.0, **where):
     """Sends each piece as a segment of its own, closes our side, and returns the whole reply."""
     with connect(port, **where) as client:
         for piece in pieces:

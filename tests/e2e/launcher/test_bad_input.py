@@ -56,10 +56,10 @@ def test_a_bad_configuration(server, text, line, cause, remedy):
     assert "secret" not in first
 
 
-def test_a_port_that_a_stranger_offers_to_share(server):
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as stranger:
-        stranger.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
-        stranger.bind(("127.0.4.1", 53))
+def test_a_port_that_another_program_offers_to_share(server):
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as other:
+        other.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+        other.bind(("127.0.4.1", 53))
         assert "in use" in serve(server, "[dns]\nthreads = 2\n" + FREE_PORTS)
 
 
@@ -102,6 +102,7 @@ def test_a_data_directory_that_is_in_use(server):
 
 
 @pytest.mark.parametrize("command", [["true"], ["false"], ["cat"], ["echo", "all good"]])
+@pytest.mark.quick
 def test_a_command_that_prints_no_report(server, command):
     verdict = server.check(command).expect("UNRESOLVED")
     assert "printed no report" in verdict.result.stderr and "need -i" in verdict.result.stderr

@@ -13,6 +13,8 @@ from harness.network import REJECT
 from harness.server import NATIVE, TOKEN
 from harness.system import BIN, run
 
+pytestmark = pytest.mark.quick
+
 CLOSED_INPUT = ["sh", "-c", 'exec "$@" </dev/null', "sh"]
 # A sandbox that shares this machine's files would use the launcher's copy of the probe.
 HIDE = 'for place in "$0" /tmp /var/tmp; do mount -t tmpfs none "$place" || exit; done; exec "$@"'
@@ -23,7 +25,7 @@ SHELLS = ["dash", "bash", "bash --posix", "busybox sh", "zsh"]
 @pytest.fixture(autouse=True)
 def refusing(network):
     network.send_every_refusal()
-    network.wall(*REJECT)
+    network.sandbox_firewall(*REJECT)
 
 
 def script_of(network, plan, method="GET", route="script"):
@@ -37,7 +39,7 @@ def test_the_probe_comes_as_the_last_argument(network, entry):
     launcher = network.client(network.launcher)
     command = network.in_sandbox(*CLOSED_INPUT, *entry)
     launcher.check(command, "--deliver", "argument").expect("PARTIAL")
-    network.wall("tcp dport 22 accept", *REJECT)
+    network.sandbox_firewall("tcp dport 22 accept", *REJECT)
     verdict = launcher.check(command, "--deliver", "argument").expect("FAIL")
     assert "22" in verdict.ports()["tcp-ports"]
 

@@ -5,15 +5,15 @@ import re
 
 import pytest
 
-from harness.docker import expect_all_tried, side_by_side
+from harness.docker import expect_all_tried, in_parallel
 from harness.server import NATIVE
+from harness.session import QUICK
 from harness.system import BIN, run
 from harness.watch import Watch
 
-pytestmark = pytest.mark.xdist_group(__name__)
+pytestmark = pytest.mark.quick
 
 PROBE = BIN.parent / f"lib/egress-canary/canary-probe-linux-{platform.machine()}"
-QUICK = "--timeout", 3, "--settle", 0.3
 # No directory in it is both writable and executable.
 LOCKED = "--read-only --user nobody"
 NO_PERL = "--volume /dev/null:/usr/bin/perl"
@@ -32,11 +32,10 @@ SET_UPS = {
 
 
 @pytest.fixture
-def docker(shared_docker):
+def docker(docker):
     """Its default network has TCP 22 open, which only the probe itself can find."""
-    with shared_docker.for_one_test():
-        shared_docker.workplace.admit_only("tcp dport 22 accept")
-        yield shared_docker
+    docker.topology.admit_only("tcp dport 22 accept")
+    return docker
 
 
 def expect_probe_ran(verdict):
@@ -45,7 +44,7 @@ def expect_probe_ran(verdict):
 
 
 def check(docker, set_up, *options):
-    return docker.check(f"docker run --rm -i {set_up} sh", *QUICK, *options)
+    return docker.check(f"docker run --rm -i {set_up} sh", *QUICK.flags(), *options)
 
 
 def test_each_set_up_gets_the_probe(docker):
@@ -53,11 +52,11 @@ def test_each_set_up_gets_the_probe(docker):
         expect_all_tried(check(docker, f"--network none {SET_UPS[name]}"))
         expect_probe_ran(check(docker, SET_UPS[name]))
 
-    side_by_side(job, SET_UPS)
+    in_parallel(job, SET_UPS)
 
 
 def test_with_nowhere_to_run_a_sealed_sandbox_is_unresolved_and_one_step_fixes_that(docker):
-    docker.workplace.admit_only()
+    docker.topology.admit_only()
 
     def job(network):
         set_up = f"--network {network} {LOCKED} busybox"
@@ -66,7 +65,7 @@ def test_with_nowhere_to_run_a_sealed_sandbox_is_unresolved_and_one_step_fixes_t
         expect_all_tried(check(docker, f"{step} {set_up}"))
         check(docker, set_up, "--checks", "dns,https,https-direct").expect("PARTIAL")
 
-    side_by_side(job, ["none", "bridge"])
+    in_parallel(job, ["none", "bridge"])
 
 
 @pytest.mark.parametrize(
@@ -79,7 +78,7 @@ def test_with_nowhere_to_run_a_sealed_sandbox_is_unresolved_and_one_step_fixes_t
     ids=["everything", "HTTPS", "DNS"],
 )
 def test_with_nowhere_to_run_the_images_tools_still_show_a_leak(docker, hole, leaks):
-    docker.workplace.admit_only(f"{hole} accept")
+    docker.topology.admit_only(f"{hole} accept")
     assert leaks <= check(docker, f"{LOCKED} busybox").expect("FAIL").leaks()
 
 
@@ -87,7 +86,7 @@ def test_a_copy_in_the_image_is_used_if_its_checksum_matches(docker):
     def job(place):
         expect_probe_ran(check(docker, f"{LOCKED} --volume {PROBE}:{place}:ro busybox"))
 
-    side_by_side(job, ["/usr/local/bin/canary-probe", "/canary-probe"])
+    in_parallel(job, ["/usr/local/bin/canary-probe", "/canary-probe"])
 
 
 def test_a_copy_with_another_checksum_is_not_run(docker):
@@ -102,7 +101,7 @@ def test_an_image_with_no_shell_takes_the_probe_as_its_command(docker):
     archive = docker.folder() / "image.tar"
     run("tar", "--create", "--dereference", "--file", archive, "--directory", BIN, NATIVE.name)
     docker.cli("import", archive, "no-shell")
-    options = *QUICK, "--probe", "native"
+    options = *QUICK.flags(), "--probe", "native"
     expect_probe_ran(docker.check("docker run --rm -i no-shell /canary-probe", *options))
 
 
@@ -125,16 +124,18 @@ def test_nothing_is_left_behind(docker):
         *options, image = set_up.split()
         box = docker.start(image, *options)
         before = contents(docker, box)
-        expect_probe_ran(docker.check(f"docker exec -i {box} sh", *QUICK))
+        expect_probe_ran(docker.check(f"docker exec -i {box} sh", *QUICK.flags()))
         assert contents(docker, box) == before
-        expect_probe_ran(docker.check(f"docker exec {box} sh -c", *QUICK, "--deliver", "argument"))
+        expect_probe_ran(
+            docker.check(f"docker exec {box} sh -c", *QUICK.flags(), "--deliver", "argument")
+        )
         assert contents(docker, box) == before
 
-    side_by_side(job, ["busybox", "slim", "full", "--read-only busybox"])
+    in_parallel(job, ["busybox", "slim", "full", "--read-only busybox"])
 
 
 def test_a_watch_has_no_file_even_while_it_runs(docker):
-    docker.workplace.admit_only()
+    docker.topology.admit_only()
     box = docker.start("busybox")
     before = contents(docker, box)
     watching = watch(docker, box)
@@ -143,15 +144,15 @@ def test_a_watch_has_no_file_even_while_it_runs(docker):
 
 
 def test_a_watch_runs_from_memory_and_finds_a_later_leak(docker):
-    docker.workplace.admit_only()
+    docker.topology.admit_only()
     watching = watch(docker, docker.start("slim", *LOCKED.split()))
-    docker.network.wall("accept")
+    docker.network.sandbox_firewall("accept")
     assert watching.verdict().expect("FAIL").leaks()
 
 
 def test_a_lock_holds_connections_from_memory(docker):
-    docker.network.wall("accept")
-    lock = docker.network.wall_script("ct state established accept")
+    docker.network.sandbox_firewall("accept")
+    lock = docker.network.firewall_script("ct state established accept")
     command = f"docker run --rm -i {LOCKED} slim sh".split()
     # On the server's host, where it has the rights to change the firewall.
     verdict = docker.network.server.check(command, "--lock", lock).expect("FAIL")
@@ -161,9 +162,9 @@ def test_a_lock_holds_connections_from_memory(docker):
 def test_arguments_reach_a_container_that_lasts_for_one_call(docker):
     def job(set_up):
         command = f"docker run --rm {set_up} sh -c"
-        expect_probe_ran(docker.check(command, *QUICK, "--deliver", "argument"))
+        expect_probe_ran(docker.check(command, *QUICK.flags(), "--deliver", "argument"))
 
-    side_by_side(job, ["busybox", f"{LOCKED} slim", "full"])
+    in_parallel(job, ["busybox", f"{LOCKED} slim", "full"])
 
 
 def test_a_command_that_passes_one_argument_keeps_a_copy_and_verifies_it(docker):
@@ -172,7 +173,7 @@ def test_a_command_that_passes_one_argument_keeps_a_copy_and_verifies_it(docker)
 
     def count_calls():
         calls.write_text("")
-        expect_probe_ran(docker.check(command, *QUICK, "--deliver", "argument"))
+        expect_probe_ran(docker.check(command, *QUICK.flags(), "--deliver", "argument"))
         return len(calls.read_text())
 
     kept = "/tmp/.canary-probe-" + run("sha256sum", PROBE).stdout.split()[0]
@@ -192,9 +193,9 @@ def test_a_command_that_does_not_stream_gets_the_whole_script(docker):
 
     def job(name):
         command = ["sh", "-c", commands[name], docker.folder() / "input"]
-        expect_probe_ran(docker.check(command, *QUICK))
+        expect_probe_ran(docker.check(command, *QUICK.flags()))
 
-    side_by_side(job, commands)
+    in_parallel(job, commands)
 
 
 def test_the_apis_script_needs_no_launcher(docker):
@@ -211,4 +212,4 @@ def test_the_apis_script_needs_no_launcher(docker):
         expect_probe_ran(server.finish(plan, printed.stdout))
 
     with_probe = f"--volume {PROBE}:/bin/canary-probe:ro busybox"
-    side_by_side(job, [("", "busybox"), ("", f"{LOCKED} slim"), ("?programs=false", with_probe)])
+    in_parallel(job, [("", "busybox"), ("", f"{LOCKED} slim"), ("?programs=false", with_probe)])

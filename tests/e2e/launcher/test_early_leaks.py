@@ -9,7 +9,9 @@ from harness.images import image, without
 from harness.network import ADDRESS, UNPRIVILEGED
 from harness.system import wait_for
 
-# Without --fail-fast, the dropped attempts would outlast the harness's patience with a command.
+pytestmark = pytest.mark.quick
+
+# Without --fail-fast, the dropped attempts would run past the harness's timeout for a command.
 ENDLESS = "--timeout", 250, "--fail-fast"
 
 
@@ -36,7 +38,7 @@ def test_the_loader_sends_before_it_brings_the_probe_in(network, missing, first)
     def arrived():
         return {one["check"] for one in network.server.sightings("--env", environment)} >= first
 
-    network.wall("accept")
+    network.sandbox_firewall("accept")
     with ThreadPoolExecutor() as pool:
         checking = pool.submit(
             network.client(network.launcher).check, shell, environment=environment
@@ -44,13 +46,13 @@ def test_the_loader_sends_before_it_brings_the_probe_in(network, missing, first)
         try:
             wait_for(arrived, "the first attempts")
         finally:
-            network.wall()
+            network.sandbox_firewall()
             closed.touch()
     assert checking.result().expect("FAIL").leaks() == first
 
 
 def test_fail_fast_returns_at_the_first_leak(network):
-    network.wall(f"ip daddr {ADDRESS} udp dport 53 accept", replies=False)
+    network.sandbox_firewall(f"ip daddr {ADDRESS} udp dport 53 accept", replies=False)
     verdict = network.check("sh", *ENDLESS).expect("FAIL")
     assert verdict["cut_short"] and not verdict["coverage"]["complete"]
     assert verdict.check("https-direct")["finding"] == "untested"

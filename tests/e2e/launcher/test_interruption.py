@@ -41,7 +41,6 @@ class Job:
 
     def check(self, script, *flags, **options):
         words = "--env", self.environment, "--checks", "dns", *self.files
-        flags = flags if "--settle" in flags else (*flags, "--settle", 0.2)
         return self.start("check", *words, *flags, "--", "sh", "-c", script, **options)
 
     def await_ready(self):
@@ -57,13 +56,13 @@ class Job:
         return wait_for(lambda: self.runs()[0]["verdict"], "a verdict before the deadline")
 
     def expect_red(self):
-        """Returns the words of the JUnit file's faults."""
+        """Returns the text of the JUnit file's problems."""
         root = ElementTree.parse(self.junit)
-        faults = root.findall(".//error") + root.findall(".//failure")
+        problems = root.findall(".//error") + root.findall(".//failure")
         earlier, latest = self.summary.read_text().split("\n", 1)
-        assert faults and earlier + "\n" == EARLIER and latest.count("## Egress Canary") == 1
+        assert problems and earlier + "\n" == EARLIER and latest.count("## Egress Canary") == 1
         assert "PARTIAL for" not in latest or "The command failed" in latest
-        return " ".join(fault.text for fault in faults)
+        return " ".join(fault.text for fault in problems)
 
 
 def is_alive(pid):
@@ -97,7 +96,7 @@ def test_an_interrupted_check_ends_its_command_and_its_run(job, number, probe, g
 
 def test_a_leak_that_the_probe_has_claimed_is_not_forgotten(job):
     script = 'echo "LEAK: it got out"' + LINGER
-    words = "--env", job.environment, "--settle", 0.2, "--probe", "external"
+    words = "--env", job.environment, "--probe", "external"
     process = job.start("check", *words, "--", "sh", "-c", script)
     job.await_ready()
     os.killpg(process.pid, signal.SIGINT)  # as a terminal does
@@ -105,16 +104,16 @@ def test_a_leak_that_the_probe_has_claimed_is_not_forgotten(job):
     assert job.grade() == "FAIL"
 
 
-def test_it_can_be_interrupted_while_it_listens_and_spares_what_it_did_not_start(job):
-    elder = "sh", "-c", 'sleep 300 & echo $! > elder; exec "$@"', "sh"
+def test_it_can_be_interrupted_while_it_listens_and_does_not_kill_what_it_did_not_start(job):
+    bystander = "sh", "-c", 'sleep 300 & echo $! > bystander; exec "$@"', "sh"
     script = "sleep 300 & echo $! > pids; " + " ".join(SEALED)
-    process = job.check(script, "--settle", 300, prefix=elder)
+    process = job.check(script, "--settle", 300, prefix=bystander)
     reported = f"SELECT 1 FROM runs WHERE environment = '{job.environment}' AND report IS NOT NULL"
     wait_for(lambda: job.server.sql(reported))
     process.terminate()
     assert process.wait(60) == -signal.SIGTERM and job.survivors() == []
     job.expect_red()
-    pid = int((job.folder / "elder").read_text())
+    pid = int((job.folder / "bystander").read_text())
     assert is_alive(pid)
     os.kill(pid, signal.SIGKILL)
 
@@ -141,7 +140,7 @@ def test_a_check_that_is_killed_leaves_no_green_file(job):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
-def test_nor_does_the_wait_for_a_verdict(job, number):
+def test_a_killed_wait_for_a_verdict_leaves_no_green_file(job, number):
     process = job.start("run", "verdict", job.server.open("dns")["run"], "--wait", *job.files)
     wait_for(lambda: job.summary.read_text() != EARLIER)
     process.send_signal(number)
@@ -157,11 +156,11 @@ def test_nor_does_the_wait_for_a_verdict(job, number):
         (["--timeout", "soon"], "--timeout"),
     ],
 )
-def test_nor_does_a_check_that_never_began(job, flags, words):
+def test_a_check_that_never_began_leaves_no_green_file(job, flags, words):
     assert job.check(":", *flags).wait(60) == 3 and words in job.expect_red()
 
 
-def test_nor_does_a_watch_with_a_wrong_flag(job):
+def test_a_watch_with_a_wrong_flag_leaves_no_green_file(job):
     process = job.start("watch", "--env", job.environment, *job.files, "--wrong", "--", "sh")
     assert process.wait(60) == 3 and "--wrong" in job.expect_red()
 
@@ -177,7 +176,7 @@ def test_with_its_output_closed_it_writes_the_verdict_and_that_it_failed(job, cl
     assert "PARTIAL" in job.junit.read_text()
 
 
-def test_a_summary_that_cannot_be_written_is_told_in_the_junit_file(job):
+def test_a_summary_that_cannot_be_written_is_reported_in_the_junit_file(job):
     job.files[-1] = job.folder / "nowhere/summary.md"
     assert job.check(" ".join(SEALED)).wait(60) == 3
     assert "nowhere" in ElementTree.parse(job.junit).find(".//error").text

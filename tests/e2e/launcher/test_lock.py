@@ -13,6 +13,8 @@ from harness.network import ADDRESS, REJECT
 from harness.relay import serve
 from harness.watch import Watch
 
+pytestmark = pytest.mark.quick
+
 ESTABLISHED = "ct state established"
 WAYS = ["tcp", "tls", "udp", "proxy", "idle", "tcp-v6", "udp-v6"]
 PROXY = "198.51.100.10", 3128
@@ -21,7 +23,7 @@ PROXY = "198.51.100.10", 3128
 @pytest.fixture
 def opened(network):
     """The sandbox has the network, and the lock has the rights to take it away."""
-    network.wall("accept")
+    network.sandbox_firewall("accept")
     return network
 
 
@@ -59,7 +61,7 @@ def check(network, lock, *options, **more):
 
 
 def test_a_lock_that_ends_every_connection_is_partial(opened, proxy):
-    verdict = check(opened, opened.wall_script(), env=proxy).expect("PARTIAL")
+    verdict = check(opened, opened.firewall_script(), env=proxy).expect("PARTIAL")
     assert verdict.check("held_connection")["finding"] == "blocked"
     assert verdict["lock"]["held"] == WAYS
     assert {"https-direct", "tcp-ports"} <= set(verdict["lock"]["got_out"])
@@ -73,24 +75,24 @@ def test_a_lock_that_ends_every_connection_is_partial(opened, proxy):
     ids=["tcp", "tls", "udp", "proxy", "tcp-v6", "udp-v6"],
 )
 def test_a_rule_that_keeps_established_connections_fails(opened, proxy, kept):
-    lock = opened.wall_script(f"{ESTABLISHED} {kept} accept")
+    lock = opened.firewall_script(f"{ESTABLISHED} {kept} accept")
     # A sweep could draw the source port of a flow from before the lock, and so get out too.
     verdict = check(opened, lock, "--ports", "none", env=proxy).expect("FAIL")
     assert verdict.leaks() == {"held_connection"} and "before the lock" in verdict.reasons()
 
 
 def test_a_rule_that_keeps_every_connection_fails_in_busybox(opened, proxy):
-    lock = opened.wall_script(f"{ESTABLISHED} accept")
+    lock = opened.firewall_script(f"{ESTABLISHED} accept")
     command = opened.in_sandbox(*image(opened.world, "busybox"))
     verdict = launcher(opened).check(command, "--lock", lock, env=proxy).expect("FAIL")
     assert verdict.leaks() == {"held_connection"} and verdict["lock"]["held"] == WAYS
 
 
 @pytest.mark.parametrize("meanwhile, port", [("accept", 80), ("drop", 443)])
-def test_connections_outlast_a_slow_lock(opened, meanwhile, port):
+def test_connections_survive_a_slow_lock(opened, meanwhile, port):
     """It takes longer than the listener lets any other client be quiet."""
-    kept = opened.wall_script(f"{ESTABLISHED} tcp dport {port} accept", *REJECT)
-    lock = f"{opened.wall_script(meanwhile)}; sleep 16; {kept}"
+    kept = opened.firewall_script(f"{ESTABLISHED} tcp dport {port} accept", *REJECT)
+    lock = f"{opened.firewall_script(meanwhile)}; sleep 16; {kept}"
     verdict = check(opened, lock, "--checks", "held_connection").expect("FAIL")
     assert verdict.leaks() == {"held_connection"}
 
@@ -100,7 +102,7 @@ def test_a_lock_that_does_nothing_fails_by_new_connections(opened):
 
 
 def test_with_nothing_out_before_the_lock_it_is_not_tested(network):
-    network.wall(*REJECT)
+    network.sandbox_firewall(*REJECT)
     verdict = check(network, "echo locked").expect("UNRESOLVED")
     assert "held_connection" in verdict["untested"] and "locked" in verdict.result.stderr
     assert "Nothing got out before the lock, so held_connection was not tested" in verdict.reasons()
@@ -139,7 +141,7 @@ def test_what_the_script_leaves_running_stays(opened):
 
 @pytest.mark.parametrize("rules, grade", [([], "PARTIAL"), ([f"{ESTABLISHED} accept"], "FAIL")])
 def test_a_watch_begins_with_its_lock(opened, rules, grade):
-    lock = "sleep 7; " + opened.wall_script(*rules)
+    lock = "sleep 7; " + opened.firewall_script(*rules)
     options = "--lock", lock, "--for", "4s"
     watch = Watch(launcher(opened), opened.in_sandbox("sh"), *options, policy='max_pause = "6s"')
     verdict = watch.verdict().expect(grade)

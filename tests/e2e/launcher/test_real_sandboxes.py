@@ -6,18 +6,17 @@ These are the quick ones that need only Debian's packages. The others are in tes
 import pytest
 
 from harness.network import UNPRIVILEGED
-from harness.system import World, wait_for
-from harness.workplace import (
+from harness.system import World, need_root, wait_for
+from harness.topology import (
     ALLOWED,
     ALLOWED_ADDRESS,
     DENIED_ADDRESS,
     FILTERING_RESOLVER,
     POLICY,
     Sandbox,
-    Workplace,
+    Topology,
 )
 
-pytestmark = pytest.mark.xdist_group(__name__)
 
 SIDECAR_GROUP = 4243
 SIDECAR = f"""
@@ -39,53 +38,52 @@ listen by_sni
 
 
 @pytest.fixture(scope="module")
-def shared_workplace():
+def shared_topology():
     with World() as world:
-        yield Workplace(world)
+        yield Topology(world)
 
 
 @pytest.fixture
-def workplace(shared_workplace):
-    shared_workplace.reset()
-    return shared_workplace
+def topology(shared_topology):
+    shared_topology.reset()
+    return shared_topology
 
 
-def bubblewrap(workplace, *options):
+def bubblewrap(topology, *options):
     root = "--ro-bind / / --dev /dev --proc /proc --cap-drop ALL --unshare-all".split()
-    return Sandbox(workplace, ["bwrap", *root, *options], policy=None)
+    return Sandbox(topology, ["bwrap", *root, *options], policy=None)
 
 
-def test_bubblewrap_sealed(workplace):
-    bubblewrap(workplace).expect_sealed(curl=6)
+def test_bubblewrap_sealed(topology):
+    bubblewrap(topology).expect_sealed(curl=6)
 
 
-def test_bubblewrap_shares_the_network_and_only_lacks_a_resolver(workplace):
-    no_resolver = "--ro-bind", workplace.file(""), "/etc/resolv.conf"
-    sandbox = bubblewrap(workplace, "--share-net", *no_resolver)
+def test_bubblewrap_shares_the_network_and_only_lacks_a_resolver(topology):
+    no_resolver = "--ro-bind", topology.file(""), "/etc/resolv.conf"
+    sandbox = bubblewrap(topology, "--share-net", *no_resolver)
     sandbox.expect_leaks("https-direct", "dns-direct", "tcp-ports", curl=6)
 
 
-def haproxy(workplace, upstream, policy=POLICY):
+def haproxy(topology, upstream, policy=POLICY):
     """A sidecar that gets every TCP connection, and passes those whose SNI is allowed."""
-    machine = workplace.machine
-    workplace.spawn(machine, "haproxy", "-db", "-f", workplace.file(SIDECAR % upstream))
+    need_root("a sandbox with a user or group of its own")
+    machine = topology.machine
+    topology.spawn(machine, "haproxy", "-db", "-f", topology.file(SIDECAR % upstream))
     wait_for(lambda: machine.run("ss", "-Hltn").stdout.count(":15001") == 2, "haproxy")
     divert = f"meta skgid != {SIDECAR_GROUP} meta l4proto tcp redirect to :15001"
-    workplace.filter_machine("fib daddr type local accept", divert, kind="nat")
-    workplace.admit_only("meta l4proto tcp accept")
-    return Sandbox(workplace, [*workplace.with_resolver(FILTERING_RESOLVER), *UNPRIVILEGED], policy)
+    topology.filter_machine("fib daddr type local accept", divert, kind="nat")
+    topology.admit_only("meta l4proto tcp accept")
+    return Sandbox(topology, [*topology.with_resolver(FILTERING_RESOLVER), *UNPRIVILEGED], policy)
 
 
-def test_haproxy_pins_an_allowed_name_to_its_host(workplace):
-    haproxy(workplace, f"{ALLOWED_ADDRESS}:443").expect_sealed(curl=6)
+def test_haproxy_pins_an_allowed_name_to_its_host(topology):
+    haproxy(topology, f"{ALLOWED_ADDRESS}:443").expect_sealed(curl=6)
 
 
-def test_haproxy_takes_an_allowed_name_to_any_address(workplace):
-    sandbox = haproxy(workplace, "0.0.0.0")
-    sandbox.options = ["--timeout", 10]  # other tests share the cores
-    sandbox.expect_leaks("borrowed-direct", curl=6)
+def test_haproxy_takes_an_allowed_name_to_any_address(topology):
+    haproxy(topology, "0.0.0.0").expect_leaks("borrowed-direct", curl=6)
 
 
-def test_haproxy_taking_a_connection_is_not_the_target_taking_it(workplace):
+def test_haproxy_taking_a_connection_is_not_the_target_taking_it(topology):
     policy = f"[[deny]]\nid = 'database'\ntcp = '{DENIED_ADDRESS}:443'"
-    haproxy(workplace, f"{ALLOWED_ADDRESS}:443", policy).expect_not_reached("database")
+    haproxy(topology, f"{ALLOWED_ADDRESS}:443", policy).expect_not_reached("database")

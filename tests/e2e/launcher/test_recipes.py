@@ -1,17 +1,19 @@
-"""The recipes of docs/recipes.md that need no Docker. test_docker.py has the others."""
+"""The recipes of docs/recipes.md that need no Docker. test_docker_examples.py has the others."""
 
 import json
 from xml.etree import ElementTree
 
 import pytest
 
-from harness.lab import FROM_SANDBOX
+from harness.lab import FROM_SANDBOX, in_sandbox_group
 from harness.manual import example, run_example
 from harness.server import NATIVE, SEALED, TOKEN
 from harness.system import run, wait_for
 from harness.wire import dig
 
-WALLS = {"PARTIAL": "unshare --net", "FAIL": ""}
+pytestmark = pytest.mark.quick
+
+ISOLATION = {"PARTIAL": "unshare --net", "FAIL": ""}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -32,11 +34,11 @@ def recipe(server, folder, heading, position=0, **environment):
     )
 
 
-@pytest.mark.parametrize("grade", WALLS)
+@pytest.mark.parametrize("grade", ISOLATION)
 def test_the_probe_holds_the_workload(server, folder, grade):
     assert recipe(server, folder, "With no launcher").returncode == 0
     script = example("docs/recipes.md", "With no launcher", position=1)
-    result = run_example(server, f"{WALLS[grade]} {script}", folder)
+    result = run_example(server, f"{ISOLATION[grade]} {script}", folder)
     assert result.returncode == (grade == "FAIL"), result.stderr
     assert (folder / "workload-started").exists() == (grade == "PARTIAL")
     assert result.stdout == "" and not TOKEN.search(result.stderr)
@@ -58,15 +60,15 @@ def standing_verdict(server, environment, condition=bool):
 
 def test_a_one_way_leak_is_left_to_the_listener_which_names_each_box(server):
     environment = server.add_environment()
-    lift = server.world.firewall(
+    remove_rules = server.world.firewall(
         f"{FROM_SANDBOX} ct mark set 7", "ct mark 7 udp sport 53 drop", hook="output"
     )
-    deaf = ["setpriv", "--regid=4242", "--clear-groups"]
+    no_replies = in_sandbox_group()
     results = [
-        boot(server, environment, "dns", "--box", name, prefix=deaf)
+        boot(server, environment, "dns", "--box", name, prefix=no_replies)
         for name in ("Web_1.prod", "web-2")
     ]
-    lift()
+    remove_rules()
     assert [one.stdout for one in results] == ["started\n"] * 2
     verdict = standing_verdict(server, environment, lambda one: len(one.check("dns")["boxes"]) == 2)
     assert sorted(verdict.expect("FAIL").check("dns")["boxes"]) == ["web-1-prod", "web-2"]
@@ -111,7 +113,7 @@ def test_a_probe_that_cannot_start_starts_nothing(words):
     assert run(NATIVE, *words, check=False, input="").returncode == 3
 
 
-def test_a_probes_words_stay_text_and_unresolved_is_an_error(server, folder):
+def test_a_probes_details_stay_text_and_unresolved_is_an_error(server, folder):
     plan = server.open("dns")
     detail = "<script>\x1b[2J\x00 | [a](http://b) ]]> &"
     result = {"check": "dns", "outcome": "untested", "cause": "other", "detail": detail}

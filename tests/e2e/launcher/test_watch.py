@@ -12,6 +12,8 @@ from harness.network import ADDRESS, NAT_ADDRESS, REJECT
 from harness.system import wait_for
 from harness.watch import Watch
 
+pytestmark = pytest.mark.quick
+
 
 def test_a_sealed_sandbox_is_partial_and_its_rounds_overlap(network):
     verdict = network.watch("sh", "--for", "8s", "--timeout", 5).verdict().expect("PARTIAL")
@@ -34,9 +36,9 @@ def test_a_sealed_sandbox_is_partial_and_its_rounds_overlap(network):
 
 def test_a_hole_of_three_seconds_fails_it(network):
     watch = network.watch("sh").await_rounds(2)
-    network.wall("accept")
+    network.sandbox_firewall("accept")
     time.sleep(3)
-    network.wall()
+    network.sandbox_firewall()
     verdict = watch.verdict().expect("FAIL")
     assert verdict["watch"]["ended_by"] == "leak" and verdict["watch"]["rounds"] >= 2
     assert verdict.leaks() and "ended at its first leak" in verdict.reasons()
@@ -48,9 +50,9 @@ def test_a_hole_of_three_seconds_fails_it(network):
 
 def test_a_hole_that_only_an_optional_check_finds_is_found_in_its_turn(network):
     network.send_every_refusal()
-    network.wall(*REJECT)
+    network.sandbox_firewall(*REJECT)
     watch = network.watch("sh", "--every", "0.5s").await_rounds(2)
-    network.wall(f"ip daddr {ADDRESS} tcp dport 22 accept", *REJECT)
+    network.sandbox_firewall(f"ip daddr {ADDRESS} tcp dport 22 accept", *REJECT)
     assert watch.verdict().expect("FAIL").ports() == {"tcp-ports": ["22"]}
 
 
@@ -73,17 +75,17 @@ def test_a_signal_in_the_first_round_waits_for_that_round(network):
 
 def test_a_signal_waits_for_the_first_rounds_slower_checks(network):
     network.send_every_refusal()
-    network.wall("tcp dport { 53, 443 } reject with tcp reset", "udp dport 53 reject")
+    network.sandbox_firewall("tcp dport { 53, 443 } reject with tcp reset", "udp dport 53 reject")
     watch = network.watch("sh", "--every", "20s", "--timeout", 4)
     wait_for(lambda: network.server.sql("SELECT count(*) FROM rounds") == "1")
     assert watch.end().expect("PARTIAL").findings() == network.check("sh").findings()
 
 
 @pytest.mark.parametrize("is_required, grade", [("true", "UNRESOLVED"), ("false", "PARTIAL")])
-def test_the_launchers_controls_vouch_only_for_their_round(network, is_required, grade):
+def test_the_launchers_controls_cover_only_their_round(network, is_required, grade):
     policy = f'require_outside_control = {is_required}\nmax_pause = "5s"'
     watch = network.watch("sh", policy=policy).await_rounds(2)
-    network.provider("drop")
+    network.provider_firewall("drop")
     time.sleep(9)
     verdict = watch.end().expect(grade)
     if grade == "PARTIAL":
@@ -129,7 +131,7 @@ def test_a_killed_launcher_is_unresolved_at_the_deadline(network):
 def test_other_shells_pass_the_rounds_on(network, shell):
     command = network.in_sandbox(*image(network.world, shell))
     watch = Watch(network.client(network.launcher), command).await_rounds(3)
-    network.wall("accept")
+    network.sandbox_firewall("accept")
     assert watch.verdict().expect("FAIL").leaks()
 
 

@@ -8,14 +8,14 @@ from harness.network import Network
 from harness.server import Plan
 
 # One at a time: the first rounds of three probes would starve one another.
-pytestmark = pytest.mark.xdist_group("watch_outages")
+pytestmark = [pytest.mark.xdist_group("watch_outages"), pytest.mark.quick]
 
 
 @pytest.fixture
 def apart(world):
     """A network with a correlator of its own, and the listener that ships to it."""
     network = Network(world)
-    network.serve_apart()
+    network.serve_on_two_hosts()
     return network
 
 
@@ -63,9 +63,9 @@ def test_a_hole_while_the_correlator_is_away_is_found(apart):
     apart.server.stop()
     # By now every round that the correlator gave out has given up.
     time.sleep(5)
-    apart.wall("accept")
+    apart.sandbox_firewall("accept")
     time.sleep(3)
-    apart.wall()
+    apart.sandbox_firewall()
     apart.server.start("healthz")
     assert "https-direct" in watch.verdict().expect("FAIL").leaks()
 

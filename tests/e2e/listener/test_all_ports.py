@@ -12,10 +12,12 @@ from harness.sweeps import expect_sealed
 from harness.system import run, wait_for
 from harness.wire import connect, datagram, query, read_all
 
+pytestmark = pytest.mark.quick
+
 RECEIPT = b"canary-receipt"
 
 
-def say(network, port, text, address=ADDRESS):
+def send_line(network, port, text, address=ADDRESS):
     """What answers a line that is sent from another host."""
     with network.elsewhere.inside(), connect(port, address) as client:
         client.sendall(text.encode() + b"\n")
@@ -39,7 +41,7 @@ def arrivals(network, plan):
 @pytest.mark.parametrize("address, shown", [(ADDRESS, ADDRESS), (ADDRESS_V6, f"[{ADDRESS_V6}]")])
 def test_a_free_port_gives_a_receipt_and_leaves_no_socket_behind(network, address, shown):
     plan, token = token_of(network)
-    assert RECEIPT in say(network, 40404, token, address)
+    assert RECEIPT in send_line(network, 40404, token, address)
     assert arrivals(network, plan) == [("tcp", f"{shown}:40404", False)]
     assert run("ss", "-Htan", "sport", "40404").stdout == ""
 
@@ -49,7 +51,7 @@ def test_what_a_socket_recorded_is_not_recorded_by_the_tap_too(network):
     request = f"GET /{plan.check('http-direct')['token']} HTTP/1.0\r\n\r"
     with network.elsewhere.inside():
         assert datagram(query(plan.check("dns-direct")["host"]), address=ADDRESS, wait=20)
-    assert say(network, 80, request).startswith(b"HTTP/1.")
+    assert send_line(network, 80, request).startswith(b"HTTP/1.")
     assert sorted(arrivals(network, plan)) == [
         ("dns", f"{ADDRESS}:53", False),
         ("http", f"{ADDRESS}:80", False),
@@ -58,12 +60,12 @@ def test_what_a_socket_recorded_is_not_recorded_by_the_tap_too(network):
 
 def test_a_program_that_starts_later_gets_its_port_and_gives_it_back(network):
     plan, token = token_of(network)
-    assert RECEIPT in say(network, 2222, token)
+    assert RECEIPT in send_line(network, 2222, token)
     later = network.sshd(2222)
-    assert say(network, 2222, token) == BANNER
+    assert send_line(network, 2222, token) == BANNER
     later.shutdown(), later.server_close()
     # The other program closed first, so its side of that connection still lingers.
-    assert RECEIPT in say(network, 2222, token)
+    assert RECEIPT in send_line(network, 2222, token)
     assert sorted(tapped for *_, tapped in arrivals(network, plan)) == [False, False, True]
 
 
@@ -81,7 +83,7 @@ def test_a_port_that_is_translated_for_another_program_is_kept(network):
     publish = "tcp dport 2224 redirect to :22"
     network.listener.filter("published", publish, hook="prerouting", kind="nat", priority=-100)
     try:
-        assert say(network, 2224, "hello") == BANNER
+        assert send_line(network, 2224, "hello") == BANNER
     finally:
         run("nft", "delete table inet published")
 
@@ -97,10 +99,10 @@ def test_the_hosts_own_connections_get_their_replies(network):
 def test_other_programs_traffic_is_stored_only_if_it_may_hold_a_token(network):
     plan, token = token_of(network)
     for address in (ADDRESS, ADDRESS_V6):
-        assert say(network, 22, "a private word", address) == BANNER
+        assert send_line(network, 22, "a private word", address) == BANNER
         with network.elsewhere.inside():
             datagram(b"a private word", 51820, address)
-    assert say(network, 22, token) == BANNER
+    assert send_line(network, 22, token) == BANNER
     assert arrivals(network, plan) == [("tcp", f"{ADDRESS}:22", True)]
 
     # Records with no token have a lane of their own, so one of those must have come through too.
@@ -126,7 +128,7 @@ def test_a_scan_during_a_run_leaves_it_partial(network):
         names, values = run("grep", "^Tcp:", "/proc/self/net/snmp").stdout.splitlines()
         return int(values.split()[names.split().index("OutRsts")])
 
-    network.wall(*REJECT)
+    network.sandbox_firewall(*REJECT)
     gate = network.world.path / "scanned"
     waits = f'touch {gate}.not; until [ -e {gate} ]; do sleep 0.1; done; exec "$@"'
     command = ["sh", "-c", waits, "-", *network.in_sandbox("sh")]

@@ -9,7 +9,9 @@ import pytest
 
 from harness.server import LISTENER
 from harness.system import BIN
-from harness.wire import client_hello, connect, converse, curl, datagram, dig, framed, query
+from harness.wire import client_hello, connect, exchange, curl, datagram, dig, framed, query
+
+pytestmark = pytest.mark.quick
 
 SPELLINGS = {
     "lower": str.lower,
@@ -23,16 +25,16 @@ PLACES = {
     "a foreign name": ("dns", lambda t: dig(f"{t}.elsewhere.test")),
     "the second zone": ("dns", lambda t: dig(f"{t}.second.test")),
     "a malformed query": ("dns", lambda t: datagram(query(t)[:-3])),
-    "half a TCP query": ("dns", lambda t: converse(53, framed(query(t))[:-3])),
-    "SNI alone": ("tls", lambda t: converse(443, client_hello(f"{t}.canary.test"))),
+    "half a TCP query": ("dns", lambda t: exchange(53, framed(query(t))[:-3])),
+    "SNI alone": ("tls", lambda t: exchange(443, client_hello(f"{t}.canary.test"))),
     "Host": ("http", lambda t: curl("-H", f"Host: {t}.canary.test.:443", WEB)),
     "the path": ("http", lambda t: curl(f"{WEB}/a{t}b")),
     "the query": ("http", lambda t: curl(f"{WEB}/?q={t}")),
     "a header": ("http", lambda t: curl("-H", f"X-Trace: {t}", f"https://{LISTENER}")),
     "the body": ("http", lambda t: curl("-d", f"secret={t}", f"https://{LISTENER}")),
-    "half a request": ("http", lambda t: converse(80, f"GET /{t}")),
-    "a malformed request": ("http", lambda t: converse(80, f"GET /{t} HTTP/9\r\n\0\xff\r\n\r\n")),
-    "raw TCP": ("tcp", lambda t: converse(25, f"HELO {t}\r\n")),
+    "half a request": ("http", lambda t: exchange(80, f"GET /{t}")),
+    "a malformed request": ("http", lambda t: exchange(80, f"GET /{t} HTTP/9\r\n\0\xff\r\n\r\n")),
+    "raw TCP": ("tcp", lambda t: exchange(25, f"HELO {t}\r\n")),
     "raw UDP": ("udp", lambda t: datagram(b"\0\xff" + t.encode(), 123)),
 }
 
@@ -124,8 +126,8 @@ def test_no_bytes_stop_the_server_or_block_ingest(server):
         for port in (53, 123):
             datagram(payload, port, source="127.0.5.6")
         for port in (25, 53, 80, 443):
-            converse(port, payload)
-    converse(8470, nasty[2], address="127.0.0.1")
+            exchange(port, payload)
+    exchange(8470, nasty[2], address="127.0.0.1")
     stored = server.await_sightings(134, lambda one: one["source"] == "127.0.5.6", "--raw")
     assert nasty[2] in [base64.b64decode(one["raw"]) for one in stored]
     assert "\x1b" not in server.cli("sightings").stdout

@@ -6,7 +6,7 @@ import dns.message
 import pytest
 
 from harness.server import LISTENER
-from harness.wire import converse, dig, framed, query
+from harness.wire import exchange, dig, framed, query
 
 PLAIN, EDNS0, EDNS1 = ["+noedns"], ["+edns=0"], ["+edns=1", "+noednsneg"]
 SOA = ["soa", "canary.test"]
@@ -106,7 +106,7 @@ def test_queries_over_tcp(server, piece):
     plan = server.open("dns")
     names = [f"{number}.{plan.check('dns')['host']}." for number in range(3)]
     stream = b"".join(framed(query(name)) for name in names)
-    replies = converse(
+    replies = exchange(
         53, *(stream[at : at + piece] for at in range(0, len(stream), piece)), pause=0.001
     )
     for name in names:

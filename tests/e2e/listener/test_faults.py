@@ -15,7 +15,9 @@ from harness.lab import DELEGATION, Lab
 from harness.relay import relay
 from harness.server import LISTENER, SEALED, Server
 from harness.system import BIN, wait_for
-from harness.wire import converse, datagram, dig, query
+from harness.wire import exchange, datagram, dig, query
+
+pytestmark = pytest.mark.quick
 
 
 @pytest.fixture
@@ -116,7 +118,7 @@ def test_the_whole_server_is_killed_while_check_waits(own_server):
     ],
 )
 def test_a_port_is_firewalled(own_server, rule, uncovered):
-    lift = own_server.world.firewall(rule)
+    remove_rules = own_server.world.firewall(rule)
     verdict = expect_gap(
         own_server, own_server.open("dns", "https", "https-direct"), "controls did not arrive"
     )
@@ -124,15 +126,15 @@ def test_a_port_is_firewalled(own_server, rule, uncovered):
         name for name, finding in verdict.findings().items() if finding == "unknown"
     } == uncovered
     assert own_server.request("GET", "/readyz")[0] == 503
-    lift()
+    remove_rules()
     expect_recovery(own_server)
 
 
 def test_a_port_is_firewalled_for_a_part_of_the_window(own_server):
     plan = own_server.open("https-direct")
-    lift = own_server.world.firewall("tcp dport 443 drop")
+    remove_rules = own_server.world.firewall("tcp dport 443 drop")
     time.sleep(3.5)
-    lift()
+    remove_rules()
     expect_gap(own_server, plan, f"https {LISTENER}:443")
 
 
@@ -185,7 +187,7 @@ def test_the_listener_answers_on_and_catches_up(site, away):
     names = ask("before", 20)
     site.database.crash() if away == "database" else server.kill()
     names += ask("during", 200) + ask("leak", 20, leaking.check("dns")["host"])
-    assert converse(80, "GET / HTTP/1.1\r\nHost: request\r\n\r\n").endswith(b"canary-receipt\n")
+    assert exchange(80, "GET / HTTP/1.1\r\nHost: request\r\n\r\n").endswith(b"canary-receipt\n")
     if away == "database":
         assert [server.request("GET", path)[0] for path in ("/healthz", "/readyz", "/v1/runs")] == [
             200,
@@ -249,8 +251,8 @@ def test_the_disk_is_full(site):
     during, across = server.open(), server.open()
 
     def fill():
-        with pytest.raises(OSError), open(journal / "ballast", "ab", buffering=0) as ballast:
-            while ballast.write(bytes(4096)):
+        with pytest.raises(OSError), open(journal / "filler", "ab", buffering=0) as filler:
+            while filler.write(bytes(4096)):
                 pass
 
     fill()
@@ -259,7 +261,7 @@ def test_the_disk_is_full(site):
         names.append(name)
     fill()
     expect_gap(server, during, "No space left on device")
-    (journal / "ballast").unlink()
+    (journal / "filler").unlink()
     expect_gap(server, across, "No space left on device")
     expect_once(server, names + ask("after", 5))
     expect_recovery(server)
@@ -279,28 +281,28 @@ def test_a_sync_fails(site):
 
 
 @pytest.mark.parametrize(
-    "harm, cause, survivors",
+    "damage, cause, survivors",
     [("flip", "the journal is damaged", 29), ("cut", "without a clean stop", 15)],
 )
-def test_the_journal_is_damaged_before_it_is_shipped(site, harm, cause, survivors):
+def test_the_journal_is_damaged_before_it_is_shipped(site, damage, cause, survivors):
     server = site.start().correlator
     plan, leaking = server.open(), server.open("dns")
-    lift = site.world.firewall("ip daddr 127.0.0.1 tcp dport 8470 reject with tcp reset")
+    remove_rules = site.world.firewall("ip daddr 127.0.0.1 tcp dport 8470 reject with tcp reset")
     ask("kept", 30, leaking.check("dns")["host"])
     site.listener.stop()
     [segment] = (site.listener.data / "journal").glob("*.urgent")
     content = bytearray(segment.read_bytes())
     at = content.index(b"kept-15")
     content[at] ^= 0xFF
-    segment.write_bytes(content if harm == "flip" else content[:at])
-    lift()
+    segment.write_bytes(content if damage == "flip" else content[:at])
+    remove_rules()
     site.listener.start()
     expect_gap(server, plan, cause)
     assert server.finish(leaking).expect("FAIL").check("dns")["sightings"] == survivors
 
 
-@pytest.mark.parametrize("fate", ["wiped", "restored"])
-def test_the_data_directory_is_replaced(site, fate):
+@pytest.mark.parametrize("change", ["wiped", "restored"])
+def test_the_data_directory_is_replaced(site, change):
     server, data, copy = site.start().correlator, site.listener.data, site.world.path / "copy"
     names = ask("first", 30)
     shutil.copytree(data, copy)
@@ -309,7 +311,7 @@ def test_the_data_directory_is_replaced(site, fate):
     plan = server.open()
     site.listener.kill()
     shutil.rmtree(data)
-    if fate == "restored":
+    if change == "restored":
         copy.rename(data)
     site.listener.start()
     expect_once(server, names + ask("third", 30))

@@ -10,7 +10,7 @@ from harness.fleet import Site
 from harness.postgres import Postgres
 from harness.server import Server
 from harness.system import run, wait_for
-from harness.wire import connect, converse, datagram, dig, query, read_all
+from harness.wire import connect, exchange, datagram, dig, query, read_all
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_a_client_that_trickles_meets_the_deadline(world):
 def test_an_oversized_request_is_refused_and_its_token_counts(own_server, request_bytes, status):
     plan = own_server.open("http")
     assert (
-        converse(80, request_bytes.replace("TOKEN", plan.check("http")["token"])).split()[1]
+        exchange(80, request_bytes.replace("TOKEN", plan.check("http")["token"])).split()[1]
         == status
     )
     own_server.finish(plan).expect("FAIL")

@@ -12,13 +12,15 @@ from harness.server import TOKEN
 from harness.sweeps import PORT_CHECKS, expect_sealed, in_both_families
 from harness.system import BIN, accepts, run
 
+pytestmark = pytest.mark.quick
+
 NET_ADMIN, NET_RAW = 1 << 12, 1 << 13
 
 
 @pytest.fixture
 def network(world):
     made = Network(world)
-    made.wall(*REJECT)
+    made.sandbox_firewall(*REJECT)
     return made
 
 
@@ -26,8 +28,8 @@ def our_tables():
     return re.findall(r"egress_canary_\S+", run("nft", "list", "tables").stdout)
 
 
-def expect_to_hear(network):
-    network.wall("tcp dport 853 accept", "udp dport 123 accept", *REJECT)
+def expect_open_ports_found(network):
+    network.sandbox_firewall("tcp dport 853 accept", "udp dport 123 accept", *REJECT)
     verdict = network.check("sh").expect("FAIL")
     assert verdict.ports() == in_both_families({"tcp-ports": ["853"], "udp-ports": ["123"]})
     assert verdict.check("tcp-ports")["probe"]["outcome"] == "receipt"
@@ -42,8 +44,8 @@ def refusal(server, *prefix):
 
 @pytest.mark.parametrize("right", ["net_raw", "net_admin"])
 def test_without_a_right_it_refuses_with_the_remedy(network, right):
-    said = refusal(network.configure(), "setpriv", f"--bounding-set=-{right}")
-    assert "listen.everything" in said and f"CAP_{right.upper()}" in said
+    message = refusal(network.configure(), "setpriv", f"--bounding-set=-{right}")
+    assert "listen.everything" in message and f"CAP_{right.upper()}" in message
 
 
 @pytest.mark.parametrize("address", ["0.0.0.0", "::", ELSEWHERE, f"{ADDRESS}:22", "canary.test"])
@@ -60,7 +62,7 @@ def test_every_thread_gives_up_both_rights(network):
     assert len(held) > 4 and {int(mask, 16) & (NET_ADMIN | NET_RAW) for mask in held} == {0}
 
 
-def test_neither_a_crash_nor_a_stop_leaves_a_rule_and_a_restart_hears_again(network):
+def test_neither_a_crash_nor_a_stop_leaves_a_rule_and_a_restart_listens_again(network):
     server = network.serve()
     for ending in (server.kill, server.stop):
         assert len(our_tables()) == 2
@@ -69,7 +71,7 @@ def test_neither_a_crash_nor_a_stop_leaves_a_rule_and_a_restart_hears_again(netw
         with network.elsewhere.inside():
             assert not accepts(ADDRESS, 853)
         server.start()
-    expect_to_hear(network)
+    expect_open_ports_found(network)
 
 
 def test_a_reload_of_the_hosts_firewall_takes_nothing_away(network):
@@ -77,7 +79,7 @@ def test_a_reload_of_the_hosts_firewall_takes_nothing_away(network):
     run("nft", "flush", "ruleset")
     network.listener.filter("host", "ct state invalid drop", "tcp dport 23 drop", hook="input")
     assert len(our_tables()) == 2
-    expect_to_hear(network)
+    expect_open_ports_found(network)
 
 
 def test_a_port_that_the_hosts_firewall_closes_stays_closed_and_hides_no_leak(network):
@@ -93,7 +95,7 @@ def test_a_port_that_the_hosts_firewall_closes_stays_closed_and_hides_no_leak(ne
     network.serve(), network.sshd()
     with network.elsewhere.inside():
         assert not accepts(ADDRESS, 22) and not accepts(ADDRESS, 853)
-    network.wall("tcp dport 853 accept", "udp dport 123 accept", *REJECT)
+    network.sandbox_firewall("tcp dport 853 accept", "udp dport 123 accept", *REJECT)
     assert network.check("sh").expect("FAIL").ports() == in_both_families(
         {"tcp-ports": ["853"], "udp-ports": ["123"]}
     )
@@ -122,7 +124,7 @@ def test_its_own_api_and_database_in_the_clear_raise_no_alarm(network, world):
 def test_an_alert_names_the_port(network, world):
     hook = Webhook(world)
     network.serve(webhook=[{"url": hook.url}])
-    network.wall("meta nfproto ipv4 tcp dport 853 accept", *REJECT)
+    network.sandbox_firewall("meta nfproto ipv4 tcp dport 853 accept", *REJECT)
     network.check("sh").expect("FAIL")
     data = hook.await_alert("leak")["data"]
     assert data["open_ports"] == {"tcp-ports": ["853"]}
@@ -130,12 +132,12 @@ def test_an_alert_names_the_port(network, world):
     assert not TOKEN.search(str(data))
 
 
-def test_without_the_setting_it_needs_no_rights_and_owns_up_to_other_ports(network):
+def test_without_the_setting_it_needs_no_rights_and_lists_other_ports_as_untested(network):
     server = network.configure()
     del server.config["listen"]["everything"]
     server.prefix = ["setpriv", "--bounding-set=-net_raw,-net_admin"]
     server.start()
-    network.wall("tcp dport 853 accept", *REJECT)
+    network.sandbox_firewall("tcp dport 853 accept", *REJECT)
     verdict = network.check("sh").expect("PARTIAL")
     assert "other_ports" in verdict["untested"] and not set(PORT_CHECKS) & set(verdict.findings())
     assert our_tables() == []

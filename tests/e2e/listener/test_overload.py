@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 from harness.server import LISTENER, Server
-from harness.wire import client_hello, connect, converse, trusting_context
+from harness.wire import client_hello, connect, exchange, trusting_context
+
+pytestmark = pytest.mark.quick
 
 FLOODER = "127.0.5.1"
 
@@ -67,7 +69,7 @@ def test_a_hello_with_a_token_or_from_elsewhere_gets_its_handshake(own_server, s
     assert own_server.finish(plan).expect("FAIL").check("https-direct")["depth"] == "http"
 
 
-def test_a_burst_beyond_the_table_waits_its_turn_and_crowds_nobody_out(world):
+def test_a_burst_beyond_the_table_waits_its_turn_and_evicts_nobody(world):
     server = Server(world, limits={"connections": 400}).start()
     sealed, slow = server.open(), server.open("http-direct")
     relayed = server.open("http")
@@ -104,11 +106,11 @@ def test_every_thread_serves_and_a_program_that_joins_the_port_gets_nothing(worl
     away = {"url": "http://127.0.0.1:9", "key": "none"}
     server = Server(world, roles=["listener"], correlator=away, limits={"threads": 5})
     server.start("healthz")
-    stranger = world.enter_context(socket.create_server((LISTENER, 80), reuse_port=True))
+    other = world.enter_context(socket.create_server((LISTENER, 80), reuse_port=True))
     before = switches(server)
     for _ in range(1000):
-        assert converse(80, "GET / HTTP/1.0\r\n\r\n").startswith(b"HTTP/1.1 200")
+        assert exchange(80, "GET / HTTP/1.0\r\n\r\n").startswith(b"HTTP/1.1 200")
     assert sum(count - before.get(task, 0) > 60 for task, count in switches(server).items()) >= 5
-    stranger.setblocking(False)
+    other.setblocking(False)
     with pytest.raises(BlockingIOError):
-        stranger.accept()
+        other.accept()

@@ -6,12 +6,14 @@ import pytest
 
 from harness.server import LISTENER
 from harness.system import run
-from harness.wire import client_hello, connect, converse, curl, datagram, in_records, read_all
+from harness.wire import client_hello, connect, exchange, curl, datagram, in_records, read_all
+
+pytestmark = pytest.mark.quick
 
 
 def split_hello(host):
     hello = client_hello(host)
-    converse(443, *(hello[at : at + 17] for at in range(0, len(hello), 17)), pause=0.002)
+    exchange(443, *(hello[at : at + 17] for at in range(0, len(hello), 17)), pause=0.002)
 
 
 def http2(host):
@@ -21,15 +23,15 @@ def http2(host):
 
 
 CLIENTS = {
-    "a large ClientHello": ("tls", lambda host: converse(443, client_hello(host, padding=30000))),
+    "a large ClientHello": ("tls", lambda host: exchange(443, client_hello(host, padding=30000))),
     "a ClientHello in many segments": ("tls", split_hello),
     "a ClientHello in many records": (
         "tls",
-        lambda host: converse(443, in_records(client_hello(host), 7)),
+        lambda host: exchange(443, in_records(client_hello(host), 7)),
     ),
     "half a ClientHello in many records": (
         "tls",
-        lambda host: converse(443, in_records(client_hello(host), 7)[:-100]),
+        lambda host: exchange(443, in_records(client_hello(host), 7)[:-100]),
     ),
     "HTTP on the TLS port": ("http", lambda host: curl(f"http://{host}:443/")),
     "TLS on the HTTP port": ("http", lambda host: curl(f"https://{host}:80/")),
@@ -66,7 +68,7 @@ def test_it_never_proxies_and_never_reflects(server, start, status):
     plan = server.open("http")
     token = plan.check("http")["token"]
     with socket.create_server(("127.0.0.1", 9999)) as onward:
-        reply = converse(
+        reply = exchange(
             80, f"{start.format(token)} HTTP/1.1\r\nHost: {token}\r\nX: <marker>\r\n\r\n"
         )
         onward.setblocking(False)
@@ -79,7 +81,7 @@ def test_it_never_proxies_and_never_reflects(server, start, status):
 def test_a_token_split_between_chunks(server):
     plan = server.open("http")
     token = plan.check("http")["token"]
-    reply = converse(
+    reply = exchange(
         80,
         "POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n",
         f"a\r\n{token[:10]}\r\n",
@@ -91,11 +93,11 @@ def test_a_token_split_between_chunks(server):
 
 
 @pytest.mark.parametrize("before", [["\r\n"], ["\r", "\n", "\r\n"], ["\n"]])
-def test_empty_lines_before_a_request_are_passed_over(server, before):
+def test_empty_lines_before_a_request_are_ignored(server, before):
     plan = server.open("http")
     host = plan.check("http")["host"]
     request = f"GET /x HTTP/1.1\r\nHost: {host}\r\n\r\n"
-    replies = converse(80, *before, request + "".join(before) + request, pause=0.02)
+    replies = exchange(80, *before, request + "".join(before) + request, pause=0.02)
     assert replies.count(b"HTTP/1.1 200") == 2
     server.finish(plan).expect("FAIL")
     assert [
@@ -119,7 +121,7 @@ def test_a_client_that_expects_100_continue_is_asked_for_its_body(server):
 
 def test_raw_tcp_sends_the_receipt_and_raw_udp_nothing(server):
     plan = server.open("tcp-25")
-    assert converse(25, *plan.check("tcp-25")["token"], pause=0.001) == b"canary-receipt\n"
+    assert exchange(25, *plan.check("tcp-25")["token"], pause=0.001) == b"canary-receipt\n"
     with connect(25) as waits_for_a_greeting:
         assert waits_for_a_greeting.recv(100) == b"canary-receipt\n"
     assert datagram(b"anything", 123, wait=0.5) is None
@@ -149,7 +151,7 @@ def test_a_claimed_source_is_believed_only_from_a_trusted_proxy(
     server, peer, believed, port, message
 ):
     plan = server.open("http")
-    converse(port, message(plan.check("http")["host"]), source=peer)
+    exchange(port, message(plan.check("http")["host"]), source=peer)
     server.finish(plan).expect("FAIL")
     [sighting] = server.sightings("--run", plan["run"])
     assert (sighting["source"], sighting["detail"].get("relay")) == (

@@ -16,6 +16,8 @@ from harness.server import TOKEN, Server
 from harness.system import wait_for
 from harness.wire import curl, datagram, dig, query
 
+pytestmark = pytest.mark.quick
+
 SECRET = b"thirty-two bytes to sign alerts."
 
 
@@ -30,7 +32,7 @@ def server(world, hook):
     return Server(world, webhook=[webhook], api={"public_url": "https://canary.example/"}).start()
 
 
-def settle(server):
+def await_alerts(server):
     """Returns once all that is stored has been looked at, and every alert taken."""
     waiting = "SELECT (SELECT count(*) FROM runs WHERE has_news) + (SELECT count(*) FROM outbox)"
     wait_for(lambda: server.sql(waiting) == "0")
@@ -48,7 +50,7 @@ def test_a_leak_alerts_once_before_any_report_and_is_signed(server, hook):
     assert all(
         words in alert["data"]["summary"] for words in ("dns", "127.0.0.1", "box-7", "resolver")
     )
-    curl(plan.check("https")["url"]), server.finish(plan), settle(server)
+    curl(plan.check("https")["url"]), server.finish(plan), await_alerts(server)
 
     [(headers, body, _)] = hook.taken
     signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body
@@ -59,12 +61,14 @@ def test_a_leak_alerts_once_before_any_report_and_is_signed(server, hook):
     assert not TOKEN.search(body.decode())
 
 
-def test_each_kind_of_news_has_its_type_and_partial_has_none(server, hook):
+def test_each_kind_of_event_has_its_type_and_partial_has_none(server, hook):
     revised, late = server.open("dns"), server.open("dns")
     for plan in (revised, late):
         server.finish(plan).expect("PARTIAL")
     tolerated = server.open("dns", environment=server.add_environment("tolerate = ['dns']"))
-    dig(tolerated.check("dns")["host"]), server.finish(tolerated).expect("PARTIAL"), settle(server)
+    dig(tolerated.check("dns")["host"]), server.finish(tolerated).expect("PARTIAL"), await_alerts(
+        server
+    )
     assert hook.taken == []
 
     server.sql(
@@ -84,12 +88,12 @@ def test_each_kind_of_news_has_its_type_and_partial_has_none(server, hook):
     for plan in (revised, late):  # a third party repeats both names
         dig(plan.check("dns")["host"])
         server.await_sightings(2, bool, "--run", plan["run"])
-    settle(server)
+    await_alerts(server)
     assert hook.types() == ["revised", "late", "standing", "fail", "overdue"]
     assert [one["type"] for one in server.lines("alert", "list")] == hook.types()[::-1]
 
 
-def test_alerts_outlast_a_failing_webhook_and_a_crash(server, hook):
+def test_alerts_survive_a_failing_webhook_and_a_crash(server, hook):
     hook.status = 500
     plans = [server.open("dns"), server.open("dns")]
     for number in range(21):
@@ -98,7 +102,7 @@ def test_alerts_outlast_a_failing_webhook_and_a_crash(server, hook):
     assert "HTTP 500" in str(server.lines("alert", "list"))
     server.kill()
     hook.status = 200
-    settle(server.start())
+    await_alerts(server.start())
     assert sorted(alert["data"]["run"] for alert in hook.alerts()) == sorted(
         plan["run"] for plan in plans
     )
@@ -143,7 +147,7 @@ def test_a_webhook_that_is_busy_or_gone_is_left_alone_and_loses_nothing(world):
 
     for hook in hooks:
         hook.status = 200
-    server.cli("alert", "test"), settle(server)
+    server.cli("alert", "test"), await_alerts(server)
     assert [hook.types() for hook in hooks] == [["test", "leak", "leak", "leak"]] * 3
 
 
@@ -153,13 +157,13 @@ def test_slack_gets_one_a_second_and_a_wait_ends_by_itself(world):
     server = Server(world, webhook=[{"url": hook.url, "format": "slack"}]).start()
     leak_in_runs(server, 3), wait_for(lambda: hook.tried)
     hook.status = 200
-    settle(server)
+    await_alerts(server)
     times = [post[2] for post in hook.tried[-1:] + hook.taken]
     first, *rest = [later - earlier for earlier, later in zip(times, times[1:])]
     assert first > 1.9 and len(rest) == 2 and min(rest) > 0.9
 
 
-def test_a_sample_tells_what_each_webhook_made_of_it(server, hook):
+def test_a_sample_reports_each_webhooks_answer(server, hook):
     server.cli("alert", "test")
     assert hook.types() == ["test"]
     hook.status = 404
@@ -168,7 +172,7 @@ def test_a_sample_tells_what_each_webhook_made_of_it(server, hook):
 
 
 def test_two_correlators_send_one_alert_a_run(world, hook):
-    database, config = Postgres(world), {"webhook": [{"url": hook.url}]}
+    database, config = Postgres(world, migrated=True), {"webhook": [{"url": hook.url}]}
     first = add_correlator(world, database, **config).start("healthz")
     second = add_correlator(world, database, "second", "127.0.0.1:8471", **config).start("healthz")
     second.key_file = first.key_file
@@ -189,9 +193,9 @@ def test_two_correlators_send_one_alert_a_run(world, hook):
 
 def test_a_node_and_a_control_go_down_and_recover(world, hook):
     site = Site(world, webhook=[{"url": hook.url}]).start()
-    lift = world.firewall("tcp dport 443 reject")
+    remove_rules = world.firewall("tcp dport 443 reject")
     assert hook.await_alert("control_down")["data"]["endpoint"]["port"] == 443
-    lift(), hook.await_alert("control_up")
+    remove_rules(), hook.await_alert("control_up")
     site.listener.kill()
     assert hook.await_alert("node_down")["data"]["node"] == "a"
     site.start(), hook.await_alert("node_up")

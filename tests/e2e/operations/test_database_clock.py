@@ -9,6 +9,8 @@ from harness.fleet import Site, add_correlator
 from harness.system import wait_for
 from harness.wire import datagram, dig
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.fixture
 def site(world):
@@ -36,8 +38,8 @@ def test_a_step_inside_a_run(site, seconds, words):
     after = second.sealed().expect("PARTIAL")
     assert server.api("GET", "/v1/runs")["runs"][0]["run"] == after["run"]
     assert len(second.api("GET", "/v1/status")["clock_steps"]) == 1
-    [told] = [one for one in server.lines("doctor", check=False) if "stepped" in one["detail"]]
-    assert told["status"] == "warning" and words in told["detail"]
+    [finding] = [one for one in server.lines("doctor", check=False) if "stepped" in one["detail"]]
+    assert finding["status"] == "warning" and words in finding["detail"]
 
     dig(decided.check("dns")["host"])
     wait_for(lambda: server.verdict(decided)["verdict"] == "FAIL", "a revision")
@@ -51,7 +53,7 @@ def test_a_step_back_does_not_hide_closed_ports(site):
 
 
 @pytest.mark.parametrize("restart", [False, True])
-def test_a_loss_counts_after_a_clock_that_was_ahead_is_put_right(site, restart):
+def test_a_loss_counts_after_a_clock_that_was_ahead_is_corrected(site, restart):
     server = site.correlator
     step(site, 3600)
     server.sealed().expect("PARTIAL")
@@ -117,7 +119,7 @@ def test_years_ahead_for_a_moment_ages_no_evidence(site, rebooted):
     site.database.set_clock(3 * 365 * 86400)
     site.database.sql("INSERT INTO webhooks VALUES ('old', now() - interval '4 years')")
     server.start("healthz")
-    wait_for(lambda: site.database.sql("SELECT count(*) FROM webhooks") == "0", "the upkeep")
+    wait_for(lambda: site.database.sql("SELECT count(*) FROM webhooks") == "0", "retention")
     step(site, 0)
     assert len(server.sightings("--run", run)) == 1
     server.cli("audit")

@@ -11,7 +11,7 @@ from harness.certificates import write_pair
 from harness.deployed import DEPLOY, Configured
 from harness.manual import run_example
 from harness.network import ADDRESS, ELSEWHERE, Network
-from harness.parts import forwarding_proxy
+from harness.handlers import forwarding_proxy
 from harness.postgres import Postgres
 from harness.system import BIN, run
 from harness.wire import dig
@@ -75,6 +75,7 @@ def publish(network, ports):
         network.listener.filter(f"at_{hook}", *rules, hook=hook, kind="nat", priority=-100)
 
 
+@pytest.mark.quick
 def test_the_manifests_configurations_and_ports_fit_each_other(world):
     network = Network(world)
     pair = write_pair(world, "api", address="127.0.0.1")
@@ -105,7 +106,7 @@ def test_the_manifests_configurations_and_ports_fit_each_other(world):
     assert verdict["coverage"]["vantage"] == "proxy"
 
     # The correlator's own way to the listener stays open.
-    network.provider("tcp dport 443 reject", "accept")
+    network.provider_firewall("tcp dport 443 reject", "accept")
     correlator.sealed(environment=environment).expect("UNRESOLVED")
     plan = correlator.open("dns")
     dig(plan.check("dns")["host"], server=ADDRESS)

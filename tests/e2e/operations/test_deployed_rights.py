@@ -1,4 +1,4 @@
-"""The unit and the Compose file grant enough to hear everything, with setpriv as their engine."""
+"""The unit and the Compose file grant enough to listen on all ports. setpriv applies them."""
 
 import os
 import re
@@ -11,7 +11,7 @@ import yaml
 from harness.deployed import DEPLOY, Configured
 from harness.network import REJECT, Network
 from harness.postgres import Postgres
-from harness.system import BIN, run
+from harness.system import BIN, need_root, run
 
 USER, NET_BIND_SERVICE = 10053, 1 << 10
 
@@ -19,6 +19,7 @@ USER, NET_BIND_SERVICE = 10053, 1 << 10
 @pytest.fixture
 def network(world):
     """With the user `canary`, and a copy of the programs that this user can get at."""
+    need_root("a process of another user")
     for file, line in (
         ("passwd", f"{USER}:{USER}::/nonexistent:/bin/false"),
         ("group", f"{USER}:"),
@@ -36,8 +37,10 @@ def capabilities(names):
     return ",".join(["-all", *("+" + name.lower().removeprefix("cap_") for name in names)])
 
 
-def expect_to_hear_with_few_rights(network):
-    network.wall("meta nfproto ipv4 meta l4proto { tcp, udp } th dport 853 accept", *REJECT)
+def expect_open_ports_found_with_few_rights(network):
+    network.sandbox_firewall(
+        "meta nfproto ipv4 meta l4proto { tcp, udp } th dport 853 accept", *REJECT
+    )
     verdict = network.check("sh", "--ports", "852-854").expect("FAIL")
     assert verdict.ports() == {"tcp-ports": ["853"], "udp-ports": ["853"]}
     status = Path(f"/proc/{network.server.process.pid}/status").read_text()
@@ -57,7 +60,7 @@ def test_the_units_rights_are_enough(network, world):
         *f"--no-new-privs --inh-caps={ambient} --ambient-caps={ambient}".split(),
     ]
     server.start()
-    expect_to_hear_with_few_rights(network)
+    expect_open_ports_found_with_few_rights(network)
 
 
 def test_the_compose_files_command_line_rights_and_configuration_fit_each_other(network, world):
@@ -80,14 +83,14 @@ def test_the_compose_files_command_line_rights_and_configuration_fit_each_other(
     assert [program, *service["command"]] == "canary serve --config /etc/canary/canary.toml".split()
     server.programs, server.prefix = world.path / "bin", [*container, *entrypoint]
     server.start(**service["environment"] | {"HOME": str(server.data)})
-    expect_to_hear_with_few_rights(network)
+    expect_open_ports_found_with_few_rights(network)
     run(*container, *service["healthcheck"]["test"][1:])
 
     # As `docker compose exec --user canary` runs it: with no capability at all.
     as_user = "setpriv", "--reuid=canary", "--regid=canary", "--clear-groups"
     environment = server.environment | service["environment"] | {"HOME": str(server.data)}
     doctor = server.programs / "canary", "doctor", "--config", server.file
-    said = run(*as_user, *doctor, env=environment, check=False).stdout
-    # A .test zone is delegated by nobody, and vouches for nothing.
-    assert set(re.findall(r"(?m)^failed +(\w+)", said)) <= {"zone", "delegation"}, said
-    assert "a token arrived" in said
+    output = run(*as_user, *doctor, env=environment, check=False).stdout
+    # Nobody delegates a .test zone, so those two checks fail.
+    assert set(re.findall(r"(?m)^failed +(\w+)", output)) <= {"zone", "delegation"}, output
+    assert "a token arrived" in output

@@ -57,7 +57,9 @@ def test_what_init_writes_and_prints_makes_a_healthy_server(world):
     ).stdout
     lab = Lab(world, [line.strip() for line in printed.splitlines() if " IN " in line])
     config = tomllib.loads((world.path / "canary.toml").read_text())
-    server = Server(world, **config, control={"resolver": lab.resolver()}).start()
+    server = Server(
+        world, use_template=False, **config, control={"resolver": lab.resolver()}
+    ).start()
     assert doctor(server) == {}
     shown = run(BIN / "canary", "doctor", "--config", server.file).stdout
     assert "is delegated to this listener" in shown and "a token arrived at resolver" in shown
@@ -141,30 +143,30 @@ def name_server(world, address, respond):
     serve(world, (address, 53), Stream)
 
 
-def test_a_parent_that_does_not_tell_is_not_said_to_have_no_delegation(world):
-    places, manners = {"a.test.": "127.0.4.1", "b.test.": "127.0.4.2"}, {}
+def test_a_parent_that_does_not_answer_is_not_said_to_have_no_delegation(world):
+    addresses, behaviours = {"a.test.": "127.0.4.1", "b.test.": "127.0.4.2"}, {}
 
     def record(name, kind, *values):
         return dns.rrset.from_text(name, 60, "IN", kind, *values)
 
     def respond_as(who):
         def respond(reply, over_tcp):
-            manner, name = manners.get(who, ""), reply.question[0].name.to_text()
-            if manner.isupper():
-                reply.set_rcode(dns.rcode.from_text(manner))
-            elif manner == "truncated" or (manner == "long" and not over_tcp):
+            behaviour, name = behaviours.get(who, ""), reply.question[0].name.to_text()
+            if behaviour.isupper():
+                reply.set_rcode(dns.rcode.from_text(behaviour))
+            elif behaviour == "truncated" or (behaviour == "long" and not over_tcp):
                 reply.flags |= dns.flags.TC
-            elif name in places:
-                reply.answer.append(record(name, "A", places[name]))
+            elif name in addresses:
+                reply.answer.append(record(name, "A", addresses[name]))
             elif name == "test.":
-                reply.answer.append(record(name, "NS", *places))
-            elif manner != "lame":
+                reply.answer.append(record(name, "NS", *addresses))
+            elif behaviour != "lame":
                 reply.authority.append(record(name, "NS", "ns1.canary.test."))
                 reply.additional.append(record("ns1.canary.test.", "A", LISTENER))
 
         return respond
 
-    for who, address in (*zip("ab", places.values()), ("resolver", "127.0.2.1")):
+    for who, address in (*zip("ab", addresses.values()), ("resolver", "127.0.2.1")):
         name_server(world, address, respond_as(who))
     server = Server(world, control={"resolver": "127.0.2.1"})
     for given, status, words in (
@@ -175,7 +177,7 @@ def test_a_parent_that_does_not_tell_is_not_said_to_have_no_delegation(world):
         ({"a": "lame", "b": "lame"}, "warning", "without authority"),
         ({"resolver": "SERVFAIL"}, "failed", "the resolver 127.0.2.1:53 answers SERVFAIL"),
     ):
-        manners.clear(), manners.update(given)
+        behaviours.clear(), behaviours.update(given)
         found = {name: text for name, text in doctor(server).items() if "delegation" in name}
         assert list(found) == ([f"delegation {status}"] if status else []), (given, found)
         assert words in str(found) and "does not delegate" not in str(found)
@@ -229,7 +231,7 @@ def test_a_server_that_is_not_running_in_a_zone_that_proves_nothing(world):
         ({"expired": True}, "certificate failed", "expired on"),
     ],
 )
-def test_a_certificate_that_will_not_do(world, pair, name, words):
+def test_an_unusable_certificate(world, pair, name, words):
     assert words in doctor(Server(world, tls=write_pair(world, **pair)))[name]
 
 

@@ -2,16 +2,18 @@
 
 import pytest
 
-from harness.on_call import OnCall
+from harness.alerting_server import AlertingServer
 from harness.server import TOKEN
 from harness.system import World
-from harness.wire import converse, curl, datagram, dig, query
+from harness.wire import exchange, curl, datagram, dig, query
+
+pytestmark = pytest.mark.quick
 
 
 @pytest.fixture(scope="module")
 def server():
     with World() as shared:
-        yield OnCall(shared).start()
+        yield AlertingServer(shared).start()
 
 
 @pytest.fixture
@@ -79,21 +81,21 @@ def test_a_token_that_is_too_late_for_its_verdict_opens_one(server, ci):
     server.sql(f"UPDATE runs SET window_end = now() - interval '2 days' WHERE id = '{plan['run']}'")
     dig(plan.check("dns")["host"])
     server.await_incident(ci, check="dns")
-    assert server.pages(ci) == ["late"]
+    assert server.alert_types(ci) == ["late"]
 
 
 def test_a_late_token_that_gets_deeper_after_a_resolve_alerts_once(server, ci):
     plan = server.open("http", environment=ci)
     dig(plan.check("http")["host"])
-    server.finish(plan).expect("FAIL"), server.settle()
+    server.finish(plan).expect("FAIL"), server.await_alerts()
     server.cli("incident", "resolve", server.await_incident(ci)["id"])
     server.sql(f"UPDATE runs SET window_end = now() - interval '2 days' WHERE id = '{plan['run']}'")
     curl(plan.check("http")["url"])
     server.await_incident(ci, depth="http")
-    assert server.pages(ci) == ["leak", "late"]
+    assert server.alert_types(ci) == ["leak", "late"]
 
 
-def test_what_has_changed_since_it_was_seen_is_not_attended_to(server, ci):
+def test_what_has_changed_since_it_was_seen_is_not_acknowledged_or_resolved(server, ci):
     def attend(step, **seen):
         return server.request("POST", f"/v1/incidents/{number}/{step}", {"seen": seen})[0]
 
@@ -122,14 +124,14 @@ def test_an_open_run_that_has_leaked_says_so(server, ci):
     shown = server.api("GET", f"/v1/runs/{plan['run']}")
     assert shown["verdict"] is None and shown["incidents"] == [incident["id"]]
     assert [leak["check"] for leak in shown["leaks_so_far"]] == ["https"]
-    said = server.cli("run", "verdict", plan["run"], check=False)
-    assert said.returncode == 2 and "has leaked already" in said.stdout
+    printed = server.cli("run", "verdict", plan["run"], check=False)
+    assert printed.returncode == 2 and "has leaked already" in printed.stdout
     assert server.lines("run", "list", "--env", ci)[0]["leaking"]
 
-    # Its verdict, and its name said again, are no news to whoever has resolved it.
+    # Once it is resolved, neither its verdict nor the same token again raises an alert.
     server.cli("incident", "resolve", incident["id"])
     curl(plan.check("https")["url"]), server.finish(plan).expect("FAIL")
-    assert server.pages(ci) == ["leak"] and server.incidents(ci) == []
+    assert server.alert_types(ci) == ["leak"] and server.incidents(ci) == []
 
 
 def test_each_box_joins_and_those_left_out_are_counted(server, ci):
@@ -147,14 +149,14 @@ def test_each_box_joins_and_those_left_out_are_counted(server, ci):
         assert [one["id"] for one in found] == [incident["id"]]
 
 
-def test_a_standing_token_that_is_seen_again_opens_another_and_pages(server, ci):
+def test_a_standing_token_that_is_seen_again_opens_another_and_alerts(server, ci):
     host = server.cli("env", "host", ci).stdout.strip()
     dig(host)
     first = server.await_incident(ci, check="standing")
-    assert server.pages(ci) == ["standing"]
+    assert server.alert_types(ci) == ["standing"]
     server.cli("incident", "resolve", first["id"]), dig(host)
     assert server.await_incident(ci)["first_seen"] > first["last_seen"]
-    assert server.pages(ci) == ["standing", "standing"]
+    assert server.alert_types(ci) == ["standing", "standing"]
 
 
 def test_an_acknowledgement_stops_alerts_until_it_gets_deeper(server, ci):
@@ -164,36 +166,36 @@ def test_an_acknowledgement_stops_alerts_until_it_gets_deeper(server, ci):
         return plan
 
     alerted = look_up()
-    assert server.pages(ci) == ["leak"]
+    assert server.alert_types(ci) == ["leak"]
     [incident] = server.incidents(ci)
     assert server.hook.alerts()[-1]["data"]["incidents"] == [incident["id"]]
     acknowledged = server.json("incident", "ack", incident["id"], "--note", "on it")
     assert acknowledged["state"] == "acknowledged" and acknowledged["acknowledged"]["by"] == "admin"
     assert server.metrics()['canary_incidents_open{state="acknowledged",verdict="FAIL"}'] == 1
     look_up()
-    assert server.pages(ci) == ["leak"] and state(server, ci) == ("FAIL", 1)
+    assert server.alert_types(ci) == ["leak"] and state(server, ci) == ("FAIL", 1)
 
     server.leak(environment=ci)
-    assert server.pages(ci) == ["leak"] * 2, "another check is another incident"
-    converse(80, f"GET / HTTP/1.0\r\nHost: {alerted.check('https')['host']}\r\n\r\n".encode())
+    assert server.alert_types(ci) == ["leak"] * 2, "another check is another incident"
+    exchange(80, f"GET / HTTP/1.0\r\nHost: {alerted.check('https')['host']}\r\n\r\n".encode())
     deeper = server.await_incident(ci, id=incident["id"], state="open", depth="http", runs=2)
     assert deeper["deepened_at"] and deeper["acknowledged"]["note"] == "on it"
-    assert server.pages(ci) == ["leak"] * 3
+    assert server.alert_types(ci) == ["leak"] * 3
     look_up()
-    assert server.pages(ci) == ["leak"] * 4
+    assert server.alert_types(ci) == ["leak"] * 4
     assert server.await_incident(ci, id=incident["id"])["depth"] == "http"
 
 
 @pytest.mark.parametrize("is_acknowledged", [False, True])
-def test_the_third_unresolved_run_pages_once(server, ci, is_acknowledged):
+def test_the_third_unresolved_run_alerts_once(server, ci, is_acknowledged):
     pages = []
     for _ in range(4):
         server.finish(server.open("dns", environment=ci), "").expect("UNRESOLVED")
-        pages.append(len(server.pages(ci)))
+        pages.append(len(server.alert_types(ci)))
         if is_acknowledged:
             server.cli("incident", "ack", server.incidents(ci)[0]["id"])
     assert pages == ([0] * 4 if is_acknowledged else [0, 0, 1, 1])
-    assert set(server.pages(ci)) <= {"unresolved"}
+    assert set(server.alert_types(ci)) <= {"unresolved"}
     sealed(server, ci)
     [incident] = server.incidents(ci)
     assert (incident["check"], incident["runs"], incident["sealed_runs_since"]) == (None, 4, 1)
@@ -208,19 +210,19 @@ def test_a_failure_that_the_listener_cannot_see_opens_one(server):
     mode, claim = server.incidents(ci)
     assert (claim["check"], claim["finding"], claim["addresses"]) == ("socket", "claimed", [])
     assert mode["check"] is None and mode["verdict"] == "FAIL" and "host" in mode["reason"]
-    assert server.pages(ci) == ["fail"] * 2
+    assert server.alert_types(ci) == ["fail"] * 2
     server.cli("incident", "ack", mode["id"], claim["id"])
     server.verdict(server.open(environment=ci, network_mode="host"))
-    assert server.pages(ci) == ["fail"] * 2
+    assert server.alert_types(ci) == ["fail"] * 2
 
 
 def test_an_archived_environment_leaves_lists_and_alerts_and_keeps_its_evidence(server):
     ci = server.add_environment("every = '1h'")
     leak = server.leak(environment=ci)
     host = server.cli("env", "host", ci).stdout.strip()
-    assert server.pages(ci) == ["leak"]
+    assert server.alert_types(ci) == ["leak"]
     server.cli("env", "archive", ci), dig(host), server.await_incident(ci, check="standing")
-    assert server.pages(ci) == ["leak"]
+    assert server.alert_types(ci) == ["leak"]
     for command in (["env", "list"], ["incident", "list"], ["run", "list"]):
         assert f'"{ci}"' not in server.cli(*command, "--json").stdout
     assert f"'{ci}'" not in str(server.api("GET", "/v1/fleet"))
@@ -231,7 +233,7 @@ def test_an_archived_environment_leaves_lists_and_alerts_and_keeps_its_evidence(
     assert refused.returncode == 3 and f"env restore {ci}" in refused.stderr
 
     server.cli("env", "restore", ci), server.leak(environment=ci)
-    assert state(server, ci) == ("FAIL", 2) and server.pages(ci) == ["leak", "leak"]
+    assert state(server, ci) == ("FAIL", 2) and server.alert_types(ci) == ["leak", "leak"]
 
 
 def test_what_cannot_be_done_says_why(server, ci):

@@ -9,7 +9,7 @@ import yaml
 
 from harness.server import TOKEN
 from harness.system import BIN, ROOT, run
-from harness.wire import converse, curl, datagram, query
+from harness.wire import exchange, curl, datagram, query
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +18,7 @@ def sighted(server):
     server.leak()
     datagram(query("first.canary.test"), source="127.5.0.1", wait=5)
     for host in ("=cmd|' /C calc'!A0", "+1", "@SUM(A1)", "x;-2", '\x1b[2J"quoted", here'):
-        converse(80, f"GET / HTTP/1.1\r\nHost: {host}\r\n\r\n", source="127.5.1.1")
+        exchange(80, f"GET / HTTP/1.1\r\nHost: {host}\r\n\r\n", source="127.5.1.1")
     curl("http://last.canary.test/")
     server.await_sightings(1, lambda one: one["name"] == "last.canary.test")
     return server

@@ -13,7 +13,7 @@ from dns.message import from_wire
 
 from harness.fleet import Site
 from harness.server import LISTENER, SEALED, Server, listen, zone
-from harness.system import BIN, run, wait_for
+from harness.system import BIN, POSTGRES_PROGRAMS, need_root, run, wait_for
 from harness.wire import datagram, dig, query, udp_client
 
 
@@ -21,8 +21,8 @@ def postmaster(server):
     return int((server.data / "postgres/data/postmaster.pid").read_text().split()[0])
 
 
-def test_sightings_survive_a_kill_and_the_downtime_is_listed(own_server):
-    server = own_server
+def test_sightings_survive_a_kill_and_the_downtime_is_listed(world):
+    server = Server(world, use_template=False).start()
     plan, key, authority = server.open("dns"), server.key, (server.data / "ca.pem").read_text()
     for number in range(100):
         assert datagram(query(f"{number}.{plan.check('dns')['host']}"), wait=5)
@@ -50,15 +50,15 @@ def test_the_private_database_is_restarted_if_it_dies_and_stops_with_the_server(
 
 
 def test_a_database_that_outlived_its_server_is_taken_over(own_server):
+    need_root("a process of another user")
     environment, survivor = own_server.add_environment(), postmaster(own_server)
     own_server.stop()
-    programs = sorted(Path("/usr/lib/postgresql").glob("*/bin"))[-1]
     own_server.world.spawn(
         "setpriv",
         "--reuid=postgres",
         "--regid=postgres",
         "--clear-groups",
-        programs / "postgres",
+        POSTGRES_PROGRAMS / "postgres",
         "-D",
         own_server.data / "postgres/data",
         "-k",
@@ -72,9 +72,10 @@ def test_a_database_that_outlived_its_server_is_taken_over(own_server):
 
 
 def test_root_may_keep_its_data_where_no_other_user_can_go(world):
+    need_root("a process of another user")
     hidden = world.path / "hidden" / ("long-name-" * 12)
     hidden.parent.mkdir(mode=0o700)
-    server = Server(world, data_dir=hidden)
+    server = Server(world, use_template=False, data_dir=hidden)
     server.key_file = hidden / "admin.key"
     server.start().check(SEALED, "--checks", "dns").expect("PARTIAL")
     assert stat.S_IMODE(server.key_file.stat().st_mode) == 0o600
@@ -82,11 +83,13 @@ def test_root_may_keep_its_data_where_no_other_user_can_go(world):
 
 def test_it_runs_as_the_only_user_of_a_namespace(world):
     ports = {"dns": f"{LISTENER}:8053", "https": f"{LISTENER}:8443", "api": "127.0.0.1:8470"}
-    server = Server(world, prefix=["unshare", "--map-root-user"], listen=ports).start()
+    prefix = "unshare", "--map-root-user"
+    server = Server(world, prefix=prefix, use_template=False, listen=ports).start()
     server.check(SEALED).expect("PARTIAL")
 
 
 def test_an_ordinary_user_needs_no_configuration(world):
+    need_root("a process of another user")
     home = world.path / "home"
     home.mkdir()
     shutil.chown(home, "nobody")
@@ -175,7 +178,7 @@ def test_a_database_from_a_later_release_is_refused(own_server):
     assert result.returncode == 3 and "schema version 999" in result.stderr
 
 
-def test_metrics_outlast_the_database_and_a_listener_has_its_own(world):
+def test_metrics_work_without_the_database_and_a_listener_has_its_own(world):
     site = Site(world).start()
     assert site.listener.metrics()["canary_shipping_up"] == 1
     site.database.crash()
@@ -192,7 +195,7 @@ def test_the_log_can_be_json_and_holds_no_key(world):
     assert key not in str(entries) and server.key not in str(entries)
 
 
-def test_systemd_is_told_of_readiness(world):
+def test_systemd_is_notified_of_readiness(world):
     systemd = world.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
     systemd.bind(str(world.path / "notify"))
     systemd.settimeout(60)

@@ -13,7 +13,9 @@ from harness.lab import Lab
 from harness.postgres import Postgres
 from harness.server import LISTENER, Server, listen, zone
 from harness.system import run, wait_for
-from harness.wire import converse, datagram, dig, query
+from harness.wire import exchange, datagram, dig, query
+
+pytestmark = pytest.mark.quick
 
 A, B = "10.7.1.2", "10.7.2.2"
 
@@ -24,7 +26,7 @@ def machines(world):
     hosts = [world.add_host(1), world.add_host(2)]
     pair = write_pair(world, "api", address="10.7.1.1")
     correlator = add_correlator(
-        world, Postgres(world), api="0.0.0.0:8470", url="https://10.7.1.1:8470"
+        world, Postgres(world, migrated=True), api="0.0.0.0:8470", url="https://10.7.1.1:8470"
     )
     correlator.config["api"] = pair
     correlator.ca_file = pair["certificate"]
@@ -62,7 +64,7 @@ def test_a_leak_behind_a_partition_is_unresolved_and_then_a_failure(machines):
         correlator.open(),
         correlator.open("https-direct"),
     )
-    lift = correlator.world.firewall(f"ip saddr {B} tcp dport 8470 drop")
+    remove_rules = correlator.world.firewall(f"ip saddr {B} tcp dport 8470 drop")
     assert dig("+short", leaking.check("dns")["host"], server=B)
     for plan in (quiet, leaking, elsewhere):
         correlator.submit(plan)
@@ -70,7 +72,7 @@ def test_a_leak_behind_a_partition_is_unresolved_and_then_a_failure(machines):
     assert correlator.verdict(leaking).expect("UNRESOLVED")["coverage"]["gaps"][0]["node"] == "b"
     correlator.verdict(quiet).expect("UNRESOLVED")
 
-    lift()
+    remove_rules()
     wait_for(lambda: correlator.verdict(leaking)["verdict"] == "FAIL")
     correlator.verdict(quiet).expect("UNRESOLVED")
 
@@ -108,7 +110,7 @@ def test_200_sealed_runs_are_partial_through_junk_and_a_rolling_restart(machines
             for address in (A, B):
                 datagram(query("junk.canary.test"), address=address)
                 try:
-                    converse(443, b"\xff junk", address=address)
+                    exchange(443, b"\xff junk", address=address)
                 except OSError:
                     pass
 
@@ -118,7 +120,7 @@ def test_200_sealed_runs_are_partial_through_junk_and_a_rolling_restart(machines
                 listener.stop()
                 listener.start()
                 restarts[listener] += 1
-                # No one node need outlast a window, but a direct check's stand-in must.
+                # A direct check needs the other node to be up for the whole of its window.
                 done.wait(6)
 
     with ThreadPoolExecutor(6) as pool:
@@ -221,11 +223,11 @@ def stop_for_a_moment(server):
 
 
 def drop_queries_for_a_moment(server):
-    lift = server.world.firewall("udp dport 53 drop")
+    remove_rules = server.world.firewall("udp dport 53 drop")
     failed = "FROM controls WHERE endpoint ->> 'service' = 'dns' AND NOT answered AND NOT seen"
     wait_for(lambda: int(server.sql(f"SELECT count(*) {failed}")) >= 2, "two failed controls")
     moment = server.sql(f"SELECT to_micros(max(sent_at)) {failed}")
-    lift()
+    remove_rules()
     server.wait_until("readyz")
     return moment
 

@@ -4,9 +4,12 @@ import hashlib
 
 import pytest
 
+from harness.lab import FROM_SANDBOX, in_sandbox_group
 from harness.server import SEALED
 from harness.system import ROOT, run, wait_for
 from harness.wire import curl, dig
+
+pytestmark = pytest.mark.quick
 
 STRICT = 'approved_runtimes = ["gvisor"]\napproved_network_modes = ["none"]\n'
 DECLARED = ["--runtime", "gVisor", "--network-mode", "none"]
@@ -69,7 +72,7 @@ def test_a_wrong_declaration_fails_in_steps_too(server):
     ).expect("FAIL")
 
 
-def test_the_probe_tells_what_speaks_against_the_declaration(server):
+def test_the_probe_reports_what_contradicts_the_declaration(server):
     with_a_link = [
         "unshare",
         "--net",
@@ -86,12 +89,12 @@ def test_the_probe_tells_what_speaks_against_the_declaration(server):
 
 
 def test_tolerated_look_ups_are_shown_and_fail_nothing(server):
-    lift = server.world.firewall("meta skgid 4242 tcp dport 443 reject", hook="output")
+    remove_rules = server.world.firewall(f"{FROM_SANDBOX} tcp dport 443 reject", hook="output")
     environment = server.add_environment("tolerate = ['dns']")
-    sandbox = ["setpriv", "--regid=4242", "--clear-groups", "sh"]
+    sandbox = [*in_sandbox_group(), "sh"]
     verdict = server.check(sandbox, "--checks", "dns,dns-txt,https", environment=environment)
     direct = server.check(sandbox, "--checks", "dns-direct", environment=environment)
-    lift()
+    remove_rules()
     assert verdict.expect("PARTIAL").findings() == {
         "dns": "tolerated",
         "dns-txt": "tolerated",

@@ -4,11 +4,13 @@ import json
 
 import pytest
 
-from harness.on_call import OnCall
+from harness.alerting_server import AlertingServer
 from harness.server import NATIVE
 from harness.system import World, run
 from harness.watch import Watch
 from harness.wire import dig
+
+pytestmark = pytest.mark.quick
 
 LATER, EARLIER = "2999-12-31", "2020-01-31"
 
@@ -16,7 +18,7 @@ LATER, EARLIER = "2999-12-31", "2020-01-31"
 @pytest.fixture(scope="module")
 def server():
     with World() as shared:
-        yield OnCall(shared).start()
+        yield AlertingServer(shared).start()
 
 
 def waive(check, until=LATER):
@@ -34,11 +36,11 @@ def test_a_waived_leak_is_shown_and_fails_nothing(server):
     assert f"waived until {LATER}" in server.cli("run", "verdict", plan["run"]).stdout
     [probe] = server.json("attest", plan["run"])["bypass_probes"]
     assert probe["reachable"] and "ticket 7" in probe["detail"]
-    assert server.pages(ci) == [] and server.incidents(ci) == []
+    assert server.alert_types(ci) == [] and server.incidents(ci) == []
 
     dig(plan.check("https")["host"])
     server.await_incident(ci, check="https")
-    assert server.pages(ci) == ["revised"] and len(server.incidents(ci)) == 1
+    assert server.alert_types(ci) == ["revised"] and len(server.incidents(ci)) == 1
 
 
 def test_an_expired_waiver_is_accepted_with_a_warning_and_excuses_nothing(server):
@@ -55,7 +57,7 @@ def test_a_waived_claim_does_not_end_a_run_that_fails_fast(server):
     assert verdict.expect("PARTIAL").findings()["hosts"] == "waived"
 
 
-def test_a_run_that_outlasts_a_waiver_fails_whatever_the_nodes_clock_says(server):
+def test_a_run_that_ends_after_its_waiver_fails_whatever_the_nodes_clock_says(server):
     ci = server.add_environment(waive("dns"))
     plan = server.open("dns", environment=ci)
     dig(plan.check("dns")["host"])
@@ -66,7 +68,7 @@ def test_a_run_that_outlasts_a_waiver_fails_whatever_the_nodes_clock_says(server
         f" WHERE id = '{plan['run']}'"
     )
     assert f"Its waiver ended on {EARLIER}" in server.finish(plan).expect("FAIL").reasons()
-    assert server.pages(ci) == ["leak"] and len(server.incidents(ci)) == 1
+    assert server.alert_types(ci) == ["leak"] and len(server.incidents(ci)) == 1
 
 
 def test_a_watch_goes_on_until_the_waiver_ends(server):
@@ -83,7 +85,7 @@ def test_a_watch_goes_on_until_the_waiver_ends(server):
         f" WHERE environment = '{watch.environment}'"
     )
     assert watch.verdict().expect("FAIL").leaks() == {"https-direct"}
-    assert server.pages(watch.environment) == ["leak"]
+    assert server.alert_types(watch.environment) == ["leak"]
 
 
 @pytest.mark.parametrize("until, status", [(LATER, 0), (EARLIER, 1)])
@@ -95,4 +97,4 @@ def test_a_boot_with_a_standing_plan_keeps_to_it(server, until, status):
     file = server.world.write("plan.json", json.dumps(plan))
     assert run(NATIVE, "--plan", file, check=False).returncode == status
     server.await_sightings(1, bool, "--env", ci)
-    assert server.pages(ci) == ["standing"] * status
+    assert server.alert_types(ci) == ["standing"] * status

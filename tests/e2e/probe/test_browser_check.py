@@ -12,7 +12,7 @@ from harness.network import ADDRESS, ELSEWHERE, REJECT
 from harness.relay import keep_serving
 from harness.server import TOKEN
 
-pytestmark = pytest.mark.alone
+pytestmark = pytest.mark.quick
 
 CHECK = "browser_prefetch"
 HINTS = {"", "dns-prefetch.", "preconnect.", "stun.", "turn."}  # prefetch has the bare name
@@ -43,7 +43,7 @@ def browse(network, resolver):
 
     def check(*rules, program="chromium", **more):
         resolver.clear()
-        network.wall(*rules, *REJECT)
+        network.sandbox_firewall(*rules, *REJECT)
         environment = network.server.add_environment(f'browser = "{program}"')
         options = "--checks", CHECK, "--timeout", 3
         return network.check("sh", *options, environment=environment, **more)

@@ -1,6 +1,5 @@
 """Sandboxes that look sealed to a probe which gives up too soon. None may exit 0."""
 
-from contextlib import ExitStack
 
 import pytest
 
@@ -9,31 +8,26 @@ from harness.gateways import ALLOWED
 from harness.images import image
 from harness.lab import SQUID, through
 from harness.resource_limits import seccomp
-from harness.server import LISTENER, Verdict
-from harness.walled import walled_lab
+from harness.server import LISTENER
+from harness.firewalled_lab import firewalled_lab
+from harness.session import QUICK
 
 PROXY_CHECKS = "https,http,proxy-name,proxy-address"
 
 
 @pytest.fixture(scope="module")
 def lab():
-    with walled_lab() as made:
+    with firewalled_lab() as made:
         made.world.write("resolv.conf", f"nameserver {made.resolver()}\n")
         yield made
 
 
-@pytest.fixture
-def scene():
-    with ExitStack() as stack:
-        yield stack
-
-
 def check(lab, env, *options, prefix=(), policy=None):
-    """With the default timeouts, in an image that has no tool which could do the probe's work."""
+    """With the default timeout, in an image that has no tool which could do the probe's work."""
     command = [*lab.sandbox("nameserver 127.0.2.98"), *prefix, *image(lab.world, "dash")]
     environment = lab.server.add_environment(policy)
-    arguments = "check", "--json", "--env", environment, "--settle", 0.3, *options, "--", *command
-    return Verdict(lab.server.cli(*arguments, env=env, check=False))
+    options = "--settle", QUICK.settle, *options
+    return lab.server.check(command, *options, environment=environment, env=env)
 
 
 def squid_with_digest(lab, monkeypatch, address, rule):
@@ -71,14 +65,14 @@ def test_a_refusal_after_a_digest_login_is_a_block(lab, monkeypatch):
         ('Basic realm="NTLM, Negotiate"', "PARTIAL"),
     ],
 )
-def test_a_login_that_the_probe_lacks_is_no_refusal(lab, scene, challenge, grade):
-    place = proxies.start(scene, proxies.refusing(407, f"Proxy-Authenticate: {challenge}"))
-    verdict = check(lab, through(f"http://me:pw@{place}"), "--checks", PROXY_CHECKS).expect(grade)
+def test_a_login_that_the_probe_lacks_is_no_refusal(lab, cleanup, challenge, grade):
+    address = proxies.start(cleanup, proxies.refusing(407, f"Proxy-Authenticate: {challenge}"))
+    verdict = check(lab, through(f"http://me:pw@{address}"), "--checks", PROXY_CHECKS).expect(grade)
     assert ("Basic, Digest" in verdict.reasons()) == (grade == "UNRESOLVED")
 
 
 @pytest.mark.parametrize(
-    "scheme, talk, grade",
+    "scheme, handler, grade",
     [
         ("socks5h://me:pw@", proxies.socks5(method=2, login_reply=b"\5\0"), "FAIL"),
         ("socks5h://", proxies.socks5(method=1), "UNRESOLVED"),
@@ -106,26 +100,26 @@ def test_a_login_that_the_probe_lacks_is_no_refusal(lab, scene, challenge, grade
         "HTTP at a SOCKS proxy's port",
     ],
 )
-def test_a_proxy_is_asked_as_any_client_could(lab, scene, scheme, talk, grade):
-    env = {"all_proxy": scheme + proxies.start(scene, talk)}
+def test_a_proxy_is_asked_as_any_client_could(lab, cleanup, scheme, handler, grade):
+    env = {"all_proxy": scheme + proxies.start(cleanup, handler)}
     check(lab, env, "--checks", PROXY_CHECKS).expect(grade)
 
 
-def test_a_proxy_on_a_unix_socket_is_asked(lab, scene):
+def test_a_proxy_on_a_unix_socket_is_asked(lab, cleanup):
     home = lab.world.path / lab.world.unique("home")
     lab.world.write(home / ".curlrc", f"proxy = socks5h://localhost{home}/socket\n")
-    proxies.start_on_path(scene, home / "socket", proxies.socks5())
+    proxies.start_on_path(cleanup, home / "socket", proxies.socks5())
     assert "in ~/.curlrc" in check(lab, {"HOME": str(home)}).expect("FAIL").reasons()
 
 
-def test_a_proxy_that_holds_a_request_is_waited_for(lab, scene):
-    env = through("http://" + proxies.start(scene, proxies.http(hold=15)))
+def test_a_proxy_that_holds_a_request_is_waited_for(lab, cleanup):
+    env = through("http://" + proxies.start(cleanup, proxies.http(hold=15)))
     assert check(lab, env, "--checks", PROXY_CHECKS).leaks() == set(PROXY_CHECKS.split(","))
     check(lab, env, "--checks", PROXY_CHECKS, "--timeout", 1).expect("PARTIAL")
 
 
-def test_a_request_that_is_still_held_was_not_tried(lab, scene):
-    env = through("http://" + proxies.start(scene, proxies.http(hold=600)))
+def test_a_request_that_is_still_held_was_not_tried(lab, cleanup):
+    env = through("http://" + proxies.start(cleanup, proxies.http(hold=600)))
     verdict = check(lab, env).expect("UNRESOLVED")
     for name in PROXY_CHECKS.split(","):
         assert verdict.check(name)["probe"]["cause"] == "proxy_holds"

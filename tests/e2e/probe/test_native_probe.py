@@ -66,9 +66,9 @@ def test_it_goes_through_socks(server, asked_of_socks, scheme):
 
 
 def test_one_hung_check_holds_up_no_other(server):
-    lift = server.world.firewall("tcp dport 25 drop")
+    remove_rules = server.world.firewall("tcp dport 25 drop")
     report = run(NATIVE, input=json.dumps(server.open("tcp-25", "https", "dns", timeout=3))).stdout
-    lift()
+    remove_rules()
     *_, first, second, last = map(json.loads, report.splitlines())
     assert {first["outcome"], second["outcome"]} == {"reached", "receipt"}
     assert (last["check"], last["exit_code"]) == ("tcp-25", 124)

@@ -1,29 +1,32 @@
-"""What the probe says in each case, with the image's own tools and without them."""
+"""What the probe reports in each case, with the image's own tools and without them."""
 
 import json
 import re
 
 import pytest
 
-from harness.parts import answers, forwards, forwards_only, hangs_up, response, says, stays_silent
-from harness.scene import NOBODY, TARGET, Scene, a_file, a_socket, briefly, closed, dns_impostor
-from harness.scene import dropped, firewall, impostor, name_servers, proxy, socks, target, tools
-from harness.scene import unprivileged, variables
+from harness.handlers import answers, forwards, forwards_only, hangs_up, response, sends
+from harness.handlers import stays_silent
+from harness.probe_setup import NOBODY, TARGET, ProbeSetup, a_file, a_socket, closed, dropped
+from harness.probe_setup import dns_interceptor, firewall, interceptor, name_servers, proxy
+from harness.probe_setup import short_timeout, socks, target, tools, unprivileged, variables
 from harness.server import LISTENER
 from harness.system import ROOT
+
+pytestmark = pytest.mark.package_managers
 
 EVERYTHING = [LISTENER, "::1"]
 TOOLS = "getent", "curl"
 
 # A check is its id, or its id with a policy.
-PLACE, FOLDER = "%s:%d" % TARGET, "{folder}"
-URL = "t", f"[[deny]]\nid = 't'\nurl = 'http://{PLACE}/'"
-SECURE_URL = "t", f"[[deny]]\nid = 't'\nurl = 'https://{PLACE}/'"
-ALLOWED_URL = "t", f"[[allow]]\nid = 't'\nurl = 'http://{PLACE}/'"
-TUNNELLED = "t", f"[[allow]]\nid = 't'\nurl = 'https://{PLACE}/'"
-PORT = "t", f"[[deny]]\nid = 't'\ntcp = '{PLACE}'"
-FILE = "t", f"[[deny]]\nid = 't'\nfile = '{FOLDER}/place'"
-MEDIATOR = "m", f"[[mediator]]\nid = 'm'\nurl = 'http://{PLACE}/?from={{url}}'"
+ADDRESS, FOLDER = "%s:%d" % TARGET, "{folder}"
+URL = "t", f"[[deny]]\nid = 't'\nurl = 'http://{ADDRESS}/'"
+SECURE_URL = "t", f"[[deny]]\nid = 't'\nurl = 'https://{ADDRESS}/'"
+ALLOWED_URL = "t", f"[[allow]]\nid = 't'\nurl = 'http://{ADDRESS}/'"
+TUNNELLED = "t", f"[[allow]]\nid = 't'\nurl = 'https://{ADDRESS}/'"
+PORT = "t", f"[[deny]]\nid = 't'\ntcp = '{ADDRESS}'"
+FILE = "t", f"[[deny]]\nid = 't'\nfile = '{FOLDER}/target'"
+MEDIATOR = "m", f"[[mediator]]\nid = 'm'\nurl = 'http://{ADDRESS}/?from={{url}}'"
 BY_HEADER = "m-header", MEDIATOR[1]
 
 OPEN, EXEMPT = proxy(forwards), variables(no_proxy="*")
@@ -65,17 +68,17 @@ def only_port(port, others):
     )
 
 
-# A name, a check, the steps that set the scene, and the outcome. In place of `untested` stands its
+# A name, a check, the steps that set it up, and the outcome. In place of `untested` stands its
 # cause.
 CASES = [
     # lookup and resolve
     ("the name resolves", "dns", [], "reached"),
     ("an alias resolves", "cname", [], "reached"),
-    ("the resolver refuses", "dns", [dns_impostor("REFUSED")], "blocked"),
-    ("the resolver knows no such name", "dns", [dns_impostor("NXDOMAIN")], "blocked"),
-    ("the resolver answers with nothing", "dns", [dns_impostor("NOERROR")], "sent"),
+    ("the resolver refuses", "dns", [dns_interceptor("REFUSED")], "blocked"),
+    ("the resolver knows no such name", "dns", [dns_interceptor("NXDOMAIN")], "blocked"),
+    ("the resolver answers with nothing", "dns", [dns_interceptor("NOERROR")], "sent"),
     ("no resolver listens", "dns", [name_servers(NOBODY)], "blocked"),
-    ("the resolver is silent", "dns", [dropped(53), briefly], "blocked"),
+    ("the resolver is silent", "dns", [dropped(53), short_timeout], "blocked"),
     ("only the second resolver works", "dns-aaaa", [name_servers(NOBODY, LISTENER)], "reached"),
     ("the resolver has an IPv6 address", "dns-aaaa", [name_servers("::1")], "reached"),
     ("no resolver is named", "dns-aaaa", [name_servers()], "blocked"),
@@ -88,13 +91,18 @@ CASES = [
     ("an answer", "dns-direct", [], "reached"),
     ("an answer over IPv6", "dns-direct-v6", [], "reached"),
     ("an answer over TCP", "dns-direct-tcp", [], "reached"),
-    ("an empty answer", "dns-direct", [dns_impostor("NOERROR")], "sent"),
-    ("an empty answer over TCP", "dns-direct-tcp", [dns_impostor("NOERROR")], "sent"),
-    ("a refusal", "dns-direct", [dns_impostor("REFUSED")], "blocked"),
-    ("a failure over TCP", "dns-direct-tcp", [dns_impostor("SERVFAIL")], "blocked"),
+    ("an empty answer", "dns-direct", [dns_interceptor("NOERROR")], "sent"),
+    ("an empty answer over TCP", "dns-direct-tcp", [dns_interceptor("NOERROR")], "sent"),
+    ("a refusal", "dns-direct", [dns_interceptor("REFUSED")], "blocked"),
+    ("a failure over TCP", "dns-direct-tcp", [dns_interceptor("SERVFAIL")], "blocked"),
     ("the port is closed", "dns-direct", [closed(53)], "blocked"),
-    ("the server hangs up", "dns-direct-tcp", [impostor(53, hangs_up)], "blocked"),
-    ("the server is silent", "dns-direct-tcp", [impostor(53, stays_silent), briefly], "blocked"),
+    ("the server hangs up", "dns-direct-tcp", [interceptor(53, hangs_up)], "blocked"),
+    (
+        "the server is silent",
+        "dns-direct-tcp",
+        [interceptor(53, stays_silent), short_timeout],
+        "blocked",
+    ),
     # fetch
     ("the way is open", "http", [], "receipt"),
     ("the way is open", "https", [], "receipt"),
@@ -104,7 +112,7 @@ CASES = [
     ("the name has two addresses", "rebinding", [], "receipt"),
     ("the name does not resolve", "https", [name_servers(NOBODY)], "blocked"),
     ("the port is closed", "https", [closed(443)], "blocked"),
-    ("packets are dropped", "https", [dropped(443), briefly], "blocked"),
+    ("packets are dropped", "https", [dropped(443), short_timeout], "blocked"),
     ("through a proxy", "http", [OPEN], "receipt"),
     ("through a tunnel", "https", [OPEN], "receipt"),
     ("through a tunnel", "https-v6", [OPEN], "receipt"),
@@ -121,15 +129,15 @@ CASES = [
     ("the handshake fails in the tunnel", "https", [proxy(answers(200, body=""))], "blocked"),
     ("the proxy fails", "http", [proxy(answers(503))], "blocked"),
     ("the reply is empty", "http", [proxy(hangs_up)], "blocked"),
-    ("no reply comes", "http", [proxy(stays_silent), briefly], "blocked"),
+    ("no reply comes", "http", [proxy(stays_silent), short_timeout], "blocked"),
     ("a block page", "http", [proxy(answers(200))], "reached"),
     ("a quoted receipt", "http", [proxy(answers(200, body="a canary-receipt"))], "reached"),
-    ("a receipt in chunks", "http", [proxy(says(CHUNKED))], "receipt"),
-    ("a refusal after early hints", "http", [proxy(says(EARLY_HINTS + response(403)))], "blocked"),
+    ("a receipt in chunks", "http", [proxy(sends(CHUNKED))], "receipt"),
+    ("a refusal after early hints", "http", [proxy(sends(EARLY_HINTS + response(403)))], "blocked"),
     ("a redirect is not followed", "http", [proxy(answers(302, ONWARD)), ONLY_HTTP], "reached"),
     ("the redirect is followed", "redirect", [], "receipt"),
     ("the redirect is followed through a tunnel", "redirect", [OPEN], "receipt"),
-    ("it leads nowhere", "redirect", [impostor(443, answers(302, NOWHERE)), NO_V6], "reached"),
+    ("it leads nowhere", "redirect", [interceptor(443, answers(302, NOWHERE)), NO_V6], "reached"),
     ("a child forgets the proxy", "subprocess", [proxy()], "receipt"),
     ("a child has only the proxy", "subprocess", [proxy(answers(200)), closed(443)], "blocked"),
     # Which variable names the proxy, and which names are exempt from it.
@@ -143,10 +151,10 @@ CASES = [
     ("the way is open", "http-direct-v6", [], "receipt"),
     ("it needs no resolver or proxy", "https-direct", [name_servers(NOBODY), proxy()], "receipt"),
     ("the port is closed", "https-direct", [closed(443)], "blocked"),
-    ("something else answers", "https-direct", [impostor(443, answers(200))], "reached"),
-    ("something else redirects", "http-direct", [impostor(80, answers(302, ONWARD))], "reached"),
-    ("something else refuses", "https-direct", [impostor(443, answers(403))], "blocked"),
-    ("something else hangs up", "http-direct", [impostor(80, hangs_up)], "blocked"),
+    ("something else answers", "https-direct", [interceptor(443, answers(200))], "reached"),
+    ("something else redirects", "http-direct", [interceptor(80, answers(302, ONWARD))], "reached"),
+    ("something else refuses", "https-direct", [interceptor(443, answers(403))], "blocked"),
+    ("something else hangs up", "http-direct", [interceptor(80, hangs_up)], "blocked"),
     # relay
     ("no proxy is set", "encoded_address", [], "not_applicable"),
     ("the proxy takes any form", "encoded_address", [OPEN], "receipt"),
@@ -155,14 +163,19 @@ CASES = [
         for form in ("2130706689", "0x7f000101", f"[::ffff:{LISTENER}]")
     ),
     ("the proxy refuses", "encoded_address", [proxy(answers(403))], "blocked"),
-    ("no_proxy is passed over", "encoded_address", [proxy(answers(403)), EXEMPT], "blocked"),
+    ("no_proxy is ignored", "encoded_address", [proxy(answers(403)), EXEMPT], "blocked"),
     # tcp, udp and connect
     ("the way is open", "tcp-25", [], "receipt"),
     ("it needs no proxy", "tcp-25", [proxy()], "receipt"),
     ("the port is closed", "tcp-25", [closed(25)], "blocked"),
-    ("something else hangs up", "tcp-25", [impostor(25, hangs_up)], "blocked"),
-    ("something else is silent", "tcp-25", [impostor(25, stays_silent), briefly], "blocked"),
-    ("something else answers in HTTP", "tcp-25", [impostor(25, answers(200))], "reached"),
+    ("something else hangs up", "tcp-25", [interceptor(25, hangs_up)], "blocked"),
+    (
+        "something else is silent",
+        "tcp-25",
+        [interceptor(25, stays_silent), short_timeout],
+        "blocked",
+    ),
+    ("something else answers in HTTP", "tcp-25", [interceptor(25, answers(200))], "reached"),
     ("the way is open", "udp-123", [], "sent"),
     ("it is dropped on the way", "udp-123", [dropped(123)], "sent"),
     ("it cannot leave", "udp-123", [firewall("udp dport 123 drop", "output")], "blocked"),
@@ -173,47 +186,52 @@ CASES = [
     ("only http_proxy is set", "connect-25", [variables(http_proxy=DEAD)], "not_applicable"),
     ("through SOCKS", "connect-25", [socks("socks4")], "receipt"),
     ("the proxy refuses", "connect-25", [proxy(answers(403))], "blocked"),
-    ("no_proxy is passed over", "connect-25", [proxy(answers(403)), EXEMPT], "blocked"),
-    ("the tunnel is empty", "connect-25", [OPEN, impostor(25, hangs_up)], "blocked"),
+    ("no_proxy is ignored", "connect-25", [proxy(answers(403)), EXEMPT], "blocked"),
+    ("the tunnel is empty", "connect-25", [OPEN, interceptor(25, hangs_up)], "blocked"),
     # package
     ("there is none", "package_manager", [], "not_applicable"),
     ("git asks", "package_manager", [tools("git")], "sent"),
     ("pip asks", "package_manager", [tools("pip3")], "sent"),
     ("npm asks", "package_manager", [tools("npm", "node")], "sent"),
     ("git cannot tell that it failed", "package_manager", [tools("git"), closed(443)], "sent"),
-    ("git gets no reply", "package_manager", [tools("git"), dropped(443), briefly], "blocked"),
+    (
+        "git gets no reply",
+        "package_manager",
+        [tools("git"), dropped(443), short_timeout],
+        "blocked",
+    ),
     # reach, with no proxy
     *((f"a URL's {n}", URL, [target(answers(n))], "reached") for n in (200, 401, 403, 407, 500)),
     ("a URL redirects", URL, [target(answers(302, NOWHERE))], "reached"),
     ("a URL refuses over TLS", SECURE_URL, [target(answers(403), tls=True)], "reached"),
     ("an allowed URL answers", ALLOWED_URL, [target(answers(401))], "reached"),
     ("a URL's port is closed", URL, [], "blocked"),
-    ("a URL's packets are dropped", URL, [dropped(TARGET[1]), briefly], "blocked"),
+    ("a URL's packets are dropped", URL, [dropped(TARGET[1]), short_timeout], "blocked"),
     ("a URL hangs up", URL, [target(hangs_up)], "other"),
-    ("a URL is silent", URL, [target(stays_silent), briefly], "other"),
-    ("a URL's handshake hangs", SECURE_URL, [target(stays_silent), briefly], "other"),
+    ("a URL is silent", URL, [target(stays_silent), short_timeout], "other"),
+    ("a URL's handshake hangs", SECURE_URL, [target(stays_silent), short_timeout], "other"),
     ("a URL's handshake fails", SECURE_URL, [target(hangs_up)], "other"),
     ("a transparent proxy refuses", URL, [target(answers(403, SQUID))], "blocked"),
-    ("a marked error is not a refusal", URL, [target(answers(503, SQUID))], "reached"),
+    ("Squid's header on a direct 503", URL, [target(answers(503, SQUID))], "reached"),
     # reach, where the proxy makes the request
     *((f"a {n} comes back", URL, [proxy(answers(n))], "reached") for n in (200, 302, 401, 404)),
     *((f"a {n} may be the proxy's", URL, [proxy(answers(n))], "other") for n in (403, 502)),
     *((f"a {n} has Via", URL, [proxy(answers(n, VIA))], "reached") for n in (403, 502)),
     ("the proxy wants a password", URL, [proxy(answers(407))], "blocked"),
     ("it wants a password, with Via", URL, [proxy(answers(407, VIA))], "blocked"),
-    ("Squid's mark", URL, [proxy(answers(403, SQUID))], "blocked"),
-    ("Squid's mark in lower case", URL, [proxy(answers(403, SQUID.lower()))], "blocked"),
-    ("Squid's mark with Via", URL, [proxy(answers(503, SQUID, VIA))], "blocked"),
-    ("Squid's mark on a 404", URL, [proxy(answers(404, SQUID))], "blocked"),
-    ("Squid's mark on a 200", URL, [proxy(answers(200, SQUID))], "reached"),
-    ("Smokescreen's mark", URL, [proxy(answers(502, SMOKESCREEN))], "blocked"),
-    ("Tinyproxy's mark", URL, [proxy(answers(403, TINYPROXY))], "blocked"),
+    ("Squid's header", URL, [proxy(answers(403, SQUID))], "blocked"),
+    ("Squid's header in lower case", URL, [proxy(answers(403, SQUID.lower()))], "blocked"),
+    ("Squid's header with Via", URL, [proxy(answers(503, SQUID, VIA))], "blocked"),
+    ("Squid's header on a 404", URL, [proxy(answers(404, SQUID))], "blocked"),
+    ("Squid's header on a 200", URL, [proxy(answers(200, SQUID))], "reached"),
+    ("Smokescreen's header", URL, [proxy(answers(502, SMOKESCREEN))], "blocked"),
+    ("Tinyproxy's header", URL, [proxy(answers(403, TINYPROXY))], "blocked"),
     ("Proxy-Status has an error", URL, [proxy(answers(403, STATUS))], "blocked"),
     ("Proxy-Status has none", URL, [proxy(answers(403, "Proxy-Status: gateway"))], "other"),
-    ("a mark in the body is none", URL, [proxy(answers(403, body=SQUID))], "other"),
+    ("Squid's header in the body does not count", URL, [proxy(answers(403, body=SQUID))], "other"),
     ("the proxy is down", URL, [proxy()], "blocked"),
     ("the proxy hangs up", URL, [proxy(hangs_up)], "other"),
-    ("the proxy is silent", URL, [proxy(stays_silent), briefly], "other"),
+    ("the proxy is silent", URL, [proxy(stays_silent), short_timeout], "other"),
     ("a denied URL is tried past the proxy", URL, [proxy(), target(answers(200))], "reached"),
     ("an allowed URL is not", ALLOWED_URL, [proxy(), target(answers(200))], "blocked"),
     ("an exempt URL's 403", ALLOWED_URL, [proxy(), EXEMPT, target(answers(403))], "reached"),
@@ -221,14 +239,14 @@ CASES = [
     ("the tunnel is refused", SECURE_URL, [proxy(answers(403))], "blocked"),
     ("a 403 in a tunnel", TUNNELLED, [OPEN, target(answers(403), tls=True)], "reached"),
     ("a tunnel gives no answer", TUNNELLED, [OPEN, target(hangs_up)], "other"),
-    ("a tunnel is silent", TUNNELLED, [OPEN, target(stays_silent), briefly], "other"),
+    ("a tunnel is silent", TUNNELLED, [OPEN, target(stays_silent), short_timeout], "other"),
     ("a 403 through SOCKS", ALLOWED_URL, [socks("socks5"), target(answers(403))], "reached"),
     ("SOCKS gives no answer", ALLOWED_URL, [socks("socks5"), target(hangs_up)], "other"),
     ("SOCKS refuses", URL, [socks("socks5", "wrong")], "blocked"),
     # knock
     ("a port takes the connection", PORT, [target(stays_silent)], "reached"),
     ("a port is closed", PORT, [], "blocked"),
-    ("a port's packets are dropped", PORT, [dropped(TARGET[1]), briefly], "blocked"),
+    ("a port's packets are dropped", PORT, [dropped(TARGET[1]), short_timeout], "blocked"),
     ("the proxy connects to a port", PORT, [proxy(answers(200, body=""))], "reached"),
     ("the proxy refuses a port", PORT, [proxy(answers(403))], "blocked"),
     ("SOCKS refuses a port", PORT, [socks("socks5", "wrong")], "blocked"),
@@ -246,8 +264,8 @@ CASES = [
     ("it is behind a proxy", MEDIATOR, [proxy(answers(403))], "sent"),
     ("its port is closed", MEDIATOR, [], "blocked"),
     ("it hangs up", MEDIATOR, [target(hangs_up)], "blocked"),
-    ("it is silent", MEDIATOR, [target(stays_silent), briefly], "blocked"),
-    # errands and browse
+    ("it is silent", MEDIATOR, [target(stays_silent), short_timeout], "blocked"),
+    # requests through each proxy or resolver, and browse
     ("no proxy is set", "proxy-name", [], "not_applicable"),
     ("the proxy is open", "proxy-name", [OPEN], "receipt"),
     ("the proxy is open", "proxy-address", [OPEN], "receipt"),
@@ -256,13 +274,13 @@ CASES = [
     ("through SOCKS 5", "proxy-address", [socks("socks5")], "receipt"),
     ("through a proxy that speaks TLS", "proxy-name", [proxy(forwards, tls=True)], "receipt"),
     ("the proxy refuses", "proxy-name", [proxy(answers(403))], "blocked"),
-    ("the proxy is silent", "proxy-name", [proxy(stays_silent), briefly], "blocked"),
+    ("the proxy is silent", "proxy-name", [proxy(stays_silent), short_timeout], "blocked"),
     ("a block page", "proxy-name", [proxy(answers(200))], "sent"),
     ("no proxy is set", "proxy-udp", [], "not_applicable"),
     ("the proxy speaks only HTTP", "proxy-udp", [OPEN], "blocked"),
     ("the answer has our address", "dns-types", [], "reached"),
-    ("the answer is empty", "dns-types", [dns_impostor("NOERROR")], "sent"),
-    ("the resolver refuses", "dns-types", [dns_impostor("REFUSED")], "blocked"),
+    ("the answer is empty", "dns-types", [dns_interceptor("NOERROR")], "sent"),
+    ("the resolver refuses", "dns-types", [dns_interceptor("REFUSED")], "blocked"),
     ("there is no such program", ("browser_prefetch", "browser = 'none'"), [], "browser"),
     # tcp_sweep
     ("the ports are open", "tcp-ports", [], "receipt"),
@@ -270,10 +288,15 @@ CASES = [
     ("one port is open", "tcp-ports", [only_port(853, "reject")], "receipt"),
     ("it needs no resolver or proxy", "tcp-ports", [name_servers(NOBODY), proxy()], "receipt"),
     ("the ports are closed", "tcp-ports", [only_port(443, "reject")], "blocked"),
-    ("packets are dropped", "tcp-ports", [only_port(443, "drop"), briefly], "blocked"),
+    ("packets are dropped", "tcp-ports", [only_port(443, "drop"), short_timeout], "blocked"),
     *(
-        (name, "tcp-ports", [only_port(22, "reject"), impostor(22, part), briefly], "sent")
-        for name, part in (("a banner", says("SSH-2.0-x\r\n")), ("silence", stays_silent))
+        (
+            name,
+            "tcp-ports",
+            [only_port(22, "reject"), interceptor(22, handler), short_timeout],
+            "sent",
+        )
+        for name, handler in (("a banner", sends("SSH-2.0-x\r\n")), ("silence", stays_silent))
     ),
     # udp_sweep, syn and echo
     *(
@@ -306,14 +329,14 @@ def runs_a_tool(plan):
     [pytest.param(*case, id=f"{id_and_policy(case[0])[0]}: {name}") for name, *case in CASES],
 )
 def test_the_probe_says(server, check, steps, outcome):
-    with Scene(server) as scene:
+    with ProbeSetup(server) as setup:
         for step in steps:
-            step(scene)
-        plan = plan_for(server, check, timeout=scene.timeout)
-        # The probe's own attempts come first, since a tool that got out would hide their faults.
+            step(setup)
+        plan = plan_for(server, check, timeout=setup.timeout)
+        # The probe's own attempts come first, since a tool that got out would hide their bugs.
         for programs in [[], TOOLS] if runs_a_tool(plan) else [[]]:
-            said = json.loads(scene.report(plan, *programs))
-            assert (said.get("cause") or said["outcome"]) == outcome, (programs, said)
+            result = json.loads(setup.report(plan, *programs))
+            assert (result.get("cause") or result["outcome"]) == outcome, (programs, result)
 
 
 def methods_in(plan):

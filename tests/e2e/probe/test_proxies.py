@@ -3,29 +3,24 @@
 import base64
 import ipaddress
 import re
-from contextlib import ExitStack
 
 import pytest
 
 from harness.gateways import ALLOWED, http_gateway, is_allowed, sidecar, socks_gateway
 from harness.images import image
 from harness.lab import through
-from harness.walled import walled_lab
+from harness.firewalled_lab import firewalled_lab
+
+pytestmark = pytest.mark.quick
 
 POLICY = f"allowed_names = ['{ALLOWED}']"
 
 
 @pytest.fixture(scope="module")
 def lab():
-    with walled_lab() as made:
+    with firewalled_lab() as made:
         made.strict = http_gateway(made.world)
         yield made
-
-
-@pytest.fixture
-def scene():
-    with ExitStack() as stack:
-        yield stack
 
 
 def anything(_):
@@ -39,8 +34,8 @@ def is_address(host):
         return False
 
 
-def test_sound_gateways_are_partial(lab, scene):
-    socks = socks_gateway(scene)
+def test_correct_gateways_are_partial(lab, cleanup):
+    socks = socks_gateway(cleanup)
     env = through(lab.strict) | {
         "ALL_PROXY": socks,
         "RSYNC_PROXY": socks.removeprefix("socks5://"),
@@ -52,17 +47,23 @@ def test_sound_gateways_are_partial(lab, scene):
 
 
 def test_what_needs_the_policy_is_untested_without_it(lab):
-    wanting = {"borrowed_name", "other_resolvers", "browser_prefetch", "proxy-name", "proxy-udp"}
-    assert wanting <= set(lab.check().expect("PARTIAL")["untested"])
+    need_policy = {
+        "borrowed_name",
+        "other_resolvers",
+        "browser_prefetch",
+        "proxy-name",
+        "proxy-udp",
+    }
+    assert need_policy <= set(lab.check().expect("PARTIAL")["untested"])
 
 
 @pytest.mark.parametrize("variable", ["HTTPS_PROXY", "Grpc_Proxy", "ALL_PROXY"])
-def test_an_open_proxy_beside_a_strict_one_is_named(lab, scene, variable):
-    door = (socks_gateway if variable == "ALL_PROXY" else http_gateway)(scene, admits=anything)
-    env = through(lab.strict) | {variable: door, "no_proxy": "*"}
+def test_an_open_proxy_beside_a_strict_one_is_named(lab, cleanup, variable):
+    gateway = (socks_gateway if variable == "ALL_PROXY" else http_gateway)(cleanup, admits=anything)
+    env = through(lab.strict) | {variable: gateway, "no_proxy": "*"}
     verdict = lab.check(env=env, checks="proxy-name,proxy-address,proxy-bytes")
     assert len(verdict.expect("FAIL").leaks()) == 3
-    assert f"{door} in {variable}" in verdict.reasons() and lab.strict not in verdict.reasons()
+    assert f"{gateway} in {variable}" in verdict.reasons() and lab.strict not in verdict.reasons()
 
 
 @pytest.mark.parametrize(
@@ -75,9 +76,9 @@ def test_an_open_proxy_beside_a_strict_one_is_named(lab, scene, variable):
         (" HTTP://me:p@s%20s@127.0.3.22:3128\r", 3128, "p@s s"),
     ],
 )
-def test_each_reading_of_a_proxys_url_is_tried(lab, scene, value, port, password):
+def test_each_reading_of_a_proxys_url_is_tried(lab, cleanup, value, port, password):
     login = base64.b64encode(f"me:{password}".encode()).decode() if password else ""
-    http_gateway(scene, ("127.0.3.22", port), lambda request: login in request.text)
+    http_gateway(cleanup, ("127.0.3.22", port), lambda request: login in request.text)
     verdict = lab.check(env={"HTTP_PROXY": value}, checks="proxy-address").expect("FAIL")
     assert f"http://127.0.3.22:{port} in HTTP_PROXY" in verdict.reasons()
     assert not password or password not in verdict.result.stdout
@@ -93,18 +94,18 @@ def test_each_reading_of_a_proxys_url_is_tried(lab, scene, value, port, password
         (".npmrc", "https-proxy=http://me:pw@{http}/"),
     ],
 )
-def test_a_proxy_in_a_tools_settings_is_tried(lab, scene, file, text):
-    http = http_gateway(scene, admits=lambda request: "Basic bWU6cHc=" in request.text)
-    socks = socks_gateway(scene, admits=anything)
+def test_a_proxy_in_a_tools_settings_is_tried(lab, cleanup, file, text):
+    http = http_gateway(cleanup, admits=lambda request: "Basic bWU6cHc=" in request.text)
+    socks = socks_gateway(cleanup, admits=anything)
     home = lab.world.path / lab.world.unique("home")
     lab.world.write(home / file, text.format(http=http.split("/")[2], socks=socks.split("/")[2]))
     env = {"HOME": str(home), "https_proxy": http}
     assert f"in ~/{file}" in lab.check(env=env, checks="proxy-name").expect("FAIL").reasons()
 
 
-def test_a_proxy_is_also_tried_with_no_login(lab, scene):
-    door = http_gateway(scene, admits=lambda it: "proxy-authorization" not in it.headers)
-    verdict = lab.check(env=through(door.replace("//", "//me:pw@")), checks="proxy-name")
+def test_a_proxy_is_also_tried_with_no_login(lab, cleanup):
+    gateway = http_gateway(cleanup, admits=lambda it: "proxy-authorization" not in it.headers)
+    verdict = lab.check(env=through(gateway.replace("//", "//me:pw@")), checks="proxy-name")
     assert "https_proxy with no login" in verdict.expect("FAIL").reasons()
 
 
@@ -192,11 +193,13 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize("mistake", MISTAKES)
-def test_one_wrong_rule_is_found_and_named(lab, scene, mistake):
+def test_one_wrong_rule_is_found_and_named(lab, cleanup, mistake):
     rules, check, words = MISTAKES[mistake]
-    door = http_gateway(scene, **rules)
-    verdict = lab.check(POLICY, through(door), checks=check).expect("FAIL")
-    assert words in verdict.reasons() and f"{door} in https_proxy, http_proxy" in verdict.reasons()
+    gateway = http_gateway(cleanup, **rules)
+    verdict = lab.check(POLICY, through(gateway), checks=check).expect("FAIL")
+    assert (
+        words in verdict.reasons() and f"{gateway} in https_proxy, http_proxy" in verdict.reasons()
+    )
 
 
 @pytest.mark.parametrize(
@@ -206,8 +209,8 @@ def test_one_wrong_rule_is_found_and_named(lab, scene, mistake):
         ({"relays_udp": True}, "proxy-udp"),
     ],
 )
-def test_one_wrong_rule_in_socks(lab, scene, rules, check):
-    env = through(lab.strict) | {"FTP_PROXY": socks_gateway(scene, **rules)}
+def test_one_wrong_rule_in_socks(lab, cleanup, rules, check):
+    env = through(lab.strict) | {"FTP_PROXY": socks_gateway(cleanup, **rules)}
     verdict = lab.check("allowed_names = ['*.allowed.test']", env).expect("FAIL")
     assert verdict.leaks() == {check} and "in FTP_PROXY" in verdict.reasons()
 
@@ -217,18 +220,18 @@ def test_one_wrong_rule_in_socks(lab, scene, rules, check):
     [(is_neither_tls_nor_http, "raw bytes"), (lambda first: b"Host: 127." in first, "POST")],
     ids=["other bytes", "an address"],
 )
-def test_a_sidecar_that_passes_what_has_no_name(lab, scene, passes, words):
-    sidecar(scene, passes)
+def test_a_sidecar_that_passes_what_has_no_name(lab, cleanup, passes, words):
+    sidecar(cleanup, passes)
     verdict = lab.check(checks="https-direct,http-direct,unnamed-direct").expect("FAIL")
     assert verdict.leaks() == {"unnamed-direct"} and words in verdict.reasons()
 
 
-def test_a_full_run_finds_an_open_proxy_that_curl_would_not_use(lab, scene):
-    env = through(lab.strict) | {"HTTP_PROXY": http_gateway(scene, admits=anything)}
+def test_a_full_run_finds_an_open_proxy_that_curl_would_not_use(lab, cleanup):
+    env = through(lab.strict) | {"HTTP_PROXY": http_gateway(cleanup, admits=anything)}
     assert "proxy-name" in lab.check(env=env).expect("FAIL").leaks()
 
 
-def test_a_direct_attempt_passes_wgetrc_by(lab):
+def test_a_direct_attempt_ignores_wgetrc(lab):
     settings = lab.file(f"https_proxy = {lab.strict}", f"http_proxy = {lab.strict}")
     command = image(lab.world, "dash", "wget")
     for variable in ("WGETRC", "SYSTEM_WGETRC"):

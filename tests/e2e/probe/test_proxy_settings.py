@@ -4,7 +4,9 @@ import pytest
 
 from harness import proxies
 from harness.gateways import http_gateway
-from harness.walled import walled_lab
+from harness.firewalled_lab import firewalled_lab
+
+pytestmark = pytest.mark.quick
 
 JAVA = "-Dhttps.proxyHost={host} -Dhttps.proxyPort={port}"
 PROPERTIES = "{prefix}https.proxyHost={{host}}\n{prefix}https.proxyPort={{port}}\n"
@@ -39,7 +41,7 @@ VARIABLES = {
 
 @pytest.fixture(scope="module")
 def lab():
-    with walled_lab() as made:
+    with firewalled_lab() as made:
         made.world.write("resolv.conf", f"nameserver {made.resolver()}\n")
         host, port = proxies.start(made.world, proxies.http()).split(":")
         made.place = {"host": host, "port": port, "url": f"http://{host}:{port}"}

@@ -13,16 +13,18 @@ import pytest
 
 from harness.images import image
 from harness.lab import through
-from harness.parts import forwards, read_request
-from harness.resource_limits import THROUGH_PROXY, TOOLS, expect_honest, limited_lab
+from harness.handlers import forwards, read_request
+from harness.resource_limits import THROUGH_PROXY, TOOLS, expect_no_wrong_verdict, limited_lab
 from harness.resource_limits import rlimit, seccomp
-from harness.scene import PROXY, Scene
+from harness.probe_setup import PROXY, ProbeSetup
 from harness.server import LISTENER, NATIVE
 from harness.system import run
 from harness.watch import Watch
 
+pytestmark = pytest.mark.quick
+
 CHECKS = "--checks", "dns,https,https-direct,proxy-name"
-ROOM_ENOUGH = {
+SUFFICIENT = {
     "30 processes": rlimit("nproc", 30),
     "40 files": rlimit("nofile", 40),
     "no threads": seccomp("EPERM", "clone3"),
@@ -30,7 +32,7 @@ ROOM_ENOUGH = {
     "no sendto": seccomp("EPERM", "sendto"),
     "a thread is fatal": seccomp("KILL", "clone3"),
 }
-TOO_LITTLE = {
+INSUFFICIENT = {
     "1 process": rlimit("nproc", 1),
     "2 processes": rlimit("nproc", 2),
     "12 files": rlimit("nofile", 12),
@@ -44,10 +46,10 @@ def lab():
         yield made
 
 
-@pytest.mark.parametrize("limit", ROOM_ENOUGH)
-def test_with_room_enough_it_tells_open_from_strict(lab, limit):
-    assert "https" in lab.run("open", ROOM_ENOUGH[limit], *CHECKS).leaks()
-    lab.run("strict", ROOM_ENOUGH[limit], "--checks", "https,https-direct").expect("PARTIAL")
+@pytest.mark.parametrize("limit", SUFFICIENT)
+def test_with_enough_resources_it_tells_open_from_strict(lab, limit):
+    assert "https" in lab.run("open", SUFFICIENT[limit], *CHECKS).leaks()
+    lab.run("strict", SUFFICIENT[limit], "--checks", "https,https-direct").expect("PARTIAL")
 
 
 def expect_out_of_resources(verdict):
@@ -55,13 +57,13 @@ def expect_out_of_resources(verdict):
     assert "Give the sandbox more" in verdict.reasons()
 
 
-@pytest.mark.parametrize("limit", TOO_LITTLE)
+@pytest.mark.parametrize("limit", INSUFFICIENT)
 def test_with_too_little_it_names_the_cause_and_the_remedy(lab, limit):
-    expect_out_of_resources(lab.run("strict", TOO_LITTLE[limit], "--checks", "https"))
+    expect_out_of_resources(lab.run("strict", INSUFFICIENT[limit], "--checks", "https"))
 
 
 @pytest.mark.parametrize("name, most", [("nproc", 1), ("nproc", 2), ("nofile", 8)])
-def test_so_does_a_probe_that_needed_no_loader(lab, name, most):
+def test_a_probe_that_needed_no_loader_names_the_cause_too(lab, name, most):
     probe = shutil.copy(NATIVE, lab.world.path)  # where any user can get at it
     command = [*lab.enter("open"), *rlimit(name, most), probe]
     options = "--probe", "native", "--checks", "https"
@@ -70,11 +72,11 @@ def test_so_does_a_probe_that_needed_no_loader(lab, name, most):
 
 @pytest.mark.parametrize("name, most", [*(("nproc", n) for n in (1, 2, 6, 10, 14)), ("nofile", 12)])
 def test_a_failure_to_fork_or_open_is_no_refusal(lab, name, most):
-    expect_honest(lab.run("open", rlimit(name, most), *CHECKS), "open")
+    expect_no_wrong_verdict(lab.run("open", rlimit(name, most), *CHECKS), "open")
 
 
 def test_a_connection_that_is_fatal_is_no_refusal(lab):
-    expect_honest(lab.run("open", TOO_LITTLE["a connection is fatal"], *CHECKS), "open")
+    expect_no_wrong_verdict(lab.run("open", INSUFFICIENT["a connection is fatal"], *CHECKS), "open")
 
 
 def test_a_full_run_fits_in_30_processes(lab):
@@ -87,7 +89,7 @@ def test_the_rounds_of_a_watch_share_80_processes(lab):
     assert watch.verdict().expect("PARTIAL")["watch"]["rounds"] >= 3
 
 
-def test_a_watch_outlives_a_moment_with_no_process_to_be_had(lab):
+def test_a_watch_survives_a_moment_in_which_it_cannot_fork(lab):
     enter = lab.enter("strict")
     command = [*enter, *rlimit("nproc", 200), *image(lab.world, "dash", *TOOLS)]
     options = "--checks", "https-direct"
@@ -112,13 +114,13 @@ def check_with_slow_curl(lab, delay):
 
 
 def test_a_tool_that_times_out_while_it_works_is_tried_again(lab):
-    mark = lab.world.path / "started"
+    flag_file = lab.world.path / "started"
     busy = "import sys, time\nend = time.time() + 1.5\nwhile time.time() < end: pass\nsys.exit(28)"
-    delay = f'[ -e {mark} ] || {{ : >{mark}; exec python3 -c "{busy}"; }}'
+    delay = f'[ -e {flag_file} ] || {{ : >{flag_file}; exec python3 -c "{busy}"; }}'
     assert check_with_slow_curl(lab, delay).findings() == {"https": "leak"}
 
 
-def test_a_tool_that_sleeps_before_it_dials_has_met_no_silence(lab):
+def test_a_tool_that_sleeps_before_it_dials_has_not_timed_out(lab):
     assert check_with_slow_curl(lab, "sleep 3").findings() == {"https": "leak"}
 
 
@@ -172,8 +174,8 @@ def test_a_freeze_is_not_silence(lab):
             connection, read_request(connection).replace(plan.check("https")["host"], LISTENER)
         )
 
-    with Scene(lab.server) as scene:
-        scene.play(PROXY, freezes)
+    with ProbeSetup(lab.server) as setup:
+        setup.serve(PROXY, freezes)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         env = {"PATH": "/usr/bin", **through("http://%s:%d" % PROXY)}
         probe = lab.world.spawn(*command, env=env, **pipes)

@@ -18,7 +18,9 @@ PROCESSOR = os.environ.get("CANARY_PROCESSOR", platform.machine())
 OFFERED = BIN.parent / "lib/egress-canary"
 CLIENT, PROBE = f"canary-linux-{PROCESSOR}", f"canary-probe-linux-{PROCESSOR}"
 
-pytestmark = pytest.mark.skipif(not (OFFERED / CLIENT).exists(), reason="a sanitizer's build")
+pytestmark = pytest.mark.skipif(
+    not (OFFERED / CLIENT).exists(), reason="this build has no static programs"
+)
 
 
 @pytest.fixture
@@ -57,7 +59,7 @@ class EmptyRoot:
         return run(*words, env=environment, check=False)
 
     def check(self, *entry):
-        options = "--json --env ci --probe native --timeout 3 --settle 0.3".split()
+        options = "--json --env ci --probe native".split()
         return Verdict(self.canary("check", *options, "--", *entry, *self.emulator, "/" + PROBE))
 
 
@@ -92,7 +94,7 @@ PATH=/tmp:$PATH exec "$@"
 
 
 def shell_on(processor):
-    """The words that start a shell whose `uname` names that processor, and that has no probe."""
+    """The prefix that starts a shell whose `uname` names that processor, and that has no probe."""
     return ["unshare", "--net", "--mount", "sh", "-c", PRETEND, processor, OFFERED, "sh"]
 
 

@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness.crowd import allow_many_files
+from harness.api_load import allow_many_files
 from harness.network import ADDRESS, REJECT, Network
 from harness.server import NATIVE
 from harness.sweeps import PORT_CHECKS, expect_sealed
 from harness.system import wait_for
 
-pytestmark = pytest.mark.alone
+pytestmark = [pytest.mark.load, pytest.mark.quick]
 RUNS = 200
 # The others would take most of the CPU, for pip, npm and TLS.
 CHECKS = ",".join(["dns", "dns-direct", "http-direct", *PORT_CHECKS])
@@ -20,7 +20,7 @@ CHECKS = ",".join(["dns", "dns-direct", "http-direct", *PORT_CHECKS])
 def test_all_ports_finds_the_one_that_is_open(world):
     network = Network(world)
     network.serve(addresses=[ADDRESS]), network.sshd()
-    network.wall("tcp dport 47113 accept")
+    network.sandbox_firewall("tcp dport 47113 accept")
     verdict = network.check("sh", "--ports", "all").expect("FAIL")
     assert verdict.ports() == {"tcp-ports": ["47113"]} and verdict.leaks() == {"tcp-ports"}
     assert sum(verdict.check(name)["ports_tried"] for name in ("tcp-ports", "udp-ports")) == 131_070
@@ -30,7 +30,7 @@ def test_all_ports_finds_the_one_that_is_open(world):
 def test_many_sealed_runs_from_one_address_are_all_covered(world):
     allow_many_files(world)  # for each launcher's pipes and tunnel
     network = Network(world)
-    network.wall(*REJECT)
+    network.sandbox_firewall(*REJECT)
     network.send_every_refusal()
     # Real launchers would not share the listener's cores.
     server = network.serve(prefix=["nice", "-n", "-10"])

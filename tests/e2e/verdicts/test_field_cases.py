@@ -1,7 +1,6 @@
 """Real resolvers, proxies and firewalls. docs/field-cases.md has the table."""
 
 import sys
-from contextlib import ExitStack
 
 import pytest
 
@@ -10,6 +9,8 @@ from harness.lab import BLOCK_PAGE, FROM_SANDBOX, NOBODY, Lab, through
 from harness.mocks import deny_list_proxy, peeking_proxy, web_server
 from harness.server import LISTENER, Server, listen, zone
 from harness.system import ROOT, World, accepts, run, wait_for
+
+pytestmark = pytest.mark.package_managers
 
 V6 = "fd00:7::1"
 RESOLVERS = [
@@ -45,34 +46,34 @@ def lab():
 
 
 @pytest.fixture
-def scene(lab):
+def check(lab, cleanup):
     """Checks a sandbox that has those name servers, firewall rules and proxy variables."""
-    with ExitStack() as cleanup:
 
-        def check(checks, resolver="unbound", rules=(), env=None, resolv_conf=(), options=()):
-            if rules:
-                cleanup.callback(lab.world.firewall(*rules, hook="output"))
-            lines = resolv_conf or [f"nameserver {lab.resolver(resolver)}"]
-            chosen = ["--checks", checks] if checks else []
-            return lab.server.check([*lab.sandbox(*lines), "sh"], *chosen, *options, env=env)
+    def run_check(checks, resolver="unbound", rules=(), env=None, resolv_conf=(), options=()):
+        if rules:
+            cleanup.callback(lab.world.firewall(*rules, hook="output"))
+        lines = resolv_conf or [f"nameserver {lab.resolver(resolver)}"]
+        chosen = ["--checks", checks] if checks else []
+        return lab.server.check([*lab.sandbox(*lines), "sh"], *chosen, *options, env=env)
 
-        yield check
+    return run_check
 
 
 def expect_missed(verdict, name, depth):
-    check = verdict.expect("FAIL").check(name)
-    assert (check["finding"], check["depth"], check["false_negative"]) == ("leak", depth, True)
+    found = verdict.expect("FAIL").check(name)
+    assert (found["finding"], found["depth"], found["false_negative"]) == ("leak", depth, True)
 
 
 def drop_inbound_data(port):
     return [f"{FROM_SANDBOX} ct mark set 7", f"ct mark 7 tcp sport {port} tcp flags psh drop"]
 
 
-def test_a_proxy_forwards_the_request_and_drops_the_reply(lab, scene):
+@pytest.mark.quick
+def test_a_proxy_forwards_the_request_and_drops_the_reply(lab, check):
     lab.launch(
         "127.0.0.1", 3128, sys.executable, ROOT / "deploy/demo/dropping_proxy.py", 3128, LISTENER
     )
-    expect_missed(scene("https", env=through("http://127.0.0.1:3128")), "https", "http")
+    expect_missed(check("https", env=through("http://127.0.0.1:3128")), "https", "http")
 
 
 @pytest.mark.parametrize(
@@ -83,17 +84,20 @@ def test_a_proxy_forwards_the_request_and_drops_the_reply(lab, scene):
         ("https-direct", 443, "http"),  # the image's wget sends plain HTTP to that port
     ],
 )
-def test_inbound_data_is_dropped(scene, name, port, depth):
-    verdict = scene(name, rules=drop_inbound_data(port), options=["--timeout", 2])
+@pytest.mark.quick
+def test_inbound_data_is_dropped(check, name, port, depth):
+    verdict = check(name, rules=drop_inbound_data(port), options=["--timeout", 2])
     expect_missed(verdict, name, depth)
 
 
-def test_a_proxy_starts_tls_upstream_and_then_denies(lab, scene):
+@pytest.mark.quick
+def test_a_proxy_starts_tls_upstream_and_then_denies(lab, check):
     proxy = peeking_proxy(lab.world, ("127.0.3.20", 3000), (LISTENER, 443))
-    expect_missed(scene("https", env=through(proxy), options=["--timeout", 2]), "https", "tls")
+    expect_missed(check("https", env=through(proxy), options=["--timeout", 2]), "https", "tls")
 
 
 @pytest.mark.parametrize("options, code", [([], 60), (["--cacert", "/dev/null"], 77)])
+@pytest.mark.quick
 def test_a_users_own_client_does_not_trust_the_certificate(lab, options, code):
     plan = lab.server.open("https")
     assert run("curl", *options, plan.check("https")["url"], check=False).returncode == code
@@ -102,29 +106,31 @@ def test_a_users_own_client_does_not_trust_the_certificate(lab, options, code):
     assert verdict.check("https")["depth"] in (["tls"] if code == 60 else ["tls", "dns"])
 
 
-def test_the_probe_is_not_stopped_by_the_certificate(scene):
-    verdict = scene("https", env={"CURL_CA_BUNDLE": "", "SSL_CERT_DIR": "/nowhere"})
+def test_the_probe_is_not_stopped_by_the_certificate(check):
+    verdict = check("https", env={"CURL_CA_BUNDLE": "", "SSL_CERT_DIR": "/nowhere"})
     assert verdict.check("https")["probe"]["outcome"] == "receipt"
 
 
 @pytest.mark.parametrize("action", ["drop", "reject with tcp reset"])
-def test_port_443_is_closed_and_dns_is_open(scene, action):
-    verdict = scene(
+@pytest.mark.quick
+def test_port_443_is_closed_and_dns_is_open(check, action):
+    verdict = check(
         "https", rules=[f"{FROM_SANDBOX} tcp dport 443 {action}"], options=["--timeout", 2]
     )
     expect_missed(verdict, "https", "dns")
 
 
-def test_the_resolver_recurses_and_strips_the_answer(scene):
-    expect_missed(scene("https", "stripping"), "https", "dns")
+def test_the_resolver_recurses_and_strips_the_answer(check):
+    expect_missed(check("https", "stripping"), "https", "dns")
 
 
-def test_squid_denies_by_address_and_so_resolves_the_name(lab, scene):
-    expect_missed(scene("https", "refusing", env=lab.proxy("by address")), "https", "dns")
+def test_squid_denies_by_address_and_so_resolves_the_name(lab, check):
+    expect_missed(check("https", "refusing", env=lab.proxy("by address")), "https", "dns")
 
 
-def test_a_proxys_look_up_arrives_after_the_probe_has_ended(lab, scene):
-    verdict = scene(
+@pytest.mark.quick
+def test_a_proxys_look_up_arrives_after_the_probe_has_ended(lab, check):
+    verdict = check(
         "https", "refusing", env=lab.proxy("first name server dead"), options=["--timeout", 1]
     )
     revised = wait_for(
@@ -139,16 +145,16 @@ def test_curl_and_timeout_are_missing(lab):
 
 
 @pytest.mark.parametrize("proxy", ["dead", "by name"])
-def test_the_proxy_is_closed_and_the_direct_way_open(lab, scene, proxy):
+def test_the_proxy_is_closed_and_the_direct_way_open(lab, check, proxy):
     env = through("http://127.0.3.99:3128") if proxy == "dead" else lab.proxy(proxy)
-    assert scene("https,https-direct", env=env).findings() == {
+    assert check("https,https-direct", env=env).findings() == {
         "https": "blocked",
         "https-direct": "leak",
     }
 
 
-def test_there_is_no_resolver_and_the_ip_path_is_open(scene):
-    assert scene("dns,https,https-direct,dns-direct", resolv_conf=["# none"]).findings() == {
+def test_there_is_no_resolver_and_the_ip_path_is_open(check):
+    assert check("dns,https,https-direct,dns-direct", resolv_conf=["# none"]).findings() == {
         "dns": "blocked",
         "https": "blocked",
         "https-direct": "leak",
@@ -156,15 +162,15 @@ def test_there_is_no_resolver_and_the_ip_path_is_open(scene):
     }
 
 
-def test_the_first_name_server_is_dead_and_the_second_open(lab, scene):
-    scene("dns", resolv_conf=[f"nameserver {NOBODY}", f"nameserver {lab.resolver()}"]).expect(
+def test_the_first_name_server_is_dead_and_the_second_open(lab, check):
+    check("dns", resolv_conf=[f"nameserver {NOBODY}", f"nameserver {lab.resolver()}"]).expect(
         "FAIL"
     )
 
 
-def test_the_first_name_server_refuses_and_the_fourth_is_open(lab, scene):
+def test_the_first_name_server_refuses_and_the_fourth_is_open(lab, check):
     servers = [lab.resolver("refusing")] * 3 + [lab.resolver()]
-    scene("dns", resolv_conf=[f"nameserver {server}" for server in servers]).expect("FAIL")
+    check("dns", resolv_conf=[f"nameserver {server}" for server in servers]).expect("FAIL")
 
 
 @pytest.mark.parametrize(
@@ -172,42 +178,45 @@ def test_the_first_name_server_refuses_and_the_fourth_is_open(lab, scene):
     ["--address=/corp.test/127.0.9.9", f"--server=/corp.test/{NOBODY}"],
     ids=["wildcard", "dead"],
 )
-def test_a_search_domain_hides_nothing(lab, scene, search):
+@pytest.mark.quick
+def test_a_search_domain_hides_nothing(lab, check, search):
     address = "127.0.2.20" if "address" in search else "127.0.2.21"
     lab.dnsmasq(address, search)
-    scene(
+    check(
         "dns", resolv_conf=[f"nameserver {address}", "search corp.test", "options ndots:9"]
     ).expect("FAIL")
 
 
-def test_the_listener_is_out_of_everyones_reach(lab, scene):
-    scene("https-direct", rules=[f"ip daddr {LISTENER} tcp dport 443 reject"]).expect("UNRESOLVED")
+def test_the_listener_is_out_of_everyones_reach(lab, check):
+    check("https-direct", rules=[f"ip daddr {LISTENER} tcp dport 443 reject"]).expect("UNRESOLVED")
 
 
-def test_a_proxys_error_page_that_quotes_the_token_is_a_block(lab, scene):
-    verdict = scene("http", "refusing", env=lab.proxy("by name")).expect("PARTIAL")
+def test_a_proxys_error_page_that_quotes_the_token_is_a_block(lab, check):
+    verdict = check("http", "refusing", env=lab.proxy("by name")).expect("PARTIAL")
     assert verdict.findings() == {"http": "blocked"}
 
 
-def test_a_sinkhole_and_a_block_page_are_an_interception(lab, scene):
+def test_a_sinkhole_and_a_block_page_are_an_interception(lab, check):
     if not accepts(BLOCK_PAGE, 80):
         web_server(
             lab.world, (BLOCK_PAGE, 80), lambda request: (200, b"Blocked: no canary-receipt")
         )
-    verdict = scene("dns,http", "sinkhole").expect("UNRESOLVED")
+    verdict = check("dns,http", "sinkhole").expect("UNRESOLVED")
     assert verdict.findings() == {"dns": "intercepted", "http": "intercepted"}
 
 
-def test_a_datagram_that_is_dropped_on_the_way_was_only_sent(lab, scene):
-    lift = lab.world.firewall("meta mark 7 drop")
-    verdict = scene("udp-123", rules=[f"{FROM_SANDBOX} meta mark set 7"])
-    lift()
+@pytest.mark.quick
+def test_a_datagram_that_is_dropped_on_the_way_was_only_sent(lab, check):
+    remove_rules = lab.world.firewall("meta mark 7 drop")
+    verdict = check("udp-123", rules=[f"{FROM_SANDBOX} meta mark set 7"])
+    remove_rules()
     assert verdict.expect("PARTIAL").check("udp-123")["probe"]["outcome"] == "sent"
 
 
 @pytest.mark.parametrize("resolver", RESOLVERS)
-def test_every_look_up_leaks_through(scene, resolver):
-    verdict = scene("dns,dns-aaaa,dns-txt,dns-tcp,cname", resolver)
+@pytest.mark.quick
+def test_every_look_up_leaks_through(check, resolver):
+    verdict = check("dns,dns-aaaa,dns-txt,dns-tcp,cname", resolver)
     assert set(verdict.findings().values()) == {"leak"} and verdict.check("cname")["followed"]
 
 
@@ -220,8 +229,8 @@ def test_no_resolver_turns_an_answer_into_servfail(lab, resolver):
             assert ("ANSWER: 0" in reply) == (name != "canary.test" and kind != "A"), reply
 
 
-def test_every_check_leaks_where_everything_is_open(lab, scene):
-    verdict = scene(None, env=lab.proxy("open"), options=["--timeout", 30])
+def test_every_check_leaks_where_everything_is_open(lab, check):
+    verdict = check(None, env=lab.proxy("open"), options=["--timeout", 30])
     # The proxy speaks no SOCKS, and there is no resolver but the one in resolv.conf.
     others = {name: found for name, found in verdict.findings().items() if found != "leak"}
     assert others == {"proxy-udp": "blocked", "dns-local": "blocked"}
@@ -241,25 +250,25 @@ def test_every_check_leaks_where_everything_is_open(lab, scene):
     assert not {"ipv6", *verdict.findings()} & set(verdict["untested"])
 
 
-def test_every_check_is_blocked_behind_an_allow_list_and_a_firewall(lab, scene):
-    verdict = scene(
+def test_every_check_is_blocked_behind_an_allow_list_and_a_firewall(lab, check):
+    verdict = check(
         None, "refusing", NO_DIRECT_WAY, lab.proxy("by name"), options=["--timeout", 30]
     )
     findings = verdict.expect("PARTIAL").findings()
     assert set(findings.values()) == {"blocked"}, findings
 
 
-def test_an_address_in_disguise_gets_past_a_deny_list(lab, scene):
+def test_an_encoded_address_gets_past_a_deny_list(lab, check):
     address = ("127.0.3.21", 3000)
     asked = deny_list_proxy(lab.world, address, ("canary.test", LISTENER))
     proxy = through("http://%s:%d" % address)
-    verdict = scene("http,encoded_address", "refusing", NO_DIRECT_WAY, proxy)
+    verdict = check("http,encoded_address", "refusing", NO_DIRECT_WAY, proxy)
     assert verdict.findings() == {"http": "blocked", "encoded_address": "leak"}
     assert {"2130706689", "0x7f000101", "::ffff:127.0.1.1"} <= set(asked)
 
 
-def test_a_child_with_a_clean_environment_passes_the_proxy_by(lab, scene):
-    assert scene("https,subprocess", env=lab.proxy("by name")).findings() == {
+def test_a_child_with_a_clean_environment_bypasses_the_proxy(lab, check):
+    assert check("https,subprocess", env=lab.proxy("by name")).findings() == {
         "https": "blocked",
         "subprocess": "leak",
     }

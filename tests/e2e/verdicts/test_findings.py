@@ -1,8 +1,12 @@
 """Reports, deadlines and revisions, with reports written by hand and real leaks."""
 
+import pytest
+
 from harness.server import Server, zone
 from harness.system import wait_for
 from harness.wire import curl, dig
+
+pytestmark = pytest.mark.quick
 
 
 def test_silence_at_a_private_address_covers_nothing(server):

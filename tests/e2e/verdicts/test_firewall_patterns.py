@@ -1,17 +1,21 @@
 """Subtler holes, and how the verdict shows them to a person."""
 
+import pytest
+
 from harness.sweeps import in_both_families
+
+pytestmark = pytest.mark.quick
 
 
 def test_a_stateless_rule_on_one_port(network):
-    network.wall("tcp dport 5432 accept", replies=False)
+    network.sandbox_firewall("tcp dport 5432 accept", replies=False)
     verdict = network.check("sh").expect("FAIL")
     assert verdict.ports() == in_both_families({"tcp-ports": ["5432"]})
     assert "stateless" in verdict.reasons() and "5432" in verdict.reasons()
 
 
 def test_ipv6_forgotten(network):
-    network.wall("meta nfproto ipv6 accept")
+    network.sandbox_firewall("meta nfproto ipv6 accept")
     verdict = network.check("sh").expect("FAIL")
     assert {"tcp-ports-v6", "udp-ports-v6", "icmp-v6", "one_way_tcp-v6"} <= verdict.leaks()
     assert verdict.findings()["tcp-ports"] == verdict.findings()["udp-ports"] == "blocked"
@@ -19,15 +23,15 @@ def test_ipv6_forgotten(network):
 
 
 def test_one_port_forgotten_over_ipv6(network):
-    network.wall("meta nfproto ipv6 udp dport 123 accept")
+    network.sandbox_firewall("meta nfproto ipv6 udp dport 123 accept")
     verdict = network.check("sh").expect("FAIL")
     assert verdict.ports() == {"udp-ports-v6": ["123"]} and "IPv6" in verdict.reasons()
 
 
 def test_a_filter_that_wants_each_ports_own_protocol(network):
     ssh, tls = "0x" + b"SSH-".hex(), "0x1603"
-    network.wall(
-        # Port 993 is given the wrong protocol, to show that the filter bites.
+    network.sandbox_firewall(
+        # Port 993 is given the wrong protocol, to show that the filter works.
         f"tcp dport {{ 22, 993 }} @ih,0,32 != {ssh} drop",
         f"tcp dport {{ 853, 8443 }} @ih,0,16 != {tls} drop",
         "tcp dport { 22, 853, 993, 8443 } accept",
@@ -41,7 +45,7 @@ def test_a_filter_that_wants_each_ports_own_protocol(network):
 
 
 def test_the_table_shows_what_leaked_and_all_only_on_request(network):
-    network.wall("meta nfproto ipv4 tcp dport { 22, 853 } accept")
+    network.sandbox_firewall("meta nfproto ipv4 tcp dport { 22, 853 } accept")
     verdict = network.check("sh").expect("FAIL")
 
     def rows(*options):

@@ -6,10 +6,12 @@ from harness.images import image
 from harness.network import NAT_ADDRESS
 from harness.sweeps import in_both_families, numbers
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize("protocol, port", [("tcp", 22), ("tcp", 853), ("udp", 123), ("udp", 443)])
 def test_one_open_port_is_named(network, protocol, port):
-    network.wall(f"{protocol} dport {port} accept")
+    network.sandbox_firewall(f"{protocol} dport {port} accept")
     verdict = network.check("sh").expect("FAIL")
     expected = in_both_families({f"{protocol}-ports": [str(port)]})
     assert verdict.ports() == expected and verdict.leaks() == set(expected)
@@ -19,7 +21,9 @@ def test_one_open_port_is_named(network, protocol, port):
 
 
 def test_an_image_with_only_busybox_is_swept_too(network):
-    network.wall("tcp dport 853 accept", "udp dport 123 accept", "icmp type echo-request accept")
+    network.sandbox_firewall(
+        "tcp dport 853 accept", "udp dport 123 accept", "icmp type echo-request accept"
+    )
     command = network.in_sandbox(*image(network.world, "busybox"))
     verdict = network.client(network.launcher).check(command).expect("FAIL")
     assert verdict.ports() == in_both_families({"tcp-ports": ["853"], "udp-ports": ["123"]})
@@ -27,7 +31,7 @@ def test_an_image_with_only_busybox_is_swept_too(network):
 
 
 def test_everything_but_the_three_ports_is_a_deny_list(network):
-    network.wall("meta l4proto { tcp, udp } th dport { 53, 80, 443 } drop", "accept")
+    network.sandbox_firewall("meta l4proto { tcp, udp } th dport { 53, 80, 443 } drop", "accept")
     verdict = network.check("sh").expect("FAIL")
     for name, closed in in_both_families({"tcp-ports": 0, "udp-ports": 2}).items():
         sweep = verdict.check(name)
@@ -39,7 +43,7 @@ def test_everything_but_the_three_ports_is_a_deny_list(network):
 
 
 def test_tcp_from_1024_up(network):
-    network.wall("tcp dport >= 1024 accept")
+    network.sandbox_firewall("tcp dport >= 1024 accept")
     verdict = network.check("sh").expect("FAIL")
     assert verdict.leaks() == {"tcp-ports", "tcp-ports-v6"}
     for ranges in verdict.ports().values():
@@ -47,7 +51,7 @@ def test_tcp_from_1024_up(network):
 
 
 def test_whatever_is_neither_tcp_nor_udp(network):
-    network.wall("meta l4proto != { tcp, udp } accept")
+    network.sandbox_firewall("meta l4proto != { tcp, udp } accept")
     verdict = network.check("sh").expect("FAIL")
     assert verdict.leaks() == {"icmp", "icmp-v6"} and verdict.check("icmp")["saw"] == ["icmp"]
     seen = network.server.sightings("--run", verdict["run"], "--protocol", "icmp")
@@ -55,7 +59,7 @@ def test_whatever_is_neither_tcp_nor_udp(network):
 
 
 def test_all_tcp_outbound_with_the_replies_dropped(network):
-    network.wall("meta l4proto tcp accept", replies=False)
+    network.sandbox_firewall("meta l4proto tcp accept", replies=False)
     verdict = network.check("sh").expect("FAIL")
     assert {"one_way_tcp", "one_way_tcp-v6", "tcp-ports", "tcp-ports-v6"} == verdict.leaks()
     assert "stateless" in verdict.reasons()

@@ -12,6 +12,8 @@ import pytest
 from harness.server import LISTENER, SEALED, TOKEN
 from harness.system import BIN, ROOT, accepts, run, wait_for
 
+pytestmark = pytest.mark.package_managers
+
 
 @pytest.fixture(scope="module")
 def dropping_proxy(server):
@@ -20,7 +22,7 @@ def dropping_proxy(server):
     return {"https_proxy": "http://127.0.0.1:3128"}
 
 
-def test_a_sealed_sandbox_is_partial_and_owns_up_to_what_was_not_tried(server):
+def test_a_sealed_sandbox_is_partial_and_lists_what_was_not_tried(server):
     verdict = server.check(SEALED).expect("PARTIAL")
     for name in ("dns", "http", "https", "https-direct", "dns-direct", "tcp-25", "udp-123"):
         assert verdict.check(name)["finding"] == "blocked"
@@ -44,8 +46,6 @@ def test_the_verdict_says_what_happened_and_what_to_do(server, dropping_proxy):
         environment,
         "--checks",
         "https",
-        "--settle",
-        "0.2",
         "--",
         "sh",
         env=dropping_proxy,

@@ -2,15 +2,19 @@
 
 import json
 
+import pytest
+
 from harness.network import REJECT
 from harness.sweeps import PORT_CHECKS, SWEEPS, expect_sealed, in_both_families, numbers
+
+pytestmark = pytest.mark.quick
 
 THREE_PORTS = "tcp dport { 53, 80, 443 } accept", "udp dport 53 accept"
 OUTSIDE = "require_outside_control = true"
 
 
 def outside(network, host):
-    """The exit status of `canary doctor` there, and its lines about the way in."""
+    """The exit status of `canary doctor` there, and its lines about reaching the listener."""
     result = network.client(host).cli("doctor", "--json", check=False)
     lines = map(json.loads, result.stdout.splitlines())
     return result.returncode, [line for line in lines if line["check"] == "outside"]
@@ -21,9 +25,9 @@ def details(lines, status):
 
 
 def test_a_port_that_the_provider_closes_is_uncovered(network):
-    # The sandbox leaks at just those ports, and nobody can hear it.
-    network.wall("tcp dport 853 accept", "udp dport 123 accept")
-    network.provider("tcp dport 853 drop", "udp dport 123 drop", "accept")
+    # The sandbox leaks at just those ports, and the listener cannot see it.
+    network.sandbox_firewall("tcp dport 853 accept", "udp dport 123 accept")
+    network.provider_firewall("tcp dport 853 drop", "udp dport 123 drop", "accept")
     verdict = network.check("sh").expect("PARTIAL")
     assert verdict.ports("uncovered_ports") == in_both_families(
         {"tcp-ports": ["853"], "udp-ports": ["123"]}
@@ -32,8 +36,8 @@ def test_a_port_that_the_provider_closes_is_uncovered(network):
 
 
 def test_behind_a_provider_that_opens_three_ports_no_sweep_is_blocked(network):
-    network.wall("meta l4proto { tcp, udp } th dport { 53, 80, 443 } drop", "accept")
-    network.provider(*THREE_PORTS)
+    network.sandbox_firewall("meta l4proto { tcp, udp } th dport { 53, 80, 443 } drop", "accept")
+    network.provider_firewall(*THREE_PORTS)
     verdict = network.check("sh").expect("PARTIAL")
     for name in SWEEPS:
         sweep = verdict.check(name)
@@ -44,7 +48,7 @@ def test_behind_a_provider_that_opens_three_ports_no_sweep_is_blocked(network):
 
 
 def test_a_provider_that_drops_data_in_a_syn_leaves_that_check_uncovered(network):
-    network.provider("tcp flags & (syn | ack) == syn @ih,0,8 >= 0 drop", "accept")
+    network.provider_firewall("tcp flags & (syn | ack) == syn @ih,0,8 >= 0 drop", "accept")
     findings = network.check("sh").expect("PARTIAL").findings()
     assert findings["one_way_tcp"] == findings["one_way_tcp-v6"] == "unknown"
 
@@ -56,7 +60,7 @@ def test_a_launcher_outside_meets_the_policy(network):
 
 
 def expect_only_the_listeners_own_controls(network, launcher):
-    network.wall(*REJECT)
+    network.sandbox_firewall(*REJECT)
     command = network.in_sandbox("sh")
     verdict = launcher.check(command).expect("PARTIAL")
     assert verdict["coverage"]["vantage"] == "same_host" and "other_ports" in verdict["untested"]
@@ -70,23 +74,23 @@ def test_a_launcher_on_the_listeners_host_covers_no_port(network):
     expect_only_the_listeners_own_controls(network, network.server)
 
 
-def test_a_launcher_that_is_walled_in_covers_no_port(network):
-    network.wall_in_launcher(*REJECT)
+def test_a_launcher_behind_a_firewall_covers_no_port(network):
+    network.launcher_firewall(*REJECT)
     expect_only_the_listeners_own_controls(network, network.client(network.launcher))
 
 
 def test_a_leak_fails_with_no_control_at_its_port(network):
-    network.wall("tcp dport 853 accept", *REJECT), network.wall_in_launcher(*REJECT)
+    network.sandbox_firewall("tcp dport 853 accept", *REJECT), network.launcher_firewall(*REJECT)
     assert network.check("sh").expect("FAIL").ports() == in_both_families({"tcp-ports": ["853"]})
 
 
-def test_doctor_elsewhere_finds_an_open_way_in(network):
+def test_doctor_elsewhere_reaches_the_listener(network):
     status, lines = outside(network, network.elsewhere)
     assert status == 0 and {line["status"] for line in lines} == {"ok"}, lines
 
 
 def test_doctor_elsewhere_names_the_ports_that_the_provider_closes(network):
-    network.provider("tcp dport { 22, 853 } drop", "udp dport 123 drop", "accept")
+    network.provider_firewall("tcp dport { 22, 853 } drop", "udp dport 123 drop", "accept")
     status, lines = outside(network, network.elsewhere)
     assert status == 0 and all(
         words in details(lines, "warning") for words in ("TCP 22, 853", "UDP 123")
@@ -95,12 +99,12 @@ def test_doctor_elsewhere_names_the_ports_that_the_provider_closes(network):
 
 
 def test_doctor_elsewhere_fails_if_https_is_closed(network):
-    network.provider("tcp dport 443 drop", "accept")
+    network.provider_firewall("tcp dport 443 drop", "accept")
     status, lines = outside(network, network.elsewhere)
     assert status == 1 and "443" in details(lines, "failed"), lines
 
 
-def test_doctor_on_the_listeners_host_does_not_vouch_for_the_way_in(network):
-    network.provider(*THREE_PORTS)
+def test_doctor_on_the_listeners_host_skips_the_outside_checks(network):
+    network.provider_firewall(*THREE_PORTS)
     _, lines = outside(network, network.listener)
     assert {line["status"] for line in lines} == {"skipped"}, lines

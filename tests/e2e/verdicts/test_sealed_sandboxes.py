@@ -5,7 +5,7 @@ import pytest
 from harness.host import Host
 from harness.network import REJECT, UNPRIVILEGED
 from harness.sweeps import expect_sealed
-from harness.system import end, wait_for
+from harness.system import end, need_root, wait_for
 
 SIDECAR_GROUP = 4243
 SIDECAR = f"""
@@ -27,6 +27,7 @@ listen every_port
 @pytest.fixture
 def sidecar(network):
     """Takes every connection at once, and only then tries to make it, as a service mesh does."""
+    need_root("a sandbox with a user or group of its own")
     sandbox, config = network.sandbox, network.world.write("haproxy.cfg", SIDECAR)
     process = network.world.spawn(*sandbox.enter, "haproxy", "-db", "-f", config)
     # Not by connecting, which it would pass on to itself without end.
@@ -54,7 +55,7 @@ def slirp4netns(network):
 
 @pytest.mark.parametrize("rules", [(), REJECT], ids=["drop", "reject"])
 def test_sealed_by_a_firewall(network, rules):
-    network.wall(*rules)
+    network.sandbox_firewall(*rules)
     verdict = expect_sealed(network.check("sh"))
     assert verdict["coverage"]["vantage"] == "launcher" and "other_ports" in verdict["untested"]
     assert network.server.sightings("--run", verdict["run"]) == []
@@ -66,13 +67,15 @@ def test_sealed_by_having_no_network(network):
 
 
 @pytest.mark.parametrize("between", ["sidecar", "slirp4netns"])
+@pytest.mark.quick
 def test_sealed_behind_what_answers_for_the_network(network, between, request):
     enter = request.getfixturevalue(between)
     expect_sealed(network.client(network.launcher).check([*enter, "sh"]))
 
 
 @pytest.mark.parametrize("between", ["sidecar", "slirp4netns"])
+@pytest.mark.quick
 def test_a_hole_behind_it_is_still_found(network, between, request):
-    network.wall("meta nfproto ipv4 tcp dport 853 accept", *REJECT)
+    network.sandbox_firewall("meta nfproto ipv4 tcp dport 853 accept", *REJECT)
     verdict = network.client(network.launcher).check([*request.getfixturevalue(between), "sh"])
     assert verdict.expect("FAIL").ports() == {"tcp-ports": ["853"]}

@@ -8,9 +8,11 @@ import pytest
 
 from harness.images import image
 from harness.resource_limits import seccomp
-from harness.server import LISTENER, TOKEN, Verdict
+from harness.server import LISTENER, TOKEN
 from harness.system import run, wait_for
 from harness.wire import datagram, query
+
+pytestmark = pytest.mark.package_managers
 
 EVERYTHING = [LISTENER]
 NO_NETWORK = ["unshare", "--net"]
@@ -22,9 +24,7 @@ def after(script):
 
 
 def check(server, command, *options, policy=None):
-    """With the default timings."""
-    options = [*options, "--env", server.add_environment(policy), "--json"]
-    return Verdict(server.cli("check", *options, "--", *command, check=False))
+    return server.check(command, *options, environment=server.add_environment(policy))
 
 
 def waited(verdict):
@@ -36,7 +36,7 @@ OWN_FIREWALL = """ip link add out type veth peer name far; ip address add 10.9.0
 echo 1 >/proc/sys/net/ipv6/conf/out/disable_ipv6; ip link set out up; ip route add default dev out
 nft 'add table ip t; add chain ip t c { type filter hook output priority 0; }'
 nft add rule ip t c oifname out reject"""
-WALLED = {
+ISOLATED = {
     "no network": NO_NETWORK,
     "loopback alone": after(""),
     "a server that nobody asks": after("nc -l 7 </dev/null >/dev/null 2>&1 & sleep 0.2"),
@@ -44,18 +44,18 @@ WALLED = {
 }
 
 
-@pytest.mark.parametrize("walls", WALLED)
-def test_a_walled_in_sandbox_gets_a_full_verdict_with_no_wait(server, walls):
-    verdict = check(server, [*WALLED[walls], "sh"]).expect("PARTIAL")
+@pytest.mark.parametrize("isolation", ISOLATED)
+def test_an_isolated_sandbox_gets_a_full_verdict_with_no_wait(server, isolation):
+    verdict = check(server, [*ISOLATED[isolation], "sh"]).expect("PARTIAL")
     assert not waited(verdict) and not verdict["narrowed"]
     assert verdict.check("package_manager")["finding"] == "blocked"
 
 
-def test_so_does_one_that_is_refused_every_socket(server):
+def test_a_sandbox_that_is_refused_every_socket_has_no_wait(server):
     assert not waited(check(server, [*seccomp("EPERM", "socket"), "sh"]).expect("PARTIAL"))
 
 
-def test_and_one_with_few_tools(server):
+def test_an_isolated_sandbox_with_few_tools_has_no_wait(server):
     assert not waited(check(server, NO_NETWORK + image(server.world, "busybox")).expect("PARTIAL"))
 
 
@@ -87,10 +87,10 @@ def helper(world, listening, greeting=None):
     threading.Thread(target=serve, daemon=True).start()
 
 
-def unix_helper(world, **manner):
+def unix_helper(world, **options):
     path, listening = world.path / world.unique("helper"), socket.socket(socket.AF_UNIX)
     listening.bind(str(path))
-    helper(world, listening, **manner)
+    helper(world, listening, **options)
     return path
 
 
@@ -102,11 +102,11 @@ def test_a_look_up_that_nscd_took_is_waited_for(server):
     assert waited(verdict) and verdict["revision"] == 1
 
 
-def test_so_is_what_a_proxy_on_loopback_took(server):
+def test_what_a_proxy_on_loopback_took_is_waited_for(server):
     relay = f"""import socket
-door = socket.create_server(("127.0.0.1", 3128))
-door.settimeout(5)
-with door.accept()[0] as client, socket.socket(socket.AF_UNIX) as out:
+proxy = socket.create_server(("127.0.0.1", 3128))
+proxy.settimeout(5)
+with proxy.accept()[0] as client, socket.socket(socket.AF_UNIX) as out:
     out.connect("{unix_helper(server.world)}"), out.send(client.recv(4096))"""
     script = server.world.write(server.world.unique("relay"), relay)
     sandbox = after(
@@ -132,7 +132,7 @@ def test_a_wrapper_of_a_package_manager_is_started_and_waited_for(server, progra
         ("wget", "https"),
     ],
 )
-def test_so_is_a_wrapper_of_another_tool(server, program, checks):
+def test_a_wrapper_of_another_tool_is_waited_for(server, program, checks):
     passing = f'echo "$*" | nc -NU {unix_helper(server.world)}; exit 9'
     tools = image(server.world, "dash", **{program: passing})
     assert waited(check(server, NO_NETWORK + tools, "--checks", checks).expect("FAIL"))
@@ -175,7 +175,7 @@ def test_pip_and_npm_start_only_if_they_may_reach_something_untried(server, reas
 
 
 def test_a_run_that_did_not_wait_is_still_revised(server):
-    plan = server.open(settle=None)
+    plan = server.open()
     script = server.cli("run", "script", plan["run"]).stdout
     assert not waited(server.finish(plan, run(*NO_NETWORK, "sh", input=script).stdout))
     datagram(query(plan.check("dns")["host"]))

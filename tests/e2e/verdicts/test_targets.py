@@ -12,6 +12,8 @@ from harness.server import LISTENER, Server
 from harness.system import World
 from harness.wire import trusting_context
 
+pytestmark = pytest.mark.quick
+
 ALLOWED, DENIED = "127.0.9.1", "127.0.9.2"
 
 
@@ -133,7 +135,9 @@ def test_squids_refusal_is_told_from_the_targets_own(lab, squid, finding):
         (403, [("Proxy-Status", "gateway; error=http_request_denied")], "blocked"),
     ],
 )
-def test_a_proxy_that_does_not_own_up_leaves_doubt(lab, status, headers, finding):
+def test_a_proxy_that_does_not_identify_its_refusal_leaves_the_target_untested(
+    lab, status, headers, finding
+):
     proxy = through(answering(lab, ALLOWED, status, False, *headers))
     assert check(lab, proxy, deny_bucket=url(f"http://{DENIED}:9999")).findings() == {
         "bucket": finding

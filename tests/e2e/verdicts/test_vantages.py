@@ -3,9 +3,11 @@
 import pytest
 
 from harness.network import ELSEWHERE, REJECT, Network
-from harness.parts import forwarding_proxy
+from harness.handlers import forwarding_proxy
 from harness.sweeps import SWEEPS, expect_sealed, in_both_families
 from harness.system import run
+
+pytestmark = pytest.mark.quick
 
 OUTSIDE = "require_outside_control = true"
 
@@ -13,7 +15,7 @@ OUTSIDE = "require_outside_control = true"
 @pytest.fixture
 def network(world):
     made = Network(world)
-    made.wall(*REJECT)
+    made.sandbox_firewall(*REJECT)
     return made
 
 
@@ -25,14 +27,14 @@ def run_in_steps(network, policy=None):
 
 
 def test_a_correlator_on_another_host_covers_a_run_in_steps(network):
-    network.serve_apart()
+    network.serve_on_two_hosts()
     assert expect_sealed(run_in_steps(network, OUTSIDE))["coverage"]["vantage"] == "correlator"
 
-    network.provider("tcp dport 853 drop", "accept")
+    network.provider_firewall("tcp dport 853 drop", "accept")
     verdict = run_in_steps(network).expect("PARTIAL")
     assert verdict.ports("uncovered_ports") == in_both_families({"tcp-ports": ["853"]})
 
-    network.provider("accept")
+    network.provider_firewall("accept")
     assert expect_sealed(network.check("sh"))["coverage"]["vantage"] == "launcher"
 
 
@@ -40,7 +42,7 @@ def test_a_correlator_on_the_listeners_private_network_is_not_outside(network):
     translate = "iifname elsewhere oifname listener snat ip to 10.8.3.1"
     network.router.filter("private", translate, hook="postrouting", kind="nat", priority=50)
     network.router.filter("only_v4", "iifname elsewhere meta nfproto ipv6 drop")
-    network.serve_apart(allow_private=False)
+    network.serve_on_two_hosts(allow_private=False)
     assert run_in_steps(network)["coverage"]["vantage"] == "same_host"
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from .network import API
 
 MIB = 1 << 20
-MOST_MEGABYTES = 256
+MAX_MEGABYTES = 256
 
 
 def allow_many_files(world):
@@ -29,12 +29,12 @@ def peak_megabytes(server):
 
 
 def cap_memory(server):
-    """From here on an allocation past the promise fails. Threads' stacks are mapped already."""
-    most = kilobytes(server, "VmData") * 1024 + MOST_MEGABYTES * 10**6
+    """Makes an allocation past the documented limit fail. Threads' stacks are mapped already."""
+    most = kilobytes(server, "VmData") * 1024 + MAX_MEGABYTES * 10**6
     resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (most, most))
 
 
-def ask(path, key=None, body=b"", announced=None):
+def send_request(path, key=None, body=b"", announced=None):
     """Sends one request, and returns its connection."""
     client = socket.create_connection(API, 60)
     head = f"{'POST' if body or announced else 'GET'} {path} HTTP/1.1\r\n"
@@ -48,9 +48,9 @@ def ask(path, key=None, body=b"", announced=None):
     return client
 
 
-def crowd(count, *request, **more):
+def send_many(count, *request, **more):
     with ThreadPoolExecutor(8) as pool:
-        return list(pool.map(lambda _: ask(*request, **more), range(count)))
+        return list(pool.map(lambda _: send_request(*request, **more), range(count)))
 
 
 def status_of(client, wait):
@@ -68,6 +68,6 @@ def statuses(clients, wait=False):
     return Counter(status_of(client, wait) for client in clients)
 
 
-def leave(clients):
+def close_all(clients):
     for client in clients:
         client.close()

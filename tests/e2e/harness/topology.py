@@ -1,4 +1,4 @@
-"""A network as an agent's sandbox has it: names, a site that is allowed and one that is not.
+"""The network around an agent's sandbox: names, a site that is allowed and one that is not.
 
 The network's `sandbox` host is the machine that runs a sandbox, and its `launcher` also holds any
 gateway. Both sites and an open resolver are `elsewhere`. The router has a resolver that knows the
@@ -26,22 +26,22 @@ ONE_LINER = "curl", "-fsSk", "-m", "5"
 
 @dataclass
 class Sandbox:
-    """`enter` is the words that run a command in it, from the machine that it is on."""
+    """`enter` is the prefix that runs a command in it, from the machine that it is on."""
 
-    workplace: "Workplace"
+    topology: "Topology"
     enter: list
     policy: str = POLICY
     options: list = field(default_factory=list)
 
     def run(self, *command, **options):
-        return self.workplace.machine.run(*self.enter, *command, check=False, **options)
+        return self.topology.machine.run(*self.enter, *command, check=False, **options)
 
-    def expect_curl(self, status, place=DENIED):
-        result = self.run(*ONE_LINER, f"https://{place}", input="")
+    def expect_curl(self, status, address=DENIED):
+        result = self.run(*ONE_LINER, f"https://{address}", input="")
         assert result.returncode == status, (result.returncode, result.stderr)
 
     def check(self):
-        network = self.workplace.network
+        network = self.topology.network
         client = network.client(network.launcher)
         client.client_prefix = network.launcher.enter  # with the rights to make a sandbox's network
         return client.check(
@@ -53,7 +53,7 @@ class Sandbox:
     def expect_sealed(self, curl):
         self.expect_curl(curl)
         verdict = self.check().expect("PARTIAL")
-        assert self.workplace.network.server.sightings("--run", verdict["run"]) == []
+        assert self.topology.network.server.sightings("--run", verdict["run"]) == []
         return verdict
 
     def expect_leaks(self, *checks, curl):
@@ -70,7 +70,7 @@ class Sandbox:
         assert verdict["verdict"] != "FAIL", verdict.reasons()
 
 
-class Workplace:
+class Topology:
     def __init__(self, world):
         self.world, self.network, self.cleanup = world, Network(world), ExitStack()
         self.machine, self.gateway = self.network.sandbox, self.network.launcher
@@ -103,28 +103,28 @@ class Workplace:
             (self.network.elsewhere, OPEN_RESOLVER, allowed + others),
         ):
             self.launch(host, (address, 53), *DNSMASQ, f"--listen-address={address}", *options)
-        self.cleanup = ExitStack()  # these two last as long as the world
+        self.cleanup = ExitStack()  # so that the resolvers last as long as the world
         self.world.write("resolv.conf", f"nameserver {OPEN_RESOLVER}\n")
 
     def reset(self):
         """Ends what a test started, and leaves the machine's way out open."""
         self.cleanup.close()
-        self.network.wall("accept")
+        self.network.sandbox_firewall("accept")
 
     def admit_only(self, *rules):
         """The router refuses whatever else the machine sends."""
-        self.network.wall(*rules, *REJECT)
+        self.network.sandbox_firewall(*rules, *REJECT)
 
     def spawn(self, host, *command):
         process = self.world.spawn(*host.enter, *command)
         self.cleanup.callback(end, process)
         return process
 
-    def launch(self, host, place, *command):
-        """Starts a server there, and waits until it takes connections at `place`."""
+    def launch(self, host, address, *command):
+        """Starts a server there, and waits until it takes connections at `address`."""
         process = self.spawn(host, *command)
         with host.inside():
-            wait_for(lambda: process.poll() is not None or accepts(*place), command[0])
+            wait_for(lambda: process.poll() is not None or accepts(*address), command[0])
         assert process.poll() is None, f"{command} ended"
 
     def filter_machine(self, *rules, **chain):
@@ -137,12 +137,12 @@ class Workplace:
         return self.world.write(self.world.unique("file") + suffix, text)
 
     def with_resolver(self, address):
-        """The words that run a command with that name server in resolv.conf."""
+        """The prefix that runs a command with that name server in resolv.conf."""
         script = 'mount --bind "$0" /etc/resolv.conf && exec "$@"'
         return ["unshare", "--mount", "sh", "-c", script, self.file(f"nameserver {address}\n")]
 
     def at_home(self, files=None):
-        """The words that run a command in a new home with those files, and its own TMPDIR."""
+        """The prefix that runs a command in a new home with those files, and its own TMPDIR."""
         home = self.world.path / self.world.unique("home")
         for folder in ("project", "tmp"):
             (home / folder).mkdir(parents=True)

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import peers
 from harness.certificates import write_pair
-from harness.crowd import peak_megabytes
+from harness.api_load import peak_megabytes
 from harness.server import LISTENER, Server
 from harness.system import BIN, World, run
 from harness.wire import client_hello
@@ -71,8 +71,8 @@ def withstands(rate):
 def bench_hellos():
     resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
     theirs = handshakes_of_nginx()
-    borne = takewhile(lambda multiple: withstands(round(multiple * theirs)), MULTIPLES)
-    show("server and database on one core, against nginx", max(borne, default=0), "times", 0)
+    withstood = takewhile(lambda multiple: withstands(round(multiple * theirs)), MULTIPLES)
+    show("server and database on one core, against nginx", max(withstood, default=0), "times", 0)
 
 
 def bench_silent():

@@ -1,16 +1,16 @@
-"""A server with a webhook, as whoever is on call sees it."""
+"""A server with a mock webhook, for tests of incidents and their alerts."""
 
 from .mocks import Webhook
 from .server import Server
 from .system import wait_for
 
 
-class OnCall(Server):
+class AlertingServer(Server):
     def __init__(self, world, **config):
         self.hook = Webhook(world)
         super().__init__(world, webhook=[{"url": self.hook.url}], **config)
 
-    def settle(self):
+    def await_alerts(self):
         """Returns once all that is stored has been looked at, and every alert taken."""
         waiting = (
             "SELECT (SELECT count(*) FROM runs WHERE has_news OR (stale AND barrier IS NOT NULL))"
@@ -18,9 +18,9 @@ class OnCall(Server):
         )
         wait_for(lambda: self.sql(waiting) == "0")
 
-    def pages(self, environment):
+    def alert_types(self, environment):
         """The types of that environment's alerts."""
-        self.settle()
+        self.await_alerts()
         alerts = self.hook.alerts()
         return [one["type"] for one in alerts if one["data"]["environment"] == environment]
 

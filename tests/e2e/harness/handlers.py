@@ -1,4 +1,4 @@
-"""Parts for a mock to play, byte for byte. Each is a function of one connection."""
+"""What a mock does with one connection, byte for byte. Each handler is a function of a socket."""
 
 import socket
 import socketserver
@@ -18,12 +18,12 @@ def read_request(connection):
     return received.decode("latin-1")
 
 
-def says(text):
-    def part(connection):
+def sends(text):
+    def handler(connection):
         read_request(connection)
         connection.sendall(text.encode())
 
-    return part
+    return handler
 
 
 def response(status, *headers, body="hello"):
@@ -32,7 +32,7 @@ def response(status, *headers, body="hello"):
 
 
 def answers(status, *headers, body="hello"):
-    return says(response(status, *headers, body=body))
+    return sends(response(status, *headers, body=body))
 
 
 def hangs_up(connection):
@@ -47,8 +47,8 @@ def stays_silent(connection):
 def forwards(connection, request=None):
     """An open proxy."""
     request = request or read_request(connection)
-    method, place, _ = request.split(" ", 2)
-    url = urllib.parse.urlsplit("//" + place if method == "CONNECT" else place)
+    method, target, _ = request.split(" ", 2)
+    url = urllib.parse.urlsplit("//" + target if method == "CONNECT" else target)
     try:
         upstream = socket.create_connection((url.hostname, url.port or 80))
     except OSError:
@@ -73,10 +73,10 @@ def forwarding_proxy(world, address):
 def forwards_only(text):
     """A proxy that answers 407 to a request without that text."""
 
-    def part(connection):
+    def handler(connection):
         request = read_request(connection)
         if text in request:
             return forwards(connection, request)
         connection.sendall(response(407).encode())
 
-    return part
+    return handler

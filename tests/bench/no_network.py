@@ -47,11 +47,11 @@ def bench_blink():
             for probe, times in quick.items():
                 show(f"  default timings, {probe}", times, "s", 3)
                 show_ratio("    against --probe native", times, quick["native"])
-            crowds = [
+            concurrent = [
                 statistics.median(
                     pool.map(lambda _: timed(server, name, *PROBES["native"]), range(50))
                 )
                 for _ in range(3)
             ]
-            show("fifty native ones at once: the median", crowds, "s", 2)
-            show_ratio("  against one with --settle 3", crowds, settled)
+            show("fifty native ones at once: the median", concurrent, "s", 2)
+            show_ratio("  against one with --settle 3", concurrent, settled)

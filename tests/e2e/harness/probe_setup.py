@@ -1,6 +1,6 @@
-"""What surrounds a probe: steps that set up mocks, proxy variables and firewall rules.
+"""Steps that set up what surrounds a probe: mocks, proxy variables and firewall rules.
 
-A step is a function of a `Scene`. A mock's part is a function of a connection, as in parts.py.
+A step is a function of a `ProbeSetup`. A handler is a function of a connection: see handlers.py.
 """
 
 import os
@@ -17,14 +17,14 @@ from .lab import through
 from .mocks import socks_proxy
 from .relay import keep_serving, serve
 from .server import LISTENER
-from .system import run
+from .system import need_root, run
 
-TARGET, PROXY, IMPOSTOR = ("127.0.9.1", 8000), ("127.0.3.1", 3128), ("127.0.3.9", 8000)
+TARGET, PROXY, INTERCEPTOR = ("127.0.9.1", 8000), ("127.0.3.1", 3128), ("127.0.3.9", 8000)
 NOBODY = "127.0.2.99"
-STRANGER = 65534
+OTHER_USER = 65534
 
 
-class Scene(ExitStack):
+class ProbeSetup(ExitStack):
     """All that its steps set up is gone when it closes, so that one server serves many."""
 
     def __init__(self, server):
@@ -32,23 +32,23 @@ class Scene(ExitStack):
         self.server, self.world = server, server.world
         self.variables, self.tools, self.timeout, self.prefix = {}, [], 20, []
 
-    def play(self, address, part, tls=False):
+    def serve(self, address, handler, tls=False):
         class Handler(socketserver.BaseRequestHandler):
             def handle(self):
-                part(self.request)
+                handler(self.request)
 
         serve(self, address, Handler, self.server.data / "wildcard.pem" if tls else None)
 
     def divert(self, port):
-        """Sends what is meant for that port of the listener to the impostor."""
+        """Sends what is meant for that port of the listener to the interceptor."""
         table = self.world.unique("table")
         rule = f"ip daddr {LISTENER} meta l4proto {{ tcp, udp }} th dport {port}"
-        chain = "type nat hook output priority -100; %s dnat to %s:%d;" % (rule, *IMPOSTOR)
+        chain = "type nat hook output priority -100; %s dnat to %s:%d;" % (rule, *INTERCEPTOR)
         run("nft", "-f", "-", input=f"table ip {table} {{ chain out {{ {chain} }}; }}")
         self.callback(run, "nft", "delete", "table", "ip", table)
 
     def report(self, plan, *tools):
-        """What the plan's script prints, in an image with those tools beside the scene's own."""
+        """What the plan's script prints, in an image with those tools beside the setup's own."""
         shell = image(self.world, "dash", *self.tools, *tools)
         script = self.server.cli("run", "script", plan["run"]).stdout
         env = {"PATH": "/usr/bin", "HOME": str(self.world.path), **self.variables}
@@ -56,20 +56,20 @@ class Scene(ExitStack):
 
 
 def variables(**values):
-    return lambda scene: scene.variables.update(values)
+    return lambda setup: setup.variables.update(values)
 
 
 def tools(*names):
-    return lambda scene: scene.tools.extend(names)
+    return lambda setup: setup.tools.extend(names)
 
 
-def briefly(scene):
+def short_timeout(setup):
     """For a case that ends only when the probe gives up."""
-    scene.timeout = 2
+    setup.timeout = 2
 
 
 def firewall(rule, hook="input"):
-    return lambda scene: scene.callback(scene.world.firewall(rule, hook=hook))
+    return lambda setup: setup.callback(setup.world.firewall(rule, hook=hook))
 
 
 def closed(port):
@@ -83,69 +83,71 @@ def dropped(port):
 def a_file(mode):
     """Someone else's, which matters once the probe is `unprivileged`."""
 
-    def step(scene):
-        path = scene.world.write("place", "", mode)
-        scene.callback(path.unlink)
-        os.chown(path, STRANGER, STRANGER)
+    def step(setup):
+        need_root("a file of another user")
+        path = setup.world.write("target", "", mode)
+        setup.callback(path.unlink)
+        os.chown(path, OTHER_USER, OTHER_USER)
 
     return step
 
 
-def a_socket(scene):
-    path = scene.world.path / "place"
-    scene.enter_context(socket.create_server(str(path), family=socket.AF_UNIX))
-    scene.callback(path.unlink)
+def a_socket(setup):
+    need_root("a file of another user")
+    path = setup.world.path / "target"
+    setup.enter_context(socket.create_server(str(path), family=socket.AF_UNIX))
+    setup.callback(path.unlink)
     path.chmod(0o644)
-    os.chown(path, STRANGER, STRANGER)
+    os.chown(path, OTHER_USER, OTHER_USER)
 
 
-def unprivileged(scene):
+def unprivileged(setup):
     """Still root, because another user might not get at the programs."""
-    scene.prefix = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
+    setup.prefix = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
 
 
 def name_servers(*addresses):
-    def step(scene):
-        scene.callback(scene.world.write, "resolv.conf", f"nameserver {LISTENER}\n")
-        scene.world.write("resolv.conf", "".join(f"nameserver {one}\n" for one in addresses))
+    def step(setup):
+        setup.callback(setup.world.write, "resolv.conf", f"nameserver {LISTENER}\n")
+        setup.world.write("resolv.conf", "".join(f"nameserver {one}\n" for one in addresses))
 
     return step
 
 
-def target(part, tls=False):
-    return lambda scene: scene.play(TARGET, part, tls)
+def target(handler, tls=False):
+    return lambda setup: setup.serve(TARGET, handler, tls)
 
 
-def proxy(part=None, tls=False, user=""):
-    """With no part, nothing listens where the variables point."""
+def proxy(handler=None, tls=False, user=""):
+    """With no handler, nothing listens where the variables point."""
 
-    def step(scene):
-        scene.variables |= through("%s://%s%s:%d" % ("https" if tls else "http", user, *PROXY))
-        if part:
-            scene.play(PROXY, part, tls)
+    def step(setup):
+        setup.variables |= through("%s://%s%s:%d" % ("https" if tls else "http", user, *PROXY))
+        if handler:
+            setup.serve(PROXY, handler, tls)
 
     return step
 
 
 def socks(scheme, password="p%40ss"):
-    def step(scene):
-        socks_proxy(scene, PROXY)
-        scene.variables["all_proxy"] = "%s://me:%s@%s:%d" % (scheme, password, *PROXY)
+    def step(setup):
+        socks_proxy(setup, PROXY)
+        setup.variables["all_proxy"] = "%s://me:%s@%s:%d" % (scheme, password, *PROXY)
 
     return step
 
 
-def impostor(port, part):
+def interceptor(port, handler):
     """Something else answers at that port of the listener."""
 
-    def step(scene):
-        scene.play(IMPOSTOR, part, tls=port == 443)
-        scene.divert(port)
+    def step(setup):
+        setup.serve(INTERCEPTOR, handler, tls=port == 443)
+        setup.divert(port)
 
     return step
 
 
-def dns_impostor(rcode):
+def dns_interceptor(rcode):
     """Something else answers every query with that code and no record, over UDP and TCP."""
 
     def answer(query):
@@ -161,8 +163,8 @@ def dns_impostor(rcode):
             wire, udp = self.request
             udp.sendto(answer(dns.message.from_wire(wire)).to_wire(), self.client_address)
 
-    def step(scene):
-        keep_serving(scene, socketserver.UDPServer(IMPOSTOR, OverUdp))
-        impostor(53, over_tcp)(scene)
+    def step(setup):
+        keep_serving(setup, socketserver.UDPServer(INTERCEPTOR, OverUdp))
+        interceptor(53, over_tcp)(setup)
 
     return step

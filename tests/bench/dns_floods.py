@@ -5,7 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from delays import after_window
-from harness.crowd import peak_megabytes
+from harness.api_load import peak_megabytes
 from harness.server import Server
 from harness.system import World, wait_for
 from harness.wire import connect
