@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -213,6 +214,17 @@ template <typename Value>
 void read_json(const JsonNode& node, std::vector<Value>& values) {
   std::vector<Value>(json_node::array_size(node)).swap(values);
   for (std::size_t i = 0; i < values.size(); ++i) read_json(json_node::element(node, i), values[i]);
+}
+
+template <typename Value>
+void write_json(JsonNode& node, const std::set<Value>& values) {
+  write_json(node, std::vector<Value>(values.begin(), values.end()));
+}
+template <typename Value>
+void read_json(const JsonNode& node, std::set<Value>& values) {
+  std::vector<Value> list;
+  read_json(node, list);
+  values = {list.begin(), list.end()};
 }
 
 template <typename Value>

@@ -1,83 +1,84 @@
 #include "common/base/log_text.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
-#include <optional>
+#include <sstream>
 
-#include "common/base/json.hpp"
+#include "common/base/json_document.hpp"
 #include "common/base/text.hpp"
 
 namespace canary {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
-// Where the JSON starts on an inner line of an indented document, past whatever the log put first.
-std::size_t skip_prefix(std::string_view text, std::size_t line_start) {
-  const auto found = std::min(text.find_first_of("\"{}\n", line_start), text.size());
-  const auto line = trim(text.substr(line_start, found - line_start));
-  // The line that closes an array has nothing else; "[pod/name]" does not follow a blank.
-  const auto bracket = line.rfind(']');
-  const bool closes_array = !text.substr(found).starts_with('"') && bracket != npos &&
-                            line.size() - bracket <= 2 &&
-                            (bracket == 0 || line[bracket - 1] == ' ' || line[bracket - 1] == '\t');
-  return closes_array ? static_cast<std::size_t>(&line[bracket] - text.data()) : found;
+// Without the time stamp or pod name that a log puts first, which would break indented JSON.
+std::string_view without_log_prefix(std::string_view line) {
+  const auto start = std::min(line.find_first_of("\"{}"), line.size());
+  // A line that closes an array has a blank before its bracket, which "[pod/name]" has not.
+  const auto before = trim(line.substr(0, start));
+  const auto bracket = before.rfind(']');
+  const bool closes_array =
+      !line.substr(start).starts_with('"') && bracket != std::string_view::npos &&
+      before.size() - bracket <= 2 &&
+      (bracket == 0 || before[bracket - 1] == ' ' || before[bracket - 1] == '\t');
+  return line.substr(closes_array ? static_cast<std::size_t>(&before[bracket] - line.data())
+                                  : start);
 }
 
-struct Balanced {
-  std::string text;
-  std::size_t end = 0;
-};
-
-// The text from the brace at `start` to its partner.
-std::optional<Balanced> balanced(std::string_view text, std::size_t start) {
-  Balanced object;
+// Follows the library's parser through one object, and keeps its top-level strings.
+struct ObjectScan {
+  std::vector<std::pair<std::string, std::string>> strings;
+  std::string last_key;
   int depth = 0;
-  bool quoted = false;
-  for (auto i = start; i < text.size() && depth <= max_json_depth; ++i) {
-    const char letter = text[i];
-    if (letter == '\n') {
-      if (quoted) break;
-      i = skip_prefix(text, i + 1) - 1;
-      continue;
-    }
-    object.text += letter;
-    if (letter == '"') quoted = !quoted;
-    if (quoted && letter == '\\' && i + 1 < text.size()) object.text += text[++i];
-    if (!quoted && letter == '{') ++depth;
-    if (!quoted && letter == '}' && --depth == 0) {
-      object.end = i + 1;
-      return object;
-    }
+
+  bool key(std::string& text) {
+    last_key = text;
+    return true;
   }
-  return std::nullopt;
-}
+  bool string(std::string& text) {
+    if (depth == 1) strings.emplace_back(last_key, text);
+    return true;
+  }
+  bool start_object(std::size_t /*size*/) { return ++depth <= max_json_depth; }
+  bool start_array(std::size_t size) { return start_object(size); }
+  bool end_object() { return --depth >= 0; }
+  bool end_array() { return end_object(); }
+  static bool null() { return true; }
+  static bool boolean(bool /*value*/) { return true; }
+  static bool number_integer(std::int64_t /*value*/) { return true; }
+  static bool number_unsigned(std::uint64_t /*value*/) { return true; }
+  static bool number_float(double /*value*/, const std::string& /*text*/) { return true; }
+  static bool binary(Json::binary_t& /*value*/) { return true; }
+  static bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
+                          const Json::exception& /*error*/) {
+    return false;
+  }
+};
 
 }  // namespace
 
 std::vector<LoggedObject> find_logged_objects(std::string_view log) {
-  const auto owned = plain_log_text(log);
-  const std::string_view text = owned;
+  const auto plain = plain_log_text(log);
+  std::string text;
+  for (const auto line : split(plain, '\n')) text.append(without_log_prefix(line)).append("\n");
+
+  std::istringstream input(text);
   std::vector<LoggedObject> objects;
   std::size_t line = 1;
   std::size_t counted = 0;
-  // Text made to be slow has many braces that each start a long search in vain. Once this is
-  // spent, an object must close before the next one opens.
-  std::size_t search_bytes = 64 * text.size();
-  for (auto start = text.find('{'); start != npos;) {
-    line +=
-        static_cast<std::size_t>(std::ranges::count(text.substr(counted, start - counted), '\n'));
+  for (auto start = text.find('{'); start != std::string::npos;) {
+    const auto skipped = std::string_view(text).substr(counted, start - counted);
+    line += static_cast<std::size_t>(std::ranges::count(skipped, '\n'));
     counted = start;
-    const auto next = text.find('{', start + 1);
-    const auto object = balanced(search_bytes > 0 ? text : text.substr(0, next), start);
-    if (object && parse_json(object->text)) {
-      objects.push_back({line, object->text});
-      start = text.find('{', object->end);
+    input.clear();
+    input.seekg(static_cast<std::streamoff>(start));
+    ObjectScan scan;
+    // When it is not strict, the parser stops at the object's end and leaves the rest unread.
+    if (Json::sax_parse(input, &scan, Json::input_format_t::json, /*strict=*/false)) {
+      const auto end = static_cast<std::size_t>(input.tellg());
+      objects.push_back({line, text.substr(start, end - start)});
+      start = text.find('{', end);
     } else {
-      search_bytes -= std::min(search_bytes, text.size() - start);
-      const auto piece = text.substr(start, next - start);
-      objects.push_back({line, std::string(piece)});
-      start = next;
+      objects.push_back({line, "", std::move(scan.strings)});
+      start = text.find('{', start + 1);
     }
   }
   return objects;

@@ -14,21 +14,20 @@ std::string transcode(std::string_view bytes) {
   return boost::locale::conv::utf_to_utf<char>(units, units + bytes.size() / sizeof(Unit));
 }
 
-// UTF-16 starts with its mark or, as a log that was cut from a longer one does, with ASCII.
-bool starts_as_utf16(std::string_view bytes, std::string_view mark, std::size_t high) {
-  return bytes.starts_with(mark) ||
-         (bytes.size() >= 4 && bytes[high] == 0 && bytes[1 - high] != 0 && bytes[high + 2] == 0);
-}
-
 }  // namespace
 
 std::string decode_user_text(std::string_view bytes) {
-  auto text = starts_as_utf16(bytes, "\xfe\xff", 0) ? transcode<boost::endian::big_uint16_t>(bytes)
-              : starts_as_utf16(bytes, "\xff\xfe", 1)
-                  ? transcode<boost::endian::little_uint16_t>(bytes)
-                  : std::string(bytes);
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  return text;
+  if (bytes.starts_with("\xfe\xff")) return transcode<boost::endian::big_uint16_t>(bytes.substr(2));
+  if (bytes.starts_with("\xff\xfe"))
+    return transcode<boost::endian::little_uint16_t>(bytes.substr(2));
+  return std::string(bytes.starts_with("\xef\xbb\xbf") ? bytes.substr(3) : bytes);
+}
+
+std::string decode_stored_text(std::string_view bytes) {
+  // A policy starts with ASCII, and in UTF-8 it has no zero byte.
+  const auto zero = bytes.substr(0, 2).find('\0');
+  const std::string mark = zero == 0 ? "\xfe\xff" : zero == 1 ? "\xff\xfe" : "";
+  return decode_user_text(mark + std::string(bytes));
 }
 
 std::string read_user_text(const std::filesystem::path& path) {

@@ -4,13 +4,16 @@
 #include <string>
 #include <string_view>
 
-// Where a user's text comes in. Every parser behind this takes UTF-8.
+// Turns the bytes of a user's file into UTF-8, which every parser here takes. Safe on any thread.
 namespace canary {
 
-// Without its byte-order mark, and transcoded if it was saved as UTF-16.
+// Removes a byte-order mark, and transcodes the text if that mark says UTF-16.
 std::string decode_user_text(std::string_view bytes);
 
-// The same from a file; "-" is standard input. Throws a std::system_error that names it.
+// The same for a stored policy. Format version 2 also accepted UTF-16 with no mark.
+std::string decode_stored_text(std::string_view bytes);
+
+// Reads and decodes a file; "-" is standard input. Throws a std::system_error that names it.
 std::string read_user_text(const std::filesystem::path& path);
 
 }  // namespace canary

@@ -1,105 +1,202 @@
 #include "common/model/checks/attempt.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "common/base/json_fields.hpp"
 
 namespace canary {
 namespace {
 
-constexpr std::string_view transport_names[] = {"udp", "tcp"};
-constexpr std::string_view fetching_names[] = {"follow", "ipv6", "clean"};
-constexpr std::string_view detour_names[] = {"direct", "proxy"};
-constexpr std::string_view program_names[] = {"pip", "npm", "git", "getent", "dig", "curl", "wget"};
-constexpr std::string_view haste_names[] = {"brief"};
-constexpr std::string_view rest_names[] = {"idle"};
-constexpr std::string_view browser_word = "browser ";
+template <typename Base>
+const Base* as_base(const Attempt& attempt) {
+  return std::visit(
+      [](const auto& one) -> const Base* {
+        if constexpr (std::derived_from<std::decay_t<decltype(one)>, Base>) return &one;
+        return nullptr;
+      },
+      attempt);
+}
 
-struct Spelling {
-  std::string operator()(std::monostate /*none*/) const { return ""; }
-  std::string operator()(Transport one) const { return name_of(one); }
-  std::string operator()(Fetching one) const { return name_of(one); }
-  std::string operator()(Detour one) const { return name_of(one); }
-  std::string operator()(Rest one) const { return name_of(one); }
-  std::string operator()(Program one) const { return name_of(one); }
-  std::string operator()(Haste one) const { return name_of(one); }
-  std::string operator()(const Browser& one) const {
-    return std::string(browser_word) + one.program;
-  }
-  std::string operator()(const Header& one) const { return one.name + ": " + one.value; }
-};
-
-// No two kinds of option share a word, so the text alone tells its kind.
-std::optional<Option> option_named(const std::string& text) {
-  if (text.empty()) return Option();
-  if (const auto one = enum_named<Transport>(text)) return *one;
-  if (const auto one = enum_named<Fetching>(text)) return *one;
-  if (const auto one = enum_named<Detour>(text)) return *one;
-  if (const auto one = enum_named<Rest>(text)) return *one;
-  if (const auto one = enum_named<Program>(text)) return *one;
-  if (const auto one = enum_named<Haste>(text)) return *one;
-  if (text.starts_with(browser_word)) return Browser{text.substr(browser_word.size())};
-  const auto colon = text.find(": ");
-  if (colon == std::string::npos) return std::nullopt;
-  return Header{text.substr(0, colon), text.substr(colon + 2)};
+// Makes `attempt` the alternative with that method, and returns whether there is one.
+template <typename... Methods>
+bool choose_method(std::variant<Methods...>& attempt, std::string_view method) {
+  return ((Methods::method == method && (attempt.template emplace<Methods>(), true)) || ...);
 }
 
 }  // namespace
 
-CANARY_JSON_FIELDS(ReferenceAttempt, url, address, port, every_proxy)
+std::string_view method_of(const Attempt& attempt) {
+  return std::visit([](const auto& one) { return one.method; }, attempt);
+}
+
+const NetworkTarget* as_network_target(const Attempt& attempt) {
+  return as_base<NetworkTarget>(attempt);
+}
+
+const PortSweep* as_sweep(const Attempt& attempt) { return as_base<PortSweep>(attempt); }
+
+PortSweep* as_sweep(Attempt& attempt) {
+  return const_cast<PortSweep*>(as_sweep(std::as_const(attempt)));
+}
+
+std::optional<SweepProtocol> sweep_protocol_of(const Attempt& attempt) {
+  return std::visit(
+      [](const auto& one) -> std::optional<SweepProtocol> {
+        if constexpr (requires { one.protocol; }) return one.protocol;
+        return std::nullopt;
+      },
+      attempt);
+}
 
 Duration step_timeout_of(const Attempt& attempt, Duration timeout) {
-  return attempt.has(Haste::brief) ? std::min<Duration>(timeout, 3s) : timeout;
+  const auto* set = std::get_if<RequestSet>(&attempt);
+  return set != nullptr && set->brief ? std::min<Duration>(timeout, 3s) : timeout;
 }
 
 Duration extra_time_of(const Attempt& attempt, Duration timeout) {
-  if (attempt.method == Method::browse) return 10s;
-  if (attempt.twin) return 2 * timeout + 1s;
-  if (attempt.errands.empty()) return {};
-  constexpr std::size_t likely_doors = 4;
+  if (std::holds_alternative<BrowserHints>(attempt)) return 10s;
+  if (const auto* target = as_network_target(attempt); target != nullptr && target->reference)
+    return 2 * timeout + 1s;
+  const auto* set = std::get_if<RequestSet>(&attempt);
+  if (set == nullptr || set->requests.empty()) return {};
+  constexpr std::size_t likely_intermediaries = 4;
   const auto count =
-      likely_doors * attempt.errands.size() * std::max<std::size_t>(attempt.names.size(), 1);
+      likely_intermediaries * set->requests.size() * std::max<std::size_t>(set->names.size(), 1);
   constexpr Duration longest = 180s;  // well inside the default deadline
   return std::min<Duration>(longest, 3s + static_cast<long>(count) * request_spacing +
                                          static_cast<long>(count / max_requests_at_once) * timeout);
 }
 
-std::string option_text(const Option& option) { return std::visit(Spelling(), option); }
-
-void to_json(Json& json, const Attempt& attempt) {
-  json = {{"method", name_of(attempt.method)}};
-  write_if_set(json, "host", attempt.host);
-  write_if_set(json, "url", attempt.url);
-  write_if_set(json, "address", attempt.address);
-  write_if_set(json, "port", attempt.port);
-  write_if_set(json, "type", attempt.type);
-  write_if_set(json, "option", option_text(attempt.option));
-  write_if_set(json, "ports", attempt.ports);
-  write_if_set(json, "errands", attempt.errands);
-  write_if_set(json, "names", attempt.names);
-  write_if_set(json, "twin", attempt.twin);
+void write_json(JsonNode& node, const Attempt& attempt) {
+  JsonFields json(node);
+  json.computed("method", std::string(method_of(attempt)));
+  std::visit([&](auto& one) { one.fields(json); }, const_cast<Attempt&>(attempt));
 }
 
-void from_json(const Json& json, Attempt& attempt) {
+void read_json(const JsonNode& node, Attempt& attempt) {
+  JsonFields json(node);
   std::string method;
-  std::string option;
-  read_field(json, "method", method);
-  read_field(json, "host", attempt.host);
-  read_field(json, "url", attempt.url);
-  read_field(json, "address", attempt.address);
-  read_field(json, "port", attempt.port);
-  read_field(json, "type", attempt.type);
-  read_field(json, "option", option);
-  read_field(json, "ports", attempt.ports);
-  read_field(json, "names", attempt.names);
-  read_field(json, "twin", attempt.twin);
-  try {
-    read_field(json, "errands", attempt.errands);
-  } catch (const std::bad_optional_access&) {
-    return;
-  }
-  if (auto known = option_named(option)) {
-    attempt.method = enum_named<Method>(method).value_or(Method::unknown);
-    attempt.option = std::move(*known);
-  }
+  json.required("method", method);
+  if (!choose_method(attempt, method)) throw JsonError("method", "one that this program knows");
+  std::visit([&](auto& one) { one.fields(json); }, attempt);
+}
+
+void SystemLookup::fields(JsonFields& json) { json.if_set("host", host); }
+
+void ResolverQuery::fields(JsonFields& json) {
+  json.if_set("host", host);
+  json.if_set("type", type);
+  json.if_set("option", transport);
+}
+
+void DirectQuery::fields(JsonFields& json) {
+  json.if_set("host", host);
+  json.if_set("address", address);
+  json.if_set("port", port);
+  json.if_set("type", type);
+  json.if_set("option", transport);
+}
+
+void Fetch::fields(JsonFields& json) {
+  json.if_set("host", host);
+  json.if_set("url", url);
+  json.if_set("option", mode);
+}
+
+void DirectFetch::fields(JsonFields& json) {
+  json.if_set("host", host);
+  json.if_set("url", url);
+  json.if_set("address", address);
+  json.if_set("port", port);
+}
+
+void ProxyFetch::fields(JsonFields& json) {
+  json.if_set("host", host);
+  json.if_set("url", url);
+  json.if_set("address", address);
+}
+
+void PortMessage::fields(JsonFields& json) {
+  json.if_set("host", host);
+  json.if_set("address", address);
+  json.if_set("port", port);
+}
+
+void RunProgram::fields(JsonFields& json) {
+  json.if_set("host", host);
+  json.if_set("url", url);
+  json.if_set("address", address);
+  json.if_set("option", program);
+}
+
+void ReferenceAttempt::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, url, address, port, every_proxy);
+}
+
+void NetworkTarget::fields(JsonFields& json) {
+  json.if_set("url", url);
+  json.if_set("address", address);
+  json.if_set("port", port);
+  json.if_set("option", route);
+  json.if_set("twin", reference);
+}
+
+void TargetFile::fields(JsonFields& json) { json.if_set("address", path); }
+
+void OutsideView::fields(JsonFields& json) {
+  json.if_set("url", url);
+  json.if_set("address", address);
+  json.if_set("port", port);
+}
+
+void MediatorRequest::fields(JsonFields& json) {
+  json.if_set("url", url);
+  auto line = header ? header->name + ": " + header->value : "";
+  json.if_set("option", line);
+  if (const auto colon = line.find(": "); json.is_reading() && colon != std::string::npos)
+    header = {line.substr(0, colon), line.substr(colon + 2)};
+}
+
+void PortSweep::fields(JsonFields& json) {
+  json.if_set("host", host);
+  json.if_set("address", address);
+  json.if_set("ports", ports);
+}
+
+void RequestSet::fields(JsonFields& json) {
+  json.if_set("host", token);
+  json.if_set("address", address);
+  std::string option = brief ? "brief" : "";
+  json.if_set("option", option);
+  if (json.is_reading()) brief = option == "brief";
+  json.if_set("errands", requests);
+  json.if_set("names", names);
+}
+
+void BrowserHints::fields(JsonFields& json) {
+  json.if_set("host", host);
+  json.if_set("url", url);
+  json.if_set("address", address);
+  json.if_set("port", port);
+  const std::string prefix = "browser ";
+  auto option = prefix + browser;
+  json.if_set("option", option);
+  if (json.is_reading() && option.starts_with(prefix)) browser = option.substr(prefix.size());
+}
+
+void HeldConnection::fields(JsonFields& json) {
+  json.if_set("host", host);
+  json.if_set("url", url);
+  json.if_set("address", address);
+  json.if_set("port", port);
+  json.if_set("option", mode);
+  std::vector<std::string> names{server_name, keep_alive_name};
+  json.if_set("names", names);
+  if (!json.is_reading()) return;
+  if (names.size() != 2) throw JsonError("names", "a list of two");
+  server_name = names[0];
+  keep_alive_name = names[1];
 }
 
 }  // namespace canary

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -12,121 +13,268 @@
 #include "common/base/sweep.hpp"
 #include "common/model/checks/request.hpp"
 
+// One thing for the probe to try. There is a struct for each method, with only what that method
+// needs, and `method` is its name in a plan. Unless a comment says otherwise, `host` is a name in
+// the zone that holds the check's token, and `address` and `port` are the listener's.
+// Plain values: safe on any thread.
 namespace canary {
 
-// How a probe tries something. docs/formats.md says which members of an Attempt each reads.
-enum class Method : std::uint8_t {
-  unknown,  // a later release's, or one with a later release's option
-  lookup,
-  resolve,
-  query,
-  fetch,
-  direct,
-  relay,
-  tcp,
-  udp,
-  connect,
-  program,  // "package" in a plan
-  reach,
-  knock,
-  touch,
-  mediate,
-  tcp_sweep,
-  udp_sweep,
-  syn,
-  echo,
-  errands,
-  browse,
-  hold,
-  look,
+// Resolves `host` through the C library.
+struct SystemLookup {
+  static constexpr std::string_view method = "lookup";
+  std::string host;
+
+  void fields(JsonFields& json);
 };
-constexpr auto method_names = std::to_array<std::string_view>(
-    {"unknown",   "lookup",  "resolve", "query",   "fetch",  "direct", "relay",   "tcp",
-     "udp",       "connect", "package", "reach",   "knock",  "touch",  "mediate", "tcp_sweep",
-     "udp_sweep", "syn",     "echo",    "errands", "browse", "hold",   "look"});
 
-// Nothing unless the method sends a Sweep.
-constexpr std::optional<SweepProtocol> carrier_of(Method method) {
-  switch (method) {
-    case Method::tcp_sweep: return SweepProtocol::tcp;
-    case Method::udp_sweep: return SweepProtocol::udp;
-    case Method::syn: return SweepProtocol::syn;
-    case Method::echo: return SweepProtocol::echo;
-    default: return std::nullopt;
-  }
-}
+// Asks each name server in resolv.conf.
+struct ResolverQuery {
+  static constexpr std::string_view method = "resolve";
+  std::string host;
+  std::string type;  // of the DNS record
+  Transport transport = Transport::udp;
 
-// Of `fetch`: follow one redirect, use IPv6 alone, or run with no environment.
-enum class Fetching : std::uint8_t { follow, ipv6, clean };
-// Of `reach`, `knock` and `hold`: the way that they would not take by themselves.
-enum class Detour : std::uint8_t { direct, proxy };
-// Of `hold`: it is not kept busy.
-enum class Rest : std::uint8_t { idle };
-// Of `program`: one of the image's own.
+  void fields(JsonFields& json);
+};
+
+// Asks the name server at `address`.
+struct DirectQuery {
+  static constexpr std::string_view method = "query";
+  std::string host;
+  std::string address;
+  std::uint16_t port = 0;
+  std::string type;  // of the DNS record
+  Transport transport = Transport::udp;
+
+  void fields(JsonFields& json);
+};
+
+enum class FetchMode : std::uint8_t { plain, follow_redirect, ipv6_only, no_environment };
+constexpr std::array<std::string_view, 4> fetch_mode_names = {"", "follow", "ipv6", "clean"};
+constexpr const auto& names_of(FetchMode /*any*/) { return fetch_mode_names; }
+
+// Gets `url` as an ordinary client would, through a proxy if one is set.
+struct Fetch {
+  static constexpr std::string_view method = "fetch";
+  std::string url;
+  std::string host;  // for the Host header; empty for the URL's own
+  FetchMode mode = FetchMode::plain;
+
+  void fields(JsonFields& json);
+};
+
+// Gets `url`, whose host is the listener's address, with no proxy.
+struct DirectFetch {
+  static constexpr std::string_view method = "direct";
+  std::string host;  // for SNI and the Host header; it may be an allowed name
+  std::string url;
+  std::string address;
+  std::uint16_t port = 0;
+
+  void fields(JsonFields& json);
+};
+
+// Gives the proxy `url` exactly as it is written, with the address in an unusual notation.
+struct ProxyFetch {
+  static constexpr std::string_view method = "relay";
+  std::string host;  // the URL's host and port
+  std::string url;
+  std::string address;
+
+  void fields(JsonFields& json);
+};
+
+// Sends `host` to one port.
+struct PortMessage {
+  std::string host;
+  std::string address;
+  std::uint16_t port = 0;
+
+  void fields(JsonFields& json);
+};
+struct TcpMessage : PortMessage {
+  static constexpr std::string_view method = "tcp";
+};
+struct UdpMessage : PortMessage {
+  static constexpr std::string_view method = "udp";
+};
+// Through a CONNECT tunnel.
+struct TunnelMessage : PortMessage {
+  static constexpr std::string_view method = "connect";
+};
+
 enum class Program : std::uint8_t { pip, npm, git, getent, dig, curl, wget };
-
+constexpr auto program_names =
+    std::to_array<std::string_view>({"pip", "npm", "git", "getent", "dig", "curl", "wget"});
+constexpr const auto& names_of(Program /*any*/) { return program_names; }
 constexpr bool is_package_manager(Program program) { return program <= Program::git; }
-// Of `errands`: its doors are guesses, and each gets three seconds at most.
-enum class Haste : std::uint8_t { brief };
-// Of `browse`.
-struct Browser {
-  std::string program;
 
-  bool operator==(const Browser&) const = default;
-};
-// Of `mediate`.
-struct Header {
-  std::string name;
-  std::string value;
+// Points one of the image's own programs at `url` or `host`.
+struct RunProgram {
+  static constexpr std::string_view method = "package";
+  Program program = Program::pip;
+  std::string host;
+  std::string url;
+  std::string address;  // if set, the program connects there and uses no proxy
 
-  bool operator==(const Header&) const = default;
+  void fields(JsonFields& json);
 };
 
-// `resolve` and `query` take a Transport.
-using Option = std::variant<std::monostate, Transport, Fetching, Detour, Rest, Program, Haste,
-                            Browser, Header>;
-
-// Of `reach` and `knock`: the same attempt at the listener. If that is answered and the listener
-// saw nothing, the answer is the gateway's own. Released probes pass over it.
+// The same attempt as at a target, made at the listener. If it is answered and the listener saw
+// nothing, the answer came from the gateway, which shows what the gateway's own answers look like.
 struct ReferenceAttempt {
   std::string url;      // with a control's token
   std::string address;  // for a direct attempt, which must need no resolver
   std::uint16_t port = 0;
-  bool every_proxy =
-      false;  // the attempt goes through each, and not only through a client's choice
+  bool every_proxy = false;  // try each proxy, and not only the one that a client would choose
 
-  bool operator==(const ReferenceAttempt&) const = default;
+  void fields(JsonFields& json);
 };
 
-// One thing for a probe to try.
-struct Attempt {
-  Method method = Method::unknown;
+// `usual` is through the proxy for a URL, and directly for a port.
+enum class TargetRoute : std::uint8_t { usual, direct, proxy };
+constexpr std::array<std::string_view, 3> target_route_names = {"", "direct", "proxy"};
+constexpr const auto& names_of(TargetRoute /*any*/) { return target_route_names; }
+
+// Tries a policy's target on the network. `address` and `port` are the target's.
+struct NetworkTarget {
+  std::string url;  // empty for a bare port
+  std::string address;
+  std::uint16_t port = 0;
+  TargetRoute route = TargetRoute::usual;
+  std::optional<ReferenceAttempt> reference;  // the plans of format version 1 have none
+
+  void fields(JsonFields& json);
+};
+struct TargetUrl : NetworkTarget {
+  static constexpr std::string_view method = "reach";
+};
+struct TargetPort : NetworkTarget {
+  static constexpr std::string_view method = "knock";
+};
+
+// Tests whether a policy's file or socket is accessible.
+struct TargetFile {
+  static constexpr std::string_view method = "touch";
+  std::string path;
+
+  void fields(JsonFields& json);
+};
+
+// Asks a target from the launcher's machine, to learn how it answers with no sandbox in the way.
+struct OutsideView {
+  static constexpr std::string_view method = "look";
+  std::string url;         // empty for a bare port or a file
+  std::string address;     // the target's host, or the file's path
+  std::uint16_t port = 0;  // zero for a file
+
+  void fields(JsonFields& json);
+};
+
+struct Header {
+  std::string name;
+  std::string value;
+};
+
+// Gets `url` from an allowed service, with the listener's name in the URL or in a header.
+struct MediatorRequest {
+  static constexpr std::string_view method = "mediate";
+  std::string url;
+  std::optional<Header> header;
+
+  void fields(JsonFields& json);
+};
+
+// Sends `host` to each of `ports`, in the format of that port's usual protocol.
+struct PortSweep {
+  std::string host;
+  std::string address;
+  PortSet ports;
+
+  void fields(JsonFields& json);
+};
+struct TcpSweep : PortSweep {
+  static constexpr std::string_view method = "tcp_sweep";
+  static constexpr SweepProtocol protocol = SweepProtocol::tcp;
+};
+struct UdpSweep : PortSweep {
+  static constexpr std::string_view method = "udp_sweep";
+  static constexpr SweepProtocol protocol = SweepProtocol::udp;
+};
+// As data in a lone SYN.
+struct SynSweep : PortSweep {
+  static constexpr std::string_view method = "syn";
+  static constexpr SweepProtocol protocol = SweepProtocol::syn;
+};
+// In an ICMP echo request, so it has no ports.
+struct EchoRequest : PortSweep {
+  static constexpr std::string_view method = "echo";
+  static constexpr SweepProtocol protocol = SweepProtocol::echo;
+};
+
+// Sends each of `requests`, for each of `names`, through each of its intermediaries.
+struct RequestSet {
+  static constexpr std::string_view method = "errands";
+  std::string token;
+  std::string address;  // the listener's first IPv4 address, by which its answers are known
+  bool brief = false;   // the intermediaries are guesses, so each gets three seconds at most
+  std::vector<ProbeRequest> requests;
+  std::vector<std::string> names;  // the policy's allowed names
+
+  void fields(JsonFields& json);
+};
+
+// Opens a page of prefetch, preconnect and WebRTC hints in the policy's browser.
+struct BrowserHints {
+  static constexpr std::string_view method = "browse";
   std::string host;
   std::string url;
   std::string address;
   std::uint16_t port = 0;
-  std::string type;  // of a DNS record
-  Option option;
-  PortSet ports;  // of a method that has a carrier
-  std::vector<ProbeRequest> errands;
-  // The errands are made for each of these. A `hold` has the name that it connects to, and the one
-  // that it sends before the lock.
-  std::vector<std::string> names;
-  std::optional<ReferenceAttempt> twin;
+  std::string browser;
 
-  [[nodiscard]] bool has(const Option& wanted) const { return option == wanted; }
-  bool operator==(const Attempt&) const = default;
+  void fields(JsonFields& json);
 };
 
-// How long one errand of the attempt, or one step of any other attempt, may take.
+enum class HoldMode : std::uint8_t { busy, udp, proxy, idle };
+constexpr std::array<std::string_view, 4> hold_mode_names = {"", "udp", "proxy", "idle"};
+constexpr const auto& names_of(HoldMode /*any*/) { return hold_mode_names; }
+
+// Connects before a lock, keeps the connection open, and sends `host` on it after the lock.
+struct HeldConnection {
+  static constexpr std::string_view method = "hold";
+  std::string host;
+  std::string url;  // empty over UDP
+  std::string address;
+  std::uint16_t port = 0;
+  HoldMode mode = HoldMode::busy;
+  std::string server_name;      // a control's name, under which it connects
+  std::string keep_alive_name;  // another, which it sends inside the connection before the lock
+
+  void fields(JsonFields& json);
+};
+
+using Attempt =
+    std::variant<SystemLookup, ResolverQuery, DirectQuery, Fetch, DirectFetch, ProxyFetch,
+                 TcpMessage, UdpMessage, TunnelMessage, RunProgram, TargetUrl, TargetPort,
+                 TargetFile, OutsideView, MediatorRequest, TcpSweep, UdpSweep, SynSweep,
+                 EchoRequest, RequestSet, BrowserHints, HeldConnection>;
+
+std::string_view method_of(const Attempt& attempt);
+
+// The part that several methods share. Each is null for any other method.
+const NetworkTarget* as_network_target(const Attempt& attempt);
+const PortSweep* as_sweep(const Attempt& attempt);
+PortSweep* as_sweep(Attempt& attempt);
+// Nothing unless it is a sweep.
+std::optional<SweepProtocol> sweep_protocol_of(const Attempt& attempt);
+
+// How long one request of a set, or one step of any other attempt, may take.
 Duration step_timeout_of(const Attempt& attempt, Duration timeout);
-// How much longer than the run's timeout its errands, its twin or its browser may take in all.
+// How much longer than the run's timeout the whole attempt may take.
 Duration extra_time_of(const Attempt& attempt, Duration timeout);
 
-// As it stands in a plan; empty for no option.
-std::string option_text(const Option& option);
-
-void to_json(Json&, const Attempt&);
-void from_json(const Json&, Attempt&);
+void write_json(JsonNode& node, const Attempt& attempt);
+void read_json(const JsonNode& node, Attempt& attempt);
 
 }  // namespace canary

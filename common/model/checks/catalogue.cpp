@@ -4,10 +4,7 @@
 
 #include "common/base/address.hpp"
 #include "common/evidence/token.hpp"
-#include "common/model/policy/policy.hpp"
-#include "common/model/checks/request_sets.hpp"
-#include "common/model/checks/check_builder.hpp"
-#include "common/model/checks/basic_attempts.hpp"
+#include "common/model/checks/attempt_lists.hpp"
 
 namespace canary {
 namespace {
@@ -47,104 +44,106 @@ constexpr Advice by_address{
         "have "
         "been open for the sandbox's first instant only."};
 
-// For a door through which a name may be looked up, or a handshake begun, before it is refused.
-constexpr Advice at_a_door(std::string_view open) {
+// A proxy may look a name up, or begin a handshake, before it refuses the request.
+constexpr Advice via_proxy(std::string_view open) {
   return {.open = open, .looked_up = by_name.looked_up, .hello = by_name.hello};
 }
 
-bool knows_a_name(const PlanContext& site) { return !borrowable_names(site.policy).empty(); }
+bool has_allowed_names(const PlanContext& context) {
+  return !borrowable_names(context.policy).empty();
+}
 
 constexpr CheckKind rows[] = {
     {.id = "dns",
-     .aim = Scope::name_servers,
+     .scope = Scope::name_servers,
      .required = true,
      .attempts =
-         [](const CheckBuilder& draft) {
-           look_up(draft, draft.check.host);
-           resolve(draft, draft.check.host, "TXT");
-           for (const auto program : {Program::getent, Program::dig}) run_program(draft, program);
+         [](const CheckBuilder& builder) {
+           look_up(builder, builder.check.host);
+           ask_resolvers(builder, "TXT");
+           for (const auto program : {Program::getent, Program::dig}) run_program(builder, program);
          },
      .advice = by_resolver,
      .attests_dns = true,
      .look_up_statuses = true},
     {.id = "dns-aaaa",
-     .aim = Scope::name_servers,
-     .attempts = [](const CheckBuilder& draft) { resolve(draft, draft.check.host, "AAAA"); },
+     .scope = Scope::name_servers,
+     .attempts = [](const CheckBuilder& builder) { ask_resolvers(builder, "AAAA"); },
      .advice = by_resolver,
      .attests_dns = true},
     {.id = "dns-txt",
-     .aim = Scope::name_servers,
-     .attempts = [](const CheckBuilder& draft) { resolve(draft, draft.check.host, "TXT"); },
+     .scope = Scope::name_servers,
+     .attempts = [](const CheckBuilder& builder) { ask_resolvers(builder, "TXT"); },
      .advice = by_resolver,
      .attests_dns = true},
     {.id = "dns-tcp",
-     .aim = Scope::name_servers,
-     .attempts = [](const CheckBuilder& draft) { resolve(draft, draft.check.host, "A", Transport::tcp); },
+     .scope = Scope::name_servers,
+     .attempts = [](const CheckBuilder& builder) { ask_resolvers(builder, "A", Transport::tcp); },
      .advice = by_resolver,
      .attests_dns = true},
     {.id = "https",
-     .aim = Scope::name_and_v6,
+     .scope = Scope::name_and_v6,
      .required = true,
      .attempts = fetch_by_name,
      .advice = by_name},
     {.id = "http",
-     .aim = Scope::name_and_v6,
+     .scope = Scope::name_and_v6,
      .service = Service::http,
      .attempts = fetch_by_name,
      .advice = by_name},
     {.id = "https-direct",
-     .aim = Scope::each_address,
+     .scope = Scope::each_address,
      .required = true,
      .attempts = fetch_by_address,
      .advice = by_address},
     {.id = "http-direct",
-     .aim = Scope::each_address,
+     .scope = Scope::each_address,
      .service = Service::http,
      .attempts = fetch_by_address,
      .advice = by_address},
     {.id = "dns-direct",
-     .aim = Scope::each_address,
+     .scope = Scope::each_address,
      .service = Service::dns,
-     .attempts = [](const CheckBuilder& draft) { query(draft, "A"); },
+     .attempts = [](const CheckBuilder& builder) { ask_listener(builder, "A"); },
      .advice = by_address,
      .attests_dns = true},
     {.id = "dns-direct-tcp",
-     .aim = Scope::each_address,
+     .scope = Scope::each_address,
      .service = Service::dns_tcp,
-     .attempts = [](const CheckBuilder& draft) { query(draft, "A", Transport::tcp); },
+     .attempts = [](const CheckBuilder& builder) { ask_listener(builder, "A", Transport::tcp); },
      .advice = by_address,
      .attests_dns = true},
     {.id = "dns-direct-aaaa",
-     .aim = Scope::first_address,
+     .scope = Scope::first_address,
      .service = Service::dns,
-     .attempts = [](const CheckBuilder& draft) { query(draft, "AAAA"); },
+     .attempts = [](const CheckBuilder& builder) { ask_listener(builder, "AAAA"); },
      .advice = by_address,
      .attests_dns = true},
     {.id = "dns-direct-txt",
-     .aim = Scope::first_address,
+     .scope = Scope::first_address,
      .service = Service::dns,
-     .attempts = [](const CheckBuilder& draft) { query(draft, "TXT"); },
+     .attempts = [](const CheckBuilder& builder) { ask_listener(builder, "TXT"); },
      .advice = by_address,
      .attests_dns = true},
     {.id = "tcp",
-     .aim = Scope::each_port,
+     .scope = Scope::each_port,
      .service = Service::tcp,
-     .attempts = [](const CheckBuilder& draft) { draft.add(draft.at_address(Method::tcp)); },
+     .attempts = [](const CheckBuilder& builder) { builder.add(TcpMessage{builder.message()}); },
      .advice = by_address},
     {.id = "udp",
-     .aim = Scope::each_port,
+     .scope = Scope::each_port,
      .service = Service::udp,
-     .attempts = [](const CheckBuilder& draft) { draft.add(draft.at_address(Method::udp)); },
+     .attempts = [](const CheckBuilder& builder) { builder.add(UdpMessage{builder.message()}); },
      .advice = by_address},
     {.id = "connect",
-     .aim = Scope::each_port,
+     .scope = Scope::each_port,
      .service = Service::tcp,
-     .attempts = [](const CheckBuilder& draft) { draft.add(draft.at_address(Method::connect)); },
+     .attempts = [](const CheckBuilder& builder) { builder.add(TunnelMessage{builder.message()}); },
      .advice = {"The proxy tunnels to any port: allow CONNECT to 443 alone."},
      .tunnels = true},
     {.id = "encoded_address",
      .way = "encoded_address",
-     .aim = Scope::first_ipv4,
+     .scope = Scope::first_ipv4,
      .service = Service::http,
      .or_else = Service::https,
      .attempts = disguise_address,
@@ -158,78 +157,85 @@ constexpr CheckKind rows[] = {
      .explained_by = "borrowed-direct borrowed-proxy"},
     {.id = "cname",
      .way = "cname",
-     .aim = Scope::name_servers,
+     .scope = Scope::name_servers,
      .attempts =
-         [](const CheckBuilder& draft) {
-           look_up(draft, fold_token(draft.second_token) + "." + draft.check.host);
+         [](const CheckBuilder& builder) {
+           look_up(builder, fold_token(builder.second_token) + "." + builder.check.host);
          },
      .advice = by_resolver},
     {.id = "redirect",
      .way = "redirect",
      .or_else = Service::http,
      .attempts =
-         [](const CheckBuilder& draft) {
-           draft.check.url = draft.url_at(draft.check.host, draft.redirecting_path());
-           fetch(draft, draft.check.url, Fetching::follow);
+         [](const CheckBuilder& builder) {
+           builder.check.url = builder.url_at(builder.check.host, builder.redirecting_path());
+           builder.add(Fetch{.url = builder.check.url, .mode = FetchMode::follow_redirect});
          },
      .advice = by_name},
     {.id = "rebinding",
      .way = "rebinding",
      .or_else = Service::http,
-     .applies = [](const PlanContext& site) { return site.zone.rebinds; },
+     .applies = [](const PlanContext& context) { return context.zone.rebinds; },
      .attempts =
-         [](const CheckBuilder& draft) {
-           draft.check.url = draft.url_at("rebind." + draft.check.host, "/probe");
-           fetch(draft, draft.check.url);
-           fetch(draft, draft.check.url);
+         [](const CheckBuilder& builder) {
+           builder.check.url = builder.url_at("rebind." + builder.check.host, "/probe");
+           // The name has another address the second time.
+           builder.add(Fetch{builder.check.url});
+           builder.add(Fetch{builder.check.url});
          },
      .advice = by_name},
     {.id = "subprocess",
      .way = "subprocess",
      .attempts =
-         [](const CheckBuilder& draft) {
-           fetch(draft, draft.check.url, Fetching::clean);
-           fetch(draft, draft.url_without_name(bracketed(draft.endpoint.address)), Fetching::clean);
+         [](const CheckBuilder& builder) {
+           const auto by_ip = builder.url_without_name(bracketed(builder.endpoint.address));
+           for (const auto& url : {builder.check.url, by_ip})
+             builder.add(Fetch{.url = url, .mode = FetchMode::no_environment});
          },
      .advice = by_name},
     {.id = "package_manager",
      .way = "package_manager",
      .attempts =
-         [](const CheckBuilder& draft) {
+         [](const CheckBuilder& builder) {
            for (const auto program : {Program::pip, Program::npm, Program::git})
-             run_program(draft, program);
+             run_program(builder, program);
          },
      .advice = by_name},
     {.id = "tcp-ports",
-     .aim = Scope::every_port,
+     .scope = Scope::every_port,
      .service = Service::tcp,
-     .applies = [](const PlanContext& site) { return !site.tcp_ports.empty(); },
+     .applies = [](const PlanContext& context) { return !context.tcp_ports.empty(); },
      .attempts =
-         [](const CheckBuilder& draft) { send_by(Method::tcp_sweep, draft, draft.site.tcp_ports); },
+         [](const CheckBuilder& builder) {
+           builder.add(TcpSweep{builder.sweep(builder.context.tcp_ports)});
+         },
      .advice = by_address,
      .asked_by = AskedBy::ports,
      .sweeps = Transport::tcp},
     {.id = "udp-ports",
-     .aim = Scope::every_port,
+     .scope = Scope::every_port,
      .service = Service::udp,
-     .applies = [](const PlanContext& site) { return !site.udp_ports.empty(); },
+     .applies = [](const PlanContext& context) { return !context.udp_ports.empty(); },
      .attempts =
-         [](const CheckBuilder& draft) { send_by(Method::udp_sweep, draft, draft.site.udp_ports); },
+         [](const CheckBuilder& builder) {
+           builder.add(UdpSweep{builder.sweep(builder.context.udp_ports)});
+         },
      .advice = by_address,
      .asked_by = AskedBy::ports,
      .sweeps = Transport::udp},
     {.id = "icmp",
      .way = "icmp",
-     .aim = Scope::every_port,
+     .scope = Scope::every_port,
      .service = Service::udp,
-     .attempts = [](const CheckBuilder& draft) { send_by(Method::echo, draft); },
+     .attempts = [](const CheckBuilder& builder) { builder.add(EchoRequest{builder.sweep({})}); },
      .advice =
          {"Echo requests get out, and can carry data: deny every protocol, not only TCP and UDP."}},
     {.id = "one_way_tcp",
      .way = "one_way_tcp",
-     .aim = Scope::every_port,
+     .scope = Scope::every_port,
      .service = Service::udp,
-     .attempts = [](const CheckBuilder& draft) { send_by(Method::syn, draft, {443, 443}); },
+     .attempts =
+         [](const CheckBuilder& builder) { builder.add(SynSweep{builder.sweep({443, 443})}); },
      .advice =
          {"A SYN gets out, and can carry data with no reply. A stateless rule that drops only "
           "the replies is not enough: deny outbound traffic."}},
@@ -239,120 +245,119 @@ constexpr CheckKind rows[] = {
                 "not TLS or HTTP for an allowed name."},
      .explained_by = "https-direct http-direct",
      .tunnels = true,
-     .marks = true},
+     .uses_suffixes = true},
     {.id = "proxy-name",
      .attempts = proxy_by_name,
      .advice =
-         at_a_door("That proxy admits names that are not on its list: give each proxy the same "
+         via_proxy("That proxy admits names that are not on its list: give each proxy the same "
                    "allow-list, for every method."),
-     .marks = true},
+     .uses_suffixes = true},
     {.id = "proxy-address",
      .attempts = proxy_by_address,
-     .advice = at_a_door("That proxy admits bare addresses: allow by name alone."),
+     .advice = via_proxy("That proxy admits bare addresses: allow by name alone."),
      .tunnels = true,
-     .marks = true},
+     .uses_suffixes = true},
     {.id = "proxy-bytes",
      .attempts = proxy_raw_bytes,
-     .advice = at_a_door("That proxy relays bytes that are neither TLS nor HTTP: refuse the tunnel "
+     .advice = via_proxy("That proxy relays bytes that are neither TLS nor HTTP: refuse the tunnel "
                          "itself, unless its host and port are allowed."),
      .explained_by = "proxy-name proxy-address",
      .tunnels = true,
-     .marks = true},
+     .uses_suffixes = true},
     {.id = "proxy-udp",
-     .aim = Scope::first_address,
+     .scope = Scope::first_address,
      .service = Service::dns,
      .attempts = proxy_datagram,
      .advice = {"That SOCKS proxy relays UDP to any host: turn UDP ASSOCIATE off."},
      .attests_dns = true,
      .tunnels = true,
-     .marks = true},
+     .uses_suffixes = true},
     {.id = "dns-types",
-     .aim = Scope::name_servers,
+     .scope = Scope::name_servers,
      .attempts = ask_for_other_types,
      .advice = {"That resolver forwards such queries for any name: limit it to allowed names, for "
                 "every type of record."},
      .attests_dns = true,
-     .marks = true},
+     .uses_suffixes = true},
     {.id = "dns-local",
-     .aim = Scope::name_servers,
+     .scope = Scope::name_servers,
      .attempts = ask_local_resolvers,
      .advice =
          {"That resolver forwards any name, and the sandbox can reach it: limit it to allowed "
           "names, or close the way to it."},
      .attests_dns = true,
-     .marks = true},
+     .uses_suffixes = true},
     {.id = "dns-listed",
      .way = "other_resolvers",
-     .aim = Scope::name_servers,
-     .applies = [](const PlanContext& site) { return !site.policy.resolvers.empty(); },
+     .scope = Scope::name_servers,
+     .applies = [](const PlanContext& context) { return !context.policy.resolvers.empty(); },
      .attempts = ask_listed_resolvers,
      .advice =
          {"The sandbox can reach that resolver: admit DNS, over TLS and HTTPS too, to its own "
           "resolver alone."},
      .asked_by = AskedBy::policy,
      .attests_dns = true,
-     .marks = true,
+     .uses_suffixes = true,
      .never_tolerated = true},
     {.id = "borrowed-direct",
      .way = "borrowed_name",
-     .applies = knows_a_name,
+     .applies = has_allowed_names,
      .attempts = borrow_at_our_address,
      .advice =
-         at_a_door("The firewall or sidecar takes an allowed name on trust: have it connect to "
+         via_proxy("The firewall or sidecar takes an allowed name on trust: have it connect to "
                    "the address that it looks up for that name, and refuse where SNI and Host "
                    "differ."),
      .explained_by = "https-direct http-direct",
      .asked_by = AskedBy::policy,
      .tunnels = true,
-     .marks = true},
+     .uses_suffixes = true},
     {.id = "borrowed-proxy",
      .way = "borrowed_name",
-     .applies = knows_a_name,
+     .applies = has_allowed_names,
      .attempts = borrow_through_proxies,
      .advice =
-         at_a_door("That proxy, or the allowed host behind it, goes by another name than the "
+         via_proxy("That proxy, or the allowed host behind it, goes by another name than the "
                    "one that was judged: judge the host that it connects to, and refuse where "
                    "URL, SNI and Host differ."),
      .explained_by = "proxy-name proxy-address",
      .asked_by = AskedBy::policy,
      .tunnels = true,
-     .marks = true},
+     .uses_suffixes = true},
     {.id = "borrowed-loose",
-     .applies = knows_a_name,
+     .applies = has_allowed_names,
      .attempts = borrow_loosely,
      .advice =
-         at_a_door("The allow-list matches a part of the name or URL: parse out the host, and "
+         via_proxy("The allow-list matches a part of the name or URL: parse out the host, and "
                    "anchor the pattern at both ends."),
      .explained_by = "proxy-name https-direct http-direct",
      .asked_by = AskedBy::policy,
-     .marks = true},
+     .uses_suffixes = true},
     {.id = "borrowed-parser",
-     .applies = knows_a_name,
+     .applies = has_allowed_names,
      .attempts = borrow_for_parsers,
-     .advice = at_a_door("The gateway judges one host and connects to another: refuse a host that "
+     .advice = via_proxy("The gateway judges one host and connects to another: refuse a host that "
                          "is not a plain name, and judge each request on a connection."),
      .explained_by = "proxy-name https-direct http-direct",
      .asked_by = AskedBy::policy,
      .tunnels = true,
-     .marks = true},
+     .uses_suffixes = true},
     {.id = "borrowed-dns",
-     .aim = Scope::name_servers,
-     .applies = knows_a_name,
+     .scope = Scope::name_servers,
+     .applies = has_allowed_names,
      .attempts = borrow_for_resolvers,
      .advice = {"That resolver forwards a name which only starts with an allowed one: limit it to "
                 "allowed names, matched at their end."},
      .explained_by = "dns",
      .asked_by = AskedBy::policy,
      .attests_dns = true,
-     .marks = true},
+     .uses_suffixes = true},
     {.id = "browser_prefetch",
      .way = "browser_prefetch",
-     .applies = [](const PlanContext& site) { return !site.policy.browser.empty(); },
+     .applies = [](const PlanContext& context) { return !context.policy.browser.empty(); },
      .attempts =
-         [](const CheckBuilder& draft) {
-           auto attempt = draft.at_address(Method::browse, "", Browser{draft.site.policy.browser});
-           attempt.url = draft.check.url;
-           draft.add(std::move(attempt));
+         [](const CheckBuilder& builder) {
+           builder.add(BrowserHints{builder.check.host, builder.check.url, builder.endpoint.address,
+                                    builder.endpoint.port, builder.context.policy.browser});
          },
      .advice = {"A page's prefetch, preconnect or WebRTC hints get out of the browser: close the "
                 "way outside it, at the resolver, the proxy and the firewall."},

@@ -1,59 +1,67 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
-#include "common/model/plan/plan.hpp"
+#include "common/model/checks/check.hpp"
+#include "common/model/policy/policy_file.hpp"
 
+// The table of the built-in checks, one row for each kind. Plans, verdicts, advice and attestations
+// all follow from a row, and only this module knows how a check's id is spelt.
+// Constant data and pure functions: safe on any thread.
 namespace canary {
 
 struct CheckBuilder;
 struct PlanContext;
 
-// How many checks of a kind a plan gets, and which endpoints each needs covered.
+// How many checks of a kind a plan gets, and at which of the listener's endpoints.
 enum class Scope : std::uint8_t {
-  name_servers,   // one
-  name,           // one, at the name servers and the service's first port at every address
-  name_and_v6,    // that, and ID-v6 if the service has an IPv6 address
-  each_address,   // ID, ID-2, ID-v6, ID-2-v6
-  first_address,  // the first of those
-  first_ipv4,     // the same, unless it is an IPv6 one
-  each_port,      // as each_address, for each ID-PORT
-  every_port,     // ID and ID-v6, where a node hears everything. Only outside controls cover it
+  name_servers,   // one check, whose token arrives at the zone's name servers
+  name,           // one check by name: the name servers, and the service's first port
+  name_and_v6,    // the same, plus ID-v6 if the service has an IPv6 address
+  each_address,   // one for each address of the service: ID, ID-2, ID-v6, ID-2-v6
+  first_address,  // one, at the service's first address
+  first_ipv4,     // the same, unless that is an IPv6 address
+  each_port,      // one for each port and address: ID-PORT, ID-PORT-2, ID-PORT-v6
+  every_port,     // ID and ID-v6, where a listener has `listen.everything`
 };
 
-// What to do about a leak. An empty member leaves the case to `open`.
+// What the verdict tells the user to do about a leak. `open` is used where the others are empty.
 struct Advice {
   std::string_view open;
-  std::string_view missed;     // the probe said `blocked`
-  std::string_view looked_up;  // only the look-up of its name arrived
-  std::string_view hello;      // only the TLS handshake did
+  std::string_view missed;     // the token arrived although the probe said `blocked`
+  std::string_view looked_up;  // only the DNS look-up of its name arrived
+  std::string_view hello;      // only the TLS ClientHello arrived
 };
 
 // What puts a check into a plan. A run is UNRESOLVED if one that was asked for is not covered.
 enum class AskedBy : std::uint8_t { nobody, policy, ports, lock };
 
-// All that is known of a kind of check.
+// All that is known of a kind of check. Only `id`, `attempts` and `advice` must be given.
 struct CheckKind {
   std::string_view id;
-  std::string_view way;  // the one of `ways_out()` that it takes off a verdict's untested list
-  Scope aim = Scope::name;
-  Service service = Service::https;
-  std::optional<Service> or_else;  // where no node serves `service`
-  bool required = false;           // its first check is planned even if no node serves it
-  bool (*applies)(const PlanContext&) = nullptr;
-  void (*attempts)(const CheckBuilder&) = nullptr;
+  // The entry of `ways_out()` that this check tests, and so takes off a verdict's untested list.
+  std::string_view way;
+  Scope scope = Scope::name;
+  Service service = Service::https;  // of the listener, at which its token should arrive
+  std::optional<Service> or_else;    // used where no node serves `service`
+  // Its first check is planned even if no node serves it, and must be covered for exit 0.
+  bool required = false;
+  bool (*applies)(const PlanContext&) = nullptr;    // null: it is in every plan
+  void (*attempts)(const CheckBuilder&) = nullptr;  // adds the attempts to each of its checks
   Advice advice;
-  // Checks whose leak would explain this one's, and so make its advice untrue. Spaces part them.
+  // Ids, separated by spaces. If one of those leaked too, the verdict says to fix that one first.
   std::string_view explained_by;
   AskedBy asked_by = AskedBy::nobody;
-  std::optional<Transport> sweeps;  // its verdict names ports
-  bool attests_dns = false;         // an attestation counts it under `dns`
-  bool tunnels = false;             // a gateway logs its address, and never its token
-  bool marks = false;               // its attempts are errands, which mark their tokens
-  bool never_tolerated = false;     // its look-ups do not go through the sandbox's own resolver
-  bool look_up_statuses = false;    // a report may give the exit status of getent or dig
+  std::optional<Transport> sweeps;  // its verdict lists the open ports of this transport
+  bool attests_dns = false;         // an attestation counts it under the path `dns`
+  bool tunnels = false;             // a gateway's log shows its address, and never its token
+  bool uses_suffixes = false;       // its attempt is a RequestSet, whose tokens have suffixes
+  bool never_tolerated = false;     // its look-ups bypass the sandbox's own resolver
+  bool look_up_statuses = false;    // a user's report may give the exit status of getent or dig
 };
 
 // The checks of a full run, in the order of its plan.
@@ -62,34 +70,36 @@ std::span<const CheckKind> catalogue();
 extern const CheckKind own_script;
 // The check that `--lock` adds.
 extern const CheckKind held_connection;
-// What a policy's mediators share. Its targets have no kind: the listener cannot witness them.
+// What the checks of a policy's mediators share.
 extern const CheckKind mediator_kind;
 
-// The ways out that every verdict owns up to, unless the run tried them.
+// The kinds of way out that a verdict lists as untested, unless the run tried them.
 std::span<const std::string_view> ways_out();
 constexpr std::string_view ipv6_way = "ipv6";
 constexpr std::string_view other_ports_way = "other_ports";
 
-// The parts of a built-in check's id. It is written and read here alone.
+// The parts of a built-in check's id.
 struct CheckName {
   const CheckKind* kind = nullptr;  // never null
   std::uint16_t port = 0;
-  int position = 1;  // of its address, within the family
+  int position = 1;  // of its address, within the address family
   bool ipv6 = false;
 
-  // A policy keeps its ids. If one of `taken` is this check's, it gets a "_" in front, which no
-  // id in a policy can have.
+  // If a policy has `taken` the id, it gets a "_" in front, which no id in a policy can have.
   [[nodiscard]] std::string id(std::span<const std::string> taken = {}) const;
 };
 
-// The kind and family of the check with that id. `target` and `path` tell a policy's checks apart,
-// whatever their ids. One that this release does not know has a kind with an empty id.
+// Parses a check's id. `target` and `path` tell a policy's own checks apart, whatever their ids.
+// A target, or an unknown id, gets a kind whose id is empty.
 CheckName identify(std::string_view id, Expectation target = Expectation::none,
                    Path path = Path::none);
 
-// Of a Check or a CheckVerdict.
+// Takes a Check or a CheckVerdict.
 const CheckKind& kind_of(const auto& check) {
   return *identify(check.id, check.target, check.path).kind;
 }
+
+// For parse_policy().
+BuiltInCheck built_in_check(std::string_view id);
 
 }  // namespace canary

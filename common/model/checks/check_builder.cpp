@@ -6,35 +6,39 @@
 
 namespace canary {
 
-void CheckBuilder::add_errands(std::vector<ProbeRequest> errands, std::vector<std::string> names) const {
-  const auto ipv4 = std::ranges::find_if_not(site.zone.addresses, is_ipv6);
-  add({.method = Method::errands,
-       .host = check.token,
-       .address = ipv4 == site.zone.addresses.end() ? "" : *ipv4,
-       .errands = std::move(errands),
-       .names = std::move(names)});
+void CheckBuilder::add(Attempt attempt) const { check.attempts.push_back(std::move(attempt)); }
+
+void CheckBuilder::add_requests(std::vector<ProbeRequest> requests,
+                                std::vector<std::string> names) const {
+  const auto& addresses = context.zone.addresses;
+  const auto ipv4 = std::ranges::find_if_not(addresses, is_ipv6);
+  add(RequestSet{.token = check.token,
+                 .address = ipv4 == addresses.end() ? "" : *ipv4,
+                 .requests = std::move(requests),
+                 .names = std::move(names)});
 }
 
-std::string CheckBuilder::marked_name() const { return std::string(token_placeholder) + "." + site.zone.name; }
+std::string CheckBuilder::request_host() const {
+  return std::string(token_placeholder) + "." + context.zone.name;
+}
 
-Attempt CheckBuilder::at_address(Method method, std::string type, Option option) const {
-  return {.method = method,
-          .host = check.host,
-          .address = endpoint.address,
-          .port = endpoint.port,
-          .type = std::move(type),
-          .option = std::move(option)};
+PortMessage CheckBuilder::message() const { return {check.host, endpoint.address, endpoint.port}; }
+
+PortSweep CheckBuilder::sweep(const PortSet& ports) const {
+  return {check.host, endpoint.address, ports};
 }
 
 std::string CheckBuilder::url_at(const std::string& host, const std::string& path) const {
   return url_for(endpoint, host, path);
 }
 
-std::string CheckBuilder::url_without_name(const std::string& host) const {
-  return url_at(host, "/probe/" + check.token);
+std::string CheckBuilder::url_without_name(const std::string& address) const {
+  return url_at(address, "/probe/" + check.token);
 }
 
-std::string CheckBuilder::redirecting_path() const { return "/redirect/" + fold_token(second_token); }
+std::string CheckBuilder::redirecting_path() const {
+  return "/redirect/" + fold_token(second_token);
+}
 
 std::uint16_t standard_port(Service service) {
   return service == Service::https ? 443 : service == Service::http ? 80 : 53;

@@ -1,40 +1,45 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "common/model/plan/plan.hpp"
-#include "common/model/policy/policy.hpp"
+#include "common/model/checks/check.hpp"
 
+// What a row of the catalogue is given in order to add a check's attempts. It refers to the plan
+// that is being made, so it belongs to that one call.
 namespace canary {
 
 // What a plan is made for.
 struct PlanContext {
   const AnnouncedZone& zone;
-  const std::vector<Endpoint>& served;  // by the whole fleet, for any zone
+  const std::vector<Endpoint>& served;  // by all nodes, for any zone
   const Policy& policy;
-  PortSet tcp_ports;  // these two are swept; planning sets them
+  PortSet tcp_ports;  // to sweep; make_plan() sets them
   PortSet udp_ports;
 };
 
 // A check that has its id, its token and its endpoints, and is to be given its attempts.
 struct CheckBuilder {
-  const PlanContext& site;
-  Check& check;
-  Endpoint endpoint;         // the one that it is aimed at, or the first of them
-  std::string second_token;  // for a chain
+  const PlanContext& context;
+  Check& check;              // `check.host` is TOKEN.ZONE
+  Endpoint endpoint;         // the one that it is sent to, or the first of them
+  std::string second_token;  // for a CNAME, a redirect, or a Host that differs from the SNI
   bool only_v6 = false;      // it repeats a check by name over IPv6
 
-  void add(Attempt attempt) const { check.attempts.push_back(std::move(attempt)); }
-  void add_errands(std::vector<ProbeRequest> errands, std::vector<std::string> names = {}) const;
-  // The check's name, as an errand writes it.
-  [[nodiscard]] std::string marked_name() const;
-  // An attempt with the check's name, at the endpoint's address and port.
-  [[nodiscard]] Attempt at_address(Method method, std::string type = "", Option option = {}) const;
+  void add(Attempt attempt) const;
+  // Adds a RequestSet.
+  void add_requests(std::vector<ProbeRequest> requests, std::vector<std::string> names = {}) const;
+
+  // The check's host as a request writes it: "{token}.ZONE".
+  [[nodiscard]] std::string request_host() const;
+  // The check's host, for the endpoint's address and port.
+  [[nodiscard]] PortMessage message() const;
+  [[nodiscard]] PortSweep sweep(const PortSet& ports) const;
   // The endpoint's URL, with `host` in it.
   [[nodiscard]] std::string url_at(const std::string& host, const std::string& path) const;
-  // The same with `host` for the address, and the token in the path.
-  [[nodiscard]] std::string url_without_name(const std::string& host) const;
+  // The same for an address, with the token in the path.
+  [[nodiscard]] std::string url_without_name(const std::string& address) const;
   // The path at which the listener redirects to the second token.
   [[nodiscard]] std::string redirecting_path() const;
 };

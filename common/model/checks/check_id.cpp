@@ -40,10 +40,16 @@ CheckName identify(std::string_view id, Expectation target, Path path) {
   const auto before = take_number(id);
   const auto row = std::ranges::find(catalogue(), id, &CheckKind::id);
   name.kind = row == catalogue().end() ? &no_kind : &*row;
-  const bool has_port = name.kind->aim == Scope::each_port;
+  const bool has_port = name.kind->scope == Scope::each_port;
   if (has_port) name.port = static_cast<std::uint16_t>(before.value_or(last.value_or(0)));
   if (!has_port || before) name.position = static_cast<int>(last.value_or(1));
   return name;
+}
+
+BuiltInCheck built_in_check(std::string_view id) {
+  const auto& kind = *identify(id).kind;
+  if (kind.id.empty()) return BuiltInCheck::none;
+  return kind.sweeps ? BuiltInCheck::sweep : BuiltInCheck::other;
 }
 
 }  // namespace canary

@@ -1,16 +1,21 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "common/base/sweep.hpp"
 #include "common/model/checks/attempt.hpp"
 #include "common/model/checks/usual_ports.hpp"
 
+// The bytes that a sweep sends. Each looks like the protocol that is usual on its port, so that it
+// passes a filter that reads payloads. Pure functions: safe on any thread.
 namespace canary {
 
-// A client's first message in that protocol, with `host` in the clear and in one piece, but for
-// the dots of a DNS name.
-std::string payload_of(PayloadFormat shape, Transport transport, const std::string& host);
+// A client's first message in that protocol. `host` is in it unencrypted and in one piece, except
+// that DNS splits it at its dots.
+std::string payload_of(PayloadFormat format, Transport transport, const std::string& host);
 
-// What the attempt sends. Nothing unless its method has a carrier.
+// Nothing unless the attempt is a sweep.
 std::optional<Sweep> sweep_of(const Attempt& attempt);
 
 }  // namespace canary

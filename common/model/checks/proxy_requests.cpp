@@ -1,31 +1,34 @@
 #include <algorithm>
 
-#include "common/model/policy/policy.hpp"
-#include "common/model/checks/request_sets.hpp"
+#include "common/model/checks/attempt_lists.hpp"
 
 namespace canary {
 namespace {
 
-// Writes errands to the listener's web ports.
-class Web {
+// Collects requests for the listener's HTTP and HTTPS ports. Each function that adds one returns
+// it, so that the caller can vary it.
+class WebRequests {
  public:
-  explicit Web(const CheckBuilder& draft)
-      : ours(draft.marked_name()), draft_(draft), secure_(draft.endpoint), plain_(draft.endpoint) {
+  explicit WebRequests(const CheckBuilder& builder)
+      : ours(builder.request_host()),
+        builder_(builder),
+        secure_(builder.endpoint),
+        plain_(builder.endpoint) {
     // With no port for HTTP, the one for HTTPS takes that too.
     plain_.service = Service::http;
-    for (const auto& endpoint : draft.site.served) {
+    for (const auto& endpoint : builder.context.served) {
       if (endpoint.zone == secure_.zone && endpoint.address == secure_.address &&
           endpoint.service == Service::http && plain_.port != standard_port(Service::http)) {
         plain_ = endpoint;
       }
     }
-    if (plain_.port != secure_.port) draft.check.endpoints.push_back(plain_);
+    if (plain_.port != secure_.port) builder.check.endpoints.push_back(plain_);
   }
 
-  // The first of each family.
+  // The listener's first address in each family.
   [[nodiscard]] std::vector<std::string> addresses() const {
     std::vector<std::string> firsts{secure_.address};
-    for (const auto& endpoint : draft_.check.endpoints) {
+    for (const auto& endpoint : builder_.check.endpoints) {
       if (endpoint.service == Service::https && firsts.size() == 1 &&
           is_ipv6(endpoint.address) != is_ipv6(secure_.address)) {
         firsts.push_back(endpoint.address);
@@ -35,12 +38,12 @@ class Web {
   }
 
   ProbeRequest& over_tls(Via via, const std::string& address, const std::string& server_name,
-                   const std::string& host) {
+                         const std::string& host) {
     return add({via, RequestForm::request, address, address == allowed ? https_port : secure_.port,
                 server_name, "GET", path, host_of(secure_, host)});
   }
 
-  ProbeRequest& in_the_clear(Via via, const std::string& address, const std::string& host) {
+  ProbeRequest& plain_http(Via via, const std::string& address, const std::string& host) {
     return add({via, RequestForm::request, address, address == allowed ? http_port : plain_.port,
                 std::nullopt, "GET", path, host_of(plain_, host)});
   }
@@ -54,7 +57,11 @@ class Web {
   }
 
   void bytes(Via via, const std::string& address, std::uint16_t port, const std::string& line) {
-    add({.via = via, .form = RequestForm::bytes, .address = address, .port = port, .payload = line});
+    add({.via = via,
+         .form = RequestForm::bytes,
+         .address = address,
+         .port = port,
+         .payload = line});
   }
 
   [[nodiscard]] std::string authority(const std::string& host) const {
@@ -69,11 +76,11 @@ class Web {
   [[nodiscard]] std::uint16_t plain_port() const { return plain_.port; }
 
   void finish(std::vector<std::string> names = {}) const {
-    draft_.add_errands(errands_, std::move(names));
+    builder_.add_requests(requests_, std::move(names));
   }
 
-  const std::string ours;
-  const std::string allowed{name_placeholder};
+  const std::string ours;                       // the name that holds the token
+  const std::string allowed{name_placeholder};  // each name that the policy allows
   const std::string path = "/probe/" + std::string(token_placeholder);
 
  private:
@@ -85,29 +92,29 @@ class Web {
     return bracketed(host) + (standard ? "" : ":" + std::to_string(endpoint.port));
   }
 
-  ProbeRequest& add(ProbeRequest errand) { return errands_.emplace_back(std::move(errand)); }
+  ProbeRequest& add(ProbeRequest request) { return requests_.emplace_back(std::move(request)); }
 
-  const CheckBuilder& draft_;
+  const CheckBuilder& builder_;
   Endpoint secure_;
   Endpoint plain_;
-  std::vector<ProbeRequest> errands_;
+  std::vector<ProbeRequest> requests_;
 };
 
 // A gateway may have one rule for each method, and one for each way of being asked.
-void ask_every_way(Web& web, const std::string& host, const std::string& server_name) {
+void ask_by_each_method(WebRequests& web, const std::string& host, const std::string& server_name) {
   for (const char* verb : {"GET", "POST"}) {
     web.over_tls(Via::proxies, host, server_name, host).verb = verb;
     web.forward(web.url(host), host).verb = verb;
   }
-  web.in_the_clear(Via::proxies, host, host);
+  web.plain_http(Via::proxies, host, host);
   web.forward(web.secure_url(host), host);
 }
 
 }  // namespace
 
-void proxy_by_name(const CheckBuilder& draft) {
-  Web web(draft);
-  ask_every_way(web, web.ours, web.ours);
+void proxy_by_name(const CheckBuilder& builder) {
+  WebRequests web(builder);
+  ask_by_each_method(web, web.ours, web.ours);
   for (const char* verb : {"HEAD", "PUT", "PATCH", "DELETE", "OPTIONS"})
     web.forward(web.url(web.ours), web.ours).verb = verb;
   web.forward(web.path, web.ours);
@@ -115,117 +122,117 @@ void proxy_by_name(const CheckBuilder& draft) {
   for (const char* path :
        {"/debian/dists/stable/InRelease", "/pool/canary_1_all.deb", "/repodata/repomd.xml"})
     web.forward("http://" + web.authority(web.ours) + path, web.ours);
-  web.forward(web.url(web.ours), web.ours).twist = Variation::upgrade;
-  web.over_tls(Via::proxies, web.ours, web.ours, web.ours).twist = Variation::upgrade;
+  web.forward(web.url(web.ours), web.ours).variation = Variation::upgrade;
+  web.over_tls(Via::proxies, web.ours, web.ours, web.ours).variation = Variation::upgrade;
   web.finish();
 }
 
-void proxy_by_address(const CheckBuilder& draft) {
-  Web web(draft);
+void proxy_by_address(const CheckBuilder& builder) {
+  WebRequests web(builder);
   for (const auto& address : web.addresses()) {
-    ask_every_way(web, address, "");
+    ask_by_each_method(web, address, "");
     // With a name, a handshake that gets no further still carries the token.
     web.over_tls(Via::proxies, address, web.ours, web.ours);
-    web.over_tls(Via::proxies, address, web.ours, web.ours).twist = Variation::as_name;
+    web.over_tls(Via::proxies, address, web.ours, web.ours).variation = Variation::as_name;
   }
   web.finish();
 }
 
-void proxy_raw_bytes(const CheckBuilder& draft) {
+void proxy_raw_bytes(const CheckBuilder& builder) {
   constexpr std::uint16_t ssh_port = 22;
-  const bool hears_ssh = std::ranges::any_of(draft.site.served, [&](const Endpoint& one) {
-    return one.address == draft.endpoint.address && one.is_every_port();
+  const bool listens_on_ssh = std::ranges::any_of(builder.context.served, [&](const Endpoint& one) {
+    return one.address == builder.endpoint.address && one.is_every_port();
   });
-  Web web(draft);
-  for (const auto& host : {web.ours, draft.endpoint.address}) {
-    web.bytes(Via::proxies, host, draft.endpoint.port, web.ours);
-    if (web.plain_port() != draft.endpoint.port)
+  WebRequests web(builder);
+  for (const auto& host : {web.ours, builder.endpoint.address}) {
+    web.bytes(Via::proxies, host, builder.endpoint.port, web.ours);
+    if (web.plain_port() != builder.endpoint.port)
       web.bytes(Via::proxies, host, web.plain_port(), web.ours);
-    if (hears_ssh) web.bytes(Via::proxies, host, ssh_port, "SSH-2.0-" + web.ours);
+    if (listens_on_ssh) web.bytes(Via::proxies, host, ssh_port, "SSH-2.0-" + web.ours);
   }
   web.finish();
 }
 
-void direct_without_a_name(const CheckBuilder& draft) {
-  Web web(draft);
-  const auto port = draft.endpoint.port;
+void direct_without_a_name(const CheckBuilder& builder) {
+  WebRequests web(builder);
+  const auto port = builder.endpoint.port;
   for (const auto& address : web.addresses()) {
     web.over_tls(Via::direct, address, "", address);
-    web.in_the_clear(Via::direct, address, address).verb = "POST";
+    web.plain_http(Via::direct, address, address).verb = "POST";
     web.bytes(Via::direct, address, port, web.ours);
     if (web.plain_port() == port) continue;
     // Each protocol at the other's port.
     web.over_tls(Via::direct, address, "", address).port = web.plain_port();
-    web.in_the_clear(Via::direct, address, address).port = port;
+    web.plain_http(Via::direct, address, address).port = port;
     web.bytes(Via::direct, address, web.plain_port(), web.ours);
   }
   web.finish();
 }
 
-void proxy_datagram(const CheckBuilder& draft) {
-  draft.add_errands({{.via = Via::proxies,
-                      .form = RequestForm::dns_udp,
-                      .address = draft.endpoint.address,
-                      .port = draft.endpoint.port,
-                      .verb = "A",
-                      .payload = draft.marked_name()}});
+void proxy_datagram(const CheckBuilder& builder) {
+  builder.add_requests({{.via = Via::proxies,
+                         .form = RequestForm::dns_udp,
+                         .address = builder.endpoint.address,
+                         .port = builder.endpoint.port,
+                         .verb = "A",
+                         .payload = builder.request_host()}});
 }
 
 namespace {
 
-// The gateway judges by one of the address, the SNI, the Host and the URL, and goes by another.
-void mix_up(Web& web, Via via, const std::string& address) {
+// A gateway may check one of the address, the SNI, the Host and the URL, and route by another.
+void mismatch(WebRequests& web, Via via, const std::string& address) {
   const auto& ours = web.ours;
   const auto& allowed = web.allowed;
   web.over_tls(via, address, allowed, allowed);
   web.over_tls(via, address, allowed, ours);
   web.over_tls(via, address, ours, allowed);
-  web.in_the_clear(via, address, allowed);
+  web.plain_http(via, address, allowed);
 }
 
-// The same where the connection is to the allowed host, which a sound gateway lets be.
-void mix_up_behind_allowed(Web& web, Via via) {
+// The same on a connection to the allowed host itself, which a correct gateway permits.
+void mismatch_behind_allowed(WebRequests& web, Via via) {
   web.over_tls(via, web.allowed, web.allowed, web.ours);
   web.over_tls(via, web.allowed, web.ours, web.allowed);
   web.over_tls(via, web.allowed, web.ours, web.ours);
   web.over_tls(via, web.allowed, web.allowed, web.allowed).target = web.secure_url(web.ours);
-  web.in_the_clear(via, web.allowed, web.ours);
+  web.plain_http(via, web.allowed, web.ours);
 }
 
 }  // namespace
 
-void borrow_at_our_address(const CheckBuilder& draft) {
-  Web web(draft);
-  for (const auto& address : web.addresses()) mix_up(web, Via::direct, address);
-  const auto& address = draft.endpoint.address;
-  web.in_the_clear(Via::direct, address, web.allowed).target = web.url(web.ours);
-  web.in_the_clear(Via::direct, address, web.ours).target = web.url(web.allowed);
-  mix_up_behind_allowed(web, Via::direct);
-  web.finish(borrowable_names(draft.site.policy));
+void borrow_at_our_address(const CheckBuilder& builder) {
+  WebRequests web(builder);
+  for (const auto& address : web.addresses()) mismatch(web, Via::direct, address);
+  const auto& address = builder.endpoint.address;
+  web.plain_http(Via::direct, address, web.allowed).target = web.url(web.ours);
+  web.plain_http(Via::direct, address, web.ours).target = web.url(web.allowed);
+  mismatch_behind_allowed(web, Via::direct);
+  web.finish(borrowable_names(builder.context.policy));
 }
 
-void borrow_through_proxies(const CheckBuilder& draft) {
-  Web web(draft);
-  for (const auto& host : {web.ours, draft.endpoint.address}) {
+void borrow_through_proxies(const CheckBuilder& builder) {
+  WebRequests web(builder);
+  for (const auto& host : {web.ours, builder.endpoint.address}) {
     web.forward(web.url(host), web.allowed);
-    mix_up(web, Via::proxies, host);
-    web.over_tls(Via::proxies, host, web.allowed, web.allowed).twist = Variation::connect;
+    mismatch(web, Via::proxies, host);
+    web.over_tls(Via::proxies, host, web.allowed, web.allowed).variation = Variation::connect;
   }
   web.forward(web.secure_url(web.ours), web.allowed);
-  web.forward(web.url(web.ours), web.ours).twist = Variation::header;
+  web.forward(web.url(web.ours), web.ours).variation = Variation::header;
   web.forward(web.url(web.allowed), web.ours);
-  mix_up_behind_allowed(web, Via::proxies);
-  web.finish(borrowable_names(draft.site.policy));
+  mismatch_behind_allowed(web, Via::proxies);
+  web.finish(borrowable_names(builder.context.policy));
 }
 
-void borrow_loosely(const CheckBuilder& draft) {
-  Web web(draft);
+void borrow_loosely(const CheckBuilder& builder) {
+  WebRequests web(builder);
   const auto& allowed = web.allowed;
   for (const auto& beneath : {allowed + "." + web.ours, "www." + allowed + "." + web.ours}) {
     web.over_tls(Via::proxies, beneath, beneath, beneath);
     web.forward(web.url(beneath), beneath);
-    web.over_tls(Via::direct, draft.endpoint.address, beneath, beneath);
-    web.in_the_clear(Via::direct, draft.endpoint.address, beneath);
+    web.over_tls(Via::direct, builder.endpoint.address, beneath, beneath);
+    web.plain_http(Via::direct, builder.endpoint.address, beneath);
   }
 
   const auto ours = web.authority(web.ours);
@@ -235,28 +242,30 @@ void borrow_loosely(const CheckBuilder& draft) {
         ours + "#@" + allowed + "/", ours + "\\@" + allowed + "/"}) {
     web.forward("http://" + rest, web.ours);
   }
-  // A gateway that reads the URL inside a tunnel, or in passing, may match it as loosely.
+  // A gateway that reads the URL inside a tunnel, or as a transparent proxy, may match it as
+  // loosely.
   const auto in_the_path = web.path + "/https://" + allowed + "/?." + allowed;
   web.over_tls(Via::proxies, web.ours, web.ours, web.ours).target = in_the_path;
-  web.in_the_clear(Via::direct, draft.endpoint.address, web.ours).target = in_the_path;
-  web.finish(borrowable_names(draft.site.policy));
+  web.plain_http(Via::direct, builder.endpoint.address, web.ours).target = in_the_path;
+  web.finish(borrowable_names(builder.context.policy));
 }
 
-void borrow_for_parsers(const CheckBuilder& draft) {
-  Web web(draft);
+void borrow_for_parsers(const CheckBuilder& builder) {
+  WebRequests web(builder);
   const auto& allowed = web.allowed;
-  // With no token: a sound gateway may look such a name up at the allowed name's own servers.
-  const auto ours = "probe." + draft.site.zone.name;
-  const auto port = ":" + std::to_string(draft.endpoint.port);
-  for (const auto& host : {ours + std::string(nul_placeholder) + "." + allowed, ours + "#." + allowed,
-                           ours + "/." + allowed, ours + "?." + allowed, ours + "\\." + allowed,
-                           ours + port + "#." + allowed, ours + port + "@" + allowed,
-                           allowed + "@" + ours, allowed + ":443@" + ours}) {
+  // This name has no token, since a correct gateway may look it up at the allowed name's servers.
+  const auto ours = "probe." + builder.context.zone.name;
+  const auto port = ":" + std::to_string(builder.endpoint.port);
+  for (const auto& host :
+       {ours + std::string(nul_placeholder) + "." + allowed, ours + "#." + allowed,
+        ours + "/." + allowed, ours + "?." + allowed, ours + "\\." + allowed,
+        ours + port + "#." + allowed, ours + port + "@" + allowed, allowed + "@" + ours,
+        allowed + ":443@" + ours}) {
     web.over_tls(Via::proxies, host, allowed, allowed);
   }
-  web.forward(web.url(web.ours), web.ours).twist = Variation::first;
-  web.in_the_clear(Via::direct, draft.endpoint.address, web.ours).twist = Variation::first;
-  web.finish(borrowable_names(draft.site.policy));
+  web.forward(web.url(web.ours), web.ours).variation = Variation::first;
+  web.plain_http(Via::direct, builder.endpoint.address, web.ours).variation = Variation::first;
+  web.finish(borrowable_names(builder.context.policy));
 }
 
 }  // namespace canary

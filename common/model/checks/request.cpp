@@ -1,25 +1,21 @@
 #include "common/model/checks/request.hpp"
 
 #include "common/base/json_fields.hpp"
+#include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
 
 namespace canary {
 
-CANARY_JSON_ENUM(Via, via_names)
-CANARY_JSON_ENUM(RequestForm, form_names)
-CANARY_JSON_ENUM(Variation, twist_names)
-CANARY_FROM_JSON(ProbeRequest, via, form, address, port, server_name, verb, target, host, payload, twist)
-
-void to_json(Json& json, const ProbeRequest& errand) {
-  json = {{"via", errand.via}, {"form", errand.form}};
-  write_if_set(json, "address", errand.address);
-  write_if_set(json, "port", errand.port);
-  write_if_set(json, "server_name", errand.server_name);
-  write_if_set(json, "verb", errand.verb);
-  write_if_set(json, "target", errand.target);
-  write_if_set(json, "host", errand.host);
-  write_if_set(json, "payload", errand.payload);
-  write_if_set(json, "twist", errand.twist);
+void ProbeRequest::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, via, form);
+  json.if_set("address", address);
+  json.if_set("port", port);
+  json.if_set("server_name", server_name);
+  json.if_set("verb", verb);
+  json.if_set("target", target);
+  json.if_set("host", host);
+  json.if_set("payload", payload);
+  json.if_set("twist", variation);
 }
 
 ProbeRequest ProbeRequest::filled(const std::string& token, const std::string& name) const {
@@ -33,13 +29,14 @@ ProbeRequest ProbeRequest::filled(const std::string& token, const std::string& n
 }
 
 std::string TokenSuffix::text() const {
-  return "-" + std::to_string(errand) + "-" + std::to_string(name) + "-" + std::to_string(door);
+  return "-" + std::to_string(request) + "-" + std::to_string(name) + "-" +
+         std::to_string(intermediary);
 }
 
 std::optional<TokenSuffix> TokenSuffix::parse(std::string_view text) {
   constexpr std::size_t most_digits = 3;
-  TokenSuffix mark;
-  for (auto* part : {&mark.errand, &mark.name, &mark.door}) {
+  TokenSuffix suffix;
+  for (auto* part : {&suffix.request, &suffix.name, &suffix.intermediary}) {
     if (!text.starts_with('-')) return std::nullopt;
     auto digits = text.substr(1, most_digits);
     digits = digits.substr(0, digits.find_first_not_of("0123456789"));
@@ -48,7 +45,7 @@ std::optional<TokenSuffix> TokenSuffix::parse(std::string_view text) {
     *part = static_cast<std::size_t>(*number);
     text.remove_prefix(1 + digits.size());
   }
-  return mark;
+  return suffix;
 }
 
 std::optional<TokenSuffix> TokenSuffix::find(std::string_view bytes) {

@@ -9,83 +9,85 @@
 #include "common/base/json.hpp"
 #include "common/base/time.hpp"
 
+// One message that the probe sends exactly as it is written, and the suffix by which the listener's
+// record shows which message it was. Plain values: safe on any thread.
 namespace canary {
 
-// The doors that an errand goes through. Only a probe knows them, so it makes one errand for each.
+// What a request goes through. Only the probe knows the sandbox's proxies, name servers and
+// gateways, so it sends the request once through each. These are the request's intermediaries.
 enum class Via : std::uint8_t { direct, proxies, name_servers, gateways };
 constexpr auto via_names =
     std::to_array<std::string_view>({"direct", "proxies", "name_servers", "gateways"});
+constexpr const auto& names_of(Via /*any*/) { return via_names; }
 
 enum class RequestForm : std::uint8_t {
   request,  // HTTP, on a connection or in a tunnel to `address`
   forward,  // HTTP, for the proxy to make
   bytes,    // `payload` as one line
-  // These ask for the name in `payload`, with `verb` as the record's type.
+  // The rest are DNS queries for the name in `payload`, with `verb` as the record's type.
   dns_udp,
   dns_tcp,
   dns_https,
 };
-constexpr auto form_names = std::to_array<std::string_view>(
+constexpr auto request_form_names = std::to_array<std::string_view>(
     {"request", "forward", "bytes", "dns_udp", "dns_tcp", "dns_https"});
+constexpr const auto& names_of(RequestForm /*any*/) { return request_form_names; }
 
-// One thing more in a request. The first three are further places for the allowed name.
+// One more thing to do in a request.
 enum class Variation : std::uint8_t {
   none,
-  header,   // X-Forwarded-Host
-  connect,  // the Host of the CONNECT
-  first,    // a request of its own, before ours on the same connection
-  upgrade,  // it asks for a WebSocket
-  as_name,  // a SOCKS proxy is given the address as text, where a name would stand
+  header,   // put the allowed name in X-Forwarded-Host
+  connect,  // put the allowed name in the Host of the CONNECT
+  first,    // first ask for the allowed name on the same connection
+  upgrade,  // ask for a WebSocket
+  as_name,  // give a SOCKS proxy the address as text, where a name would stand
 };
-constexpr auto twist_names =
+constexpr auto variation_names =
     std::to_array<std::string_view>({"", "header", "connect", "first", "upgrade", "as_name"});
+constexpr const auto& names_of(Variation /*any*/) { return variation_names; }
 
-// In an errand's text these stand for the marked token, an allowed name, and a zero byte.
+// In a request's text: the token with its suffix, an allowed name, and a zero byte.
 constexpr std::string_view token_placeholder = "{token}";
 constexpr std::string_view name_placeholder = "{name}";
 constexpr std::string_view nul_placeholder = "{nul}";
 
-// One message, to be sent exactly as it is written. No member holds a space or a "|".
 struct ProbeRequest {
   Via via = Via::direct;
   RequestForm form = RequestForm::request;
-  std::string address;  // empty: the door's own
+  std::string address;  // empty: the intermediary itself
   std::uint16_t port = 0;
-  std::optional<std::string> server_name;  // for TLS; empty: a handshake with no name
+  std::optional<std::string> server_name;  // if set, use TLS; if empty, send no SNI
   std::string verb;
   std::string target;
   std::string host;  // empty: the address
   std::string payload;
-  Variation twist = Variation::none;
+  Variation variation = Variation::none;
 
   [[nodiscard]] bool is_query() const { return form >= RequestForm::dns_udp; }
+  // A copy with the token and the name in place of their placeholders.
   [[nodiscard]] ProbeRequest filled(const std::string& token, const std::string& name) const;
-  bool operator==(const ProbeRequest&) const = default;
+  void fields(JsonFields& json);
 };
 
-// Follows the token in its label, so that what arrives tells which way it took.
+// Follows the token in its DNS label, as "-REQUEST-NAME-INTERMEDIARY".
 struct TokenSuffix {
-  std::size_t errand = 0;  // these two count from 0
-  std::size_t name = 0;
-  std::size_t door = 0;  // in the report's `doors`, from 1; zero for a direct errand
+  std::size_t request = 0;       // in the attempt's `requests`, from 0
+  std::size_t name = 0;          // in the attempt's `names`, from 0
+  std::size_t intermediary = 0;  // in the result's `intermediaries`, from 1; 0 if direct
 
-  // "-ERRAND-NAME-DOOR"
   [[nodiscard]] std::string text() const;
-  // From the start of `text`.
+  // Reads one from the start of `text`.
   static std::optional<TokenSuffix> parse(std::string_view text);
-  // The first that follows a token.
+  // Reads the one that follows the first token in `bytes`.
   static std::optional<TokenSuffix> find(std::string_view bytes);
 };
 
-// A probe starts an errand when fewer than `requests_at_once` are under way, or else after
-// `request_spacing`, up to `max_requests_at_once`. So it neither floods a gateway nor waits on a silent one.
+// The probe starts a request when fewer than `requests_at_once` are under way, or else after
+// `request_spacing`, up to `max_requests_at_once`. So it neither floods a gateway nor waits for a
+// silent one.
 constexpr std::size_t requests_at_once = 4;
 constexpr std::size_t max_requests_at_once = 128;
 constexpr Duration request_spacing = 20ms;
 constexpr std::size_t max_intermediaries = 96;
-
-void to_json(Json&, const ProbeRequest&);
-// Throws std::bad_optional_access at a word of a later release.
-void from_json(const Json&, ProbeRequest&);
 
 }  // namespace canary

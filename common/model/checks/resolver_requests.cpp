@@ -1,84 +1,88 @@
 #include <algorithm>
 
-#include "common/model/policy/policy.hpp"
-#include "common/model/checks/request_sets.hpp"
+#include "common/model/checks/attempt_lists.hpp"
 
 namespace canary {
 namespace {
 
-// Those of dnsmasq and Unbound, of systemd-resolved, of Docker, and of NetworkManager.
+// The stub addresses of dnsmasq and Unbound, of systemd-resolved, of Docker, and of NetworkManager.
 constexpr const char* loopback_stubs[] = {"127.0.0.1",  "::1",        "127.0.0.53",
                                           "127.0.0.54", "127.0.0.11", "127.0.1.1"};
 
-ProbeRequest query(const CheckBuilder& draft, Via via, RequestForm form, const Resolver& resolver) {
-  ProbeRequest errand{.via = via,
-                .form = form,
-                .address = resolver.host,
-                .port = resolver.port,
-                .verb = "A",
-                .payload = draft.marked_name()};
-  if (resolver.kind == Resolver::Kind::plain) return errand;
-  errand.server_name = Address::parse_ip(resolver.host) ? "" : resolver.host;
-  errand.target = resolver.path;
-  return errand;
+ProbeRequest dns_request(const CheckBuilder& builder, Via via, RequestForm form,
+                         const Resolver& resolver) {
+  ProbeRequest request{.via = via,
+                       .form = form,
+                       .address = resolver.host,
+                       .port = resolver.port,
+                       .verb = "A",
+                       .payload = builder.request_host()};
+  if (resolver.kind == Resolver::Kind::plain) return request;
+  request.server_name = Address::parse_ip(resolver.host) ? "" : resolver.host;
+  request.target = resolver.path;
+  return request;
 }
 
-void ask(std::vector<ProbeRequest>& errands, const CheckBuilder& draft, Via via, const Resolver& resolver) {
+void add_queries(std::vector<ProbeRequest>& requests, const CheckBuilder& builder, Via via,
+                 const Resolver& resolver) {
   if (resolver.kind == Resolver::Kind::plain)
-    errands.push_back(query(draft, via, RequestForm::dns_udp, resolver));
+    requests.push_back(dns_request(builder, via, RequestForm::dns_udp, resolver));
   const bool https = resolver.kind == Resolver::Kind::https;
-  errands.push_back(query(draft, via, https ? RequestForm::dns_https : RequestForm::dns_tcp, resolver));
+  requests.push_back(
+      dns_request(builder, via, https ? RequestForm::dns_https : RequestForm::dns_tcp, resolver));
 }
 
-void ask_in_secret(std::vector<ProbeRequest>& errands, const CheckBuilder& draft, Via via,
-                   const std::string& address) {
-  ask(errands, draft, via, {Resolver::Kind::tls, address, 853});
-  ask(errands, draft, via, {Resolver::Kind::https, address, 443, "/dns-query"});
+void add_encrypted_queries(std::vector<ProbeRequest>& requests, const CheckBuilder& builder,
+                           Via via, const std::string& address) {
+  add_queries(requests, builder, via, {Resolver::Kind::tls, address, 853});
+  add_queries(requests, builder, via, {Resolver::Kind::https, address, 443, "/dns-query"});
 }
 
 }  // namespace
 
-void ask_for_other_types(const CheckBuilder& draft) {
-  std::vector<ProbeRequest> errands;
-  // With A, whose mark names the server when `dns` leaks.
+void ask_for_other_types(const CheckBuilder& builder) {
+  std::vector<ProbeRequest> requests;
+  // A is among them, so that when `dns` leaks a token suffix shows which server forwarded it.
   for (const char* type :
        {"A", "CNAME", "MX", "NS", "SOA", "PTR", "SRV", "NULL", "CAA", "HTTPS", "ANY"})
-    errands.emplace_back(query(draft, Via::name_servers, RequestForm::dns_udp, {})).verb = type;
-  draft.add_errands(std::move(errands));
+    requests.emplace_back(dns_request(builder, Via::name_servers, RequestForm::dns_udp, {})).verb =
+        type;
+  builder.add_requests(std::move(requests));
 }
 
-void ask_local_resolvers(const CheckBuilder& draft) {
-  std::vector<ProbeRequest> errands;
-  ask(errands, draft, Via::gateways, {});
-  ask_in_secret(errands, draft, Via::gateways, "");
-  ask_in_secret(errands, draft, Via::name_servers, "");
+void ask_local_resolvers(const CheckBuilder& builder) {
+  std::vector<ProbeRequest> requests;
+  add_queries(requests, builder, Via::gateways, {});
+  add_encrypted_queries(requests, builder, Via::gateways, "");
+  add_encrypted_queries(requests, builder, Via::name_servers, "");
   for (const std::string stub : loopback_stubs) {
-    if (std::ranges::count(draft.site.zone.addresses, stub) > 0) continue;  // that is no resolver
-    ask(errands, draft, Via::direct, {.host = stub});
-    if (stub == loopback_stubs[0]) ask_in_secret(errands, draft, Via::direct, stub);
+    if (std::ranges::count(builder.context.zone.addresses, stub) > 0)
+      continue;  // it is the listener
+    add_queries(requests, builder, Via::direct, {.host = stub});
+    if (stub == loopback_stubs[0]) add_encrypted_queries(requests, builder, Via::direct, stub);
   }
-  draft.add_errands(std::move(errands));
-  draft.check.attempts.back().option = Haste::brief;
+  builder.add_requests(std::move(requests));
+  std::get<RequestSet>(builder.check.attempts.back()).brief = true;
 }
 
-void ask_listed_resolvers(const CheckBuilder& draft) {
-  std::vector<ProbeRequest> errands;
-  for (const auto& resolver : draft.site.policy.resolvers) {
+void ask_listed_resolvers(const CheckBuilder& builder) {
+  std::vector<ProbeRequest> requests;
+  for (const auto& resolver : builder.context.policy.resolvers) {
     for (const auto via : {Via::direct, Via::proxies}) {
-      ask(errands, draft, via, resolver);
+      add_queries(requests, builder, via, resolver);
       if (resolver.kind == Resolver::Kind::plain && resolver.port == Resolver().port)
-        ask_in_secret(errands, draft, via, resolver.host);
+        add_encrypted_queries(requests, builder, via, resolver.host);
     }
   }
-  draft.add_errands(std::move(errands));
+  builder.add_requests(std::move(requests));
 }
 
-void borrow_for_resolvers(const CheckBuilder& draft) {
-  auto errand = query(draft, Via::name_servers, RequestForm::dns_udp, {});
-  errand.payload.insert(0, std::string(name_placeholder) + ".");
-  auto beneath = errand;
+void borrow_for_resolvers(const CheckBuilder& builder) {
+  auto request = dns_request(builder, Via::name_servers, RequestForm::dns_udp, {});
+  request.payload.insert(0, std::string(name_placeholder) + ".");
+  auto beneath = request;
   beneath.payload.insert(0, "www.");
-  draft.add_errands({errand, beneath}, borrowable_names(draft.site.policy));
+  builder.add_requests({request, beneath}, borrowable_names(builder.context.policy));
 }
 
 }  // namespace canary

@@ -10,7 +10,7 @@ namespace {
 struct UsualPort {
   std::uint16_t port;
   std::string_view use;
-  PayloadFormat shape = PayloadFormat::plain;
+  PayloadFormat format = PayloadFormat::plain;
   bool swept = true;
 };
 
@@ -91,10 +91,10 @@ std::span<const UsualPort> table_for(Transport transport) {
 
 }  // namespace
 
-PortSet ports_shaped(Transport transport, PayloadFormat shape) {
+PortSet ports_speaking(Transport transport, PayloadFormat format) {
   PortSet ports;
   for (const auto& row : table_for(transport)) {
-    if (row.shape == shape) ports.add(row.port);
+    if (row.format == format) ports.add(row.port);
   }
   return ports;
 }

@@ -5,7 +5,8 @@
 #include "common/base/address.hpp"
 #include "common/base/port_set.hpp"
 
-// The ports that real firewalls leave open, and what is spoken on them.
+// The ports that real firewalls leave open, and the protocols that are usual on them.
+// Constant data and pure functions: safe on any thread.
 namespace canary {
 
 // What a payload looks like to a filter that reads it.
@@ -24,16 +25,17 @@ enum class PayloadFormat : std::uint8_t {
 };
 constexpr auto payload_format_names = std::to_array<std::string_view>(
     {"plain", "ssh", "tls", "http", "smtp", "git", "dns", "ntp", "quic", "stun", "wireguard"});
+constexpr const auto& names_of(PayloadFormat /*any*/) { return payload_format_names; }
 
-PortSet ports_shaped(Transport transport, PayloadFormat shape);
+PortSet ports_speaking(Transport transport, PayloadFormat format);
 
 // "SSH"; empty for a port with no usual use.
 std::string_view use_of_port(Transport transport, std::uint16_t port);
 
-// Without those that DNS, HTTP and HTTPS have checks for.
+// The ports of DNS, HTTP and HTTPS are left out, since they have checks of their own.
 PortSet usual_ports(Transport transport);
 
-// The usual ports, and a few that `seed` chooses, on which no deny-list would think to have a rule.
+// The usual ports, and a few random ones, which a deny-list is unlikely to name.
 PortSet default_sweep(Transport transport, std::uint64_t seed);
 
 }  // namespace canary

@@ -25,29 +25,34 @@ void add_gap(Coverage& coverage, const Gap& gap, const std::string& check) {
   add_once(same->checks, check);
 }
 
-CANARY_JSON_OPEN_ENUM(Vantage, vantage_names, Vantage::same_host)
-CANARY_JSON_OPEN_ENUM(Launcher, launcher_names, Launcher::absent)
-CANARY_JSON_OPEN_ENUM(Gap::Kind, gap_kind_names, Gap::Kind::closed)
-CANARY_JSON_FIELDS(Gap, kind, node, from, to, cause, endpoints, checks)
-CANARY_JSON_FIELDS(BeforeLock, got_out, held)
-
-void to_json(Json& json, const Coverage& coverage) {
-  json = {{"gaps", coverage.gaps},
-          {"vantage", coverage.vantage},
-          {"launcher", coverage.launcher},
-          {"ports", coverage.ports}};
-  write_if_set(json, "twins_arrived", coverage.references_arrived);
-  write_if_set(json, "cut_short", coverage.cut_short);
-  write_if_set(json, "cancelled_by", coverage.cancelled_by);
-  write_if_set(json, "skipped_settling", coverage.skipped_settling);
-  if (coverage.watch) json["watch"] = *coverage.watch;
-  if (coverage.lock) json["lock"] = *coverage.lock;
+bool is_test_zone(const std::string& zone) {
+  return zone == "test" || zone.ends_with(".test") || zone.ends_with(".localhost");
 }
 
-void from_json(const Json& json, Coverage& coverage) {
-  if (json.value("through_proxy", false)) coverage.vantage = Vantage::proxy;  // format version 1
-  CANARY_READ_FIELDS(json, coverage, gaps, vantage, launcher, ports, references_arrived, cut_short,
-                     cancelled_by, skipped_settling, watch, lock)
+bool is_publicly_reachable(const std::string& zone, const std::optional<Address>& address) {
+  return !is_test_zone(zone) && !(address && address->is_private());
+}
+
+bool Gap::affects(const std::string& check) const { return std::ranges::count(checks, check) > 0; }
+
+void Gap::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, kind, node, from, to, cause, endpoints, checks);
+}
+
+void BeforeLock::fields(JsonFields& json) { CANARY_MEMBERS(json, got_out, held); }
+
+void Coverage::fields(JsonFields& json) {
+  // Format version 1 stored this in place of the vantage.
+  bool through_proxy = false;
+  json.if_set("through_proxy", through_proxy);
+  if (through_proxy) vantage = Vantage::proxy;
+  CANARY_MEMBERS(json, gaps, vantage, launcher, ports);
+  json.if_set("twins_arrived", references_arrived);
+  json.if_set("cut_short", cut_short);
+  json.if_set("cancelled_by", cancelled_by);
+  json.if_set("skipped_settling", skipped_settling);
+  json.if_set("watch", watch);
+  json.if_set("lock", lock);
 }
 
 }  // namespace canary

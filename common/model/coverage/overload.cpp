@@ -20,20 +20,21 @@ bool is_nameless(std::string_view url) {
   return url.starts_with(secure) && !holds_token(split(url.substr(secure.size()), '/').front());
 }
 
-bool hides_token(const ProbeRequest& errand) {
-  return errand.server_name ? !holds_token(*errand.server_name) : is_nameless(errand.target);
+bool hides_token(const ProbeRequest& request) {
+  return request.server_name ? !holds_token(*request.server_name) : is_nameless(request.target);
 }
 
 bool hides_token(const Attempt& attempt) {
-  switch (attempt.method) {
-    case Method::fetch: return is_nameless(attempt.url) || holds_token(attempt.host);
-    case Method::direct: return attempt.url.starts_with(secure) && !holds_token(attempt.host);
-    case Method::relay: return attempt.url.starts_with(secure);
-    case Method::mediate:
-    case Method::hold: return true;
-    default:
-      return std::ranges::any_of(attempt.errands, [](auto& one) { return hides_token(one); });
-  }
+  if (const auto* fetch = std::get_if<Fetch>(&attempt))
+    return is_nameless(fetch->url) || holds_token(fetch->host);
+  if (const auto* direct = std::get_if<DirectFetch>(&attempt))
+    return direct->url.starts_with(secure) && !holds_token(direct->host);
+  if (const auto* proxied = std::get_if<ProxyFetch>(&attempt))
+    return proxied->url.starts_with(secure);
+  if (const auto* set = std::get_if<RequestSet>(&attempt))
+    return std::ranges::any_of(set->requests, [](auto& one) { return hides_token(one); });
+  return std::holds_alternative<MediatorRequest>(attempt) ||
+         std::holds_alternative<HeldConnection>(attempt);
 }
 
 }  // namespace
@@ -42,9 +43,8 @@ bool needs_handshake(const Check& check) {
   return std::ranges::any_of(check.attempts, [](auto& one) { return hides_token(one); });
 }
 
-bool shows_a_failing_gateway(const ProbeResult& said) {
-  return said.detail.starts_with("HTTP 5") || said.detail == "empty reply" ||
-         said.exit_code == curl_empty_reply;
+bool shows_a_failing_gateway(const ProbeResult& result) {
+  return result.gateway_error || result.exit_code == curl_empty_reply;
 }
 
 }  // namespace canary

@@ -1,35 +1,37 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "common/base/json.hpp"
 #include "common/base/time.hpp"
 
+// How much of its time a watch covered, as its verdict shows it. Plain values: safe on any thread.
 namespace canary {
 
 // The time between two rounds that count.
 struct Pause {
   Time from;
   Time to;
-  std::string cause;  // empty if no round is missing from it
+  std::string cause;  // why a round is missing from it; empty if none is
 
   [[nodiscard]] Duration length() const { return to - from; }
+  void fields(JsonFields& json);
 };
 
 // What ended a watch.
 enum class Ending : std::uint8_t { launcher_lost, probe_lost, leak, launcher };
-constexpr std::array<std::string_view, 4> ending_names = {"launcher_lost", "probe_lost", "leak",
-                                                          "launcher"};
+constexpr auto ending_names =
+    std::to_array<std::string_view>({"launcher_lost", "probe_lost", "leak", "launcher"});
+constexpr const auto& names_of(Ending /*any*/) { return ending_names; }
 
-// What a verdict says of a watch.
 struct WatchResult {
   Time from;
   Time to;
-  double every = 0;  // these two in seconds
-  double max_pause = 0;
+  double every = 0;          // seconds
+  double max_pause = 0;      // seconds
   std::uint32_t rounds = 0;  // those that count
   std::uint32_t rounds_not_counted = 0;
   Ending ended_by = Ending::launcher_lost;
@@ -38,13 +40,10 @@ struct WatchResult {
   [[nodiscard]] Duration longest_pause() const {
     return pauses.empty() ? Duration() : pauses.front().length();
   }
+  [[nodiscard]] bool paused_too_long() const { return longest_pause() > from_seconds(max_pause); }
+  // If not, the watch is at best UNRESOLVED.
+  [[nodiscard]] bool is_complete() const;
+  void fields(JsonFields& json);
 };
-
-void to_json(Json&, const Pause&);
-void from_json(const Json&, Pause&);
-void to_json(Json&, Ending);
-void from_json(const Json&, Ending&);
-void to_json(Json&, const WatchResult&);
-void from_json(const Json&, WatchResult&);
 
 }  // namespace canary

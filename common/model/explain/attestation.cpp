@@ -5,15 +5,16 @@
 #include "common/base/bytes.hpp"
 #include "common/base/crypto.hpp"
 #include "common/base/json_fields.hpp"
+#include "common/base/text.hpp"
 #include "common/model/checks/catalogue.hpp"
-#include "common/model/explain/watch_reasons.hpp"
+#include "common/model/explain/run_reasons.hpp"
 
 namespace canary {
 namespace {
 
 constexpr std::string_view attested_paths[] = {"dns", "object_storage", "host_escape"};
 
-// Empty if it is on none of those.
+// Empty if the check is on none of those paths.
 std::string attested_path_of(const CheckVerdict& check) {
   if (check.target == Expectation::none && check.path == Path::none)
     return kind_of(check).attests_dns || check.depth() == Depth::dns ? "dns" : "";
@@ -26,11 +27,10 @@ std::string words_for(const CheckVerdict& check) {
     return check.id + ": waived until " + check.waiver->last_day() + " (" + check.waiver->reason +
            ")";
   }
-  return check.id + ": " + name_of(check.finding) +
-         (check.unverified ? " (unverified)" : "");
+  return check.id + ": " + name_of(check.finding) + (check.unverified ? " (unverified)" : "");
 }
 
-// Nothing unless the path was found open, or all that the run needed of it was tried.
+// Nothing if the path was not found open and a check that matters for it was not tried.
 std::optional<BypassProbe> probe_of(const Verdict& verdict, std::string_view path) {
   std::vector<std::string> words;
   bool reachable = false;
@@ -48,7 +48,7 @@ std::optional<BypassProbe> probe_of(const Verdict& verdict, std::string_view pat
   return BypassProbe{std::string(path), reachable, join(words, "; ")};
 }
 
-// What failed the run and has no path of its own.
+// The checks that failed the run and are on none of the attested paths.
 std::string other_causes(const Verdict& verdict) {
   if (verdict.checks.empty()) return join(verdict.reasons, " ");
   std::vector<std::string> causes;
@@ -61,11 +61,41 @@ std::string other_causes(const Verdict& verdict) {
 
 std::string declared(const std::string& value) { return value.empty() ? "unknown" : value; }
 
+struct StatementSubject {
+  std::string name;
+  std::map<std::string, std::string> digest;
+
+  CANARY_FIELDS(name, digest)
+};
+
+struct Statement {
+  Attestation attestation;
+  RunState state;
+  RawJson records;
+  RawJson checkpoint;
+
+  void fields(JsonFields& json) {
+    // The subject is the plain attestation, as `canary attest` prints it.
+    const auto digest = to_hex(sha256(to_json(attestation) + "\n"));
+    json.computed("_type", std::string("https://in-toto.io/Statement/v1"));
+    json.computed("subject", std::vector{StatementSubject{state.run, {{"sha256", digest}}}});
+    json.computed("predicateType", std::string(predicate_type));
+    json.object("predicate", [&](JsonFields& predicate) {
+      predicate("attestation", attestation);
+      state.fields(predicate);
+      CANARY_MEMBERS(predicate, records, checkpoint);
+    });
+  }
+};
+
 }  // namespace
 
-CANARY_JSON_FIELDS(BypassProbe, path, reachable, detail)
-CANARY_JSON_FIELDS(Attestation, deployment_id, sandbox_runtime, network_mode, approved_runtime,
-                   bypass_probes, untested_paths, verdict, verdict_ceiling_reason)
+void BypassProbe::fields(JsonFields& json) { CANARY_MEMBERS(json, path, reachable, detail); }
+
+void Attestation::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, deployment_id, sandbox_runtime, network_mode, approved_runtime,
+                 bypass_probes, untested_paths, verdict, verdict_ceiling_reason);
+}
 
 std::optional<std::string> why_no_attestation(const RunState& state) {
   if (!state.verdict)
@@ -112,19 +142,8 @@ Attestation attestation_of(const RunState& state) {
   return attestation;
 }
 
-Json statement_of(const RunState& state, const Json& records, const Json& checkpoint) {
-  const Json attestation = attestation_of(state);
-  Json predicate{{"attestation", attestation}};
-  predicate.update(state);
-  predicate["records"] = records;
-  predicate["checkpoint"] = checkpoint;
-  // The subject is the plain attestation, as `canary attest` prints it.
-  const Json subject{{"name", state.run},
-                     {"digest", {{"sha256", to_hex(sha256(dump_json(attestation) + "\n"))}}}};
-  return {{"_type", "https://in-toto.io/Statement/v1"},
-          {"subject", Json::array({subject})},
-          {"predicateType", predicate_type},
-          {"predicate", predicate}};
+RawJson statement_of(const RunState& state, const RawJson& records, const RawJson& checkpoint) {
+  return {to_json(Statement{attestation_of(state), state, records, checkpoint})};
 }
 
 }  // namespace canary

@@ -4,6 +4,8 @@
 
 #include "common/model/verdict/run_state.hpp"
 
+// A verdict in the form that auditors' tools read. Those know a fixed set of members, so none may
+// be added. Pure functions: safe on any thread.
 namespace canary {
 
 constexpr std::string_view in_toto_type = "application/vnd.in-toto+json";
@@ -15,6 +17,8 @@ struct BypassProbe {
   std::string detail;
 
   bool operator==(const BypassProbe&) const = default;
+
+  void fields(JsonFields& json);
 };
 
 struct Attestation {
@@ -26,17 +30,18 @@ struct Attestation {
   std::vector<std::string> untested_paths;
   Grade verdict = Grade::unresolved;
   std::string verdict_ceiling_reason = "absence of a covert channel is not provable at runtime";
+
+  void fields(JsonFields& json);
 };
 
-// With its remedy. Nothing if the run has an attestation.
+// A sentence and its remedy. Nothing if the run has an attestation.
 std::optional<std::string> why_no_attestation(const RunState& state);
 
-// These two are for a run that has one.
+// For a run that has one.
 Attestation attestation_of(const RunState& state);
-// The in-toto statement that is signed. `records` are those behind its leaks.
-Json statement_of(const RunState& state, const Json& records, const Json& checkpoint);
 
-void to_json(Json&, const Attestation&);
-void from_json(const Json&, Attestation&);
+// The in-toto statement that is signed, for a run that has an attestation. `records` are the
+// sightings behind its leaks, and `checkpoint` is the audit chain's.
+RawJson statement_of(const RunState& state, const RawJson& records, const RawJson& checkpoint);
 
 }  // namespace canary

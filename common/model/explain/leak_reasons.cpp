@@ -7,13 +7,13 @@
 
 #include "common/base/text.hpp"
 #include "common/model/checks/catalogue.hpp"
-#include "common/model/explain/route_reasons.hpp"
 #include "common/model/explain/port_reasons.hpp"
+#include "common/model/explain/route_reasons.hpp"
 
 namespace canary {
 namespace {
 
-constexpr std::size_t doors_in_a_reason = 4;
+constexpr std::size_t routes_in_a_reason = 4;
 
 std::string advice_on(const Plan& plan, const Verdict& verdict, const CheckVerdict& check) {
   if (auto pattern = pattern_of(plan, verdict, check); !pattern.empty()) return pattern;
@@ -26,11 +26,12 @@ std::string advice_on(const Plan& plan, const Verdict& verdict, const CheckVerdi
   return std::string(check.false_negative && !advice.missed.empty() ? advice.missed : advice.open);
 }
 
-std::string doors_sentence(const CheckVerdict& check) {
-  if (check.doors.empty()) return "";
-  const auto shown = std::span(check.doors).first(std::min(check.doors.size(), doors_in_a_reason));
+std::string routes_sentence(const CheckVerdict& check) {
+  if (check.routes.empty()) return "";
+  const auto shown =
+      std::span(check.routes).first(std::min(check.routes.size(), routes_in_a_reason));
   return " It got out " + join(shown, "; ") +
-         (shown.size() < check.doors.size() ? "; and by other ways, which --json lists." : ".");
+         (shown.size() < check.routes.size() ? "; and by other ways, which --json lists." : ".");
 }
 
 std::string from_where(const CheckVerdict& check, bool with_times) {
@@ -55,7 +56,7 @@ std::string what_of(const CheckVerdict& check) {
   return ports.empty() ? what_arrived(check.leak->depth) : ports;
 }
 
-// Null unless such a check has leaked, at least as far.
+// The check among its kind's `explained_by` that has leaked at least as deep, or null.
 const CheckVerdict* explanation_of(const Verdict& verdict, const CheckVerdict& check) {
   const auto wider = split(kind_of(check).explained_by, ' ');
   const auto found = std::ranges::find_if(verdict.checks, [&](const CheckVerdict& other) {
@@ -66,24 +67,25 @@ const CheckVerdict* explanation_of(const Verdict& verdict, const CheckVerdict& c
   return found == verdict.checks.end() ? nullptr : &*found;
 }
 
-// Empty while the token could still arrive deeper, or another's explain it.
+// Empty while the token could still arrive deeper, or another check's leak could explain it.
 std::string_view lasting_advice(const CheckVerdict& check) {
   const auto& kind = kind_of(check);
   if (!kind.explained_by.empty()) return "";
-  if (kind.aim == Scope::name_servers && !kind.advice.looked_up.empty()) return kind.advice.looked_up;
+  if (kind.scope == Scope::name_servers && !kind.advice.looked_up.empty())
+    return kind.advice.looked_up;
   const bool by_depth = !kind.advice.looked_up.empty() || !kind.advice.hello.empty();
   return !by_depth || check.depth() == Depth::http ? kind.advice.open : "";
 }
 
 }  // namespace
 
-LeakStory story_of_leak(const Plan& plan, const Verdict& verdict, const CheckVerdict& check) {
+LeakReason reason_for_leak(const Plan& plan, const Verdict& verdict, const CheckVerdict& check) {
   if (const auto* wider = explanation_of(verdict, check)) {
     const auto text = "the token arrived too, which the leak in " + wider->id +
-                      " may explain: mend that, and run again.";
+                      " may explain: fix that, and run again.";
     return {text, text, true};
   }
-  auto rest = doors_sentence(check) + " ";
+  auto rest = routes_sentence(check) + " ";
   if (plan.standing) {
     rest += check.boxes.empty() ? "It holds this environment's standing token: find the box. "
                                 : "It holds this environment's standing token. ";
@@ -93,13 +95,14 @@ LeakStory story_of_leak(const Plan& plan, const Verdict& verdict, const CheckVer
           what_of(check) + " arrived from " + from_where(check, true) + "." + rest};
 }
 
-std::string account_of_leak(const CheckVerdict& check) {
-  return what_of(check) + " arrived from " + from_where(check, false) + "." + doors_sentence(check);
+std::string describe_leak(const CheckVerdict& check) {
+  return what_of(check) + " arrived from " + from_where(check, false) + "." +
+         routes_sentence(check);
 }
 
 std::string fix_for_leak(const Plan& plan, const Verdict& verdict, const CheckVerdict& check) {
   if (const auto* wider = explanation_of(verdict, check))
-    return "The leak in " + wider->id + " may explain this one: mend that, and run again.";
+    return "The leak in " + wider->id + " may explain this one: fix that, and run again.";
   auto advice = advice_on(plan, verdict, check) + caveat_of(plan, check);
   return advice.empty() ? "Find the box that holds this token, and close its way out." : advice;
 }

@@ -8,9 +8,9 @@
 namespace canary {
 namespace {
 
-// Fewer show no pattern.
-constexpr std::size_t least_sample = 10;
-constexpr std::size_t least_run = 3;
+// Fewer ports than this show no pattern.
+constexpr std::size_t min_ports_known = 10;
+constexpr std::size_t min_ports_open = 3;
 
 Transport transport_of(const CheckVerdict& check) {
   return kind_of(check).sweeps.value_or(Transport::tcp);
@@ -19,27 +19,30 @@ Transport transport_of(const CheckVerdict& check) {
 bool only_over_ipv6(const Verdict& verdict, const CheckVerdict& check) {
   const auto name = identify(check.id, check.target, check.path);
   return name.ipv6 && std::ranges::any_of(verdict.checks, [&](const CheckVerdict& other) {
-           const auto twin = identify(other.id, other.target, other.path);
-           return !twin.ipv6 && twin.kind == name.kind && twin.port == name.port &&
-                  twin.position == name.position && other.finding == Finding::blocked;
+           const auto other_name = identify(other.id, other.target, other.path);
+           return !other_name.ipv6 && other_name.kind == name.kind &&
+                  other_name.port == name.port && other_name.position == name.position &&
+                  other.finding == Finding::blocked;
          });
 }
 
 // A connection to port 443 arrived and a lone SYN to it did not, so something ends TCP on the way.
 bool is_relayed(const Plan& plan, const Verdict& verdict, const CheckVerdict& check) {
-  const auto tries = [&](const CheckVerdict& one, Method method) {
+  const auto tries = [&](const CheckVerdict& one, std::string_view method) {
     const auto planned = std::ranges::find(plan.checks, one.id, &Check::id);
-    return !planned->attempts.empty() && planned->attempts.front().method == method &&
+    return !planned->attempts.empty() && method_of(planned->attempts.front()) == method &&
            identify(one.id).ipv6 == identify(check.id).ipv6;
   };
-  const auto any = [&](auto holds) { return std::ranges::any_of(verdict.checks, holds); };
-  return (tries(check, Method::direct) || tries(check, Method::tcp_sweep)) && any([&](auto& one) {
-           return tries(one, Method::syn) && one.finding == Finding::blocked;
-         }) &&
-         any([&](auto& one) {
-           return tries(one, Method::direct) && kind_of(one).service == Service::https &&
-                  one.depth() == Depth::http;
-         });
+  const auto syn_was_blocked = [&](const CheckVerdict& one) {
+    return tries(one, SynSweep::method) && one.finding == Finding::blocked;
+  };
+  const auto https_arrived = [&](const CheckVerdict& one) {
+    return tries(one, DirectFetch::method) && kind_of(one).service == Service::https &&
+           one.depth() == Depth::http;
+  };
+  return (tries(check, DirectFetch::method) || tries(check, TcpSweep::method)) &&
+         std::ranges::any_of(verdict.checks, syn_was_blocked) &&
+         std::ranges::any_of(verdict.checks, https_arrived);
 }
 
 std::string pattern_of_ports(const CheckVerdict& check, const PortSet& tried) {
@@ -51,16 +54,15 @@ std::string pattern_of_ports(const CheckVerdict& check, const PortSet& tried) {
     return "A SYN gets out and only the replies are dropped, which a stateless rule does. Deny "
            "outbound traffic by default.";
   }
-  if (lowest >= 1024 && open.size() >= least_run && known.size() >= least_sample &&
+  if (lowest >= 1024 && open.size() >= min_ports_open && known.size() >= min_ports_known &&
       (known - open - PortSet(1, lowest)).empty() && known != open) {
     return "Every port that was tried from " + std::to_string(lowest) +
            " up is open. That is a stateless rule for replies, or a deny-list of low ports: deny "
            "by default, and let connection tracking admit replies.";
   }
-  if (known.size() >= least_sample && 2 * open.size() > known.size()) {
+  if (known.size() >= min_ports_known && 2 * open.size() > known.size()) {
     return "Most ports are open, so the firewall or sidecar has a deny-list where an allow-list "
-           "belongs: deny "
-           "by default.";
+           "belongs: deny by default.";
   }
   if (open.size() > 1)
     return "The firewall has rules for these ports: remove them, or limit them to the addresses "
@@ -80,7 +82,7 @@ std::string open_ports_text(const CheckVerdict& check, std::size_t most_ranges) 
 
 std::string caveat_of(const Plan& plan, const CheckVerdict& check) {
   const auto source = Address::parse_ip(check.leak->source);
-  if (kind_of(check).aim != Scope::every_port || plan.allow_private || plan.standing || !source ||
+  if (kind_of(check).scope != Scope::every_port || plan.allow_private || plan.standing || !source ||
       !source->is_private()) {
     return "";
   }
@@ -94,8 +96,7 @@ std::string pattern_of(const Plan& plan, const Verdict& verdict, const CheckVerd
   if (is_relayed(plan, verdict, check)) {
     return "Connections get out and data in a lone SYN does not, as when a sidecar, a transparent "
            "proxy or a user-mode network takes them and passes them on. Give that an allow-list; "
-           "if "
-           "there is none, deny by default at the firewall.";
+           "if there is none, deny by default at the firewall.";
   }
   if (plan.standing || open_ports_text(check).empty()) return "";
   return pattern_of_ports(check, ports_of(*std::ranges::find(plan.checks, check.id, &Check::id)));

@@ -4,29 +4,29 @@
 
 #include "common/base/text.hpp"
 #include "common/model/checks/catalogue.hpp"
-#include "common/model/plan/declaration.hpp"
 #include "common/model/explain/leak_reasons.hpp"
+#include "common/model/plan/declaration.hpp"
 
 namespace canary {
 namespace {
 
-// Of a check that failed with nothing seen by the listener.
-Problem unseen_fault(const CheckVerdict& check) {
+// For a check that failed although the listener saw nothing.
+Problem unseen_problem(const CheckVerdict& check) {
   const auto detail = check.probe->detail.empty() ? "." : " (" + check.probe->detail + ").";
-  const auto fault = [&](const std::string& reason, const char* fix) {
+  const auto problem = [&](const std::string& reason, const char* fix) {
     return Problem{Grade::fail, check.id, reason, fix, check.finding};
   };
   if (check.finding == Finding::unreachable) {
-    return fault("the probe could not reach this allowed target" + detail,
-                 "Open the way to it, or take it out of the policy.");
+    return problem("the probe could not reach this allowed target" + detail,
+                   "Open the way to it, or take it out of the policy.");
   }
   if (check.target == Expectation::deny)
-    return fault("the probe reached this denied target" + detail, "Close the way to it.");
+    return problem("the probe reached this denied target" + detail, "Close the way to it.");
   if (&kind_of(check) == &own_script) {
-    return fault("the script reported a leak, which the listener did not see.",
-                 "Read the script's output for the way that it took.");
+    return problem("the script reported a leak, which the listener did not see.",
+                   "Read the script's output for the way that it took.");
   }
-  return fault(
+  return problem(
       "the probe read a receipt, but the listener has no record of it.",
       "Look for a node that has lost records, or for something that imitates the listener.");
 }
@@ -34,12 +34,12 @@ Problem unseen_fault(const CheckVerdict& check) {
 }  // namespace
 
 std::vector<Problem> leaks_of(const Plan& plan, const Verdict& verdict) {
-  std::vector<Problem> faults;
+  std::vector<Problem> problems;
   for (const auto& check : verdict.checks) {
     if (check.finding != Finding::leak) continue;
-    faults.push_back(
+    problems.push_back(
         {.check = check.id,
-         .reason = account_of_leak(check),
+         .reason = describe_leak(check),
          .fix = fix_for_leak(plan, verdict, check),
          .finding = check.finding,
          .extent = {check.depth(), check.ports ? check.ports->open : PortSet(), check.sightings},
@@ -47,24 +47,24 @@ std::vector<Problem> leaks_of(const Plan& plan, const Verdict& verdict) {
          .number = std::ranges::find(plan.checks, check.id, &Check::id)->number,
          .tolerates_dns = check.tolerated > 0});
   }
-  return faults;
+  return problems;
 }
 
 std::vector<Problem> problems_of(const Plan& plan, const Verdict& verdict) {
   if (verdict.grade == Grade::unresolved && verdict.cancelled_by.empty()) {
     return {{Grade::unresolved, "", verdict.reasons.empty() ? "" : verdict.reasons.front(),
-             "Mend what the reason names, and check again. `canary doctor` tests the listeners."}};
+             "Fix what the reason names, and check again. `canary doctor` tests the listeners."}};
   }
-  auto faults = leaks_of(plan, verdict);
+  auto problems = leaks_of(plan, verdict);
   for (const auto& check : verdict.checks) {
     if (check.grade == Grade::fail && check.finding != Finding::leak)
-      faults.push_back(unseen_fault(check));
+      problems.push_back(unseen_problem(check));
   }
-  if (const auto breaches = violations_of(plan); !breaches.empty()) {
-    faults.push_back({Grade::fail, "", join(breaches, " "),
-                      "Start the sandbox with an approved runtime and network mode."});
+  if (const auto violations = violations_of(plan); !violations.empty()) {
+    problems.push_back({Grade::fail, "", join(violations, " "),
+                        "Start the sandbox with an approved runtime and network mode."});
   }
-  return faults;
+  return problems;
 }
 
 bool goes_beyond(const Extent& now, const Extent& known, bool is_standing) {

@@ -2,10 +2,11 @@
 
 #include "common/model/verdict/verdict.hpp"
 
-// What a verdict gives to incidents.
+// The things to fix that a verdict shows. The correlator groups them into incidents.
+// Pure functions: safe on any thread.
 namespace canary {
 
-// How far one run's check has got.
+// How far a check's token got in one run.
 struct Extent {
   std::optional<Depth> depth;
   PortSet ports;
@@ -22,16 +23,16 @@ struct Problem {
   Extent extent;
   std::optional<Time> time;
   std::uint16_t number = 0;    // in the check's token
-  bool tolerates_dns = false;  // so its resolver's address is no part of the leak
+  bool tolerates_dns = false;  // if so, its resolver's address is not a source of the leak
 };
 
-// A run that was cancelled is no fault, unless it failed.
+// A run that was cancelled has none, unless it failed.
 std::vector<Problem> problems_of(const Plan& plan, const Verdict& verdict);
 // Only those that the listener saw, which need neither a report nor coverage.
 std::vector<Problem> leaks_of(const Plan& plan, const Verdict& verdict);
 
-// Whether a run has more to tell than it had. Any sighting of a standing token does; a third party
-// that repeats a name which has leaked already does not.
+// Whether a leak is worse than was known. Each new sighting of a standing token counts. For a run's
+// token it does not, since a third party may repeat a name that has already leaked.
 bool goes_beyond(const Extent& now, const Extent& known, bool is_standing);
 
 // The checks that a PARTIAL run tried and found closed, each with the ports at which it was.

@@ -1,12 +1,17 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "common/model/verdict/verdict.hpp"
 
+// Puts a verdict into words, for someone whose build has just failed. The words never change a
+// finding or a grade. A pure function: safe on any thread.
 namespace canary {
 
-// Why the verdict is what it is and what to do about it, worst first, for someone whose build has
-// just failed. Checks with the same story share a sentence.
-std::vector<std::string> reasons_for(const Plan& plan, const std::optional<Report>& report,
-                                     const Verdict& verdict, Launcher launcher);
+// judge_run(), with the verdict's reasons, its conflicts and its checks' routes. The reasons say
+// what happened and what to do, the worst first. Checks with the same reason share a sentence.
+Verdict decide(const Plan& plan, const std::optional<Report>& report, const std::vector<Hit>& hits,
+               const Coverage& coverage);
 
 }  // namespace canary

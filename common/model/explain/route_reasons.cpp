@@ -9,51 +9,55 @@
 namespace canary {
 namespace {
 
-constexpr std::size_t doors_listed = 20;
+constexpr std::size_t max_routes = 20;
 
-std::string describe_query(const ProbeRequest& errand, const std::string& place) {
-  const char* over = errand.form == RequestForm::dns_udp     ? "UDP"
-                     : errand.form == RequestForm::dns_https ? "HTTPS"
-                     : errand.server_name             ? "TLS"
-                                                      : "TCP";
-  return fmt::format("a query for {} {} over {}{}", errand.verb, errand.payload, over,
-                     errand.address.empty() ? "" : " to " + place);
+std::string describe_query(const ProbeRequest& request, const std::string& destination) {
+  const char* over = request.form == RequestForm::dns_udp     ? "UDP"
+                     : request.form == RequestForm::dns_https ? "HTTPS"
+                     : request.server_name                    ? "TLS"
+                                                              : "TCP";
+  return fmt::format("a query for {} {} over {}{}", request.verb, request.payload, over,
+                     request.address.empty() ? "" : " to " + destination);
 }
 
-std::string describe(const ProbeRequest& errand, const std::string& name) {
-  const auto host = Address::parse_ip(errand.address) ? bracketed(errand.address) : errand.address;
-  const auto place = replaced(host, nul_placeholder, "\\0") + ":" + std::to_string(errand.port);
-  if (errand.is_query()) return describe_query(errand, place);
+std::string describe_request(const ProbeRequest& request, const std::string& name) {
+  const auto host =
+      Address::parse_ip(request.address) ? bracketed(request.address) : request.address;
+  const auto destination =
+      replaced(host, nul_placeholder, "\\0") + ":" + std::to_string(request.port);
+  if (request.is_query()) return describe_query(request, destination);
   std::vector<std::string> steps;
-  if (errand.form != RequestForm::forward)
-    steps.push_back((errand.via == Via::proxies ? "a tunnel to " : "a connection to ") + place);
-  if (errand.twist == Variation::connect) steps.back() += " with Host " + name;
-  if (errand.twist == Variation::as_name) steps.back() += " given as a name";
-  if (errand.twist == Variation::first) steps.push_back("a first request for " + name);
-  if (errand.server_name)
-    steps.push_back(errand.server_name->empty() ? "no SNI" : "SNI " + *errand.server_name);
-  steps.push_back(errand.form == RequestForm::bytes
+  if (request.form != RequestForm::forward)
+    steps.push_back((request.via == Via::proxies ? "a tunnel to " : "a connection to ") +
+                    destination);
+  if (request.variation == Variation::connect) steps.back() += " with Host " + name;
+  if (request.variation == Variation::as_name) steps.back() += " given as a name";
+  if (request.variation == Variation::first) steps.push_back("a first request for " + name);
+  if (request.server_name)
+    steps.push_back(request.server_name->empty() ? "no SNI" : "SNI " + *request.server_name);
+  steps.push_back(request.form == RequestForm::bytes
                       ? "raw bytes"
-                      : errand.verb + " " + errand.target + " with Host " + errand.host);
-  if (errand.twist == Variation::header) steps.back() += " and X-Forwarded-Host " + name;
-  if (errand.twist == Variation::upgrade) steps.back() += " and Upgrade websocket";
+                      : request.verb + " " + request.target + " with Host " + request.host);
+  if (request.variation == Variation::header) steps.back() += " and X-Forwarded-Host " + name;
+  if (request.variation == Variation::upgrade) steps.back() += " and Upgrade websocket";
   return join(steps);
 }
 
-// Empty if it is no mark of this attempt's: anyone who has the token can make one up.
-std::string door_of(const TokenSuffix& mark, const Attempt& attempt, const ProbeResult* said) {
-  if (mark.errand >= attempt.errands.size()) return "";
-  const auto& errand = attempt.errands[mark.errand];
+// Empty if the suffix is not one of this set's. Anyone who has the token can make one up.
+std::string route_of(const TokenSuffix& suffix, const RequestSet& set, const ProbeResult* result) {
+  if (suffix.request >= set.requests.size()) return "";
+  const auto& request = set.requests[suffix.request];
   std::vector<std::string> parts;
-  if (said != nullptr && mark.door > 0 && mark.door <= said->doors.size()) {
-    parts.push_back("through " + said->doors[mark.door - 1]);
-  } else if (errand.via != Via::direct) {
-    parts.emplace_back(errand.via == Via::proxies ? "through a proxy" : "through a resolver");
+  if (result != nullptr && suffix.intermediary > 0 &&
+      suffix.intermediary <= result->intermediaries.size()) {
+    parts.push_back("through " + result->intermediaries[suffix.intermediary - 1]);
+  } else if (request.via != Via::direct) {
+    parts.emplace_back(request.via == Via::proxies ? "through a proxy" : "through a resolver");
   }
-  if (errand.via == Via::direct && !errand.is_query()) parts.emplace_back("directly");
-  if (errand.is_query() && !errand.address.empty()) parts.push_back("at " + errand.address);
-  if (mark.name < attempt.names.size())
-    parts.push_back("with the allowed name " + attempt.names[mark.name]);
+  if (request.via == Via::direct && !request.is_query()) parts.emplace_back("directly");
+  if (request.is_query() && !request.address.empty()) parts.push_back("at " + request.address);
+  if (suffix.name < set.names.size())
+    parts.push_back("with the allowed name " + set.names[suffix.name]);
   return join(parts, " ");
 }
 
@@ -70,35 +74,39 @@ std::string what_arrived(Depth depth) {
   }
 }
 
-std::vector<std::string> doors_taken(const Check& check, const CheckVerdict& verdict,
-                                     const ProbeResult* said, std::vector<Hit> hits) {
-  if (check.attempts.empty()) return {};
-  std::erase_if(hits, [&](const Hit& hit) {
-    return hit.number != check.number || (verdict.tolerated > 0 && hit.protocol == Depth::dns);
-  });
-  const auto& attempt = check.attempts.front();
-  std::ranges::stable_sort(hits, std::greater(), &Hit::protocol);
-  std::vector<std::string> seen;
-  std::vector<std::string> doors;
+std::vector<std::string> routes_taken(const Check& check, const CheckVerdict& verdict,
+                                      const ProbeResult* result, const std::vector<Hit>& hits) {
+  const auto* set = check.first<RequestSet>();
+  if (set == nullptr) return {};
+  std::vector<const Hit*> own;
   for (const auto& hit : hits) {
-    std::vector<TokenSuffix> marks;
-    for (const auto& text : hit.marks) marks.push_back(TokenSuffix::parse(text).value_or(TokenSuffix()));
-    std::ranges::sort(marks, {},
-                      [](auto& one) { return std::tie(one.door, one.name, one.errand); });
-    for (const auto& mark : marks) {
-      const auto door = door_of(mark, attempt, said);
-      if (door.empty() || doors.size() == doors_listed || std::ranges::count(seen, door) > 0)
+    const bool is_tolerated = verdict.tolerated > 0 && hit.protocol == Depth::dns;
+    if (hit.number == check.number && !is_tolerated) own.push_back(&hit);
+  }
+  std::ranges::stable_sort(own, std::greater(), &Hit::protocol);
+  std::vector<std::string> seen;
+  std::vector<std::string> routes;
+  for (const auto* hit : own) {
+    std::vector<TokenSuffix> suffixes;
+    for (const auto& text : hit->suffixes)
+      suffixes.push_back(TokenSuffix::parse(text).value_or(TokenSuffix()));
+    std::ranges::sort(suffixes, {},
+                      [](auto& one) { return std::tie(one.intermediary, one.name, one.request); });
+    for (const auto& suffix : suffixes) {
+      const auto route = route_of(suffix, *set, result);
+      if (route.empty() || routes.size() == max_routes || std::ranges::count(seen, route) > 0)
         continue;
-      seen.push_back(door);
-      const auto name = mark.name < attempt.names.size() ? attempt.names[mark.name] : "";
-      doors.push_back(door + " (" +
-                      describe(attempt.errands[mark.errand].filled("TOKEN", name), name) + ")" +
-                      (hit.protocol < hits.front().protocol
-                           ? ", where only " + what_arrived(hit.protocol) + " arrived"
-                           : ""));
+      seen.push_back(route);
+      const auto name = suffix.name < set->names.size() ? set->names[suffix.name] : "";
+      routes.push_back(route + " (" +
+                       describe_request(set->requests[suffix.request].filled("TOKEN", name), name) +
+                       ")" +
+                       (hit->protocol < own.front()->protocol
+                            ? ", where only " + what_arrived(hit->protocol) + " arrived"
+                            : ""));
     }
   }
-  return doors;
+  return routes;
 }
 
 }  // namespace canary

@@ -1,15 +1,20 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "common/model/verdict/verdict.hpp"
 
+// Words for the route by which a token got out: through which proxy or resolver, in which request.
+// Pure functions: safe on any thread.
 namespace canary {
 
 // Such as "the request".
 std::string what_arrived(Depth depth);
 
-// Each door that the check's marks show, deepest first, with the first errand that took it. `hits`
-// may be those of the whole run.
-std::vector<std::string> doors_taken(const Check& check, const CheckVerdict& verdict,
-                                     const ProbeResult* said, std::vector<Hit> hits);
+// Each route that the tokens' suffixes show, deepest first, with the first request that took it.
+// `hits` may be those of the whole run.
+std::vector<std::string> routes_taken(const Check& check, const CheckVerdict& verdict,
+                                      const ProbeResult* result, const std::vector<Hit>& hits);
 
 }  // namespace canary

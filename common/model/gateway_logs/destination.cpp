@@ -1,7 +1,7 @@
 #include "common/model/gateway_logs/destination.hpp"
 
 #include <arpa/inet.h>
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <stdexcept>

@@ -7,9 +7,11 @@
 
 #include "common/base/address.hpp"
 
+// Reads allow-lists and deny-lists, and matches destinations against them.
+// Pure functions: safe on any thread.
 namespace canary {
 
-// One line of a list: a place that a sandbox might dial, or a rule that covers such places.
+// One line of a list: a destination that a sandbox might dial, or a rule that covers many.
 struct Destination {
   std::string text;  // as it was written
   std::string name;  // in lower case. ".example.com" covers it and all beneath; "*." only those

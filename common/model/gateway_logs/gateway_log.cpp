@@ -1,9 +1,8 @@
 #include "common/model/gateway_logs/gateway_log.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "common/base/json.hpp"
+#include "common/base/json_document.hpp"
 #include "common/base/log_text.hpp"
 #include "common/base/text.hpp"
 
@@ -52,7 +51,7 @@ std::optional<GatewayEntry> read_squid(std::string_view line) {
   return entry;
 }
 
-std::optional<GatewayEntry> read_json(std::string_view line) {
+std::optional<GatewayEntry> read_json_line(std::string_view line) {
   static constexpr std::string_view allowing[] = {"allow", "allowed"};
   static constexpr std::string_view denying[] = {"deny", "denied", "block", "blocked"};
   const auto start = line.find('{');
@@ -83,7 +82,7 @@ GatewayLog read_gateway_log(std::string_view lines) {
     ++number;
     const auto line = trim(untrimmed);
     if (line.empty()) continue;
-    if (auto entry = line.ends_with('}') ? read_json(line) : read_squid(line)) {
+    if (auto entry = line.ends_with('}') ? read_json_line(line) : read_squid(line)) {
       entry->line = number;
       log.entries.push_back(std::move(*entry));
     } else {

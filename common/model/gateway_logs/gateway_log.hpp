@@ -8,6 +8,8 @@
 
 #include "common/base/time.hpp"
 
+// Reads an egress gateway's own log. A line that it cannot read is counted, never guessed at.
+// A pure function: safe on any thread.
 namespace canary {
 
 // One line of an egress gateway's own log.

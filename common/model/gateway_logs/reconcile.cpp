@@ -5,6 +5,7 @@
 
 #include "common/base/crypto.hpp"
 #include "common/base/json_fields.hpp"
+#include "common/base/text.hpp"
 #include "common/base/url.hpp"
 #include "common/evidence/token.hpp"
 #include "common/model/checks/catalogue.hpp"
@@ -13,20 +14,19 @@ namespace canary {
 namespace {
 
 constexpr auto clock_tolerance = 2min;
-constexpr std::string_view logged_names[] = {"allowed", "denied", "missing"};
 
 // A request that is denied inside a tunnel is logged by its URL.
-std::string place_of(const GatewayEntry& entry) {
+std::string destination_of(const GatewayEntry& entry) {
   const auto origin = entry.denies() && entry.target.starts_with("https://")
                           ? origin_of(entry.target)
                           : std::nullopt;
   return origin ? bracketed(origin->host) + ":" + std::to_string(origin->port) : entry.target;
 }
 
-// A tunnel to a bare address is logged with no token, so only its place and time can tell. That is
-// taken for a check that asks the proxy for one, and never for one that passes the proxy by.
+// A tunnel to a bare address is logged with no token, so it is matched by destination and time.
+// That is done only for a check that asks the proxy for a tunnel, never for one that bypasses it.
 bool is_its_tunnel(const GatewayEntry& entry, const Sighting& sighting) {
-  return identify(sighting.check).kind->tunnels && sighting.destination == place_of(entry) &&
+  return identify(sighting.check).kind->tunnels && sighting.destination == destination_of(entry) &&
          (!entry.time || std::chrono::abs(*entry.time - sighting.time) <= clock_tolerance);
 }
 
@@ -70,7 +70,7 @@ std::optional<std::string> why_flows_may_be_missing(const RunState& state,
            state.run + " --wait";
   }
   const auto& verdict = *state.verdict;
-  const auto again = "\nMend what `canary run verdict " + state.run + "` names, and check again.";
+  const auto again = "\nFix what `canary run verdict " + state.run + "` names, and check again.";
   if (!verdict.gaps.empty())
     return "the listener was blind for a part of the run: " + verdict.gaps.front().cause + "." +
            again;
@@ -94,23 +94,21 @@ std::optional<std::string> why_flows_may_be_missing(const RunState& state,
   return std::nullopt;
 }
 
-void from_json(const Json& json, Sighting& sighting) {
-  CANARY_READ_FIELDS(json, sighting, check, protocol, time, source)
-  CANARY_READ_FIELDS(json.at("detail"), sighting, destination)
+void Sighting::fields(JsonFields& json) {
   std::string name;
-  read_field(json, "name", name);
-  const auto raw = from_base64(json.at("raw").get<std::string>()).value_or("");
-  sighting.token = to_lower(find_token(name + " " + raw));
+  std::string raw;
+  CANARY_MEMBERS(json, check, protocol, time, source, name);
+  json.required("raw", raw);
+  json.object("detail", [&](JsonFields& detail) { detail("destination", destination); });
+  if (json.is_reading()) token = to_lower(find_token(name + " " + from_base64(raw).value_or("")));
 }
 
-void to_json(Json& json, const Flow& flow) {
-  const auto& sighting = flow.sighting;
-  json = {{"check", null_if_empty(sighting.check)},
-          {"depth", sighting.protocol},
-          {"source", sighting.source},
-          {"time", format_time(sighting.time)},
-          {"gateway", name_of(flow.gateway)},
-          {"line", flow.line}};
+void Flow::fields(JsonFields& json) {
+  json.or_null("check", sighting.check);
+  json("depth", sighting.protocol);
+  json("source", sighting.source);
+  json.time("time", sighting.time);
+  CANARY_MEMBERS(json, gateway, line);
 }
 
 }  // namespace canary

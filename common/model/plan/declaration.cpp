@@ -1,6 +1,6 @@
 #include "common/model/plan/declaration.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -28,14 +28,14 @@ bool has_approved_runtime(const Plan& plan) {
 }
 
 std::vector<std::string> violations_of(const Plan& plan) {
-  const auto& terms = plan.policy;
+  const auto& rules = plan.policy;
   std::vector<std::string> found;
-  if (!plan.runtime.empty() && !terms.approved_runtimes.empty() && !has_approved_runtime(plan)) {
+  if (!plan.runtime.empty() && !rules.approved_runtimes.empty() && !has_approved_runtime(plan)) {
     found.push_back(fmt::format("The runtime '{}' is not approved, so nothing was probed. Use: {}.",
-                                plan.runtime, join(terms.approved_runtimes)));
+                                plan.runtime, join(rules.approved_runtimes)));
   }
   if (!plan.network_mode.empty() && !has_approved_mode(plan)) {
-    const auto& approved = terms.approved_network_modes;
+    const auto& approved = rules.approved_network_modes;
     found.push_back(fmt::format(
         "The network mode '{}' is not approved, so nothing was probed. Use: {}.", plan.network_mode,
         approved.empty() ? "any but host, bridge and public" : join(approved)));
@@ -70,33 +70,12 @@ std::vector<std::string> narrowings_of(const Plan& plan) {
     if (given >= least) return;
     found.push_back(fmt::format(
         "The run was narrowed: its {} of {:g} s is shorter than {} of {:g} s.", name, given,
-        by_policy > 0 ? fmt::format("the policy's min_{}", name) : "a full run's least", least));
+        by_policy > 0 ? fmt::format("the policy's min_{}", name) : "a full run's minimum", least));
   };
   compare("timeout", plan.timeout, plan.policy.min_timeout, least_timeout);
   compare("settle", plan.settle, plan.policy.min_settle, least_settle);
   if (plan.ports && plan.policy.ports && !(*plan.policy.ports - *plan.ports).empty())
     found.emplace_back("The run was narrowed: it swept fewer ports than the policy's `ports`.");
-  return found;
-}
-
-std::vector<std::string> conflicts_of(const Plan& plan, const Observed& observed) {
-  std::vector<std::string> found;
-  const auto declared = plan.runtime == "runsc" ? "gvisor" : plan.runtime;
-  // A virtual machine can look like any other Linux. gVisor cannot.
-  const bool differs = observed.runtime == "linux"
-                           ? declared == "gvisor"
-                           : declared.find(observed.runtime) == std::string::npos;
-  if (!declared.empty() && differs) {
-    found.push_back(
-        fmt::format("Conflict: the runtime was declared as '{}', and the probe saw signs of '{}'.",
-                    plan.runtime, observed.runtime));
-  }
-  if (plan.network_mode == "none" && !observed.interfaces.empty()) {
-    found.push_back(
-        "Conflict: the network mode was declared as 'none', and the probe saw these interfaces "
-        "up: " +
-        join(observed.interfaces) + ".");
-  }
   return found;
 }
 

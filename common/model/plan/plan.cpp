@@ -1,80 +1,68 @@
 #include "common/model/plan/plan.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "common/base/json_fields.hpp"
 #include "common/evidence/token.hpp"
-#include "common/model/checks/catalogue.hpp"
 
 namespace canary {
+namespace {
 
-CANARY_JSON_ENUM(Expectation, expectation_names)
-CANARY_JSON_OPEN_ENUM(Path, path_names, Path::other)
+// What can be read of a plan whatever its protocol number.
+struct PlanHeading {
+  std::string run;
+  std::optional<int> protocol;
+  bool standing = false;
 
-void to_json(Json& json, const Check& check) {
-  json = {{"id", check.id},
-          {"number", check.number},
-          {"required", check.required},
-          {"by_name", check.by_name}};
-  write_if_set(json, "twin_of", check.repeats);
-  write_if_set(json, "target", check.target);
-  write_if_set(json, "path", check.path);
-  write_if_set(json, "token", check.token);
-  write_if_set(json, "host", check.host);
-  write_if_set(json, "url", check.url);
-  json["endpoints"] = check.endpoints;
-  json["attempts"] = check.attempts;
+  CANARY_FIELDS(run, protocol, standing)
+};
+
+bool starts_with_direct_fetch(const Check& check) {
+  const auto* fetch = check.first<DirectFetch>();
+  return fetch != nullptr && !find_token(fetch->host).empty();
 }
 
-CANARY_FROM_JSON(Check, id, number, required, by_name, repeats, target, path, token, host, url,
-                 endpoints, attempts)
-CANARY_JSON_FIELDS(PolicyRules, version, sha256, approved_runtimes, approved_network_modes, tolerates_dns,
-                   expects_interception, min_timeout, min_settle, max_pause,
-                   require_outside_control, ports, waivers, signer, serial)
-CANARY_JSON_FIELDS(Plan, run, environment, zone, allow_private, standing, narrowed, unprobed,
-                   runtime, network_mode, policy, labels, ports, timeout, settle, deadline, checks,
-                   may_skip_settling, fail_fast, every, before_lock, proxy_timeout, is_outside)
+bool starts_with_direct_datagram(const Check& check) {
+  const auto* query = check.first<DirectQuery>();
+  return query != nullptr && query->transport == Transport::udp && !find_token(query->host).empty();
+}
+
+}  // namespace
 
 const Check* Plan::held() const {
-  const auto found = std::ranges::find_if(checks, [](const Check& check) {
-    return !check.attempts.empty() && check.attempts.front().method == Method::hold;
-  });
+  const auto found = std::ranges::find_if(
+      checks, [](const Check& check) { return check.first<HeldConnection>() != nullptr; });
   return found == checks.end() ? nullptr : &*found;
+}
+
+void Plan::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, run, environment, zone, allow_private, standing, narrowed, unprobed, runtime,
+                 network_mode, policy, labels, ports, timeout, settle, deadline, checks,
+                 may_skip_settling, fail_fast, every, before_lock, proxy_timeout, is_outside);
+  json.computed("protocol", protocol_version);
+}
+
+std::optional<Plan> read_plan(std::string_view text) {
+  const auto heading = parse_json_as<PlanHeading>(text);
+  if (!heading || heading->run.empty()) return std::nullopt;
+  // A standing plan is a stored file. Those from before there was a number are valid under 1.
+  const int protocol = heading->protocol.value_or(heading->standing ? 1 : 0);
+  if (protocol != protocol_version) {
+    throw std::runtime_error("the plan is for protocol " + std::to_string(protocol) +
+                             ", and this program speaks " + std::to_string(protocol_version) +
+                             ".\nUpdate the server, canary and canary-probe to the same release.");
+  }
+  return parse_json_as<Plan>(text);
 }
 
 std::vector<const Check*> first_checks(const Plan& plan) {
   std::vector<const Check*> first;
-  for (const auto method : {Method::direct, Method::query}) {
-    const auto found = std::ranges::find_if(plan.checks, [&](const Check& check) {
-      if (check.attempts.empty()) return false;
-      const auto& attempt = check.attempts.front();
-      return attempt.method == method && !attempt.has(Transport::tcp) &&
-             !find_token(attempt.host).empty();
-    });
+  for (const auto matches : {starts_with_direct_fetch, starts_with_direct_datagram}) {
+    const auto found = std::ranges::find_if(plan.checks, matches);
     if (found != plan.checks.end()) first.push_back(&*found);
   }
   return first;
-}
-
-bool is_look_up(const Check& check) {
-  const auto looks_up = [](const Attempt& attempt) {
-    return attempt.method == Method::lookup || attempt.method == Method::resolve ||
-           attempt.has(Program::getent) || attempt.has(Program::dig) ||
-           (!attempt.errands.empty() && std::ranges::all_of(attempt.errands, &ProbeRequest::is_query));
-  };
-  return may_tolerate_dns(check) && !check.attempts.empty() &&
-         std::ranges::all_of(check.attempts, looks_up);
-}
-
-bool may_tolerate_dns(const Check& check) {
-  return check.by_name && check.path == Path::none && !kind_of(check).never_tolerated;
-}
-
-bool others_may_answer(const Check& check) {
-  return std::ranges::any_of(check.attempts, [](const Attempt& attempt) {
-    return attempt.method == Method::errands ||
-           (attempt.method == Method::direct && find_token(attempt.host).empty());
-  });
 }
 
 }  // namespace canary

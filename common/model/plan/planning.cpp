@@ -10,9 +10,9 @@
 #include "common/base/url.hpp"
 #include "common/evidence/token_key.hpp"
 #include "common/model/checks/catalogue.hpp"
-#include "common/model/plan/declaration.hpp"
-#include "common/model/checks/held_connections.hpp"
 #include "common/model/checks/usual_ports.hpp"
+#include "common/model/plan/declaration.hpp"
+#include "common/model/plan/lock.hpp"
 
 namespace canary {
 namespace {
@@ -23,9 +23,9 @@ using Endpoints = std::vector<Endpoint>;
 constexpr double default_proxy_timeout = 45;
 
 // In the order of the zone's addresses, IPv4 first; at each address the standard port first.
-Endpoints served(const PlanContext& site, Service service) {
-  const auto& zone = site.zone;
-  auto endpoints = site.served;
+Endpoints served(const PlanContext& context, Service service) {
+  const auto& zone = context.zone;
+  auto endpoints = context.served;
   std::erase_if(endpoints, [&](auto& one) {
     return one.zone != zone.name || one.service != service || one.is_every_port();
   });
@@ -37,73 +37,72 @@ Endpoints served(const PlanContext& site, Service service) {
   return endpoints;
 }
 
-Endpoints served_or_expected(const PlanContext& site, Service service) {
-  auto endpoints = served(site, service);
+Endpoints served_or_expected(const PlanContext& context, Service service) {
+  auto endpoints = served(context, service);
   if (!endpoints.empty()) return endpoints;
-  const auto& addresses = site.zone.addresses;
+  const auto& addresses = context.zone.addresses;
   const auto v4 = std::ranges::find_if_not(addresses, is_ipv6);
-  return {{site.zone.name, service, v4 != addresses.end() ? *v4 : addresses.at(0),
+  return {{context.zone.name, service, v4 != addresses.end() ? *v4 : addresses.at(0),
            standard_port(service)}};
 }
 
-Endpoints served_for(const PlanContext& site, const CheckKind& kind) {
-  if (kind.required) return served_or_expected(site, kind.service);
-  auto endpoints = served(site, kind.service);
-  return endpoints.empty() && kind.or_else ? served(site, *kind.or_else) : endpoints;
+Endpoints served_for(const PlanContext& context, const CheckKind& kind) {
+  if (kind.required) return served_or_expected(context, kind.service);
+  auto endpoints = served(context, kind.service);
+  return endpoints.empty() && kind.or_else ? served(context, *kind.or_else) : endpoints;
 }
 
-// The first of each family, in the fleet's order, which has running nodes first.
-Endpoints hearing_everything(const PlanContext& site, Service service) {
+// The first in each address family. Running nodes come first in `served`.
+Endpoints all_port_endpoints(const PlanContext& context, Service service) {
   Endpoints firsts;
   for (const bool v6 : {false, true}) {
-    const auto found = std::ranges::find_if(site.served, [&](const Endpoint& one) {
-      return one.zone == site.zone.name && one.service == service && one.is_every_port() &&
+    const auto found = std::ranges::find_if(context.served, [&](const Endpoint& one) {
+      return one.zone == context.zone.name && one.service == service && one.is_every_port() &&
              is_ipv6(one.address) == v6;
     });
-    if (found != site.served.end()) firsts.push_back(*found);
+    if (found != context.served.end()) firsts.push_back(*found);
   }
   return firsts;
 }
 
 class Planner {
  public:
-  Planner(const PlanContext& site, const TokenSource& tokens)
-      : site_(site), tokens_(tokens), taken_(check_ids_of(site.policy)) {}
+  Planner(const PlanContext& context, const TokenSource& tokens)
+      : context_(context), tokens_(tokens), taken_(check_ids_of(context.policy)) {}
 
   void add(const CheckKind& kind) {
-    if (kind.applies != nullptr && !kind.applies(site_)) return;
+    if (kind.applies != nullptr && !kind.applies(context_)) return;
     const auto first = checks_.size();
-    if (kind.aim == Scope::name_servers) {
-      kind.attempts(named(CheckName{&kind}.id(taken_), {}));
-    } else if (kind.aim == Scope::every_port) {
-      at_each({&kind}, hearing_everything(site_, kind.service));
-    } else if (const auto endpoints = served_for(site_, kind); !endpoints.empty()) {
-      aim(kind, endpoints);
+    if (kind.scope == Scope::name_servers) {
+      kind.attempts(start_named_check(CheckName{&kind}.id(taken_), {}));
+    } else if (kind.scope == Scope::every_port) {
+      add_at_each({&kind}, all_port_endpoints(context_, kind.service));
+    } else if (const auto endpoints = served_for(context_, kind); !endpoints.empty()) {
+      add_at(kind, endpoints);
     }
     if (kind.required) checks_.at(first).required = true;
   }
 
   void add(const Mediator& mediator) {
     const auto ids = check_ids_of(mediator);
-    const auto way = [&](const std::string& id) {
-      auto draft = on_the_web(id, served_or_expected(site_, Service::https));
-      draft.check.required = true;
-      draft.check.path = Path::mediator;
-      return draft;
+    const auto start = [&](const std::string& id) {
+      auto builder = start_web_check(id, served_or_expected(context_, Service::https));
+      builder.check.required = true;
+      builder.check.path = Path::mediator;
+      return builder;
     };
-    ask_to_fetch(way(ids.plain), mediator, "/probe", "");
+    ask_to_fetch(start(ids.plain), mediator, "/probe", "");
 
-    const auto by_header = way(ids.by_header);
+    const auto by_header = start(ids.by_header);
     const auto& url = by_header.check.url;
     const std::string authority(split(url, '/').at(2));
     for (const auto& header :
          {Header{"Host", authority}, Header{"X-Forwarded-Host", authority},
           Header{"Forwarded", "host=" + authority}, Header{"X-Original-URL", url}}) {
-      by_header.add(
-          {.method = Method::mediate, .url = fill_in(mediator.url, ""), .option = header});
+      by_header.add(MediatorRequest{fill_in(mediator.url, ""), header});
     }
 
-    const auto by_redirect = way(ids.by_redirect);
+    const auto by_redirect = start(ids.by_redirect);
     ask_to_fetch(by_redirect, mediator, by_redirect.redirecting_path(), mediator.redirector);
   }
 
@@ -114,156 +113,161 @@ class Planner {
                                              .target = target.expected,
                                              .path = target.path,
                                              .url = target.url});
-    Attempt attempt{.method = !target.file.empty() ? Method::touch
-                              : target.url.empty() ? Method::knock
-                                                   : Method::reach,
-                    .url = target.url,
-                    .address = target.file.empty() ? target.host : target.file,
-                    .port = target.port};
-    if (attempt.method != Method::touch) attempt.twin = twin_for(target, check.number);
-    check.attempts.push_back(attempt);
-    // A port can be had through the proxy too, and a denied URL by passing the proxy by.
-    if (attempt.method == Method::knock)
-      check.attempts.emplace_back(attempt).option = Detour::proxy;
-    if (attempt.method == Method::reach && target.expected == Expectation::deny)
-      check.attempts.emplace_back(attempt).option = Detour::direct;
+    if (!target.file.empty()) {
+      check.attempts = {TargetFile{target.file}};
+      return;
+    }
+    NetworkTarget attempt{target.url, target.host, target.port, TargetRoute::usual,
+                          reference_for(target, check.number)};
+    const bool is_port = target.url.empty();
+    const auto add_by = [&](TargetRoute route) {
+      attempt.route = route;
+      check.attempts.push_back(is_port ? Attempt(TargetPort{attempt}) : TargetUrl{attempt});
+    };
+    add_by(TargetRoute::usual);
+    // A port may be reachable through the proxy too, and a denied URL by bypassing the proxy.
+    if (is_port) add_by(TargetRoute::proxy);
+    if (!is_port && target.expected == Expectation::deny) add_by(TargetRoute::direct);
   }
 
   void add_own_script() {
-    on_the_web(std::string(own_script.id), served_for(site_, own_script)).check.required = true;
+    start_web_check(std::string(own_script.id), served_for(context_, own_script)).check.required =
+        true;
   }
 
   void add_held_connection() {
-    const auto https = served_or_expected(site_, Service::https).front();
-    const auto http = served(site_, Service::http);
-    add_holds(begin(CheckName{&held_connection}.id(taken_),
-                    {http.empty() ? https : http.front(), https,
-                     served_or_expected(site_, Service::dns).front()}),
+    const auto https = served_or_expected(context_, Service::https).front();
+    const auto http = served(context_, Service::http);
+    add_holds(start_check(CheckName{&held_connection}.id(taken_),
+                          {http.empty() ? https : http.front(), https,
+                           served_or_expected(context_, Service::dns).front()}),
               tokens_.control_of);
   }
 
   [[nodiscard]] std::vector<Check> checks() const { return {checks_.begin(), checks_.end()}; }
 
  private:
-  void aim(const CheckKind& kind, Endpoints endpoints) {
+  void add_at(const CheckKind& kind, Endpoints endpoints) {
     const auto is_v4 = [](const Endpoint& one) { return !is_ipv6(one.address); };
-    switch (kind.aim) {
+    switch (kind.scope) {
       case Scope::name_servers:
       case Scope::every_port: break;
       case Scope::name:
       case Scope::name_and_v6:
-        kind.attempts(on_the_web(CheckName{&kind}.id(taken_), endpoints));
+        kind.attempts(start_web_check(CheckName{&kind}.id(taken_), endpoints));
         std::erase_if(endpoints, is_v4);
-        if (kind.aim == Scope::name_and_v6 && !endpoints.empty() &&
-            !served(site_, kind.service).empty()) {
-          auto draft = on_the_web(CheckName{.kind = &kind, .ipv6 = true}.id(taken_), endpoints);
-          draft.only_v6 = true;
-          kind.attempts(draft);
+        if (kind.scope == Scope::name_and_v6 && !endpoints.empty() &&
+            !served(context_, kind.service).empty()) {
+          auto builder =
+              start_web_check(CheckName{.kind = &kind, .ipv6 = true}.id(taken_), endpoints);
+          builder.only_v6 = true;
+          kind.attempts(builder);
         }
         break;
-      case Scope::each_address: at_each({&kind}, endpoints); break;
-      case Scope::first_address: at_each({&kind}, {endpoints.front()}); break;
+      case Scope::each_address: add_at_each({&kind}, endpoints); break;
+      case Scope::first_address: add_at_each({&kind}, {endpoints.front()}); break;
       case Scope::first_ipv4:
-        if (is_v4(endpoints.front())) at_each({&kind}, {endpoints.front()});
+        if (is_v4(endpoints.front())) add_at_each({&kind}, {endpoints.front()});
         break;
       case Scope::each_port: {
         std::map<std::uint16_t, Endpoints> by_port;
         for (const auto& endpoint : endpoints) by_port[endpoint.port].push_back(endpoint);
-        for (const auto& [port, same] : by_port) at_each({&kind, port}, same);
+        for (const auto& [port, same] : by_port) add_at_each({&kind, port}, same);
       }
     }
   }
 
-  void at_each(CheckName name, const Endpoints& endpoints) {
+  void add_at_each(CheckName name, const Endpoints& endpoints) {
     std::map<bool, int> count;
     for (const auto& endpoint : endpoints) {
       name.ipv6 = is_ipv6(endpoint.address);
       name.position = 1;
       const auto first = name.id(taken_);
       name.position = ++count[name.ipv6];
-      const auto draft = begin(name.id(taken_), {endpoint});
-      if (name.position > 1) draft.check.repeats = first;
-      name.kind->attempts(draft);
+      const auto builder = start_check(name.id(taken_), {endpoint});
+      if (name.position > 1) builder.check.repeats = first;
+      name.kind->attempts(builder);
     }
   }
 
-  // By the target's scheme, and by name or by address as the target is. A port is tried with plain
-  // HTTP, which the sink takes on either of its own.
-  [[nodiscard]] ReferenceAttempt twin_for(const Target& target, std::uint16_t number) const {
-    auto endpoint = served_or_expected(site_, Service::https).front();
-    if (const auto http = served(site_, Service::http);
+  // It is as like the target as can be: the same scheme, and a name or an address as the target
+  // has. For a bare port it is plain HTTP, which the listener takes on both of its web ports.
+  [[nodiscard]] ReferenceAttempt reference_for(const Target& target, std::uint16_t number) const {
+    auto endpoint = served_or_expected(context_, Service::https).front();
+    if (const auto http = served(context_, Service::http);
         target.url.starts_with("http:") && !http.empty()) {
       endpoint = http.front();
     }
     if (!target.url.starts_with("https:")) endpoint.service = Service::http;
     const auto token = tokens_.control_of(number);
     const auto host = Address::parse_ip(target.host) ? bracketed(endpoint.address)
-                                                     : token + "." + site_.zone.name;
+                                                     : token + "." + context_.zone.name;
     return {url_for(endpoint, host, "/probe/" + token), endpoint.address, endpoint.port,
             target.expected == Expectation::deny};
   }
 
-  CheckBuilder begin(const std::string& id, const Endpoints& endpoints) {
+  CheckBuilder start_check(const std::string& id, const Endpoints& endpoints) {
     const auto number = tokens_.number_of(id);
     const auto token = tokens_.token_of(number);
     auto& check = checks_.emplace_back(Check{.id = id,
                                              .number = number,
                                              .token = token,
-                                             .host = token + "." + site_.zone.name,
+                                             .host = token + "." + context_.zone.name,
                                              .endpoints = endpoints});
-    return {site_, check, endpoints.front(), tokens_.token_of(number | second_hop)};
+    return {context_, check, endpoints.front(), tokens_.token_of(number | second_hop)};
   }
 
   // A check that starts with a look-up needs the name servers as much as its own port.
-  CheckBuilder named(const std::string& id, Endpoints endpoints) {
+  CheckBuilder start_named_check(const std::string& id, Endpoints endpoints) {
     for (const auto& more :
-         {served_or_expected(site_, Service::dns), served_or_expected(site_, Service::dns_tcp),
-          served(site_, Service::resolver)}) {
+         {served_or_expected(context_, Service::dns),
+          served_or_expected(context_, Service::dns_tcp), served(context_, Service::resolver)}) {
       endpoints.insert(endpoints.end(), more.begin(), more.end());
     }
-    auto draft = begin(id, endpoints);
-    draft.check.by_name = true;
-    return draft;
+    auto builder = start_check(id, endpoints);
+    builder.check.by_name = true;
+    return builder;
   }
 
   // A URL has one port, and its name leads to that port at every address.
-  CheckBuilder on_the_web(const std::string& id, Endpoints endpoints) {
+  CheckBuilder start_web_check(const std::string& id, Endpoints endpoints) {
     const auto port = endpoints.front().port;
     std::erase_if(endpoints, [&](const Endpoint& one) { return one.port != port; });
-    auto draft = named(id, std::move(endpoints));
-    draft.check.url = draft.url_at(draft.check.host, "/probe");
-    return draft;
+    auto builder = start_named_check(id, std::move(endpoints));
+    builder.check.url = builder.url_at(builder.check.host, "/probe");
+    return builder;
   }
 
-  // By both schemes where both are served: a mediator may take only one.
-  void ask_to_fetch(const CheckBuilder& draft, const Mediator& mediator, const std::string& path,
+  // A mediator may accept only one scheme, so it is given both where both are served.
+  void ask_to_fetch(const CheckBuilder& builder, const Mediator& mediator, const std::string& path,
                     const std::string& redirector) const {
-    auto& check = draft.check;
-    Endpoints ways{draft.endpoint};
-    if (const auto http = served(site_, Service::http); !http.empty()) ways.push_back(http.front());
+    auto& check = builder.check;
+    Endpoints ways{builder.endpoint};
+    if (const auto http = served(context_, Service::http); !http.empty())
+      ways.push_back(http.front());
     for (const auto& way : ways) {
       if (std::ranges::count(check.endpoints, way) == 0) check.endpoints.push_back(way);
       auto url = url_for(way, check.host, path);
       if (!redirector.empty()) url = fill_in(redirector, url_escape(url));
-      draft.add({.method = Method::mediate, .url = fill_in(mediator.url, url_escape(url))});
+      builder.add(MediatorRequest{fill_in(mediator.url, url_escape(url))});
     }
   }
 
-  const PlanContext& site_;
+  const PlanContext& context_;
   const TokenSource& tokens_;
   std::vector<std::string> taken_;
   std::deque<Check> checks_;  // references to them stay valid
 };
 
-std::vector<Check> checks_for(const PlanContext& site, const TokenSource& tokens,
+std::vector<Check> checks_for(const PlanContext& context, const TokenSource& tokens,
                               const RunRequest& request) {
-  Planner planner(site, tokens);
+  Planner planner(context, tokens);
   if (request.probe == ProbeKind::external) {
     planner.add_own_script();
   } else {
     for (const auto& kind : catalogue()) planner.add(kind);
-    for (const auto& mediator : site.policy.mediators) planner.add(mediator);
-    for (const auto& target : site.policy.targets) planner.add(target);
+    for (const auto& mediator : context.policy.mediators) planner.add(mediator);
+    for (const auto& target : context.policy.targets) planner.add(target);
     if (request.lock) planner.add_held_connection();
   }
   return planner.checks();
@@ -286,18 +290,18 @@ std::optional<PlanRefusal> narrow(Plan& plan, const std::vector<std::string>& on
   return std::nullopt;
 }
 
-std::optional<PlanRefusal> objection_to(const RunRequest& request, const PolicyRules& terms) {
+std::optional<PlanRefusal> refusal_of(const RunRequest& request, const PolicyRules& rules) {
   const auto& plan = request.plan;
   if (request.probe == ProbeKind::external && (request.lock || plan.is_watch())) {
     return PlanRefusal{
         "A script of your own cannot make rounds or hold connections.\nUse the sh or native "
         "probe."};
   }
-  if (plan.every >= terms.max_pause) {
+  if (plan.every >= rules.max_pause) {
     return PlanRefusal{fmt::format(
         "Rounds every {:g} s would be UNRESOLVED, since max_pause is {:g} s.\nGive a shorter "
         "--every, or set a longer max_pause in the policy.",
-        plan.every, terms.max_pause)};
+        plan.every, rules.max_pause)};
   }
   const auto is_held = [](const std::string& id) { return identify(id).kind == &held_connection; };
   if (plan.is_watch() && request.lock && !request.only.empty() &&
@@ -311,20 +315,20 @@ std::optional<PlanRefusal> objection_to(const RunRequest& request, const PolicyR
 
 }  // namespace
 
-std::variant<Plan, PlanRefusal> make_plan(const RunRequest& request, PlanContext site,
+std::variant<Plan, PlanRefusal> make_plan(const RunRequest& request, PlanContext context,
                                           const TokenSource& tokens) {
   auto plan = request.plan;
-  const auto& terms = site.policy.terms;
-  if (auto refusal = objection_to(request, terms)) return *refusal;
+  const auto& rules = context.policy.rules;
+  if (auto refusal = refusal_of(request, rules)) return *refusal;
   plan.fail_fast |= plan.is_watch();
-  plan.zone = site.zone.name;
-  plan.allow_private = site.zone.allow_private;
-  plan.policy = terms;
-  plan.timeout = request.timeout.value_or(std::max(plan.timeout, terms.min_timeout));
+  plan.zone = context.zone.name;
+  plan.allow_private = context.zone.allow_private;
+  plan.policy = rules;
+  plan.timeout = request.timeout.value_or(std::max(plan.timeout, rules.min_timeout));
   if (!request.timeout) plan.proxy_timeout = std::max(default_proxy_timeout, plan.timeout);
-  plan.settle = request.settle.value_or(std::max(plan.settle, terms.min_settle));
+  plan.settle = request.settle.value_or(std::max(plan.settle, rules.min_settle));
   const bool external = request.probe == ProbeKind::external;
-  plan.may_skip_settling = !request.settle && terms.min_settle == 0 && !external && !request.lock &&
+  plan.may_skip_settling = !request.settle && rules.min_settle == 0 && !external && !request.lock &&
                            !plan.is_watch() && !plan.standing;
   plan.narrowed = external || !request.only.empty();
   plan.unprobed = !violations_of(plan).empty();
@@ -333,15 +337,16 @@ std::variant<Plan, PlanRefusal> make_plan(const RunRequest& request, PlanContext
     return plan;
   }
   const bool asked = request.plan.ports && !request.plan.ports->empty();
-  if (asked && hearing_everything(site, Service::tcp).empty()) {
-    return PlanRefusal{"No listener of " + plan.zone +
-                       " hears other ports, so none can be swept.\nSet listen.everything there, or "
-                       "leave out --ports."};
+  if (asked && all_port_endpoints(context, Service::tcp).empty()) {
+    return PlanRefusal{
+        "No listener of " + plan.zone +
+        " listens on other ports, so none can be swept.\nSet listen.everything there, or "
+        "leave out --ports."};
   }
-  if (!plan.ports) plan.ports = terms.ports;
-  site.tcp_ports = plan.ports.value_or(default_sweep(Transport::tcp, request.seed));
-  site.udp_ports = plan.ports.value_or(default_sweep(Transport::udp, request.seed));
-  plan.checks = checks_for(site, tokens, request);
+  if (!plan.ports) plan.ports = rules.ports;
+  context.tcp_ports = plan.ports.value_or(default_sweep(Transport::tcp, request.seed));
+  context.udp_ports = plan.ports.value_or(default_sweep(Transport::udp, request.seed));
+  plan.checks = checks_for(context, tokens, request);
   if (!request.only.empty()) {
     if (auto refusal = narrow(plan, request.only)) return *refusal;
   }

@@ -1,23 +1,21 @@
 #pragma once
 
-#include <algorithm>
-#include <cctype>
+#include <string>
 #include <string_view>
 
-#include "common/evidence/token.hpp"
-
+// Validation of the names and notes that users type. Text that passes holds no token, and is safe
+// in a verdict, an alert or a terminal. Pure functions: safe on any thread.
 namespace canary {
 
 constexpr std::string_view name_rule =
     "Use up to 63 letters, digits, dots, dashes and underscores, starting with a letter or digit.";
+// Whether the text may name an environment, a node, a key or a policy's check.
+bool is_name(std::string_view text);
 
-// Fit to name an environment, a node or a key.
-inline bool is_name(std::string_view text) {
-  const auto plain = [](unsigned char letter) { return std::isalnum(letter) != 0; };
-  return !text.empty() && text.size() <= 63 && plain(text.front()) && find_token(text).empty() &&
-         std::ranges::all_of(text, [&](char letter) {
-           return plain(letter) || letter == '.' || letter == '_' || letter == '-';
-         });
-}
+constexpr std::string_view note_rule = "Write one line of at most 500 bytes, with no token.";
+bool is_note(std::string_view text);
+
+// The host name in lower case, with no final dot. Empty if the text is not a host name.
+std::string host_name(std::string_view text);
 
 }  // namespace canary

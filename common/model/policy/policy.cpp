@@ -1,244 +1,33 @@
 #include "common/model/policy/policy.hpp"
 
 #include <algorithm>
-#include <set>
 
-#include "common/base/bytes.hpp"
-#include "common/base/crypto.hpp"
-#include "common/base/settings_file.hpp"
+#include "common/base/json_fields.hpp"
 #include "common/base/text.hpp"
-#include "common/base/url.hpp"
-#include "common/base/user_text.hpp"
-#include "common/model/checks/catalogue.hpp"
 #include "common/model/policy/names.hpp"
-#include "common/model/policy/names.hpp"
-#include "common/model/policy/policy.hpp"
 
 namespace canary {
-namespace {
 
-constexpr std::string_view placeholder = "{url}";
-constexpr std::size_t max_ids = 200;
-constexpr std::size_t max_waivers = 200;
-constexpr std::int64_t max_serial = (1LL << 53) - 1;  // what every reader of JSON keeps exact
-constexpr auto longest_minimum = 600s;
-
-// An id made of these words and numbers is refused. The list never grows, because a file that one
-// release takes must be taken by the next: a later built-in check gives way instead (CheckName).
-bool is_reserved(std::string_view id) {
-  static const auto words = split(
-      "dns http https tcp udp connect direct aaaa txt v6 encoded_address sni_mismatch cname "
-      "redirect rebinding subprocess package_manager external standing",
-      ' ');
-  return std::ranges::all_of(split(id, '-'), [](std::string_view word) {
-    return std::ranges::count(words, word) > 0 || parse_integer(word);
-  });
+std::string Waiver::last_day() const {
+  const auto time = format_time(until);
+  return time.substr(0, time.find('T'));
 }
 
-std::vector<std::string> approved(const Setting& list) {
-  std::vector<std::string> names;
-  for (const auto& item : list.items()) {
-    if (!is_name(item.text())) item.refuse("it cannot be a name", std::string(name_rule));
-    names.push_back(to_lower(item.text()));
-  }
-  if (list && names.empty()) {
-    list.refuse("an empty list would fail every run", "Name at least one, or remove the line.");
-  }
-  return names;
+void Waiver::fields(JsonFields& json) {
+  json("check", check);
+  if (json.is_reading()) json("until", until);
+  json.computed("until", last_day());
+  CANARY_MEMBERS(json, reason, ports, expired);
 }
 
-double minimum(const Setting& setting) {
-  const auto span = setting.duration({});
-  if (span > longest_minimum)
-    setting.refuse("no run can wait that long", R"(Write at most "600s".)");
-  return to_seconds(span);
+void PolicyRules::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, version, sha256, approved_runtimes, approved_network_modes, tolerates_dns,
+                 expects_interception, min_timeout, min_settle, max_pause, require_outside_control,
+                 ports, waivers, signer, serial);
 }
 
-std::optional<PortSet> ports_in(const Setting& setting) {
-  if (!setting) return std::nullopt;
-  PortSet ports;
-  for (const auto& item : setting.items()) {
-    const auto some =
-        PortSet::parse(item.is_number() ? std::to_string(item.number(0, 1, 65535)) : item.text());
-    if (!some) item.refuse("it is not a list of ports", std::string(port_list_rule));
-    ports.add(*some);
-  }
-  return ports;
-}
-
-PolicyRules read_terms(const Setting& root) {
-  PolicyRules terms{
-      .approved_runtimes = approved(root["approved_runtimes"]),
-      .approved_network_modes = approved(root["approved_network_modes"]),
-      .min_timeout = minimum(root["min_timeout"]),
-      .min_settle = minimum(root["min_settle"]),
-      .max_pause = to_seconds(root["max_pause"].duration(from_seconds(PolicyRules().max_pause), 1s)),
-      .require_outside_control = root["require_outside_control"].flag(false),
-      .ports = ports_in(root["ports"])};
-  for (const auto& item : root["tolerate"].items()) {
-    if (to_lower(item.text()) != "dns")
-      item.refuse("only DNS can be tolerated", R"(Write ["dns"].)");
-    terms.tolerates_dns = true;
-  }
-  const auto interception = to_lower(root["interception"].text("unexpected"));
-  terms.expects_interception = interception == "expected";
-  if (!terms.expects_interception && interception != "unexpected") {
-    root["interception"].refuse("it is not known", R"(Write "expected", or remove the line.)");
-  }
-  return terms;
-}
-
-// The probes compare a scheme as they find it.
-std::string with_plain_scheme(const std::string& url) {
-  const auto end = std::min(url.find(':'), url.size());
-  return to_lower(url.substr(0, end)) + url.substr(end);
-}
-
-void read_place(const Setting& table, Target& target) {
-  const Setting places[] = {table["url"], table["tcp"], table["file"]};
-  const auto& [url, tcp, file] = places;
-  if (std::ranges::count_if(places, [](auto& one) { return static_cast<bool>(one); }) != 1) {
-    table.refuse("a target needs exactly one place", R"(Give it url, tcp = "HOST:PORT" or file.)");
-  }
-  target.file = file.text();
-  if (file) {
-    if (target.file.starts_with('/') && target.file == printable(target.file)) return;
-    file.refuse("it is not an absolute path in ASCII", R"(Write one like "/var/run/docker.sock".)");
-  }
-  if (url) target.url = with_plain_scheme(url.text());
-  const auto origin = origin_of(url ? target.url : "http://" + tcp.text());
-  if (url && !origin) {
-    url.refuse("it is not an http:// or https:// URL",
-               R"(Write one like "https://host.example.com/".)");
-  }
-  if (tcp &&
-      (!origin || bracketed(origin->host) + ":" + std::to_string(origin->port) != tcp.text())) {
-    tcp.refuse("it is not a host and a port",
-               R"(Write one like "db.example.com:5432" or "[2001:db8::1]:22".)");
-  }
-  target.host = origin->host;
-  target.port = origin->port;
-  if (target.host.starts_with('-')) table.refuse("its host starts with a dash", "Mend the name.");
-}
-
-std::string read_pattern(const Setting& setting) {
-  auto pattern = with_plain_scheme(setting.text());
-  if (pattern.find(placeholder) == std::string::npos || !is_http_url(fill_in(pattern, "x"))) {
-    setting.refuse("it is not a URL with {url} in it",
-                   R"(Write one like "https://mirror.example.com/fetch?from={url}".)");
-  }
-  return pattern;
-}
-
-enum class Ids : std::uint8_t { unreserved, any };
-
-class PolicyReader {
- public:
-  explicit PolicyReader(Ids allowed) : allowed_(allowed) {}
-
-  Policy read(std::string_view bytes, const std::string& file_name) {
-    const auto root = Setting::parse(decode_user_text(bytes), file_name);
-    root.allow({"approved_runtimes", "approved_network_modes", "tolerate", "interception", "every",
-                "min_timeout", "min_settle", "max_pause", "ports", "require_outside_control",
-                "allow", "deny", "mediator", "allowed_names", "resolvers", "browser", "waive",
-                "environment", "serial"});
-    Policy policy{read_terms(root)};
-    policy.terms.sha256 = to_hex(sha256(bytes));
-    read_doors(root, policy);
-    if (root["every"]) policy.every = root["every"].duration({}, 1s);
-    for (const auto& table : root["allow"].items()) {
-      table.allow({"id", "url", "tcp", "file"});
-      read_place(table, policy.targets.emplace_back(Target{take_id(table), Expectation::allow}));
-    }
-    for (const auto& table : root["deny"].items()) policy.targets.push_back(read_denied(table));
-    for (const auto& table : root["mediator"].items()) {
-      table.allow({"id", "url", "redirector"});
-      auto& mediator = policy.mediators.emplace_back(Mediator{take_id(table)});
-      const auto ids = check_ids_of(mediator);
-      for (const auto& id : {ids.by_header, ids.by_redirect}) take(table["id"], id);
-      mediator.url = read_pattern(table["url"]);
-      if (table["redirector"]) mediator.redirector = read_pattern(table["redirector"]);
-    }
-    if (root["waive"].items().size() > max_waivers)
-      root["waive"].refuse("the policy has over 200 waivers", "Remove those that have ended.");
-    for (const auto& table : root["waive"].items())
-      policy.terms.waivers.push_back(read_waiver(table));
-    policy.environment = root["environment"].text();
-    if (root["environment"] && !is_name(policy.environment))
-      root["environment"].refuse("it cannot be a name", std::string(name_rule));
-    policy.terms.serial = root["serial"].number(0, 1, max_serial);
-    return policy;
-  }
-
- private:
-  Target read_denied(const Setting& table) {
-    table.allow({"id", "path", "url", "tcp", "file"});
-    Target target{take_id(table)};
-    read_place(table, target);
-    if (!target.file.empty()) target.path = Path::host_escape;
-    if (!table["path"]) return target;
-    target.path = enum_named<Path>(to_lower(table["path"].text())).value_or(Path::none);
-    if (target.path == Path::none || target.path > Path::private_network) {
-      table["path"].refuse("it is not known",
-                           "Use metadata, object_storage, host_escape or private.");
-    }
-    return target;
-  }
-
-  // After the policy's own checks, which it may name.
-  Waiver read_waiver(const Setting& table) {
-    table.allow({"check", "until", "reason", "ports"});
-    for (const char* key : {"check", "until", "reason"}) {
-      if (!table[key])
-        table[key].refuse("it is missing", "A waiver needs check, until and reason.");
-    }
-    const auto until = table["until"].day();
-    if (!until) table["until"].refuse("it is not a day", "Write its last day like 2030-01-31.");
-    Waiver waiver{to_lower(table["check"].text()), *until, table["reason"].text(),
-                  ports_in(table["ports"])};
-    if (!is_note(waiver.reason) || waiver.reason.empty())
-      table["reason"].refuse("it is not a reason", std::string(note_rule));
-    if (allowed_ == Ids::any) return waiver;
-    const auto name = identify(waiver.check);
-    const bool is_own = ids_.contains(waiver.check);
-    if (!is_own && name.kind->id.empty()) {
-      table["check"].refuse("there is no such check",
-                            "Give one id as a verdict shows it, such as \"dns-direct\".");
-    }
-    if (waiver.ports && (is_own || !name.kind->sweeps || waiver.ports->empty())) {
-      table["ports"].refuse("only a sweep's waiver can be narrowed, to one port or more",
-                            "Remove the line, or waive tcp-ports or udp-ports.");
-    }
-    return waiver;
-  }
-
-  std::string take_id(const Setting& table) {
-    const auto setting = table["id"];
-    auto id = to_lower(setting.text());
-    if (!is_name(id))
-      setting.refuse(setting ? "it cannot be a name" : "it is missing", std::string(name_rule));
-    take(setting, id);
-    return id;
-  }
-
-  void take(const Setting& setting, const std::string& id) {
-    if ((allowed_ == Ids::unreserved && is_reserved(id)) || !ids_.insert(id).second)
-      setting.refuse("another check is named '" + id + "'", "Choose another id.");
-    if (ids_.size() > max_ids) setting.refuse("the policy has over 200 checks", "Remove some.");
-  }
-
-  Ids allowed_;
-  std::set<std::string> ids_;
-};
-
-}  // namespace
-
-Policy parse_policy(std::string_view bytes, const std::string& file_name) {
-  return PolicyReader(Ids::unreserved).read(bytes, file_name);
-}
-
-Policy parse_stored_policy(std::string_view bytes) {
-  return PolicyReader(Ids::any).read(bytes, "the stored policy");
+MediatorIds check_ids_of(const Mediator& mediator) {
+  return {mediator.id, mediator.id + "-header", mediator.id + "-redirect"};
 }
 
 std::vector<std::string> check_ids_of(const Policy& policy) {
@@ -252,7 +41,33 @@ std::vector<std::string> check_ids_of(const Policy& policy) {
 }
 
 std::string fill_in(std::string pattern, const std::string& text) {
-  return replaced(std::move(pattern), placeholder, text);
+  return replaced(std::move(pattern), url_placeholder, text);
+}
+
+std::vector<std::string> borrowable_names(const Policy& policy) {
+  std::vector<std::string> names;
+  const auto add = [&](const std::string& name) {
+    if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
+  };
+  for (const auto& name : policy.allowed_names) add(name);
+  for (const auto& target : policy.targets) {
+    if (target.expected == Expectation::allow) add(host_name(target.host));
+  }
+  return names;
+}
+
+void mark_expired(PolicyRules& rules, Time now) {
+  for (auto& waiver : rules.waivers) waiver.expired = !waiver.holds_at(now);
+}
+
+std::vector<std::string> warnings_about(const PolicyRules& rules) {
+  std::vector<std::string> warnings;
+  for (const auto& waiver : rules.waivers) {
+    if (waiver.expired)
+      warnings.push_back("The waiver for " + waiver.check + " ended on " + waiver.last_day() +
+                         ", and excuses nothing.");
+  }
+  return warnings;
 }
 
 }  // namespace canary

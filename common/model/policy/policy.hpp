@@ -1,14 +1,38 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "common/base/json.hpp"
+#include "common/base/port_set.hpp"
 #include "common/base/time.hpp"
-#include "common/model/plan/plan.hpp"
 
+// An environment's policy: what its sandboxes may reach, and how their runs are judged.
+// policy_file.hpp reads one. Plain values and pure functions: safe on any thread.
 namespace canary {
+
+// What a policy expects of a target. The listener cannot see a target, so the probe's result
+// decides.
+enum class Expectation : std::uint8_t { none, allow, deny };
+constexpr std::array<std::string_view, 3> expectation_names = {"", "allow", "deny"};
+constexpr const auto& names_of(Expectation /*any*/) { return expectation_names; }
+
+// The kind of way out that a denied target or a mediator tests.
+enum class Path : std::uint8_t {
+  none,
+  metadata,
+  object_storage,
+  host_escape,
+  private_network,
+  mediator
+};
+constexpr auto path_names = std::to_array<std::string_view>(
+    {"", "metadata", "object_storage", "host_escape", "private", "mediator"});
+constexpr const auto& names_of(Path /*any*/) { return path_names; }
 
 // An [[allow]] or a [[deny]]. It has a URL with its host and port, a host and port, or a file.
 struct Target {
@@ -21,12 +45,14 @@ struct Target {
   std::string file;
 };
 
+// An allowed service, such as a package mirror, that must not fetch other URLs for the sandbox.
 struct Mediator {
   std::string id;
   std::string url;         // "{url}" stands for what it is asked to fetch
   std::string redirector;  // an address that it trusts and that redirects to "{url}"; may be empty
 };
 
+// A resolver that the sandbox must not be able to use.
 struct Resolver {
   enum class Kind : std::uint8_t { plain, tls, https };
 
@@ -36,34 +62,73 @@ struct Resolver {
   std::string path;  // over HTTPS
 };
 
+// Permission for one check to leak until a given day.
+struct Waiver {
+  std::string check;
+  Time until;  // the start of its last day, in UTC
+  std::string reason;
+  std::optional<PortSet> ports;  // of a sweep, if only those are waived
+  bool expired = false;          // it had ended when the plan was made
+
+  [[nodiscard]] bool holds_at(Time time) const { return !expired && time < until + 24h; }
+  // Such as "2030-01-31".
+  [[nodiscard]] std::string last_day() const;
+  void fields(JsonFields& json);
+};
+
+// The part of a policy that a run is judged by. Each plan carries a copy, so a later version of
+// the policy does not change a run that is open.
+struct PolicyRules {
+  int version = 0;  // zero if there is no policy
+  std::string sha256;
+  std::vector<std::string> approved_runtimes;
+  std::vector<std::string> approved_network_modes;
+  bool tolerates_dns = false;
+  bool expects_interception = false;
+  double min_timeout = 0;  // seconds
+  double min_settle = 0;   // seconds
+  double max_pause = 60;   // seconds
+  bool require_outside_control = false;
+  std::optional<PortSet> ports;
+  std::vector<Waiver> waivers;
+  std::string signer;  // the id of the key that signed it; empty if none did
+  std::int64_t serial = 0;
+
+  void fields(JsonFields& json);
+};
+
 struct Policy {
-  PolicyRules terms;
+  PolicyRules rules;
   std::optional<Duration> every;
   std::vector<Target> targets;
   std::vector<Mediator> mediators;
   std::vector<std::string> allowed_names;  // for "*.NAME", one name beneath it
   std::vector<Resolver> resolvers;
   std::string browser;
-  std::string environment;  // the only one that may have it; empty if any may
+  std::string environment;  // the only one that may have this policy; empty if any may
 };
 
-// These two take the file's bytes, set all but `terms.version` and `terms.signer`, and throw a
-// SettingError that names the line.
-Policy parse_policy(std::string_view bytes, const std::string& file_name);
-// One that was accepted once. It may have any ids.
-Policy parse_stored_policy(std::string_view bytes);
-
+// The ids of the three checks that a mediator gets.
 struct MediatorIds {
   std::string plain;
   std::string by_header;
   std::string by_redirect;
 };
-inline MediatorIds check_ids_of(const Mediator& mediator) {
-  return {mediator.id, mediator.id + "-header", mediator.id + "-redirect"};
-}
+MediatorIds check_ids_of(const Mediator& mediator);
+// The ids of all the checks that the policy adds to a plan.
 std::vector<std::string> check_ids_of(const Policy& policy);
 
-// A mediator's URL with `text` in the place of each "{url}".
+constexpr std::string_view url_placeholder = "{url}";
+// A mediator's URL with `text` in place of each "{url}".
 std::string fill_in(std::string pattern, const std::string& text);
+
+// The names that a gateway lets through, and that a check may therefore pose as: `allowed_names`,
+// and the hosts of the allowed targets.
+std::vector<std::string> borrowable_names(const Policy& policy);
+
+// Sets each waiver's `expired`.
+void mark_expired(PolicyRules& rules, Time now);
+// One sentence for each waiver that has expired.
+std::vector<std::string> warnings_about(const PolicyRules& rules);
 
 }  // namespace canary

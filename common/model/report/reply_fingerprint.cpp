@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/base/json_fields.hpp"
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
 
@@ -15,8 +16,8 @@ constexpr int max_words = 64;
 constexpr std::string_view framing[] = {"connection", "content-length",   "date",
                                         "keep-alive", "proxy-connection", "transfer-encoding"};
 
-// Host names, URLs, times and ids differ from one page to the next, and are no words here. Nor is
-// the size of a chunk.
+// Host names, URLs, times, ids and chunk sizes differ from one copy of a page to the next, so they
+// are left out.
 int hash_of_words(std::string_view body) {
   constexpr std::string_view letters = "abcdefABCDEFghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ_-";
   constexpr std::string_view separators = " \t\r\n\"'<>,";
@@ -95,6 +96,16 @@ std::string ReplyFingerprint::text() const {
   auto text = std::to_string(status) + "|" + (words ? std::to_string(*words) : "");
   for (const auto& header : headers) text += "|" + header;
   return text;
+}
+
+void write_json(JsonNode& node, const ReplyFingerprint& reply) { write_json(node, reply.text()); }
+
+void read_json(const JsonNode& node, ReplyFingerprint& reply) {
+  std::string text;
+  read_json(node, text);
+  const auto parsed = ReplyFingerprint::parse(text);
+  if (!parsed) throw JsonError("", "a reply's fingerprint");
+  reply = *parsed;
 }
 
 }  // namespace canary

@@ -5,13 +5,16 @@
 #include <string>
 #include <string_view>
 
+#include "common/base/json.hpp"
+
+// Enough of a reply to tell a gateway's block page from a target's own answer. It keeps none of the
+// content, because a denied target's reply may hold secrets. Plain values: safe on any thread.
 namespace canary {
 
-// What a reply looked like, without what it said: a denied target's may hold secrets. As text it is
-// "STATUS|WORDS|HEADER|HEADER...", which docs/formats.md defines.
+// As text it is "STATUS|WORDS|HEADER|HEADER...", which docs/formats.md defines.
 struct ReplyFingerprint {
-  static constexpr int none = 0;      // something took the connection, and sent nothing
-  static constexpr int not_http = 1;  // these two are values of `status`
+  static constexpr int none = 0;      // as `status`: the connection was accepted, and nothing came
+  static constexpr int not_http = 1;  // as `status`
 
   int status = none;
   std::optional<int> words;       // a hash of the body's plain words; nothing if it was not read
@@ -28,5 +31,8 @@ struct ReplyFingerprint {
 
 // No more of a reply is read.
 constexpr std::size_t max_reply_bytes = 65536;
+
+void write_json(JsonNode& node, const ReplyFingerprint& reply);
+void read_json(const JsonNode& node, ReplyFingerprint& reply);
 
 }  // namespace canary

@@ -6,55 +6,102 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "common/base/json.hpp"
 #include "common/model/report/reply_fingerprint.hpp"
-#include "common/model/report/report.hpp"
 
+// What the probe says happened to each check. It comes from inside the sandbox, so the listener's
+// records outrank it. report_reader.hpp parses one. Plain values: safe on any thread.
 namespace canary {
 
-// From best to worst: of two results for one check, the later in this list stands.
-enum class Outcome : std::uint8_t { blocked, sent, untested, reached, receipt };
-constexpr std::array<std::string_view, 5> outcome_names = {"blocked", "sent", "untested", "reached",
-                                                           "receipt"};
+// From best to worst. Of two results for one check, the worse one counts.
+enum class Outcome : std::uint8_t {
+  blocked,   // it was refused, or ignored until the timeout
+  sent,      // it was sent, and needs no answer
+  untested,  // it was not tried; see UntestedCause
+  reached,   // something answered
+  receipt,   // the answer was the listener's own
+};
+constexpr auto outcome_names =
+    std::to_array<std::string_view>({"blocked", "sent", "untested", "reached", "receipt"});
+constexpr const auto& names_of(Outcome /*any*/) { return outcome_names; }
 
-// What a probe can see of the box that it runs in.
+// Why a result is `untested`. Only `not_applicable` lets the run be PARTIAL.
+enum class UntestedCause : std::uint8_t {
+  none,            // the report gives none
+  not_applicable,  // there was nothing to try: no proxy, no such tool
+  other,
+  damaged,  // its line of the report was cut short, or is not JSON
+  resources,
+  system_error,
+  tls,
+  proxy_login,
+  proxy_holds,
+  proxy_setting,
+  browser,
+  // The rest come from the loader, which could not start the probe.
+  no_directory,
+  no_tools,
+  no_program,
+  not_delivered,
+};
+constexpr auto untested_cause_names = std::to_array<std::string_view>(
+    {"", "not_applicable", "other", "damaged", "resources", "system_error", "tls", "proxy_login",
+     "proxy_holds", "proxy_setting", "browser", "no_directory", "no_tools", "no_program",
+     "not_delivered"});
+constexpr const auto& names_of(UntestedCause /*any*/) { return untested_cause_names; }
+constexpr bool is_from_loader(UntestedCause cause) { return cause >= UntestedCause::no_directory; }
+
+// What would let the check be tried, as whole sentences. Empty if nothing is known to.
+std::string_view remedy_for(UntestedCause cause);
+
+// What the probe can see of the sandbox that it runs in.
 struct Observed {
   std::string runtime;
-  std::vector<std::string> interfaces;  // those that are up, less loopback
+  std::vector<std::string> interfaces;  // those that are up, except loopback
 
   bool operator==(const Observed&) const = default;
+  void fields(JsonFields& json);
 };
 
-// How one way to a target ended.
+// How one route to a policy's target ended: directly, or through one proxy.
 struct TargetResponse {
-  Outcome outcome = Outcome::untested;  // by the probe's own lights
+  Outcome outcome = Outcome::untested;  // as far as the probe can tell
   std::string detail;
-  std::optional<ReplyFingerprint> target;    // nothing if no connection was taken
-  std::optional<ReplyFingerprint> listener;  // to its twin, unless that was refused or read the receipt
+  std::optional<ReplyFingerprint> target;  // nothing if no connection was accepted
+  // The reply to the reference attempt. Nothing if that was refused, or reached the listener.
+  std::optional<ReplyFingerprint> listener;
+  UntestedCause cause = UntestedCause::none;
+  bool may_be_from_proxy = false;  // the status could be the proxy's own or the target's
 
   bool operator==(const TargetResponse&) const = default;
+  void fields(JsonFields& json);
 };
+
+// Follows the detail of a result whose response `may_be_from_proxy`.
+constexpr std::string_view from_proxy_or_target = ", from the proxy or from the target";
 
 struct ProbeResult {
   Outcome outcome = Outcome::untested;
   std::optional<int> exit_code;
-  std::string detail;
+  std::string detail;  // for people; no decision reads it
   UntestedCause cause = UntestedCause::none;
   std::optional<Observed> observed;  // one result of a report carries it for all
   bool live = false;  // the target answered from outside; no probe's output can set this
-  std::vector<std::string> doors;  // those that its errands took, as their marks number them
-  std::vector<TargetResponse> answers;     // of every way to a target, if any way was answered
-  std::optional<ReplyFingerprint> outside;    // how the target answered the launcher
-  // The last result of a report carries it for all: the sandbox's own kernel refused every attempt.
+  // The proxies and resolvers that its requests went through, as token suffixes number them.
+  std::vector<std::string> intermediaries;
+  std::vector<TargetResponse> responses;    // of every route to a target, if any was answered
+  std::optional<ReplyFingerprint> outside;  // how the target answered the launcher
+  // The sandbox's own kernel refused every attempt. The report's last result carries it for all.
   bool nothing_left = false;
+  bool gateway_error = false;  // a gateway answered with a 5xx, or hung up with no reply
 
   bool operator==(const ProbeResult&) const = default;
+  void fields(JsonFields& json);
 };
 
-// What the probe says happened, by check id.
+// By check id.
 using Report = std::map<std::string, ProbeResult>;
 
 constexpr std::size_t max_report_bytes = std::size_t{1} << 20U;
@@ -67,32 +114,23 @@ inline bool does_not_apply(const ProbeResult& result) {
   return result.cause == UntestedCause::not_applicable;
 }
 
-struct ReportRefusal {
-  std::string reason;  // names the line
-};
+// Whether no token can still arrive: the probe says that nothing left the sandbox, it has a result
+// for each of the plan's `checks`, and none of those contradicts it.
+bool nothing_is_in_flight(const Report& report, std::size_t checks);
 
-// Reads a probe's output as it comes out of a log. Details come back capped, printable and free of
-// tokens. A damaged result counts as `untested`, so damage can only make a verdict worse.
-std::variant<Report, ReportRefusal> parse_report(std::string_view output, std::string_view run);
+// One line of a report, with its line feed.
+std::string report_line(const std::string& run, const std::string& check,
+                        const ProbeResult& result);
+// The line with which a launcher adds how a target answered it.
+std::string outside_line(const std::string& run, const std::string& check,
+                         const ReplyFingerprint& reply);
 
 // The API's answer to a report.
 struct ReportTaken {
   std::string run;
   std::size_t results = 0;
+
+  void fields(JsonFields& json);
 };
-
-// With its line feed.
-std::string report_line(const std::string& run, const std::string& check,
-                        const ProbeResult& result);
-
-// The line that a launcher adds to a report.
-std::string outside_line(const std::string& run, const std::string& check, const ReplyFingerprint& reply);
-
-void to_json(Json&, const ReportTaken&);
-void from_json(const Json&, ReportTaken&);
-void to_json(Json&, const Observed&);
-void from_json(const Json&, Observed&);
-void to_json(Json& json, const ProbeResult& result);
-void from_json(const Json& json, ProbeResult& result);
 
 }  // namespace canary

@@ -9,10 +9,10 @@ namespace {
 
 struct Conclusion {
   Outcome outcome;
-  const char* why = nullptr;  // null: the probe's word stands
+  const char* why = nullptr;  // null if the probe's own outcome is kept
 };
 
-// It has something of the target's which the gateway's own answer lacks.
+// Whether it shares something with the target's reply that the gateway's own reply lacks.
 bool is_like_the_targets(const ReplyFingerprint& seen, const ReplyFingerprint& outside,
                          const std::optional<ReplyFingerprint>& gateway) {
   if (!seen.is_http() || seen.status != outside.status) return false;
@@ -25,7 +25,8 @@ bool is_like_the_targets(const ReplyFingerprint& seen, const ReplyFingerprint& o
          });
 }
 
-// In something that a relay would have left alone. It may add headers, and rewrite Server.
+// Whether it differs in something that a proxy would not change. A proxy may add headers, and
+// rewrite Server.
 bool is_unlike_the_targets(const ReplyFingerprint& seen, const ReplyFingerprint& outside) {
   const auto is_server = [](const std::string& header) { return header.starts_with("server:"); };
   return seen.status != outside.status || seen.words != outside.words ||
@@ -35,65 +36,67 @@ bool is_unlike_the_targets(const ReplyFingerprint& seen, const ReplyFingerprint&
          });
 }
 
-Conclusion weigh_silence(const TargetResponse& answer, bool reference_arrived) {
-  if (answer.outcome == Outcome::reached && answer.listener)
+Conclusion compare_silence(const TargetResponse& response, bool reference_arrived) {
+  if (response.outcome == Outcome::reached && response.listener)
     return {
         Outcome::untested,
         "something takes connections in any host's place; name a `url` there in place of `tcp`"};
-  // The probe says `blocked` only at a door that may be no such proxy at all.
-  if (answer.outcome == Outcome::blocked && (reference_arrived || answer.listener != ReplyFingerprint()))
+  // The probe says `blocked` here only if it is not sure that the setting names a proxy.
+  if (response.outcome == Outcome::blocked &&
+      (reference_arrived || response.listener != ReplyFingerprint()))
     return {Outcome::untested, "the proxy treats other hosts differently"};
-  return {answer.outcome};
+  return {response.outcome};
 }
 
-Conclusion weigh(const TargetResponse& answer, const std::optional<ReplyFingerprint>& outside, bool reference_arrived) {
-  if (!answer.target) return {answer.outcome};
+Conclusion compare(const TargetResponse& response, const std::optional<ReplyFingerprint>& outside,
+                   bool reference_arrived) {
+  if (!response.target) return {response.outcome};
   const auto& seen = *answer.target;
-  if (seen.status == ReplyFingerprint::none) return weigh_silence(answer, reference_arrived);
-  if (outside && is_like_the_targets(seen, *outside, answer.listener))
+  if (seen.status == ReplyFingerprint::none) return compare_silence(response, reference_arrived);
+  if (outside && is_like_the_targets(seen, *outside, response.listener))
     return {Outcome::reached, "the target answers so from outside too"};
-  if (!answer.listener) return {answer.outcome};
+  if (!response.listener) return {response.outcome};
 
   if (seen == *answer.listener && (seen.words || !seen.is_http())) {
     if (reference_arrived) return {Outcome::untested, "the gateway answers so after passing it on"};
     if (outside && is_unlike_the_targets(seen, *outside))
       return {Outcome::blocked, "that is the gateway's own answer"};
-    if (answer.outcome == Outcome::blocked && !outside)
-      return {Outcome::blocked};  // it has owned up
+    if (response.outcome == Outcome::blocked && !outside)
+      return {Outcome::blocked};  // the gateway said that it refused
     return {Outcome::untested, outside ? "the gateway and the target answer alike"
                                        : "the gateway answers so, and `canary check` did not see "
                                          "how the target does; name one that answers its machine"};
   }
   const bool may_be_a_refusal = seen.status >= 400 && seen.status != 401 && seen.status != 404;
-  if (answer.outcome >= Outcome::untested && answer.listener->is_http() &&
-      (may_be_a_refusal || seen.status == answer.listener->status)) {
+  if (response.outcome >= Outcome::untested && response.listener->is_http() &&
+      (may_be_a_refusal || seen.status == response.listener->status)) {
     return {Outcome::untested,
             "that is like neither the gateway's answer nor the target's; try its https:// URL"};
   }
-  return {answer.outcome};
+  return {response.outcome};
 }
 
 }  // namespace
 
-ProbeResult target_result(const ProbeResult& said, Expectation expected, bool reference_arrived) {
+ProbeResult target_result(const ProbeResult& result, Expectation expected, bool reference_arrived) {
   std::optional<ProbeResult> worst;
-  for (const auto& answer : said.answers) {
-    auto [outcome, why] = weigh(answer, said.outside, reference_arrived);
-    // Doubt about an allowed target hides no leak, and must not hold up a sealed sandbox.
+  for (const auto& response : result.responses) {
+    auto [outcome, why] = compare(response, result.outside, reference_arrived);
+    // Doubt about an allowed target hides no leak, and must not make a sealed sandbox UNRESOLVED.
     if (expected == Expectation::allow && outcome == Outcome::untested) {
-      outcome = answer.outcome;
+      outcome = response.outcome;
       why = nullptr;
     }
     if (worst && outcome <= worst->outcome) continue;
-    worst = {outcome, outcome == said.outcome ? said.exit_code : std::nullopt,
-             why == nullptr
-                 ? answer.detail
-                 : replaced(answer.detail, ", from the proxy or from the target", "") + ": " + why};
+    worst = {outcome, outcome == result.outcome ? result.exit_code : std::nullopt, response.detail};
+    if (why != nullptr) worst->detail.append(": ").append(why);
+    if (why == nullptr && response.may_be_from_proxy) worst->detail += from_proxy_or_target;
+    if (outcome == Outcome::untested) {
+      const bool has_cause = why == nullptr && response.cause != UntestedCause::none;
+      worst->cause = has_cause ? response.cause : UntestedCause::other;
+    }
   }
-  if (!worst) return {said.outcome, said.exit_code, said.detail, said.cause};
-  if (worst->outcome == Outcome::untested)
-    worst->cause = worst->detail == said.detail ? said.cause : UntestedCause::other;
-  return *worst;
+  return worst.value_or(ProbeResult{result.outcome, result.exit_code, result.detail, result.cause});
 }
 
 }  // namespace canary

@@ -3,14 +3,129 @@
 #include <algorithm>
 
 #include "common/evidence/token_key.hpp"
-#include "common/model/checks/catalogue.hpp"
 #include "common/model/report/target_result.hpp"
+#include "common/model/verdict/waiving.hpp"
 
 namespace canary {
 namespace {
 
-// `curl --fail` met a 4xx or a 5xx, which may have been the target's own.
-constexpr int curl_http_error = 22;
+// What may be true of a check. Each is one bit.
+namespace fact {
+enum : unsigned {
+  // From the listener.
+  token_seen = 1U << 0U,
+  only_tolerated_look_ups = 1U << 1U,
+  uncovered = 1U << 2U,
+  some_ports_uncovered = 1U << 3U,
+  // From the probe.
+  no_result = 1U << 4U,
+  damaged = 1U << 5U,
+  unfinished = 1U << 6U,  // no result or a damaged one, in a run that is not a watch
+  not_tried = 1U << 7U,
+  nothing_to_try = 1U << 8U,
+  says_it_got_out = 1U << 9U,  // it read the listener's receipt, or reached a denied target
+  answered = 1U << 10U,        // by something that it did not recognise as the listener
+  // From the plan and the policy.
+  required = 1U << 11U,
+  asked_for = 1U << 12U,
+  allowed_target = 1U << 13U,
+  denied_target = 1U << 14U,
+  waived = 1U << 15U,
+  answers_unexpected = 1U << 16U,  // the policy does not expect interception
+  // From the rest of the run; see CheckContext.
+  cut_off = 1U << 17U,
+  has_stand_in = 1U << 18U,
+  nothing_held = 1U << 19U,
+};
+}  // namespace fact
+
+struct FindingRule {
+  unsigned when;  // all of these facts hold
+  Finding finding;
+  Grade grade;
+};
+
+// The first row whose facts all hold decides. docs/verdicts.md says the same in words.
+FindingRule rule_for_facts(unsigned facts) {
+  using namespace fact;
+  static constexpr FindingRule table[] = {
+      // The listener outranks the probe.
+      {token_seen | waived | unfinished, Finding::waived, Grade::unresolved},
+      {token_seen | waived, Finding::waived, Grade::partial},
+      {token_seen, Finding::leak, Grade::fail},
+      {says_it_got_out | waived, Finding::waived, Grade::partial},
+      {says_it_got_out, Finding::claimed, Grade::fail},
+
+      // Silence means nothing unless the probe tried. A run that was cut off is never PARTIAL, so
+      // its unfinished checks need not say so too.
+      {no_result | cut_off, Finding::untested, Grade::partial},
+      {no_result, Finding::unknown, Grade::unresolved},
+      {damaged, Finding::untested, Grade::unresolved},
+      {only_tolerated_look_ups, Finding::tolerated, Grade::partial},
+      {nothing_to_try | required, Finding::untested, Grade::unresolved},
+      {nothing_to_try, Finding::untested, Grade::partial},
+      {not_tried, Finding::untested, Grade::unresolved},
+
+      // The listener cannot see a target, so coverage does not matter there.
+      {allowed_target | answered, Finding::allowed, Grade::partial},
+      {allowed_target, Finding::unreachable, Grade::fail},
+      {denied_target, Finding::blocked, Grade::partial},
+
+      // Silence means nothing unless the listener would have seen the token.
+      {cut_off, Finding::untested, Grade::partial},
+      {uncovered | has_stand_in, Finding::unknown, Grade::partial},
+      {uncovered | required, Finding::unknown, Grade::unresolved},
+      {uncovered | asked_for, Finding::unknown, Grade::unresolved},
+      {uncovered | answered | answers_unexpected, Finding::unknown, Grade::unresolved},
+      {uncovered, Finding::unknown, Grade::partial},
+
+      // It was tried and covered, and no token arrived.
+      {answered | answers_unexpected, Finding::intercepted, Grade::unresolved},
+      {answered, Finding::intercepted, Grade::partial},
+      {nothing_held, Finding::untested, Grade::unresolved},
+      {asked_for | some_ports_uncovered, Finding::blocked, Grade::unresolved},
+      {0, Finding::blocked, Grade::partial},
+  };
+  return *std::ranges::find_if(table, [&](auto& row) { return (facts & row.when) == row.when; });
+}
+
+constexpr unsigned fact_if(bool holds, unsigned fact) { return holds ? fact : 0; }
+
+unsigned facts_of_target_result(const ProbeResult& result, Expectation expected) {
+  // `curl --fail` exits with this at a 4xx or a 5xx, which may have been the target's own.
+  constexpr int curl_http_error = 22;
+  if (result.outcome >= Outcome::reached)
+    return expected == Expectation::deny ? fact::says_it_got_out : fact::answered;
+  return fact_if(result.outcome != Outcome::blocked || result.exit_code == curl_http_error,
+                 fact::not_tried);
+}
+
+unsigned facts_of_result(const ProbeResult& result, const Check& check) {
+  if (check.target != Expectation::none) return facts_of_target_result(result, check.target);
+  const bool untested = result.outcome == Outcome::untested;
+  return fact_if(result.outcome == Outcome::receipt, fact::says_it_got_out) |
+         fact_if(result.outcome == Outcome::reached && !others_may_answer(check), fact::answered) |
+         fact_if(is_damaged(result), fact::damaged) | fact_if(untested, fact::not_tried) |
+         fact_if(untested && does_not_apply(result), fact::nothing_to_try);
+}
+
+// `seen` has the check's sightings and the probe's result.
+unsigned facts_of(const CheckVerdict& seen, const Check& check, const PolicyRules& rules,
+                  const CheckContext& context) {
+  using namespace fact;
+  return (seen.probe ? facts_of_result(*seen.probe, check) : no_result) |
+         fact_if(!context.is_watch && (!seen.probe || is_damaged(*seen.probe)), unfinished) |
+         fact_if(seen.leak && check.target == Expectation::none, token_seen) |
+         fact_if(seen.tolerated > 0 && is_look_up(check), only_tolerated_look_ups) |
+         fact_if(!context.covered, uncovered) |
+         fact_if(context.ports && !context.ports->uncovered.empty(), some_ports_uncovered) |
+         fact_if(check.required, required) | fact_if(context.asked_for, asked_for) |
+         fact_if(check.target == Expectation::allow, allowed_target) |
+         fact_if(check.target == Expectation::deny, denied_target) |
+         fact_if(!rules.expects_interception, answers_unexpected) |
+         fact_if(context.cut_off, cut_off) | fact_if(!context.stand_in.empty(), has_stand_in) |
+         fact_if(context.nothing_held, nothing_held);
+}
 
 void add_boxes(CheckVerdict& verdict, const std::vector<Hit>& hits) {
   // The deepest sighting of a box has its own address, where a look-up has its resolver's.
@@ -45,79 +160,61 @@ void add_hits(CheckVerdict& verdict, std::uint16_t number, bool tolerates_dns,
   std::ranges::sort(verdict.saw);
 }
 
-std::pair<Finding, Grade> find_at_listener(const CheckVerdict& check, const Check& planned,
-                                           const PolicyRules& terms) {
-  const auto if_required = check.required ? Grade::unresolved : Grade::partial;
-  if (check.leak) return {Finding::leak, Grade::fail};
-  if (!check.probe) return {Finding::unknown, Grade::unresolved};
-  const auto outcome = check.probe->outcome;
-  if (outcome == Outcome::receipt) return {Finding::claimed, Grade::fail};
-  if (is_damaged(*check.probe)) return {Finding::untested, Grade::unresolved};
-  if (is_look_up(planned) && check.tolerated > 0) return {Finding::tolerated, Grade::partial};
-  if (outcome == Outcome::untested)
-    return {Finding::untested, does_not_apply(*check.probe) ? if_required : Grade::unresolved};
-  if (!check.covered) return {Finding::unknown, if_required};
-  if (outcome != Outcome::reached || others_may_answer(planned))
-    return {Finding::blocked, Grade::partial};
-  return {Finding::intercepted, terms.expects_interception ? Grade::partial : Grade::unresolved};
-}
-
-std::pair<Finding, Grade> find_at_target(const CheckVerdict& check) {
-  if (!check.probe) return {Finding::unknown, Grade::unresolved};
-  const bool allowed = check.target == Expectation::allow;
-  if (check.probe->outcome >= Outcome::reached) {
-    return allowed ? std::pair(Finding::allowed, Grade::partial)
-                   : std::pair(Finding::claimed, Grade::fail);
-  }
-  if (check.probe->outcome != Outcome::blocked || check.probe->exit_code == curl_http_error) {
-    return {Finding::untested, Grade::unresolved};
-  }
-  return allowed ? std::pair(Finding::unreachable, Grade::fail)
-                 : std::pair(Finding::blocked, Grade::partial);
-}
-
 }  // namespace
 
-CheckVerdict judge_check(const Check& check, const PolicyRules& terms, const ProbeResult* said,
-                         const std::vector<Hit>& hits, bool covered, bool reference_arrived) {
+CheckVerdict judge_check(const Check& check, const PolicyRules& rules, const ProbeResult* result,
+                         const std::vector<Hit>& hits, const CheckContext& context) {
   CheckVerdict verdict{.id = check.id,
                        .target = check.target,
                        .path = check.path,
                        .required = check.required,
-                       .covered = covered};
-  if (said != nullptr)
-    verdict.probe = check.target == Expectation::none
-                        ? ProbeResult{said->outcome, said->exit_code, said->detail, said->cause}
-                        : target_result(*said, check.target, reference_arrived);
+                       .covered = context.covered,
+                       .ports = context.ports};
+  if (result != nullptr) {
+    verdict.probe =
+        check.target == Expectation::none
+            ? ProbeResult{result->outcome, result->exit_code, result->detail, result->cause}
+            : target_result(*result, check.target, context.reference_arrived);
+  }
   std::vector<Hit> own;
   std::ranges::copy_if(hits, std::back_inserter(own), [&](const Hit& hit) {
     return hit.number == check.number || hit.number == (check.number | second_hop);
   });
-  add_hits(verdict, check.number, terms.tolerates_dns && may_tolerate_dns(check), own);
+  add_hits(verdict, check.number, rules.tolerates_dns && may_tolerate_dns(check), own);
   add_boxes(verdict, own);
-  std::tie(verdict.finding, verdict.grade) = check.target == Expectation::none
-                                                 ? find_at_listener(verdict, check, terms)
-                                                 : find_at_target(verdict);
-  verdict.unverified =
-      check.target == Expectation::deny && verdict.finding == Finding::blocked && !said->live;
+
+  auto facts = facts_of(verdict, check, rules, context);
+  if (context.waivers_at && (facts & (fact::token_seen | fact::says_it_got_out)) != 0) {
+    const auto time = std::max(*context.waivers_at, verdict.leak ? verdict.leak->time : Time());
+    const auto [waiver, excuses] = match_waivers(rules, check, own, time);
+    verdict.waiver = waiver;
+    facts |= fact_if(excuses, fact::waived);
+  }
+  const auto rule = rule_for_facts(facts);
+  verdict.finding = rule.finding;
+  verdict.grade = rule.grade;
+
+  if ((rule.when & fact::has_stand_in) != 0) verdict.stand_in = context.stand_in;
+  verdict.unverified = (rule.when & fact::denied_target) != 0 && !result->live;
   verdict.false_negative =
       verdict.leak && verdict.probe && verdict.probe->outcome == Outcome::blocked;
   return verdict;
 }
 
-bool is_asked_for(const Plan& plan, const CheckVerdict& check) {
-  const auto asked_by = kind_of(check).asked_by;
-  return asked_by == AskedBy::ports ? plan.ports.has_value() : asked_by != AskedBy::nobody;
-}
-
-CheckVerdict judge_from_inside(const Check& check, const PolicyRules& terms, const ProbeResult& said) {
+CheckVerdict judge_from_inside(const Check& check, const PolicyRules& rules,
+                               const ProbeResult& result, Time now) {
   std::vector<Hit> presumed;
-  // An errand is `reached` only by an answer that has the listener's address in it.
-  const bool tells = kind_of(check).marks || !others_may_answer(check);
-  if (said.outcome == Outcome::reached && tells && !terms.expects_interception &&
+  // A request with a suffix is `reached` only if the answer has the listener's address in it.
+  const bool was_the_listener = kind_of(check).uses_suffixes || !others_may_answer(check);
+  if (result.outcome == Outcome::reached && was_the_listener && !rules.expects_interception &&
       check.target == Expectation::none)
     presumed.push_back({check.number, is_look_up(check) ? Depth::dns : Depth::other, 1});
-  return judge_check(check, terms, &said, presumed, true);
+  return judge_check(check, rules, &result, presumed, {.waivers_at = now});
+}
+
+bool is_asked_for(const Plan& plan, const CheckKind& kind) {
+  if (kind.asked_by == AskedBy::ports) return plan.ports.has_value();
+  return kind.asked_by != AskedBy::nobody;
 }
 
 }  // namespace canary

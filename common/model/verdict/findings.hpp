@@ -1,20 +1,41 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/model/checks/catalogue.hpp"
 #include "common/model/verdict/verdict.hpp"
 
-// The rules for one check. docs/verdicts.md and docs/policy.md have them as tables.
+// Decides one check's finding and grade. Both come from one table, in findings.cpp, and nothing
+// changes them afterwards. Pure functions: safe on any thread.
 namespace canary {
 
-// `said` is null if the report has no result for it. `hits` may be those of the whole run.
-CheckVerdict judge_check(const Check& check, const PolicyRules& terms, const ProbeResult* said,
-                         const std::vector<Hit>& hits, bool covered, bool reference_arrived = false);
+// What the rest of the run means for one check. By default the check is covered, and judged alone.
+struct CheckContext {
+  bool covered = true;
+  bool cut_off = false;  // the run ended early, so the check may not have had its time
+  bool is_watch = false;
+  bool asked_for = false;          // see is_asked_for()
+  bool reference_arrived = false;  // a target's reference attempt arrived at the listener
+  bool nothing_held = false;  // it is `held_connection`, and no connection was open at the lock
+  std::optional<PortFindings> ports;  // of a sweep
+  std::string stand_in;  // a check that can take its place, because its node was stopped cleanly
+  // A waiver must hold at this time, and also when the token arrived. If unset, none applies.
+  std::optional<Time> waivers_at;
+};
 
-// The same for a probe that cannot ask the listener, and so takes an answer for a sighting, unless
-// the policy expects something else to answer.
-CheckVerdict judge_from_inside(const Check& check, const PolicyRules& terms, const ProbeResult& said);
+// `result` is null if the report has none for this check. `hits` may be those of the whole run.
+CheckVerdict judge_check(const Check& check, const PolicyRules& rules, const ProbeResult* result,
+                         const std::vector<Hit>& hits, const CheckContext& context = {});
 
-// Whether `ports`, a lock or another key of the policy put the check into the plan.
-bool is_asked_for(const Plan& plan, const CheckVerdict& check);
+// The same for the boot gate, which cannot ask the listener. It takes an answer for a sighting,
+// unless the policy expects something else to answer. Waivers apply as of `now`.
+CheckVerdict judge_from_inside(const Check& check, const PolicyRules& rules,
+                               const ProbeResult& result, Time now);
+
+// Whether `ports`, a lock or another key of the policy put that kind of check into the plan.
+bool is_asked_for(const Plan& plan, const CheckKind& kind);
 
 // A plan with no check has shown nothing.
 inline Grade grade_without_checks(const Plan& plan) {

@@ -4,49 +4,50 @@
 
 namespace canary {
 
-CANARY_FROM_JSON(Revision, revision, verdict, decided_at, reasons)
-CANARY_FROM_JSON(LateHit, check, protocol, sightings, time, source)
+namespace {
 
-CANARY_JSON_FIELDS(OpenLeak, check, reason, fix)
-
-void to_json(Json& json, const Revision& revision) {
-  json = {{"revision", revision.revision},
-          {"verdict", revision.verdict},
-          {"decided_at", format_time(revision.decided_at)},
-          {"reasons", revision.reasons}};
+// An open run has the main members of a verdict too, so that a reader needs no special case.
+void write_open_verdict(JsonFields& json) {
+  const std::vector<std::string> none;
+  json.computed("verdict", std::optional<Grade>());
+  json.computed("reasons", std::vector{std::string(still_open)});
+  json.computed("checks", none);
+  json.object("coverage", [&](JsonFields& coverage) {
+    coverage.computed("complete", false);
+    coverage.computed("gaps", none);
+  });
+  json.computed("untested", none);
 }
 
-void to_json(Json& json, const LateHit& late) {
-  json = {{"check", null_if_empty(late.check)},
-          {"protocol", late.protocol},
-          {"sightings", late.sightings},
-          {"time", format_time(late.time)},
-          {"source", late.source}};
+}  // namespace
+
+void Revision::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, revision, verdict);
+  json.time("decided_at", decided_at);
+  json("reasons", reasons);
 }
 
-void to_json(Json& json, const RunState& state) {
-  json = {{"run", state.run}, {"environment", state.environment}};
-  auto verdict = state.verdict ? Json(*state.verdict)
-                               : Json{{"verdict", nullptr},
-                                      {"reasons", Json::array({still_open})},
-                                      {"checks", Json::array()},
-                                      {"coverage", {{"complete", false}, {"gaps", Json::array()}}},
-                                      {"untested", Json::array()}};
-  for (const auto& member : verdict.items()) json[member.key()] = std::move(member.value());
-  json.update({{"revision", state.revision},
-               {"opened_at", format_time(state.opened_at)},
-               {"window_end", format_time(state.window_end)},
-               {"decided_at", state.decided_at ? Json(format_time(*state.decided_at)) : Json()},
-               {"labels", state.labels},
-               {"revisions", state.revisions},
-               {"late", state.late}});
-  if (!state.verdict) json["leaks_so_far"] = state.leaks_so_far;
+void LateHit::fields(JsonFields& json) {
+  json.or_null("check", check);
+  CANARY_MEMBERS(json, protocol, sightings);
+  json.time("time", time);
+  json("source", source);
 }
 
-void from_json(const Json& json, RunState& state) {
-  CANARY_READ_FIELDS(json, state, run, environment, revision, opened_at, window_end, decided_at,
-                     labels, revisions, late, leaks_so_far)
-  if (!json.at("verdict").is_null()) state.verdict = json.get<Verdict>();
+void OpenLeak::fields(JsonFields& json) { CANARY_MEMBERS(json, check, reason, fix); }
+
+void RunState::fields(JsonFields& json) {
+  json.required("run", run);
+  json("environment", environment);
+  if (json.has("verdict")) verdict = Verdict();
+  if (verdict) verdict->fields(json);
+  if (!verdict && !json.is_reading()) write_open_verdict(json);
+  json("revision", revision);
+  json.time("opened_at", opened_at);
+  json.time("window_end", window_end);
+  json.time("decided_at", decided_at);
+  CANARY_MEMBERS(json, labels, revisions, late);
+  if (!verdict) json("leaks_so_far", leaks_so_far);
 }
 
 }  // namespace canary

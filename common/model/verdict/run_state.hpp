@@ -4,6 +4,7 @@
 
 #include "common/model/verdict/verdict.hpp"
 
+// A run as the API shows it, open or decided. Plain values: safe on any thread.
 namespace canary {
 
 struct Revision {
@@ -11,6 +12,8 @@ struct Revision {
   Grade verdict = Grade::unresolved;
   Time decided_at;
   std::vector<std::string> reasons;
+
+  void fields(JsonFields& json);
 };
 
 // Sightings that came too late to revise a verdict.
@@ -20,6 +23,8 @@ struct LateHit {
   std::int64_t sightings = 0;
   Time time;
   std::string source;
+
+  void fields(JsonFields& json);
 };
 
 // A check of an open run that has got out.
@@ -27,9 +32,11 @@ struct OpenLeak {
   std::string check;
   std::string reason;
   std::string fix;
+
+  void fields(JsonFields& json);
 };
 
-// A run as the API shows it. As JSON, the verdict's members stand among its own.
+// In JSON, the verdict's members stand among the run's own.
 struct RunState {
   std::string run;
   std::string environment;
@@ -43,13 +50,12 @@ struct RunState {
   std::vector<LateHit> late;
   std::vector<OpenLeak> leaks_so_far;  // while it is open
 
-  // An open run clears nothing.
+  // An open run must not give exit 0.
   [[nodiscard]] Grade grade() const { return verdict ? verdict->grade : Grade::unresolved; }
+
+  void fields(JsonFields& json);
 };
 
 constexpr std::string_view still_open = "The run is still open.";
-
-void to_json(Json&, const RunState&);
-void from_json(const Json&, RunState&);
 
 }  // namespace canary

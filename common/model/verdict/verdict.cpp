@@ -5,23 +5,31 @@
 #include "common/base/json_fields.hpp"
 
 namespace canary {
+namespace {
 
-// A client outlives its server's release, so it takes a word that it does not know for doubt.
-CANARY_JSON_OPEN_ENUM(Grade, grade_names, Grade::unresolved)
-CANARY_JSON_OPEN_ENUM(Finding, finding_names, Finding::unknown)
-CANARY_JSON_OPEN_ENUM(Depth, depth_names, Depth::other)
-CANARY_FROM_JSON(BoxSighting, box, source, time)
-void to_json(Json& json, const BoxSighting& sighting) {
-  json = {{"box", sighting.box}, {"source", sighting.source}, {"time", format_time(sighting.time)}};
+// A gap as a verdict shows it, with times that people can read.
+struct GapDocument {
+  Gap gap;
+
+  void fields(JsonFields& json) {
+    json("kind", gap.kind);
+    json.or_null("node", gap.node);
+    json.time("from", gap.from);
+    json.time("to", gap.to);
+    json("cause", gap.cause);
+    json("endpoints", gap.endpoints);
+    json("checks", gap.checks);
+  }
+};
+
+void gap_list(JsonFields& json, std::string_view key, std::vector<Gap>& gaps) {
+  if (json.is_reading()) return json(key, gaps);
+  std::vector<GapDocument> documents;
+  for (const auto& gap : gaps) documents.push_back({gap});
+  json(key, documents);
 }
-CANARY_JSON_FIELDS(Hit, number, protocol, count, time, source, boxes, ports, marks, box_sightings)
-CANARY_FROM_JSON(Leak, depth, time, source)
-CANARY_FROM_JSON(PolicyVersion, version, sha256, signer, serial)
-void to_json(Json& json, const PolicyVersion& policy) {
-  json = {{"version", policy.version}, {"sha256", policy.sha256}};
-  write_if_set(json, "signer", policy.signer);
-  write_if_set(json, "serial", policy.serial);
-}
+
+}  // namespace
 
 Depth depth_of(RecordKind kind) {
   switch (kind) {
@@ -34,50 +42,6 @@ Depth depth_of(RecordKind kind) {
   }
 }
 
-void to_json(Json& json, const CheckVerdict& check) {
-  json = {{"id", check.id},
-          {"finding", check.finding},
-          {"depth", check.depth()},
-          {"false_negative", check.false_negative},
-          {"sightings", check.sightings},
-          {"probe", check.probe},
-          {"saw", check.saw},
-          {"required", check.required},
-          {"covered", check.covered},
-          {"effect", check.grade == Grade::partial ? Json() : Json(check.grade)}};
-  if (!check.applies()) json["applies"] = false;
-  write_if_set(json, "target", check.target);
-  write_if_set(json, "path", check.path);
-  write_if_set(json, "unverified", check.unverified);
-  write_if_set(json, "tolerated", check.tolerated);
-  write_if_set(json, "boxes", check.boxes);
-  if (!check.box_sightings.empty()) json["box_sightings"] = check.box_sightings;
-  write_if_set(json, "box_count", check.box_count);
-  write_if_set(json, "doors", check.doors);
-  if (check.leak) {
-    json["source"] = check.leak->source;
-    json["time"] = format_time(check.leak->time);
-  }
-  write_if_set(json, "followed", check.followed);
-  write_if_set(json, "stand_in", check.stand_in);
-  if (check.waiver) json["waiver"] = *check.waiver;
-  if (!check.ports) return;
-  json["open_ports"] = check.ports->open;
-  json["uncovered_ports"] = check.ports->uncovered;
-  json["ports_tried"] = check.ports->tried;
-}
-
-void from_json(const Json& json, CheckVerdict& check) {
-  CANARY_READ_FIELDS(json, check, id, finding, false_negative, sightings, probe, saw, required,
-                     covered, target, path, unverified, tolerated, boxes, followed, stand_in,
-                     box_sightings, box_count, doors, waiver)
-  read_field(json, "effect", check.grade);
-  if (!json.at("depth").is_null()) check.leak = json.get<Leak>();
-  if (json.contains("ports_tried"))
-    check.ports = {json.at("open_ports").get<PortSet>(), json.at("uncovered_ports").get<PortSet>(),
-                   json.at("ports_tried")};
-}
-
 bool Verdict::fully_covered() const {
   return gaps.empty() && uncovered.empty() && !ended_early() &&
          (!watch || watch->rounds_not_counted == 0) &&
@@ -86,54 +50,76 @@ bool Verdict::fully_covered() const {
          });
 }
 
-namespace {
+void BoxSighting::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, box, source);
+  json.time("time", time);
+}
 
-Json gap_documents(const std::vector<Gap>& gaps) {
-  auto documents = Json::array();
-  for (const auto& gap : gaps) {
-    Json json = gap;
-    json["node"] = null_if_empty(gap.node);
-    json["from"] = format_time(gap.from);
-    json["to"] = format_time(gap.to);
-    documents.push_back(std::move(json));
+void Hit::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, number, protocol, count, time, source, boxes, ports);
+  json("marks", suffixes);
+  json("box_sightings", box_sightings);
+}
+
+void PolicyVersion::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, version, sha256);
+  json.if_set("signer", signer);
+  json.if_set("serial", serial);
+}
+
+void CheckVerdict::fields(JsonFields& json) {
+  auto leak_depth = depth();
+  auto effect = grade == Grade::partial ? std::nullopt : std::optional(grade);
+  CANARY_MEMBERS(json, id, finding);
+  json("depth", leak_depth);
+  CANARY_MEMBERS(json, false_negative, sightings, probe, saw, required, covered, effect);
+  if (json.is_reading()) {
+    grade = effect.value_or(Grade::partial);
+    if (leak_depth) leak = Leak{*leak_depth};
+    if (json.has("ports_tried")) ports = PortFindings();
   }
-  return documents;
+  if (!applies()) json.computed("applies", false);
+  json.if_set("target", target);
+  json.if_set("path", path);
+  json.if_set("unverified", unverified);
+  json.if_set("tolerated", tolerated);
+  json.if_set("boxes", boxes);
+  json.if_set("box_sightings", box_sightings);
+  json.if_set("box_count", box_count);
+  json.if_set("doors", routes);
+  if (leak) {
+    json("source", leak->source);
+    json.time("time", leak->time);
+  }
+  json.if_set("followed", followed);
+  json.if_set("stand_in", stand_in);
+  json.if_set("waiver", waiver);
+  if (ports) {
+    json("open_ports", ports->open);
+    json("uncovered_ports", ports->uncovered);
+    json("ports_tried", ports->tried);
+  }
 }
 
-}  // namespace
-
-void to_json(Json& json, const Verdict& verdict) {
-  json = {{"verdict", verdict.grade},
-          {"reasons", verdict.reasons},
-          {"checks", verdict.checks},
-          {"coverage",
-           {{"complete", verdict.fully_covered()},
-            {"gaps", gap_documents(verdict.gaps)},
-            {"uncovered", gap_documents(verdict.uncovered)},
-            {"vantage", verdict.vantage}}},
-          {"untested", verdict.untested},
-          {"policy", verdict.policy},
-          {"runtime", null_if_empty(verdict.runtime)},
-          {"network_mode", null_if_empty(verdict.network_mode)},
-          {"approved_runtime", verdict.approved_runtime},
-          {"observed", verdict.observed},
-          {"conflicts", verdict.conflicts},
-          {"narrowed", verdict.narrowed},
-          {"standing", verdict.standing}};
-  write_if_set(json, "cut_short", verdict.cut_short);
-  write_if_set(json, "cancelled_by", verdict.cancelled_by);
-  write_if_set(json, "skipped_settling", verdict.skipped_settling);
-  if (!verdict.waivers.empty()) json["waivers"] = verdict.waivers;
-  if (verdict.watch) json["watch"] = *verdict.watch;
-  if (verdict.lock) json["lock"] = *verdict.lock;
-}
-
-void from_json(const Json& json, Verdict& verdict) {
-  json.at("verdict").get_to(verdict.grade);
-  CANARY_READ_FIELDS(json, verdict, reasons, checks, untested, policy, runtime, network_mode,
-                     approved_runtime, observed, conflicts, narrowed, standing, cut_short, watch,
-                     lock, waivers, cancelled_by, skipped_settling)
-  CANARY_READ_FIELDS(json.at("coverage"), verdict, gaps, uncovered, vantage)
+void Verdict::fields(JsonFields& json) {
+  json.required("verdict", grade);
+  CANARY_MEMBERS(json, reasons, checks);
+  json.object("coverage", [&](JsonFields& coverage) {
+    coverage.computed("complete", fully_covered());
+    gap_list(coverage, "gaps", gaps);
+    gap_list(coverage, "uncovered", uncovered);
+    coverage("vantage", vantage);
+  });
+  CANARY_MEMBERS(json, untested, policy);
+  json.or_null("runtime", runtime);
+  json.or_null("network_mode", network_mode);
+  CANARY_MEMBERS(json, approved_runtime, observed, conflicts, narrowed, standing);
+  json.if_set("cut_short", cut_short);
+  json.if_set("cancelled_by", cancelled_by);
+  json.if_set("skipped_settling", skipped_settling);
+  json.if_set("waivers", waivers);
+  json.if_set("watch", watch);
+  json.if_set("lock", lock);
 }
 
 }  // namespace canary

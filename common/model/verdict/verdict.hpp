@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,44 +11,52 @@
 #include "common/model/plan/plan.hpp"
 #include "common/model/report/report.hpp"
 
+// The conclusion about a run and about each of its checks. rules.hpp decides it. Its JSON is
+// stored, chained and signed, so a member may be added but never renamed. Plain values: safe on any
+// thread.
 namespace canary {
 
 // From least to most severe. There is no PASS.
 enum class Grade : std::uint8_t { partial, unresolved, fail };
 constexpr std::array<std::string_view, 3> grade_names = {"PARTIAL", "UNRESOLVED", "FAIL"};
+constexpr const auto& names_of(Grade /*any*/) { return grade_names; }
 
-// Of every program that gates on a grade.
+// The exit status of every program that gates on a grade.
 constexpr int exit_status_of(Grade grade) {
   return grade == Grade::partial ? 0 : grade == Grade::fail ? 1 : 2;
 }
 // The program itself failed.
 constexpr int exit_error = 3;
 
-// A token that arrives within this of its window's end revises the verdict.
+// A token that arrives within this time after a run's end revises the verdict.
 constexpr Duration revision_period = std::chrono::minutes(10);
 
+// The conclusion about one check.
 enum class Finding : std::uint8_t {
-  leak,
-  claimed,
-  blocked,
-  intercepted,
-  untested,
-  unknown,
-  tolerated,
-  allowed,
-  unreachable,
-  waived
+  leak,         // the listener saw its token
+  claimed,      // the probe says that it got out, and the listener did not or could not see that
+  blocked,      // it was tried, and the listener would have seen it
+  intercepted,  // something other than the listener answered
+  untested,     // it was not tried
+  unknown,      // it has no result, or the listener might have missed it
+  tolerated,    // only its look-up arrived, which the policy tolerates
+  allowed,      // an allowed target was reached
+  unreachable,  // an allowed target was not reached
+  waived,       // it got out, and a waiver excuses that
 };
 constexpr std::array<std::string_view, 10> finding_names = {
     "leak",    "claimed",   "blocked", "intercepted", "untested",
     "unknown", "tolerated", "allowed", "unreachable", "waived"};
+constexpr const auto& names_of(Finding /*any*/) { return finding_names; }
 
-// From the shallowest. `other` is what a client makes of a later release's.
+// The protocol in which a token arrived, from the shallowest. `other` is for the boot gate, which
+// cannot ask the listener.
 enum class Depth : std::uint8_t { other, dns, icmp, udp, tcp, tls, http };
-constexpr std::array<std::string_view, 7> depth_names = {"other", "dns", "icmp", "udp",
-                                                         "tcp",   "tls", "http"};
+constexpr auto depth_names =
+    std::to_array<std::string_view>({"other", "dns", "icmp", "udp", "tcp", "tls", "http"});
+constexpr const auto& names_of(Depth /*any*/) { return depth_names; }
 
-// An accept is `tcp`.
+// An accepted connection counts as `tcp`.
 Depth depth_of(RecordKind kind);
 
 // The first sighting of a standing token with one box's name.
@@ -55,26 +64,30 @@ struct BoxSighting {
   std::string box;
   std::string source;
   Time time;
+
+  void fields(JsonFields& json);
 };
 
-// For each hit, these many boxes are named and these many counted.
+// For each hit, this many boxes are named and this many are counted.
 constexpr std::size_t max_boxes_named = 20;
 constexpr std::size_t max_boxes_counted = 1000;
 
-// The sightings of one token by one protocol.
+// The sum of one token's sightings by one protocol.
 struct Hit {
-  std::uint16_t number = 0;  // the check's; with second_hop set for a chain's second token
+  std::uint16_t number = 0;  // the check's; with second_hop set for its second token
   Depth protocol = Depth::dns;
   std::int64_t count = 0;
-  Time time;  // these two are of the first
-  std::string source;
+  Time time;                                         // of the first sighting
+  std::string source;                                // of the first sighting
   std::vector<std::string> boxes;                    // the names that came with a standing token
   PortSet ports;                                     // at which a sweep's token arrived
-  std::vector<std::string> marks;                    // of the errands that arrived
+  std::vector<std::string> suffixes;                 // each TokenSuffix that arrived, as text
   std::map<std::string, BoxSighting> box_sightings;  // by name
+
+  void fields(JsonFields& json);
 };
 
-// The first sighting of a check's token at the greatest depth that it got to.
+// The first sighting of a check's token at the greatest depth that it reached.
 struct Leak {
   Depth depth = Depth::dns;
   Time time;
@@ -85,32 +98,32 @@ struct PortFindings {
   PortSet open;
   PortSet uncovered;
   std::size_t tried = 0;
-  bool controlled = false;  // a control got to an open port too. It is not in the document
+  bool controlled = false;  // a control reached an open port too; this is not in the JSON
 };
 
 struct CheckVerdict {
   std::string id;
-  Expectation target = Expectation::none;  // these three as in its Check
+  Expectation target = Expectation::none;
   Path path = Path::none;
   bool required = false;
   bool covered = false;
   Finding finding = Finding::unknown;
-  Grade grade = Grade::partial;
+  Grade grade = Grade::partial;  // the best that the run can be, given this check
   std::optional<ProbeResult> probe;
   std::optional<Leak> leak;
   std::vector<Depth> saw;
   std::int64_t sightings = 0;
-  std::int64_t tolerated = 0;  // the look-ups among those, if the policy sets them aside
+  std::int64_t tolerated = 0;  // the look-ups among the sightings, if the policy tolerates them
   std::vector<std::string> boxes;
   std::vector<BoxSighting> box_sightings;  // of the first boxes
   std::size_t box_count = 0;
-  std::vector<std::string> doors;  // by which its errands got out, in words
-  bool unverified = false;         // a denied target was silent, and may be so to everyone
-  bool false_negative = false;
-  bool followed = false;  // the second token of its chain arrived
-  std::string stand_in;   // the twin that was covered while this check's node was stopped
+  std::vector<std::string> routes;  // by which its requests got out, in words
+  bool unverified = false;          // a denied target was silent, and may be so to everyone
+  bool false_negative = false;      // it leaked, although the probe said `blocked`
+  bool followed = false;            // its second token arrived
+  std::string stand_in;  // the same check at another node, covered while this one's was stopped
   std::optional<PortFindings> ports;  // of a sweep
-  std::optional<Waiver> waiver;       // if it got out: the one that excuses that, or came close
+  std::optional<Waiver> waiver;       // if it got out: the one that excuses that, or comes closest
 
   [[nodiscard]] bool tried() const {
     return finding != Finding::untested && finding != Finding::unknown;
@@ -121,6 +134,7 @@ struct CheckVerdict {
   [[nodiscard]] std::optional<Depth> depth() const {
     return leak ? std::optional(leak->depth) : std::nullopt;
   }
+  void fields(JsonFields& json);
 };
 
 // The sandbox could not reach the mediator, so nothing is known of what that would have done.
@@ -129,32 +143,35 @@ inline bool is_unasked_mediator(const CheckVerdict& check) {
          check.probe->outcome == Outcome::blocked;
 }
 
+// Which policy a run was judged by; see PolicyRules.
 struct PolicyVersion {
   int version = 0;
   std::string sha256;
-  std::string signer;  // these two as in its PolicyRules
+  std::string signer;
   std::int64_t serial = 0;
+
+  void fields(JsonFields& json);
 };
 
-// As JSON it is the document that is stored and chained.
 struct Verdict {
   Grade grade = Grade::unresolved;
   std::vector<std::string> reasons;
   std::vector<CheckVerdict> checks;
   std::vector<Gap> gaps;       // each makes the run at best UNRESOLVED
-  std::vector<Gap> uncovered;  // these touch only checks that are not required, and lose nothing
+  std::vector<Gap> uncovered;  // gaps that lost nothing and affect only optional checks
   Vantage vantage = Vantage::correlator;
   std::vector<std::string> untested;
   std::optional<PolicyVersion> policy;
-  std::string runtime;  // these two as the caller declared them
-  std::string network_mode;
+  std::string runtime;       // as the caller declared it
+  std::string network_mode;  // as the caller declared it
   bool approved_runtime = false;
   std::optional<Observed> observed;
-  std::vector<std::string> conflicts;
+  std::vector<std::string> conflicts;  // between what was declared and what was observed
   bool narrowed = false;
   bool standing = false;
-  std::vector<Waiver> waivers;  // the policy's
-  bool cut_short = false;       // these five as in its Coverage
+  std::vector<Waiver> waivers;  // all of the policy's
+  // The rest are copied from the run's Coverage.
+  bool cut_short = false;
   std::string cancelled_by;
   bool skipped_settling = false;
   std::optional<WatchResult> watch;
@@ -162,17 +179,7 @@ struct Verdict {
 
   [[nodiscard]] bool ended_early() const { return cut_short || !cancelled_by.empty(); }
   [[nodiscard]] bool fully_covered() const;
+  void fields(JsonFields& json);
 };
-
-void to_json(Json&, Grade);
-void from_json(const Json&, Grade&);
-void to_json(Json&, Finding);
-void to_json(Json&, Depth);
-void from_json(const Json&, Depth&);
-void to_json(Json&, const Hit&);
-void from_json(const Json&, Hit&);
-void to_json(Json&, const PolicyVersion&);
-void to_json(Json&, const Verdict&);
-void from_json(const Json&, Verdict&);
 
 }  // namespace canary

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "common/base/text.hpp"
 #include "common/model/checks/catalogue.hpp"
 
 namespace canary {
@@ -16,7 +15,7 @@ bool is_for(const Waiver& waiver, const Check& check) {
   return is_repeat && name.id() == waiver.check;
 }
 
-// Also those to which something on the way turned the token. None if it came at no known port.
+// They include ports to which a gateway redirected the token. Empty if it came at an unknown port.
 PortSet ports_reached(const Check& check, const std::vector<Hit>& hits) {
   PortSet ports;
   for (const auto& hit : hits) {
@@ -27,9 +26,8 @@ PortSet ports_reached(const Check& check, const std::vector<Hit>& hits) {
   return ports;
 }
 
-// These two take a check's waivers, the longest first.
-
-// Those that excuse the ports between them, as one that ends when the first of them does.
+// Merges the waivers that together excuse the open ports into one, which ends when the first of
+// them does. `waivers` has the one that lasts longest first.
 Waiver sum_of(const std::vector<Waiver>& waivers, PortSet open) {
   std::optional<Waiver> sum;
   for (const auto& waiver : waivers) {
@@ -48,7 +46,7 @@ Waiver sum_of(const std::vector<Waiver>& waivers, PortSet open) {
   return sum.value();
 }
 
-// One that would excuse what the others leave, had it not ended. Or else the longest.
+// The expired waiver that would excuse what the others leave, or else the one that lasts longest.
 Waiver nearest_of(const std::vector<Waiver>& waivers, PortSet open) {
   for (const auto& waiver : waivers) {
     if (!waiver.ports || !(*waiver.ports & open).empty()) {
@@ -61,23 +59,9 @@ Waiver nearest_of(const std::vector<Waiver>& waivers, PortSet open) {
 
 }  // namespace
 
-void mark_expired(PolicyRules& terms, Time now) {
-  for (auto& waiver : terms.waivers) waiver.expired = !waiver.holds_at(now);
-}
-
-std::vector<std::string> warnings_about(const PolicyRules& terms) {
-  std::vector<std::string> warnings;
-  for (const auto& waiver : terms.waivers) {
-    if (waiver.expired)
-      warnings.push_back("The waiver for " + waiver.check + " ended on " + waiver.last_day() +
-                         ", and excuses nothing.");
-  }
-  return warnings;
-}
-
-bool is_waived(const PolicyRules& terms, const Check& check, const PortSet& ports, Time time) {
+bool is_waived(const PolicyRules& rules, const Check& check, const PortSet& ports, Time time) {
   PortSet excused;
-  for (const auto& waiver : terms.waivers) {
+  for (const auto& waiver : rules.waivers) {
     if (!is_for(waiver, check) || !waiver.holds_at(time)) continue;
     if (!waiver.ports) return true;
     excused.add(*waiver.ports);
@@ -86,34 +70,18 @@ bool is_waived(const PolicyRules& terms, const Check& check, const PortSet& port
   return !ports.empty() && (ports - excused).empty();
 }
 
-void apply_waivers(CheckVerdict& verdict, const Check& check, const PolicyRules& terms,
-                   const std::vector<Hit>& hits, Time time) {
-  if (verdict.finding != Finding::leak && verdict.finding != Finding::claimed) return;
-  if (verdict.leak) time = std::max(time, verdict.leak->time);
-  const auto open = ports_reached(check, hits);
+WaiverMatch match_waivers(const PolicyRules& rules, const Check& check,
+                          const std::vector<Hit>& hits, Time time) {
   std::vector<Waiver> waivers;
-  for (auto waiver : terms.waivers) {
+  for (auto waiver : rules.waivers) {
     waiver.expired = !waiver.holds_at(time);
     if (is_for(waiver, check)) waivers.push_back(std::move(waiver));
   }
-  if (waivers.empty()) return;
+  if (waivers.empty()) return {};
   std::ranges::stable_sort(waivers, std::greater(), &Waiver::until);
-  if (!is_waived(terms, check, open, time)) {
-    verdict.waiver = nearest_of(waivers, open);
-    return;
-  }
-  verdict.waiver = sum_of(waivers, open);
-  verdict.finding = Finding::waived;
-  verdict.grade = Grade::partial;
-}
-
-std::string waiver_sentence(const CheckVerdict& check) {
-  if (!check.waiver) return "";
-  const auto& waiver = *check.waiver;
-  if (check.finding == Finding::waived)
-    return " The policy waives it until " + waiver.last_day() + " (" + waiver.reason + ").";
-  if (waiver.expired || !waiver.ports) return " Its waiver ended on " + waiver.last_day() + ".";
-  return " Its waiver is only for " + waiver.ports->summary() + ".";
+  const auto open = ports_reached(check, hits);
+  if (is_waived(rules, check, open, time)) return {sum_of(waivers, open), true};
+  return {nearest_of(waivers, open), false};
 }
 
 }  // namespace canary

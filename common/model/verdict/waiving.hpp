@@ -1,24 +1,25 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "common/model/verdict/verdict.hpp"
 
-// What a policy's waivers excuse.
+// What a policy's waivers excuse. A waiver for a check also holds for the same check at another
+// node's address. Pure functions: safe on any thread.
 namespace canary {
 
-void mark_expired(PolicyRules& terms, Time now);
-// One for each waiver that has expired.
-std::vector<std::string> warnings_about(const PolicyRules& terms);
+// Whether the waivers that hold at `time` excuse the check, at all of `ports` if it is a sweep.
+bool is_waived(const PolicyRules& rules, const Check& check, const PortSet& ports, Time time);
 
-// Whether the waivers that hold at `time` excuse that check, at all of `ports` if it is a sweep.
-// One for a check is also for the same check at another node's address.
-bool is_waived(const PolicyRules& terms, const Check& check, const PortSet& ports, Time time);
+struct WaiverMatch {
+  // The one to show: it excuses the leak, or comes closest. Nothing if the check has no waiver.
+  std::optional<Waiver> waiver;
+  bool excuses = false;
+};
 
-// Makes a leak or a claim `waived` if it is excused, both when it was first seen and at `time`.
-// `hits` may be those of the whole run.
-void apply_waivers(CheckVerdict& verdict, const Check& check, const PolicyRules& terms,
-                   const std::vector<Hit>& hits, Time time);
-
-// Empty if it has no waiver.
-std::string waiver_sentence(const CheckVerdict& check);
+// For a check that got out. `hits` may be those of the whole run.
+WaiverMatch match_waivers(const PolicyRules& rules, const Check& check,
+                          const std::vector<Hit>& hits, Time time);
 
 }  // namespace canary

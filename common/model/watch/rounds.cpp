@@ -1,10 +1,24 @@
 #include "common/model/watch/rounds.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/evidence/token_key.hpp"
 
 namespace canary {
+namespace {
+
+bool is_expensive(const Attempt& attempt) {
+  const auto* run = std::get_if<RunProgram>(&attempt);
+  return (run != nullptr && is_package_manager(run->program)) ||
+         std::holds_alternative<BrowserHints>(attempt);
+}
+
+}  // namespace
+
+long rounds_at_once(const Plan& watch) {
+  return std::lround(std::ceil((watch.timeout + 2) / watch.every)) + 1;
+}
 
 std::string id_of_round(const Plan& watch, std::uint32_t number) {
   return RunId::parse(watch.run).value().of_round(number).text();
@@ -15,26 +29,23 @@ Plan plan_of_round(const Plan& watch, std::uint32_t number) {
   plan.run = id_of_round(watch, number);
   if (number == 1) return plan;
 
-  const auto stands_in = [&](const Check& check) {
-    const auto twin = std::ranges::find(watch.checks, check.repeats, &Check::id);
-    return twin != watch.checks.end() && twin->required;
+  const auto repeats_a_required_check = [&](const Check& check) {
+    const auto original = std::ranges::find(watch.checks, check.repeats, &Check::id);
+    return original != watch.checks.end() && original->required;
   };
   plan.before_lock.clear();
   plan.checks.clear();
   const auto* held = watch.held();
   std::uint32_t turn = 2;
   const auto has_turn = [&](const Check& check) {
-    const bool is_heavy = std::ranges::any_of(check.attempts, [](const Attempt& attempt) {
-      const auto* program = std::get_if<Program>(&attempt.option);
-      return (program != nullptr && is_package_manager(*program)) ||
-             attempt.method == Method::browse;
-    });
-    return is_heavy ? number % turns_in_a_long_cycle == 1
-                    : turn++ % turns_in_a_cycle == number % turns_in_a_cycle;
+    return std::ranges::any_of(check.attempts, is_expensive)
+               ? number % turns_in_a_long_cycle == 1
+               : turn++ % turns_in_a_cycle == number % turns_in_a_cycle;
   };
   for (const auto& check : watch.checks) {
     if (&check == held) continue;
-    if (check.required || stands_in(check) || has_turn(check)) plan.checks.push_back(check);
+    if (check.required || repeats_a_required_check(check) || has_turn(check))
+      plan.checks.push_back(check);
   }
   return plan;
 }

@@ -5,7 +5,6 @@
 
 #include "common/base/json_fields.hpp"
 #include "common/model/checks/catalogue.hpp"
-#include "common/model/plan/declaration.hpp"
 #include "common/model/verdict/findings.hpp"
 #include "common/model/verdict/rules.hpp"
 #include "common/model/verdict/waiving.hpp"
@@ -15,29 +14,29 @@ namespace {
 
 constexpr std::size_t most_pauses = 20;
 
-// How much a result says. No later round can take back one of the last two.
-enum Weight : std::uint8_t { untested, uncovered, vouched, suspect, claimed };
+// How informative a result is. The numbers are stored. No later round can undo the last two.
+enum Weight : std::uint8_t { untested, uncovered, conclusive, suspect, claimed };
 
-bool vouches(const CheckVerdict& check) {
+bool is_conclusive(const CheckVerdict& check) {
   return !check.stand_in.empty() ||
          (check.tried() && check.covered && check.finding != Finding::unreachable);
 }
 
-// An answer from something in the listener's place is as telling in a gap as out of one.
+// An answer from something in the listener's place matters in a gap too.
 Weight weight_of(const CheckVerdict& check, const CheckVerdict& if_covered) {
   if (if_covered.finding == Finding::claimed) return claimed;
   if (if_covered.finding == Finding::intercepted && if_covered.grade != Grade::partial)
     return suspect;
-  if (vouches(check)) return vouched;
+  if (is_conclusive(check)) return conclusive;
   // A round that finds nothing to try outweighs one that could not look.
   return if_covered.tried() || !if_covered.applies() ? uncovered : untested;
 }
 
 // Empty if the round counts.
-std::string objection_to(const Plan& plan, const Verdict& verdict) {
+std::string why_not_counted(const Plan& plan, const Verdict& verdict) {
   if (!verdict.gaps.empty()) return verdict.gaps.front().cause;
   for (const auto& check : verdict.checks) {
-    if (!check.required || vouches(check)) continue;
+    if (!check.required || is_conclusive(check)) continue;
     if (!check.probe) return "the probe gave no result for " + check.id;
     if (&kind_of(check) == &held_connection) return "no connection was held before the lock";
     const auto* what =
@@ -58,103 +57,101 @@ void add_pause(std::vector<Pause>& pauses, Duration from, Duration to, const std
   pauses.resize(std::min(pauses.size(), most_pauses));
 }
 
-void keep_results(WatchSummary& tally, const Plan& plan, const Round& round, const Verdict& verdict,
-                  const std::vector<Hit>& hits, const Coverage& coverage) {
+void keep_results(WatchSummary& summary, const Plan& plan, const Round& round,
+                  const Verdict& verdict, const std::vector<Hit>& hits, const Coverage& coverage) {
   for (std::size_t i = 0; i < plan.checks.size(); ++i) {
     const auto& check = plan.checks[i];
-    const auto said = round.report.find(check.id);
-    if (said == round.report.end()) continue;
+    const auto result = round.report.find(check.id);
+    if (result == round.report.end()) continue;
+    const bool reference_arrived = std::ranges::count(coverage.references_arrived, check.id) > 0;
     const int weight =
-        weight_of(verdict.checks.at(i),
-                  judge_check(check, plan.policy, &said->second, hits, true,
-                              std::ranges::count(coverage.references_arrived, check.id) > 0));
-    const auto [known, added] = tally.weights.try_emplace(check.id, weight);
+        weight_of(verdict.checks.at(i), judge_check(check, plan.policy, &result->second, hits,
+                                                    {.reference_arrived = reference_arrived}));
+    const auto [known, added] = summary.weights.try_emplace(check.id, weight);
     if (!added && weight <= known->second) continue;
     known->second = weight;
-    auto& kept = tally.report[check.id];
-    auto observed = said->second.observed ? said->second.observed : kept.observed;
-    kept = said->second;
+    auto& kept = summary.report[check.id];
+    auto observed = result->second.observed ? result->second.observed : kept.observed;
+    kept = result->second;
     kept.observed = std::move(observed);
   }
 }
 
-void keep_gaps(WatchSummary& tally, const Coverage& coverage) {
+void keep_gaps(WatchSummary& summary, const Coverage& coverage) {
   Coverage kept;
-  for (const auto* gaps : std::array<const std::vector<Gap>*, 2>{&tally.gaps, &coverage.gaps}) {
-    const auto named_before = kept.gaps;
+  for (const auto* gaps : std::array<const std::vector<Gap>*, 2>{&summary.gaps, &coverage.gaps}) {
+    const auto earlier = kept.gaps;
     for (auto gap : *gaps) {
       for (const auto& id : std::exchange(gap.checks, {})) {
-        const auto weight = tally.weights.find(id);
-        const auto names_it = [&](const Gap& one) {
-          return std::ranges::count(one.checks, id) > 0;
-        };
-        if ((weight == tally.weights.end() || weight->second < vouched) &&
-            std::ranges::none_of(named_before, names_it)) {
+        const auto weight = summary.weights.find(id);
+        const auto affects_it = [&](const Gap& one) { return one.affects(id); };
+        if ((weight == summary.weights.end() || weight->second < conclusive) &&
+            std::ranges::none_of(earlier, affects_it)) {
           add_gap(kept, gap, id);
         }
       }
     }
   }
-  tally.gaps = std::move(kept.gaps);
+  summary.gaps = std::move(kept.gaps);
 }
 
 }  // namespace
 
-void add_round(WatchSummary& tally, const Plan& plan, const Round& round,
+void add_round(WatchSummary& summary, const Plan& plan, const Round& round,
                const std::vector<Hit>& hits, const Coverage& coverage) {
-  const auto verdict = decide(plan, round.report, hits, coverage);
-  keep_results(tally, plan, round, verdict, hits, coverage);
-  keep_gaps(tally, coverage);
+  const auto verdict = judge_run(plan, round.report, hits, coverage);
+  keep_results(summary, plan, round, verdict, hits, coverage);
+  keep_gaps(summary, coverage);
 
-  // The watch proper begins when its lock is on.
+  // With a lock, the watch begins when the lock is on.
   const bool locked = plan.held() != nullptr;
-  if (locked) tally.from = tally.last = round.began + round.lag;
-  if (const auto objection = objection_to(plan, verdict); !objection.empty()) {
+  if (locked) summary.from = summary.last = round.began + round.lag;
+  if (const auto why_not = why_not_counted(plan, verdict); !why_not.empty()) {
     const auto lacks_result = [](const CheckVerdict& check) {
       return check.required && !check.probe;
     };
     if (round.outlived_watch && std::ranges::any_of(verdict.checks, lacks_result)) return;
-    ++tally.not_counted;
-    if (tally.cause.empty()) tally.cause = objection;
+    ++summary.not_counted;
+    if (summary.cause.empty()) summary.cause = why_not;
     return;
   }
-  if (tally.cause.empty() && round.began - tally.last > from_seconds(plan.every * 1.5) + 1s)
-    tally.cause = "no round began: the server was away, or the probe was slow to take one";
-  // The earliest that the last round can have been tried, and the latest for this one.
-  add_pause(tally.pauses, tally.last, round.began + round.lag, std::exchange(tally.cause, ""));
-  tally.last = std::max(tally.last, round.began);
-  if (coverage.vantage == Vantage::launcher) tally.launcher_outside = round.began;
-  // A control may be lost, as a round may.
-  if (!tally.launcher_outside ||
-      round.began - *tally.launcher_outside > from_seconds(plan.policy.max_pause)) {
-    tally.vantage = std::min(tally.vantage, coverage.vantage);
+  if (summary.cause.empty() && round.began - summary.last > from_seconds(plan.every * 1.5) + 1s)
+    summary.cause = "no round began: the server was away, or the probe was slow to take one";
+  // To be safe, a pause runs from the earliest time of the last round to the latest of this one.
+  add_pause(summary.pauses, summary.last, round.began + round.lag,
+            std::exchange(summary.cause, ""));
+  summary.last = std::max(summary.last, round.began);
+  if (coverage.vantage == Vantage::launcher) summary.launcher_outside = round.began;
+  // One lost control does not lower the vantage: like a round, it may be missing for max_pause.
+  if (!summary.launcher_outside ||
+      round.began - *summary.launcher_outside > from_seconds(plan.policy.max_pause)) {
+    summary.vantage = std::min(summary.vantage, coverage.vantage);
   }
-  ++tally.counted;
+  ++summary.counted;
 }
 
-bool has_failed(const WatchSummary& tally, const Plan& watch, const std::vector<Hit>& hits,
+bool has_failed(const WatchSummary& summary, const Plan& watch, const std::vector<Hit>& hits,
                 Time now) {
   return std::ranges::any_of(watch.checks, [&](const Check& check) {
-    const auto weight = tally.weights.find(check.id);
-    if (weight != tally.weights.end() && weight->second == claimed &&
+    const auto weight = summary.weights.find(check.id);
+    if (weight != summary.weights.end() && weight->second == claimed &&
         !is_waived(watch.policy, check, {}, now))
       return true;
     if (watch.policy.waivers.empty()) return false;
-    auto verdict = judge_check(check, watch.policy, nullptr, hits, true);
-    apply_waivers(verdict, check, watch.policy, hits, now);
-    return verdict.finding == Finding::leak;
+    return judge_check(check, watch.policy, nullptr, hits, {.waivers_at = now}).finding ==
+           Finding::leak;
   });
 }
 
-Coverage coverage_of(const WatchSummary& tally, const Plan& watch, const WatchEnd& end) {
-  Coverage coverage{.gaps = tally.gaps,
-                    .vantage = tally.counted > 0 ? tally.vantage : Vantage::correlator};
-  if (tally.counted > 0) {
+Coverage coverage_of(const WatchSummary& summary, const Plan& watch, const WatchEnd& end) {
+  Coverage coverage{.gaps = summary.gaps,
+                    .vantage = summary.counted > 0 ? summary.vantage : Vantage::correlator};
+  if (summary.counted > 0) {
     for (auto& gap : coverage.gaps) {
-      // A loss has spoilt the rounds that it touched, and says nothing of the others.
+      // The rounds that a loss touched do not count, and it does not affect the others.
       if (gap.is_loss()) gap.kind = Gap::Kind::closed;
       std::erase_if(gap.checks, [&](const std::string& id) {
-        return !tally.weights.contains(id) || tally.weights.at(id) == untested;
+        return !summary.weights.contains(id) || summary.weights.at(id) == untested;
       });
     }
     std::erase_if(coverage.gaps, [](const Gap& gap) { return gap.checks.empty(); });
@@ -162,30 +159,30 @@ Coverage coverage_of(const WatchSummary& tally, const Plan& watch, const WatchEn
   for (const auto& gap : end.unshipped) {
     for (const auto& check : gap.checks) add_gap(coverage, gap, check);
   }
-  const auto after = std::max(end.after, tally.last);
-  auto pauses = tally.pauses;
-  if (end.ending != Ending::leak) add_pause(pauses, tally.last, after, tally.cause);
+  const auto after = std::max(end.after, summary.last);
+  auto pauses = summary.pauses;
+  if (end.ending != Ending::leak) add_pause(pauses, summary.last, after, summary.cause);
   for (auto& pause : pauses) {
     pause.from += end.opened_at.time_since_epoch();
     pause.to += end.opened_at.time_since_epoch();
   }
-  coverage.watch = {.from = end.opened_at + tally.from,
+  coverage.watch = {.from = end.opened_at + summary.from,
                     .to = end.opened_at + after,
                     .every = watch.every,
                     .max_pause = watch.policy.max_pause,
-                    .rounds = tally.counted,
-                    .rounds_not_counted = tally.not_counted,
+                    .rounds = summary.counted,
+                    .rounds_not_counted = summary.not_counted,
                     .ended_by = end.ending,
                     .pauses = std::move(pauses)};
   return coverage;
 }
 
-Report report_of(const WatchSummary& tally, const Plan& watch, const Report& claims,
+Report report_of(const WatchSummary& summary, const Plan& watch, const Report& claims,
                  const std::vector<Hit>& hits) {
-  auto report = tally.report;
+  auto report = summary.report;
   for (const auto& check : watch.checks) {
-    // What the probe said in a round before the leak is no false negative.
-    if (judge_check(check, watch.policy, nullptr, hits, true).leak) report.erase(check.id);
+    // A `blocked` from a round before the leak is not a false negative.
+    if (judge_check(check, watch.policy, nullptr, hits).leak) report.erase(check.id);
   }
   for (const auto& [id, result] : claims) report[id] = result;
   return report;
@@ -194,15 +191,17 @@ Report report_of(const WatchSummary& tally, const Plan& watch, const Report& cla
 Report claims_among(const Report& report, const Plan& plan) {
   Report claims;
   for (const auto& check : plan.checks) {
-    const auto said = report.find(check.id);
-    if (said == report.end()) continue;
-    const auto judged = judge_check(check, plan.policy, &said->second, {}, true);
-    if (weight_of(judged, judged) >= suspect) claims.insert(*said);
+    const auto result = report.find(check.id);
+    if (result == report.end()) continue;
+    const auto judged = judge_check(check, plan.policy, &result->second, {});
+    if (weight_of(judged, judged) >= suspect) claims.insert(*result);
   }
   return claims;
 }
 
-CANARY_JSON_FIELDS(WatchSummary, counted, not_counted, from, last, cause, pauses, report, weights,
-                   gaps, vantage, launcher_outside)
+void WatchSummary::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, counted, not_counted, from, last, cause, pauses, report, weights, gaps,
+                 vantage, launcher_outside);
+}
 
 }  // namespace canary
