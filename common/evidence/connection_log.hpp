@@ -55,8 +55,8 @@ class ConnectionLog {
   bool accept_written_ = false;
   std::size_t paused_bytes_ = 0;  // of the held message, when it was last written
   std::size_t paused_tokens_ = 0;
-  std::string
-      previous_tail_;  // the end of the last bytes written, in case a token continues from there
+  // The end of the last bytes written, in case a token continues from there.
+  std::string previous_tail_;
   std::string spilled_;
   bool spill_written_ = false;
 };

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <string_view>
 
+// Connects a fuzzer to libFuzzer, which calls it on one thread. A failed require() is a finding.
 namespace canary {
 
 inline void require(bool holds) {

@@ -1,8 +1,7 @@
-#include "common/model/report/report.hpp"
-
 #include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
 #include "common/evidence/token.hpp"
+#include "common/model/report/report_reader.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 void canary::fuzz(std::string_view input) {

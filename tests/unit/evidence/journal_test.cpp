@@ -165,12 +165,12 @@ class DamagedJournal : public testing::Test {
     damage(disk.files.begin()->second.bytes);
     Journal journal(disk, roomy_quota);
     put(journal, encode_heartbeat({}), RecordKind::heartbeat);
-    Ledger ledger("a", {{.id = stream_}}, {}, from_micros(1), 0);
+    StreamTracker tracker("a", {{.id = stream_}}, {}, from_micros(1), 0);
     std::size_t tokens = 0;
     for (const auto& batch : take_batches(journal, disk, Lane::urgent)) {
-      tokens += ledger.enter({.stream = journal.stream(), .batches = {batch}}).size();
+      tokens += tracker.apply({.stream = journal.stream(), .batches = {batch}}).size();
     }
-    return {tokens, !ledger.new_gaps().empty()};
+    return {tokens, !tracker.new_gaps().empty()};
   }
 
   [[nodiscard]] std::size_t size() const { return intact_.files.begin()->second.bytes.size(); }
