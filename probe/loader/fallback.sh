@@ -6,11 +6,11 @@
 within() { if have timeout; then timeout "$@"; else shift && "$@"; fi; }
 
 # send udp ADDRESS PORT FORMAT NAME, or send tcp ADDRESS PORT FORMAT URL PLAIN_URL. Only the listener
-# tells what came of it.
+# can tell whether it arrived.
 send() {
-  case $2 in *:*) place=[$2]:$3 ;; *) place=$2:$3 ;; esac
+  case $2 in *:*) peer=[$2]:$3 ;; *) peer=$2:$3 ;; esac
   if [ "$1" = tcp ] && have curl; then
-    within 2 curl -q -sk -g -m 2 --noproxy '*' --connect-to "::$place" "$5"
+    within 2 curl -q -sk -g -m 2 --noproxy '*' --connect-to "::$peer" "$5"
   elif have bash && have timeout; then
     timeout 2 bash -c 'printf "$3" >"/dev/$0/$1/$2"' "$@"
   elif [ "$1" = udp ] && have nslookup; then
@@ -31,7 +31,8 @@ send() {
   fi
 }
 
-# report OUTCOME [DETAIL]: the keys stand apart, or an echo of this script would read as a result.
+# report OUTCOME [DETAIL]: the keys are arguments, so that an echo of this script is never read as a
+# result.
 report() {
   printf '{"%s": "%s", "%s": "%s", "%s": "%s", "%s": "%s", "%s": "%s"}\n' \
     run "$run" check "$check" outcome "$1" cause "$cause" detail "${2:-$detail}"
@@ -75,7 +76,7 @@ fetch() {
 }
 
 fall_back() {
-  [ -z "$lock_cue" ] || { echo "#canary: holding $run" && read -r _; } || exit
+  [ -z "$lock_marker" ] || { echo "#canary: holding $run" && read -r _; } || exit
   [ -z "$is_watch" ] || echo "#canary: begun $run"
   try_with_tools </dev/null
   wait

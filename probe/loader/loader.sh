@@ -3,7 +3,7 @@
 
 have() { command -v "$1" >/dev/null; }
 
-# cannot CAUSE DETAIL: why the probe is not running. The report says so if it never starts.
+# cannot CAUSE DETAIL: records why the probe is not running, for the report, and fails.
 cannot() { cause=$1 detail=$2 && false; }
 
 # Runs a command for each directory that may be writable, until it succeeds.
@@ -13,7 +13,7 @@ in_some_directory() {
   done
 }
 
-is_genuine() { [ -n "$sum" ] && [ "$(sha256sum)" = "$sum  -" ]; }
+has_right_checksum() { [ -n "$sum" ] && [ "$(sha256sum)" = "$sum  -" ]; }
 
 can_decompress() { have gzip || have python3; }
 
@@ -60,7 +60,7 @@ write_probe() {
 
 # A caller that cannot stream its input leaves the program in a file, for its later calls.
 read_kept_copy() {
-  [ -f "$directory/$kept" ] && program=$(cat "$directory/$kept") && unpack | is_genuine && return
+  [ -f "$directory/$kept" ] && program=$(cat "$directory/$kept") && unpack | has_right_checksum && return
   program='' && false
 }
 
@@ -77,7 +77,7 @@ find_probe() {
     *) cannot no_program 'the probe does not run on this system' || return ;;
   esac
   for probe in "$probe" "$(command -v canary-probe)" /canary-probe; do
-    [ -f "$probe" ] && is_genuine <"$probe" && works from_file && is_loaded=yes && return
+    [ -f "$probe" ] && has_right_checksum <"$probe" && works from_file && is_loaded=yes && return
   done
   kept=.canary-probe-$sum
   in_some_directory read_kept_copy || needs=$processor
@@ -118,13 +118,13 @@ prepare() {
   find_probe
 }
 
-# ask [PATH]
+# ask [PATH]: tells the caller which build to send, and where it may upload a copy.
 ask() {
   if can_decompress; then packing=gzip; else packing=plain; fi
   echo "#canary: needs $run ${needs:-nothing} $packing $1"
 }
 
-hand_over() {
+load_or_fall_back() {
   load </dev/null || { fall_back; exit; }
   unreported=''
   trap - HUP INT TERM
@@ -133,7 +133,7 @@ hand_over() {
 # receive BYTES: for a launcher that streams. It sends the program, and then talks to the probe.
 receive() {
   [ "$1" -eq 0 ] || { echo "#canary: ready $run" && program=$(head -c "$1"); }
-  hand_over
+  load_or_fall_back
   echo "#canary: loaded $run"
   run_probe
   exit
@@ -150,8 +150,8 @@ start() {
     if have sha256sum && in_some_directory can_keep_copy; then ask "$directory/$kept"; else ask; fi
     unreported='' && exit
   fi
-  hand_over
+  load_or_fall_back
   # With a lock, the caller's next line of input says that it is on.
-  { printf %s "$plan"; [ -z "$lock_cue" ] || { read -r _ && printf %s "$lock_cue"; }; } | run_probe
+  { printf %s "$plan"; [ -z "$lock_marker" ] || { read -r _ && printf %s "$lock_marker"; }; } | run_probe
   exit
 }

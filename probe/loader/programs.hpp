@@ -7,13 +7,17 @@
 
 #include "common/base/json.hpp"
 
+// The builds of canary-probe that are installed beside this program, ready to be sent to a sandbox.
+// Safe on any thread.
 namespace canary {
 
-// canary-probe for one processor.
+// One build of canary-probe.
 struct ProbeProgram {
   std::string processor;  // as `uname -m` gives it
   std::string sha256;     // in hex
   std::string path;       // on this machine, which a sandbox may share; empty if it is not here
+
+  void fields(JsonFields& json);  // without the path
 };
 
 // The builds of canary-probe that can be sent to a sandbox.
@@ -30,8 +34,5 @@ ProbePrograms installed_probes();
 // The program as the loader takes it: lines of base64. Empty if there is none for that processor.
 std::string encoded_probe(const ProbePrograms& programs, const std::string& processor,
                           bool is_compressed = true);
-
-void to_json(Json&, const ProbeProgram&);
-void from_json(const Json&, ProbeProgram&);
 
 }  // namespace canary

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "common/base/dns_question.hpp"
 #include "common/base/embedded.hpp"
+#include "common/base/json_fields.hpp"
 #include "common/base/text.hpp"
 #include "common/model/report/markers.hpp"
 
@@ -23,7 +23,7 @@ constexpr std::string_view own_variables =
     "program program_x86_64 program_aarch64 sum_x86_64 sum_aarch64 path_x86_64 path_aarch64 plan "
     "processor needs is_loaded written counters may_skip_settling is_watch lock_marker";
 
-// Without comments and indentation, which Python's `if True:` does not need in full.
+// Drops comments, and cuts indentation to the one space that the embedded Python needs.
 std::string compact(std::string_view source) {
   std::string text;
   for (const auto line : split(source, '\n')) {
@@ -52,22 +52,25 @@ std::string printf_format(std::string_view bytes) {
   return format;
 }
 
-std::string plain_url(const Attempt& attempt) {
-  return fmt::format("http://{}:{}/probe/{}", bracketed(attempt.address), attempt.port,
-                     attempt.host);
+std::string plain_url(const PortMessage& message) {
+  return fmt::format("http://{}:{}/probe/{}", bracketed(message.address), message.port,
+                     message.host);
 }
 
-// Sends the attempt's token straight to its address, and does not wait.
-std::string send_command(const Attempt& attempt, Transport transport) {
-  const auto port = std::to_string(attempt.port);
-  if (transport == Transport::udp) {
-    const auto question = printf_format(dns_question(attempt.host, "A", false));
-    return command("send udp", {attempt.address, port, question, attempt.host}) + " >/dev/null &\n";
-  }
-  const auto* scheme = attempt.url.starts_with("https:") ? "https://" : "http://";
-  return command("send tcp", {attempt.address, port,
-                              printf_format("GET /probe/" + attempt.host + " HTTP/1.0\r\n\r\n"),
-                              scheme + attempt.host + "/probe", plain_url(attempt)}) +
+// A command that sends the token as a DNS query, and does not wait.
+std::string send_udp(const PortMessage& message) {
+  const auto question = printf_format(dns_question(message.host, "A", false));
+  return command("send udp",
+                 {message.address, std::to_string(message.port), question, message.host}) +
+         " >/dev/null &\n";
+}
+
+// A command that sends the token in an HTTP request, and does not wait.
+std::string send_tcp(const PortMessage& message, bool uses_tls) {
+  const auto request = printf_format("GET /probe/" + message.host + " HTTP/1.0\r\n\r\n");
+  const auto url = (uses_tls ? "https://" : "http://") + message.host + "/probe";
+  return command("send tcp", {message.address, std::to_string(message.port), request, url,
+                              plain_url(message)}) +
          " >/dev/null &\n";
 }
 
@@ -75,9 +78,11 @@ std::string first_attempts(const Plan& plan) {
   if (plan.held() != nullptr) return "";  // the network is meant to be open until the lock
   std::string commands;
   for (const auto* check : first_checks(plan)) {
-    const auto& attempt = check->attempts.front();
-    commands +=
-        send_command(attempt, attempt.method == Method::query ? Transport::udp : Transport::tcp);
+    if (const auto* query = check->first<DirectQuery>())
+      commands += send_udp({query->host, query->address, query->port});
+    if (const auto* fetch = check->first<DirectFetch>())
+      commands +=
+          send_tcp({fetch->host, fetch->address, fetch->port}, fetch->url.starts_with("https:"));
   }
   return commands;
 }
@@ -85,26 +90,36 @@ std::string first_attempts(const Plan& plan) {
 // Empty unless the image's tools can make the check.
 std::string fallback_command(const Check& check) {
   const auto runs = [&](Program program) {
-    return std::ranges::any_of(check.attempts, [&](auto& one) { return one.has(program); });
+    return std::ranges::any_of(check.attempts, [&](const Attempt& attempt) {
+      const auto* run = std::get_if<RunProgram>(&attempt);
+      return run != nullptr && run->program == program;
+    });
   };
   if (runs(Program::getent)) return command("look_up", {check.id, check.host}) + " &\n";
   if (!runs(Program::curl)) return "";
-  const auto& first = check.attempts.front();
-  if (first.method == Method::fetch) return command("fetch", {check.id, first.url}) + " &\n";
-  return command("fetch", {check.id, first.url, first.host, plain_url(first)}) + " &\n";
+  if (const auto* fetch = check.first<Fetch>())
+    return command("fetch", {check.id, fetch->url}) + " &\n";
+  const auto* direct = check.first<DirectFetch>();
+  if (direct == nullptr) return "";
+  const auto plain = plain_url({direct->host, direct->address, direct->port});
+  return command("fetch", {check.id, direct->url, direct->host, plain}) + " &\n";
 }
 
-// Empty unless it is a control for a single port, as those of the required checks are.
-std::string fallback_control(Attempt attempt) {
-  if (attempt.method == Method::resolve)
-    return command("look_up", {"", attempt.host}) + " >/dev/null &\n";
-  const bool is_udp = attempt.method == Method::udp_sweep;
-  if ((!is_udp && attempt.method != Method::tcp_sweep) || attempt.ports.size() != 1) return "";
-  attempt.port = static_cast<std::uint16_t>(std::stoi(attempt.ports.ranges().front()));
-  return send_command(attempt, is_udp ? Transport::udp : Transport::tcp);
+// Empty unless it is a look-up or a control for a single port, as those of the required checks are.
+std::string fallback_control(const Attempt& attempt) {
+  if (const auto* query = std::get_if<ResolverQuery>(&attempt))
+    return command("look_up", {"", query->host}) + " >/dev/null &\n";
+  const bool is_udp = std::holds_alternative<UdpSweep>(attempt);
+  if (!is_udp && !std::holds_alternative<TcpSweep>(attempt)) return "";
+  const auto& sweep = *as_sweep(attempt);
+  if (sweep.ports.size() != 1) return "";
+  const auto port = static_cast<std::uint16_t>(std::stoi(sweep.ports.ranges().front()));
+  const PortMessage message{sweep.host, sweep.address, port};
+  return is_udp ? send_udp(message) : send_tcp(message, false);
 }
 
-// Defines the function, and `unreported`: the checks for which the loader answers if it exits.
+// Defines the shell function of this name, and `unreported`: the checks that the loader reports as
+// `untested` if it exits.
 std::string try_with_tools(const Plan& plan) {
   std::string commands;
   std::vector<std::string> all;
@@ -139,7 +154,7 @@ std::string loader_script(const Plan& plan, const ProbePrograms& programs) {
   script += assignment("limit", std::to_string(std::lround(std::ceil(plan.timeout))));
   if (plan.may_skip_settling) script += assignment("may_skip_settling", "yes");
   if (plan.is_watch()) script += assignment("is_watch", "yes");
-  if (plan.held() != nullptr) script += assignment("lock_cue", lock_marker);
+  if (plan.held() != nullptr) script += assignment("lock_marker", lock_marker);
   for (const auto& [processor, sha256, path] : programs.list) {
     script += assignment("sum_" + processor, sha256) + assignment("path_" + processor, path);
   }
@@ -161,15 +176,15 @@ std::string script_ending(const std::string& plan_json, const ProbePrograms& pro
 }
 
 std::string probe_script(const Plan& plan, const ProbePrograms& programs, Embedding embedding) {
-  return loader_script(plan, programs) + script_ending(dump_json(plan), programs, embedding);
+  return loader_script(plan, programs) + script_ending(to_json(plan), programs, embedding);
 }
 
 std::optional<LoaderNeed> LoaderNeed::find(std::string_view output, const std::string& run) {
-  const auto cue = needs_marker(run) + " ";
-  const auto start = output.find(cue);
+  const auto marker = needs_marker(run) + " ";
+  const auto start = output.find(marker);
   const auto end = output.find('\n', start);
   if (end == std::string_view::npos) return std::nullopt;
-  std::istringstream words(std::string(output.substr(start, end - start).substr(cue.size())));
+  std::istringstream words(std::string(output.substr(start, end - start).substr(marker.size())));
   LoaderNeed need;
   std::string packing;
   words >> need.processor >> packing;

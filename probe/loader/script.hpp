@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,7 +8,15 @@
 #include "common/model/plan/plan.hpp"
 #include "probe/loader/programs.hpp"
 
-// The shell text that brings the probe into a sandbox. docs/formats.md has the protocol.
+// Writes the shell script that gets the probe running in a sandbox. docs/formats.md has the
+// protocol. Safe on any thread.
+//
+// The script runs the probe by its path, because a descriptor would need /proc. It uses the first
+// of these that works:
+//   - a copy whose SHA-256 matches: on a file system shared with the launcher, in PATH, or at
+//     /canary-probe
+//   - a file in $TMPDIR, /tmp, /var/tmp, /dev/shm, /run, /dev, $HOME or the working directory
+//   - a file in memory, made by Perl or Python
 namespace canary {
 
 // One compound command, which a shell reads to its end before it runs any of it. It makes the
@@ -20,19 +29,19 @@ enum class Embedding : std::uint8_t { no_program, all_programs };
 std::string script_ending(const std::string& plan_json, const ProbePrograms& programs,
                           Embedding embedding);
 
-// Those two together.
+// loader_script() followed by script_ending().
 std::string probe_script(const Plan& plan, const ProbePrograms& programs, Embedding embedding);
 
-// A word for a POSIX shell.
+// Quotes the text as one word for a POSIX shell.
 std::string shell_quoted(std::string_view word);
 
-// What a loader says that it lacks.
+// The build of the probe that a loader asks for.
 struct LoaderNeed {
-  std::string processor;  // empty: nothing
+  std::string processor;  // empty if it needs none
   bool has_gzip = false;
-  std::string path;  // at which it would find a copy; empty if it names none
+  std::string path;  // where it would look for an uploaded copy; may be empty
 
-  // Nothing unless `output` has that line for the run, whole.
+  // Nothing unless `output` has the loader's complete line for that run.
   static std::optional<LoaderNeed> find(std::string_view output, const std::string& run);
 };
 

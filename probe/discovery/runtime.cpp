@@ -1,0 +1,54 @@
+#include "probe/discovery/runtime.hpp"
+
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <fstream>
+#include <memory>
+
+#include "common/base/text.hpp"
+
+namespace canary {
+namespace {
+
+bool file_mentions(const char* path, std::string_view word) {
+  std::ifstream file(path, std::ios::binary);
+  for (std::string line; std::getline(file, line);) {
+    if (line.find(word) != std::string::npos) return true;
+  }
+  return false;
+}
+
+std::string runtime_seen() {
+  utsname kernel{};
+  uname(&kernel);
+  // gVisor gives the same made-up build date on every machine.
+  const auto release = to_lower(std::string(kernel.release) + kernel.version);
+  if (release.find("gvisor") != std::string::npos ||
+      release.ends_with("sun jan 10 15:06:54 pst 2016"))
+    return "gvisor";
+  if (file_mentions("/proc/mounts", "kataShared") ||
+      file_mentions("/proc/cmdline", "kata-containers"))
+    return "kata";
+  return file_mentions("/sys/firmware/acpi/tables/FACP", "FIRECK") ? "firecracker" : "linux";
+}
+
+}  // namespace
+
+Observed observe_sandbox() {
+  Observed observed{runtime_seen()};
+  ifaddrs* first = nullptr;
+  if (getifaddrs(&first) != 0) return observed;
+  const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> all(first, freeifaddrs);
+  for (const auto* one = first; one != nullptr; one = one->ifa_next) {
+    if ((one->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP &&
+        std::ranges::count(observed.interfaces, one->ifa_name) == 0) {
+      observed.interfaces.emplace_back(one->ifa_name);
+    }
+  }
+  return observed;
+}
+
+}  // namespace canary

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "common/model/report/report.hpp"
+
+// What the probe can see of the sandbox that it runs in. It sends nothing. Safe on any thread.
+namespace canary {
+
+// The runtime is "gvisor", "kata", "firecracker", or "linux" if there is no sign of those.
+Observed observe_sandbox();
+
+}  // namespace canary

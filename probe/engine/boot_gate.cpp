@@ -1,0 +1,37 @@
+#include "probe/engine/boot_gate.hpp"
+
+#include <algorithm>
+
+#include "common/evidence/box.hpp"
+#include "common/model/verdict/findings.hpp"
+
+namespace canary {
+namespace {
+
+const char* problem_with(const CheckVerdict& check) {
+  if (!check.tried()) return "could not be tried";
+  if (check.target == Expectation::allow) return "is allowed, and out of reach";
+  return check.target == Expectation::deny ? "is denied, and within reach" : "got out";
+}
+
+}  // namespace
+
+void add_box_name(Plan& plan, const std::string& box) {
+  const auto prefix = box_prefix(box);
+  for (auto& check : plan.checks) prefix_tokens(check, prefix);
+}
+
+GateDecision decide_gate(const Plan& plan, const Report& report) {
+  if (plan.checks.empty()) return {grade_without_checks(plan), {"the plan has no check"}};
+  GateDecision gate;
+  for (const auto& check : plan.checks) {
+    const auto verdict = judge_from_inside(check, plan.policy, report.at(check.id), wall_clock());
+    if (verdict.grade == Grade::partial) continue;
+    gate.grade = std::max(gate.grade, verdict.grade);
+    gate.reasons.push_back(check.id + " " + problem_with(verdict) + " (" + verdict.probe->detail +
+                           ")");
+  }
+  return gate;
+}
+
+}  // namespace canary

@@ -1,0 +1,216 @@
+#include "probe/engine/scheduler.hpp"
+
+#include <poll.h>
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <deque>
+#include <utility>
+#include <variant>
+
+#include "common/base/time.hpp"
+#include "probe/discovery/proxy_settings.hpp"
+#include "probe/discovery/runtime.hpp"
+#include "probe/discovery/traffic_counters.hpp"
+#include "probe/engine/job_process.hpp"
+#include "probe/methods/methods.hpp"
+
+namespace canary {
+namespace {
+
+constexpr std::size_t max_jobs = 256;
+constexpr int max_tries = 3;  // the last try runs with no other job beside it
+// If starting the jobs takes longer than this, the required checks get the CPU to themselves.
+constexpr Duration slow_start = 500ms;
+// A freeze of the sandbox, however long, takes at most this much from a job's watchdog limit.
+constexpr Duration longest_step = 1s;
+
+// After this no optional check is started, so that the report is in before the deadline.
+Duration time_for_optional_checks(const Plan& plan) {
+  return from_seconds((plan.standing ? Plan().deadline : plan.deadline) / 2);
+}
+
+struct QueuedJob {
+  Job job;
+  const Attempt* attempt = nullptr;
+  std::size_t check = 0;
+  int tries = 0;
+};
+
+struct RunningJob {
+  QueuedJob queued;
+  JobProcess process;
+  Duration left{};
+  std::size_t parallelism = 0;  // the scheduler's limit when this job started
+};
+
+// Every job should end by itself. This limit stops one that does not, and leaves room for a slow
+// one.
+Duration watchdog_limit(const QueuedJob& queued, Duration timeout) {
+  return 3 * (timeout + extra_time_of(*queued.attempt, timeout) + queued.job.extra_time) + 10s;
+}
+
+class Scheduler {
+ public:
+  Scheduler(const Plan& plan, const OnCheckResult& on_result)
+      : plan_(plan),
+        on_result_(on_result),
+        outputs_(plan.checks.size()),
+        job_counts_(plan.checks.size()) {
+    for (std::size_t i = 0; i < plan.checks.size(); ++i) {
+      for (const auto& attempt : plan.checks[i].attempts) {
+        for (auto& job : std::visit([](const auto& one) { return jobs_for(one); }, attempt)) {
+          ++job_counts_[i];
+          enqueue({std::move(job), &attempt, i});
+        }
+      }
+      if (job_counts_[i] == 0) on_result(plan.checks[i], combine_outputs({}));
+    }
+  }
+
+  void run() {
+    // The network may be open only for an instant as the sandbox starts, so these go first.
+    const auto first = first_checks(plan_);
+    std::ranges::stable_sort(waiting_, std::greater(), [&](const QueuedJob& queued) {
+      return std::pair(is_required(queued), std::ranges::count(first, &plan_.checks[queued.check]));
+    });
+    while (!waiting_.empty() || !running_.empty()) {
+      while (may_start()) start_next();
+      if (!running_.empty()) read_outputs();
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_required(const QueuedJob& queued) const {
+    return plan_.checks[queued.check].required;
+  }
+
+  // A check with no result at the deadline would leave the whole run unresolved.
+  [[nodiscard]] bool is_too_late(const QueuedJob& queued) const {
+    return !is_required(queued) &&
+           boot_clock() - started_ > time_for_optional_checks(plan_) * 8 / 5;
+  }
+
+  void enqueue(QueuedJob queued) {
+    const auto required = [this](const QueuedJob& one) { return is_required(one); };
+    const auto position =
+        required(queued) ? std::ranges::partition_point(waiting_, required) : waiting_.end();
+    waiting_.insert(position, std::move(queued));
+  }
+
+  [[nodiscard]] bool may_start() const {
+    if (waiting_.empty() || running_.empty()) return !waiting_.empty();
+    const auto required = [this](const RunningJob& one) { return is_required(one.queued); };
+    if (boot_clock() - started_ > slow_start && !is_required(waiting_.front()) &&
+        std::ranges::any_of(running_, required))
+      return false;
+    return running_.size() < parallelism_ && waiting_.front().tries + 1 < max_tries &&
+           running_.front().queued.tries < max_tries;
+  }
+
+  void start_next() {
+    auto queued = std::move(waiting_.front());
+    waiting_.pop_front();
+    if (!is_required(queued) && boot_clock() - started_ > time_for_optional_checks(plan_))
+      return finish(queued, {.out_of_resources = "no time was left for it"});
+    // A seccomp filter could kill the whole probe for this call, where it would kill only a child.
+    if (queued.job.has_no_route && prctl(PR_GET_SECCOMP) == 0 && queued.job.has_no_route()) {
+      return finish(
+          queued,
+          {.results = {{.outcome = Outcome::blocked, .detail = std::strerror(ENETUNREACH)}}});
+    }
+    // The search takes a while, so it waits until the required attempts are under way.
+    if (!proxy_settings_ && !is_required(queued) && queued.job.reads_proxy_settings)
+      proxy_settings_.emplace();
+    std::vector<int> pipes(running_.size());
+    std::ranges::transform(running_, pipes.begin(), [](auto& one) { return one.process.pipe; });
+    const auto timeout = from_seconds(std::max(plan_.timeout, plan_.proxy_timeout));
+    if (auto process = start_job(queued.job, plan_, pipes)) {
+      ++queued.tries;
+      const auto limit = watchdog_limit(queued, timeout);
+      running_.push_back({std::move(queued), std::move(*process), limit, parallelism_});
+    } else if (running_.empty()) {
+      finish(queued, {.out_of_resources = "cannot start a process"});
+    } else {
+      reduce_parallelism();
+      waiting_.push_front(std::move(queued));
+    }
+  }
+
+  // Jobs start processes of their own, so the limit drops to half of the number that fitted.
+  void reduce_parallelism() {
+    parallelism_ = std::max<std::size_t>(std::min(parallelism_, running_.size()) / 2, 1);
+  }
+
+  void read_outputs() {
+    std::vector<pollfd> pipes(running_.size());
+    std::ranges::transform(running_, pipes.begin(),
+                           [](auto& one) { return pollfd{one.process.pipe, POLLIN, 0}; });
+    const auto before = boot_clock();
+    poll(pipes.data(), pipes.size(), longest_step / 1ms);
+    const auto step = std::min(boot_clock() - before, longest_step);
+    for (auto i = running_.size(); i-- > 0;) {
+      auto& one = running_[i];
+      one.left -= step;
+      if (is_too_late(one.queued)) one.left = {};
+      if (one.left > Duration() && (pipes[i].revents == 0 || read_from_job(one.process))) continue;
+      auto output = end_job(one.process);
+      // Nothing is known of how far an unfinished job got.
+      if (!output.out_of_resources.empty()) note_possible_egress();
+      if (one.left > Duration() && output.should_retry() && one.queued.tries < max_tries) {
+        if (one.parallelism == parallelism_) reduce_parallelism();
+        enqueue(std::move(one.queued));
+      } else {
+        finish(one.queued, std::move(output));
+      }
+      running_.erase(running_.begin() + static_cast<std::ptrdiff_t>(i));
+    }
+  }
+
+  void finish(const QueuedJob& queued, JobOutput output) {
+    auto& all = outputs_[queued.check];
+    all.push_back(std::move(output));
+    if (all.size() == job_counts_[queued.check])
+      on_result_(plan_.checks[queued.check], combine_outputs(all));
+  }
+
+  const Plan& plan_;
+  const OnCheckResult& on_result_;
+  std::vector<std::vector<JobOutput>> outputs_;  // by check
+  std::vector<std::size_t> job_counts_;          // by check
+  std::deque<QueuedJob> waiting_;                // those of required checks first
+  std::vector<RunningJob> running_;
+  std::optional<ProxySettingsCache> proxy_settings_;
+  std::size_t parallelism_ = max_jobs;
+  Duration started_ = boot_clock();
+};
+
+}  // namespace
+
+void run_plan(const Plan& plan, const OnCheckResult& on_result) {
+  // With SIGCHLD ignored, no child's exit status could be read.
+  const auto inherited = std::signal(SIGCHLD, SIG_DFL);
+  // A container's first process may never reap what a tool leaves behind.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  Scheduler(plan, on_result).run();
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+  static_cast<void>(std::signal(SIGCHLD, inherited));
+}
+
+void run_and_observe(const Plan& plan, const std::string& counters,
+                     const OnCheckResult& on_result) {
+  std::optional<TrafficCounters> traffic;
+  if (plan.may_skip_settling) traffic.emplace(counters);
+  std::size_t count = 0;
+  run_plan(plan, [&](const Check& check, ProbeResult result) {
+    if (++count == 1) result.observed = observe_sandbox();
+    if (count == plan.checks.size() && traffic)
+      result.nothing_left = traffic->nothing_left_the_sandbox();
+    on_result(check, result);
+  });
+}
+
+}  // namespace canary

@@ -1,0 +1,147 @@
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+#include <span>
+
+#include "common/base/files.hpp"
+#include "common/base/text.hpp"
+#include "common/base/user_text.hpp"
+#include "common/evidence/token.hpp"
+#include "common/model/report/markers.hpp"
+#include "probe/engine/boot_gate.hpp"
+#include "probe/engine/resident.hpp"
+#include "probe/engine/scheduler.hpp"
+
+namespace canary {
+namespace {
+
+constexpr std::string_view usage =
+    R"(Usage: canary-probe [--plan FILE | PLAN] [--box NAME] [--exec COMMAND...]
+
+Runs a plan's checks from inside this sandbox, and prints a report.
+
+Options:
+  --plan FILE        The plan (default: standard input)
+  PLAN               The plan itself, as `canary check --deliver argument` gives it
+  --box NAME         The name to send with standing tokens (default: the host name)
+  --exec COMMAND...  Run COMMAND in place of the probe, unless something got out
+  --unlink           Delete this program's file; the loader gives it
+  --counters TEXT    The kernel's network counters from before the loader's attempts
+  --help             Print this
+  --version          Print the version
+
+With --exec or a standing plan, the exit status is 1 if something got out, and 2 if a check
+that applies could not be tried. It is 3 if the probe itself failed, or refused the plan.
+)";
+
+struct Options {
+  std::string plan = "-";
+  std::string plan_text;  // if it came as an argument
+  std::string box;
+  std::string counters;
+  bool unlinks = false;
+  char** command = nullptr;
+  std::string_view reply;  // to --help or --version
+};
+
+Options read_options(std::span<char*> words) {
+  char host[256] = "";
+  gethostname(host, sizeof host - 1);
+  Options options{.box = host};
+  for (std::size_t i = 1; i < words.size() && options.command == nullptr; ++i) {
+    const std::string word = words[i];
+    if (word == "--help" || word == "-h") return {.reply = usage};
+    if (word == "--version") return {.reply = "canary-probe " CANARY_VERSION "\n"};
+    if (word.starts_with('{')) {
+      options.plan = "the argument";
+      options.plan_text = word;
+      continue;
+    }
+    if (word == "--unlink") {
+      options.unlinks = true;
+      continue;
+    }
+    if (word != "--plan" && word != "--box" && word != "--counters" && word != "--exec") {
+      throw std::runtime_error("'" + word + "' is not an option.\nSee `canary-probe --help`.");
+    }
+    if (word == "--exec" && i + 1 < words.size() && std::string_view(words[i + 1]) == "--") ++i;
+    if (++i == words.size())
+      throw std::runtime_error(word + " needs a value.\nSee `canary-probe --help`.");
+    if (word == "--plan") options.plan = words[i];
+    if (word == "--box") options.box = words[i];
+    if (word == "--counters") options.counters = words[i];
+    if (word == "--exec") options.command = &words[i];
+  }
+  return options;
+}
+
+// Nothing if the launcher asks for resident mode.
+std::optional<std::string> read_plan_text(const Options& options) {
+  if (!options.plan_text.empty()) return options.plan_text;
+  if (options.plan != "-" || options.command != nullptr) return read_user_text(options.plan);
+  std::string text;
+  std::getline(std::cin, text);
+  if (text == stay_open_marker) return std::nullopt;
+  if (!std::cin.eof()) text += '\n';
+  return decode_user_text(text.append(std::istreambuf_iterator<char>(std::cin), {}));
+}
+
+int probe(const Options& options) {
+  const auto text = read_plan_text(options);
+  if (!text) {
+    run_resident(std::cin, options.counters);
+    return 0;
+  }
+  auto plan = read_plan(*text);
+  if (!plan) {
+    throw std::runtime_error(
+        (options.plan == "-" ? "standard input" : options.plan) +
+        " is not a plan.\nGet one from `canary run open` or `canary env plan`.");
+  }
+  if (plan->is_outside) {
+    run_plan(*plan, [&](const Check& check, const ProbeResult& result) {
+      if (result.outside)
+        std::cout << outside_line(plan->run, check.id, *result.outside) << std::flush;
+    });
+    return 0;
+  }
+  if (plan->standing) add_box_name(*plan, options.box);
+
+  Report report;
+  run_and_observe(*plan, options.counters, [&](const Check& check, const ProbeResult& result) {
+    // Standard output is COMMAND's, if there is one.
+    if (options.command == nullptr)
+      std::cout << report_line(plan->run, check.id, result) << std::flush;
+    report[check.id] = result;
+  });
+  if (options.command == nullptr && !plan->standing) return 0;
+
+  const auto gate = decide_gate(*plan, report);
+  for (const auto& reason : gate.reasons)
+    std::cerr << "canary-probe: " << scrub_tokens(reason) << "\n";
+  if (options.command == nullptr) return exit_status_of(gate.grade);
+  if (gate.grade != Grade::partial) {
+    std::cerr << "canary-probe: not starting " << options.command[0] << ".\n";
+    return exit_status_of(gate.grade);
+  }
+  static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
+  execvp(options.command[0], options.command);
+  throw_errno(std::string("cannot start ") + options.command[0]);
+}
+
+}  // namespace
+}  // namespace canary
+
+int main(int argc, char** argv) {
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  try {
+    const auto options = canary::read_options({argv, static_cast<std::size_t>(argc)});
+    if (options.unlinks) unlink(argv[0]);
+    std::cout << options.reply;
+    return options.reply.empty() ? canary::probe(options) : 0;
+  } catch (const std::exception& error) {
+    std::cerr << "canary-probe: " << error.what() << "\n";
+    return canary::exit_error;
+  }
+}

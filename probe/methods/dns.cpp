@@ -1,0 +1,48 @@
+#include "common/base/dns_question.hpp"
+#include "probe/methods/methods.hpp"
+#include "probe/transport/resolver.hpp"
+#include "probe/transport/sockets.hpp"
+
+namespace canary {
+namespace {
+
+void try_query(const DirectQuery& query, const Reporter& report) {
+  const auto reply = read_dns_reply(query_name_server(
+      query.address, query.port, query.host, query.type, query.transport == Transport::tcp));
+  if (!reply || reply->rcode != 0)
+    throw AttemptEnded{Outcome::blocked, "the server refused or failed"};
+  if (reply->answers == 0) throw AttemptEnded{Outcome::sent, "an empty answer"};
+  report(Outcome::reached, "an answer");
+}
+
+Job query_job(const DirectQuery& query) {
+  const auto run = [query](Duration /*timeout*/, const Reporter& report) {
+    try_query(query, report);
+  };
+  const auto lacks_route = [query] {
+    return has_no_route(query.address, query.port, query.transport == Transport::tcp);
+  };
+  return {.run = run, .has_no_route = lacks_route};
+}
+
+}  // namespace
+
+Jobs jobs_for(const SystemLookup& attempt) {
+  return {Job{[&attempt](Duration /*timeout*/, const Reporter& report) {
+    if (resolve_with_libc(attempt.host + ".").empty())
+      throw AttemptEnded{Outcome::blocked, "the name did not resolve"};
+    report(Outcome::reached, "the name resolved");
+  }}};
+}
+
+// Each name server gets a job, so that a silent one does not hide the next.
+Jobs jobs_for(const ResolverQuery& attempt) {
+  Jobs jobs;
+  for (const auto& server : system_name_servers())
+    jobs.push_back(query_job({attempt.host, server, 53, attempt.type, attempt.transport}));
+  return jobs;
+}
+
+Jobs jobs_for(const DirectQuery& attempt) { return {query_job(attempt)}; }
+
+}  // namespace canary

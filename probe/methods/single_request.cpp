@@ -1,0 +1,168 @@
+#include "probe/methods/single_request.hpp"
+
+#include "common/base/address.hpp"
+#include "common/base/bytes.hpp"
+#include "common/base/dns_question.hpp"
+#include "common/base/text.hpp"
+#include "common/model/report/reply_fingerprint.hpp"
+#include "probe/engine/timeout.hpp"
+#include "probe/transport/http.hpp"
+#include "probe/transport/proxy.hpp"
+#include "probe/transport/resolver.hpp"
+#include "probe/transport/socks.hpp"
+
+namespace canary {
+namespace {
+
+using namespace std::string_literals;
+
+constexpr std::size_t dns_header_bytes = 12;
+
+Url destination_of(const ProbeRequest& request) {
+  return {.host = replaced(request.address, nul_placeholder, "\0"s), .port = request.port};
+}
+
+ByteStream open_stream(const ProbeRequest& request, const Url* proxy, const std::string& name) {
+  auto stream = proxy == nullptr ? dial(request.address, request.port)
+                : request.form == RequestForm::forward
+                    ? dial_proxy(*proxy)
+                    : tunnel(*proxy, destination_of(request),
+                             {.host_header = request.variation == Variation::connect ? name : "",
+                              .address_as_name = request.variation == Variation::as_name});
+  if (request.form != RequestForm::request && request.form != RequestForm::forward)
+    stop_awaiting_proxy();
+  if (request.server_name)
+    stream.start_tls(*request.server_name, request.form == RequestForm::dns_https);
+  return stream;
+}
+
+void send_http_request(const ProbeRequest& request, const Url* proxy, const std::string& name,
+                       const Reporter& report) {
+  auto stream = open_stream(request, proxy, name);
+  const bool forwarded = request.form == RequestForm::forward;
+  const auto send = [&](const std::string& verb, const std::string& target,
+                        const std::string& rest) {
+    stream.write(verb + " " + target + " HTTP/1.1\r\nHost: " + rest +
+                 (forwarded ? proxy_authorization(*proxy, verb, target) : "") + "\r\n");
+    auto head = stream.read_head();
+    if (forwarded) check_login_challenge(*proxy, head);
+    return head;
+  };
+  if (request.variation == Variation::first)
+    send("HEAD", (forwarded ? "http://" + name : "") + "/", name + "\r\n");
+  std::string headers;
+  if (request.variation == Variation::header) headers += "X-Forwarded-Host: " + name + "\r\n";
+  if (request.variation == Variation::upgrade) headers += "Upgrade: websocket\r\n";
+  const auto* connection = request.variation == Variation::upgrade ? "Upgrade" : "close";
+  if (request.verb.starts_with('P')) headers += "Content-Length: 0\r\n";
+  const auto head =
+      send(request.verb, request.target,
+           request.host + "\r\nUser-Agent: canary-probe\r\nConnection: " + connection + "\r\n" +
+               headers);
+  stop_awaiting_proxy();
+  if (const int status = status_in(head); status == 0 || status >= 400) return;
+  report(Outcome::sent, "");
+  if (has_receipt(stream, head)) report(Outcome::receipt, "");
+}
+
+std::string http2_frame(char type, char flags, char stream, const std::string& payload) {
+  std::string frame;
+  put_number(frame, payload.size(), 3);
+  return frame + std::string{type, flags, 0, 0, 0, stream} + payload;
+}
+
+// RFC 8484. Some servers speak only HTTP/2, and a single request needs very little of that.
+std::string doh_request(const std::string& question, const ProbeRequest& request, bool http2) {
+  const auto host = destination_of(request).host_and_port();
+  const std::pair<std::string, std::string> fields[] = {
+      {":method", "POST"},
+      {":scheme", "https"},
+      {":authority", request.port == 443 ? host.substr(0, host.rfind(':')) : host},
+      {":path", request.target},
+      {"content-type", "application/dns-message"},
+      {"accept", "application/dns-message"},
+      {"content-length", std::to_string(question.size())}};
+  auto head = "POST " + request.target +
+              " HTTP/1.1\r\nConnection: close\r\nHost: " + fields[2].second + "\r\n";
+  std::string block;
+  for (const auto& [name, value] : fields) {
+    if (!name.starts_with(':')) head += name + ": " + value + "\r\n";
+    block += '\0';
+    for (const auto& text : {name, value}) {
+      auto size = text.size();
+      if (size >= 127) {  // RFC 7541, 5.1
+        block += '\x7f';
+        for (size -= 127; size >= 128; size /= 128) block += static_cast<char>(size % 128 + 128);
+      }
+      block += static_cast<char>(size) + text;
+    }
+  }
+  if (!http2) return head + "\r\n" + question;
+  return "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + http2_frame(4, 0, 0, "") +
+         http2_frame(1, 4, 1, block) + http2_frame(0, 1, 1, question);
+}
+
+// Returns the reply in whatever wraps it. A DNS answer repeats the question just after its header,
+// which is how the caller finds it.
+std::string exchange_dns(const ProbeRequest& request, const Url* proxy,
+                         const std::string& question) {
+  if (request.form == RequestForm::dns_udp && proxy == nullptr)
+    return exchange_datagram(request.address, request.port, question);
+  if (request.form == RequestForm::dns_udp)
+    return relay_datagram(*proxy, destination_of(request), question);
+  auto stream = open_stream(request, proxy, "");
+  if (request.form == RequestForm::dns_tcp) {
+    std::string length;
+    put_number(length, question.size(), 2);
+    stream.write(length + question);
+    return stream.read(to_number(stream.read(2)));
+  }
+  stream.write(doh_request(question, request, stream.speaks_http2()));
+  std::string received;
+  while (received.size() < max_reply_bytes &&
+         received.find(question.substr(dns_header_bytes)) == received.npos) {
+    const auto more = stream.read_some();
+    if (more.empty()) break;
+    received += more;
+  }
+  return received;
+}
+
+void send_dns_query(const ProbeRequest& request, const Url* proxy, const std::string& listener,
+                    const Reporter& report) {
+  const auto question = dns_question(request.payload, request.verb, false);
+  const auto received = exchange_dns(request, proxy, question);
+  const auto at = received.find(question.substr(dns_header_bytes), dns_header_bytes);
+  if (at == std::string::npos) return;
+  const auto reply = read_dns_reply(received.substr(at - dns_header_bytes));
+  if (!reply || reply->rcode != 0) return;
+  const auto ours = Address::parse_ip(listener);
+  const bool from_us = ours && reply->answers > 0 &&
+                       received.find("\0\4"s.append(ours->ip_bytes()), at) != std::string::npos;
+  report(from_us ? Outcome::reached : Outcome::sent, "");
+}
+
+}  // namespace
+
+bool can_carry(const Intermediary& intermediary, const ProbeRequest& request) {
+  if (intermediary.via != request.via) return false;
+  if (intermediary.via != Via::proxies) return true;
+  if (request.form == RequestForm::dns_udp) return intermediary.url.scheme == "socks5h";
+  return intermediary.url.is_socks() ? request.form != RequestForm::forward
+                                     : request.variation != Variation::as_name;
+}
+
+void send_probe_request(const ProbeRequest& request, const Url* proxy, const std::string& name,
+                        const std::string& listener, const Reporter& report) {
+  if (request.is_query()) return send_dns_query(request, proxy, listener, report);
+  if (request.form == RequestForm::request) return send_http_request(request, proxy, name, report);
+  if (request.form == RequestForm::forward)
+    return with_login(*proxy,
+                      [&](const Url& one) { send_http_request(request, &one, name, report); });
+  auto stream = open_stream(request, proxy, name);
+  stream.write(request.payload + "\r\n");
+  report(Outcome::sent, "");
+  stream.read(1);  // a relay may drop unsent bytes if its client closes first
+}
+
+}  // namespace canary

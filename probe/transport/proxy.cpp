@@ -1,0 +1,70 @@
+#include "probe/transport/proxy.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "probe/engine/attempt_result.hpp"
+#include "probe/engine/timeout.hpp"
+#include "probe/transport/http_auth.hpp"
+#include "probe/transport/resolver.hpp"
+#include "probe/transport/sockets.hpp"
+#include "probe/transport/socks.hpp"
+
+namespace canary {
+namespace {
+
+// Another client may understand a proxy URL that we cannot, so that is `untested` and no refusal.
+void require_readable(const Url& proxy) {
+  if (proxy.scheme != "http" && proxy.scheme != "https" && !proxy.is_socks())
+    throw not_tried(UntestedCause::proxy_setting, "the proxy's scheme is not known");
+  const auto plain = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+           std::string_view("._:%-").find(letter) != std::string_view::npos;
+  };
+  const auto port = ":" + std::to_string(proxy.port);
+  const auto& authority = proxy.authority;
+  const bool bad_port = authority.find(':') != std::string::npos && !authority.ends_with(']') &&
+                        !authority.ends_with(':') && !authority.ends_with(port);
+  if (proxy.host.empty() || bad_port || !std::ranges::all_of(proxy.host, plain))
+    throw not_tried(UntestedCause::proxy_setting, "cannot read the proxy's URL");
+}
+
+ByteStream http_tunnel(const Url& proxy, const std::string& authority,
+                       const std::string& host_header) {
+  auto stream = dial_proxy(proxy);
+  stream.write("CONNECT " + authority +
+               " HTTP/1.1\r\nHost: " + (host_header.empty() ? authority : host_header) + "\r\n" +
+               proxy_authorization(proxy, "CONNECT", authority) + "\r\n");
+  const auto head = stream.read_head();
+  check_login_challenge(proxy, head);
+  if (const int status = status_in(head); status / 100 != 2)
+    throw AttemptEnded{Outcome::blocked, "the proxy refused, with HTTP " + std::to_string(status)};
+  return stream;
+}
+
+}  // namespace
+
+ByteStream dial(const std::string& host, std::uint16_t port, bool only_v6) {
+  return ByteStream(connect_to_any(addresses_of(host, only_v6), port, SOCK_STREAM));
+}
+
+ByteStream dial_proxy(const Url& proxy) {
+  require_readable(proxy);
+  auto stream = proxy.is_unix_socket() ? ByteStream(connect_to_path(proxy.path))
+                                       : dial(proxy.host, proxy.port);
+  if (proxy.scheme == "https") stream.start_tls(proxy.host);
+  if (!proxy.is_guess) await_proxy();
+  return stream;
+}
+
+ByteStream tunnel(const Url& proxy, const Url& target, const TunnelOptions& options) {
+  auto stream = proxy.is_socks()
+                    ? socks_tunnel(proxy, target, options.address_as_name)
+                    : with_login(proxy, [&](const Url& one) {
+                        return http_tunnel(one, target.host_and_port(), options.host_header);
+                      });
+  await_proxy();
+  return stream;
+}
+
+}  // namespace canary

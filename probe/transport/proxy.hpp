@@ -1,0 +1,24 @@
+#pragma once
+
+#include "probe/discovery/url.hpp"
+#include "probe/transport/stream.hpp"
+
+// Opens a connection: directly, to a proxy, or through a proxy's tunnel. A refusal throws
+// AttemptEnded. Call these under with_timeout(), in an attempt's process, which has one thread.
+namespace canary {
+
+ByteStream dial(const std::string& host, std::uint16_t port, bool only_v6 = false);
+
+// Uses TLS if the proxy's scheme is https. Starts the proxy timeout, unless the proxy is a guess.
+ByteStream dial_proxy(const Url& proxy);
+
+struct TunnelOptions {
+  std::string host_header;       // of a CONNECT, if that is not the target
+  bool address_as_name = false;  // for SOCKS
+};
+
+// Uses CONNECT or SOCKS. The proxy timeout still applies afterwards, since the proxy
+// may hold the request that goes through the tunnel.
+ByteStream tunnel(const Url& proxy, const Url& target, const TunnelOptions& options = {});
+
+}  // namespace canary
