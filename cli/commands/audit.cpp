@@ -42,11 +42,11 @@ std::vector<RawJson> read_checkpoints(const std::vector<std::string>& files) {
     if (objects.empty())
       throw std::runtime_error(file +
                                " holds no checkpoint.\nMake one with `canary audit --save FILE`.");
-    for (const auto& [line, text] : objects) {
-      const auto checkpoint = checkpoint_in(text);
+    for (const auto& object : objects) {
+      const auto checkpoint = checkpoint_in(object.text);
       if (!checkpoint) {
         throw std::runtime_error(fmt::format(
-            "{}:{}: this is not a checkpoint.\nRestore the file from a copy.", file, line));
+            "{}:{}: this is not a checkpoint.\nRestore the file from a copy.", file, object.line));
       }
       checkpoints.push_back(*checkpoint);
     }

@@ -1,7 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ../serve/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/this_host\\.cpp$")
-add_library(host STATIC ${sources})
-target_link_libraries(host PUBLIC listener correlator client)
+canary_library(host FOR_SIZE WITHOUT "^this_host\\.cpp" USES serve)
 
 add_executable(canary this_host.cpp)
 target_link_libraries(canary PRIVATE main host)

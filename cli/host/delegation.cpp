@@ -7,7 +7,7 @@
 #include "common/base/bytes.hpp"
 #include "common/base/dns_question.hpp"
 #include "common/base/text.hpp"
-#include "common/model/coverage/zone_validation.hpp"
+#include "common/model/coverage/coverage.hpp"
 #include "common/net/exchange.hpp"
 #include "common/net/ldns.hpp"
 #include "common/net/socket.hpp"

@@ -6,7 +6,7 @@
 #include "common/base/text.hpp"
 #include "common/base/url.hpp"
 #include "common/evidence/token.hpp"
-#include "common/model/coverage/zone_validation.hpp"
+#include "common/model/coverage/coverage.hpp"
 
 namespace canary {
 namespace {

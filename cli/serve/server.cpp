@@ -60,7 +60,7 @@ void check_all_ports_requirements(const Config& config) {
                          ": this process lacks CAP_NET_RAW or CAP_NET_ADMIN.\n"
                          "Grant both, as canary.service and compose.yaml do; they are given up "
                          "after the start. Or "
-                         "remove the line, and take_output only the ports that are named.");
+                         "remove the line, and listen only on the ports that are named.");
     }
   }
 }

@@ -6,7 +6,7 @@ set_source_files_properties(spdlog.cpp fmt.cpp PROPERTIES
 
 add_executable(canary-static $<TARGET_OBJECTS:main> this_host.cpp left_out.cpp)
 set_target_properties(canary-static PROPERTIES OUTPUT_NAME canary-linux-${CMAKE_SYSTEM_PROCESSOR})
-canary_link_statically(canary-static client loader model net evidence base from-headers
+canary_link_statically(canary-static client launcher loader api model net evidence base from-headers
                        boost_url curl nghttp2 ssl crypto z zstd)
 canary_offer(canary-static canary)
 

@@ -4,11 +4,11 @@
 
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
-#include "common/model/report/report.hpp"
+#include "common/model/report/report_reader.hpp"
 #include "launcher/check/control_sender.hpp"
 #include "launcher/check/loading.hpp"
-#include "launcher/check/outside_view.hpp"
 #include "launcher/check/probing.hpp"
+#include "launcher/check/target_replies.hpp"
 
 namespace canary {
 namespace {
@@ -49,7 +49,7 @@ std::string probe_and_report(const Launch& launch, const api::Verbatim<Plan>& re
                              ControlSender& controls, const EarlyVerdict* early) {
   const auto& [client, sandbox, installed_probes, interruption, progress] = launch;
   const auto& plan = received.value;
-  const OutsideView outside(plan);
+  const TargetReplies outside(plan);
   const auto programs = sandbox.probe == ProbeKind::shell
                             ? available_probes(installed_probes, client)
                             : ProbePrograms();

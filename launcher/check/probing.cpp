@@ -1,3 +1,5 @@
+#include "launcher/check/probing.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,10 +11,10 @@
 #include "common/base/user_text.hpp"
 #include "common/evidence/token.hpp"
 #include "common/model/report/markers.hpp"
+#include "common/model/report/report_reader.hpp"
 #include "common/model/verdict/waiving.hpp"
 #include "launcher/check/interruption.hpp"
 #include "launcher/check/loading.hpp"
-#include "launcher/check/result.hpp"
 
 namespace canary {
 namespace {
@@ -243,7 +245,7 @@ std::string leak_claims_in(const std::string& output, const Plan& plan) {
     const bool fails = check.target == Expectation::none
                            ? result.outcome == Outcome::receipt
                            : check.target == Expectation::deny &&
-                                 result.outcome >= Outcome::reached && result.answers.empty();
+                                 result.outcome >= Outcome::reached && result.responses.empty();
     if (fails && !is_waived(plan.policy, check, {}, wall_clock()))
       claims += report_line(plan.run, check.id, result);
   }

@@ -1,7 +1,7 @@
 #include "launcher/client/runs.hpp"
 
 #include "common/base/text.hpp"
-#include "common/model/report/report.hpp"
+#include "common/model/report/report_reader.hpp"
 
 namespace canary {
 

@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "common/api/runs.hpp"
+#include "common/model/coverage/control_arrivals.hpp"
 #include "launcher/check/control_sender.hpp"
 #include "launcher/doctor/diagnosis.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 constexpr auto arrival_timeout = 2s;
 
 std::string traffic_text(const Attempt& attempt, const PortSet& ports) {
-  switch (carrier_of(attempt.method).value()) {
+  switch (sweep_protocol_of(attempt).value()) {
     case SweepProtocol::tcp: return "TCP " + ports.summary(ports.size());
     case SweepProtocol::udp: return "UDP " + ports.summary(ports.size());
     case SweepProtocol::syn: return "data in a SYN";
@@ -27,26 +28,27 @@ Diagnoses diagnose_trial(const api::Trial& trial, const std::vector<ControlArriv
     const auto control = std::ranges::find(trial.controls, check.id, &OutsideControl::check);
     if (control == trial.controls.end()) continue;
     const auto& attempt = control->attempt;
+    const auto* sweep = as_sweep(attempt);
+    if (sweep == nullptr) continue;
     const auto result = control_result_of(trial.plan, check, arrivals);
-    const auto closed = result.from_launcher && !covers_every_port(check)
-                            ? PortSet()
-                            : attempt.ports - result.ports;
-    const auto at = " at " + attempt.address;
+    const auto closed =
+        result.from_launcher && !covers_every_port(check) ? PortSet() : sweep->ports - result.ports;
+    const auto at = " at " + sweep->address;
     if (result.from_own_host && !result.from_launcher) {
       return {{"outside", Health::skipped,
                "this is the listener's own host, which no firewall in front of it stops",
                "Run this on another machine too, with CANARY_URL and a key."}};
     }
     if (result.from_launcher && closed.empty()) {
-      const auto count = attempt.ports.size();
+      const auto count = sweep->ports.size();
       all.push_back({"outside", Health::ok,
                      (count > 1 ? "all " + std::to_string(count) + " ports of " + check.id
-                                : traffic_text(attempt, attempt.ports)) +
+                                : traffic_text(attempt, sweep->ports)) +
                          " arrived" + at});
       continue;
     }
     // Over IPv6 it may well be this machine that has no route there.
-    const bool is_required = check.required && !is_ipv6(attempt.address);
+    const bool is_required = check.required && !is_ipv6(sweep->address);
     all.push_back({"outside", is_required ? Health::failed : Health::warning,
                    "nothing arrived" + at + " by " + traffic_text(attempt, closed),
                    "Open that in the provider's firewall and the listener's own, unless it is this "

@@ -81,7 +81,7 @@ Worker::Delay RoundRelay::step() {
     // The listener keeps recording while the server is down, so the last round is repeated.
     if (!has_round) {
       std::erase_if(latest_.checks, [](const Check& check) {
-        return !check.required || check.attempts.at(0).method == Method::hold;
+        return !check.required || check.first<HeldConnection>() != nullptr;
       });
       latest_.before_lock.clear();
       queue_round(count_, latest_, boot_clock());

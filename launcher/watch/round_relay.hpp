@@ -8,8 +8,8 @@
 #include "common/base/worker.hpp"
 #include "launcher/check/control_sender.hpp"
 #include "launcher/check/loading.hpp"
-#include "launcher/check/outside_view.hpp"
 #include "launcher/check/sandbox.hpp"
+#include "launcher/check/target_replies.hpp"
 #include "launcher/client/runs.hpp"
 #include "launcher/watch/round_tracker.hpp"
 
@@ -49,7 +49,7 @@ class RoundRelay {
   const Plan& watch_;
   ProbePrograms programs_;
   std::optional<LoaderDialogue> loader_;  // only for the thread that runs COMMAND
-  OutsideView outside_;
+  TargetReplies outside_;
   std::list<ControlSender> controls_;  // for the latest rounds
   std::string first_id_;
   Plan latest_;

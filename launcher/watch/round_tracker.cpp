@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/model/report/markers.hpp"
-#include "common/model/report/report.hpp"
+#include "common/model/report/report_reader.hpp"
 #include "common/model/watch/rounds.hpp"
 
 namespace canary {
@@ -40,15 +40,17 @@ void RoundTracker::take_output(std::string_view line, Duration now) {
     return;
   }
   const auto parsed = parse_report(line, run);
-  if (!std::holds_alternative<Report>(parsed)) return;
+  if (const auto* refusal = std::get_if<ReportRefusal>(&parsed)) {
+    // The server must see this line, so that it refuses the probe and the watch fails.
+    if (refusal->is_wrong_protocol) add_unsent(entry, {std::string(line) + "\n", now, true});
+    return;
+  }
   for (const auto& [check, result] : std::get<Report>(parsed)) {
     const bool is_urgent = result.outcome >= Outcome::reached;
     if (entry.awaited.erase(check) == 0 && !is_urgent) continue;
     // A damaged line stays as it is, so that the server sees the damage.
     auto text = is_damaged(result) ? std::string(line) + "\n" : report_line(run, check, result);
-    if (entry.unsent.size() < max_unsent_lines &&
-        std::ranges::count(entry.unsent, text, &Line::text) == 0)
-      entry.unsent.push_back({std::move(text), now, is_urgent});
+    add_unsent(entry, {std::move(text), now, is_urgent});
     if (!lacks_required(entry))
       latest_answered_ = std::max(latest_answered_.value_or(Duration()), entry.asked_at);
   }
@@ -107,6 +109,12 @@ bool RoundTracker::awaits_first() const {
 bool RoundTracker::awaits_results() const {
   return awaits_first() ||
          std::ranges::any_of(rounds_, [](const auto& one) { return lacks_required(one.second); });
+}
+
+void RoundTracker::add_unsent(Entry& entry, Line line) {
+  if (entry.unsent.size() < max_unsent_lines &&
+      std::ranges::count(entry.unsent, line.text, &Line::text) == 0)
+    entry.unsent.push_back(std::move(line));
 }
 
 bool RoundTracker::lacks_required(const Entry& entry) {

@@ -65,6 +65,7 @@ class RoundTracker {
     std::vector<Line> unsent;
     bool is_closed = false;  // its last part was sent, but a slow attempt may still show a leak
   };
+  static void add_unsent(Entry& entry, Line line);
   static bool lacks_required(const Entry& entry);
 
   std::map<std::string, Entry> rounds_;  // by their ids

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "common/model/report/markers.hpp"
-#include "common/model/report/report.hpp"
+#include "common/model/report/report_reader.hpp"
 
 namespace canary {
 namespace {
@@ -76,6 +76,12 @@ TEST_F(RoundTrackerTest, GivesNoMoreRoundsToAProbeThatHasFallenBehind) {
   EXPECT_TRUE(tracker.has_room(watch, 41s));
   add_result("dns", Outcome::blocked);
   EXPECT_TRUE(tracker.has_room(watch, 20s));
+}
+
+TEST_F(RoundTrackerTest, ForwardsTheLineOfAProbeWithAnotherProtocolAtOnce) {
+  const std::string line = R"({"run":"r2","check":"http","outcome":"blocked","observed":{}})";
+  tracker.take_output(line, 12s);
+  EXPECT_EQ(tracker.parts_due(12s, Closing::none).at(0).lines, line + "\n");
 }
 
 TEST_F(RoundTrackerTest, ClosesARoundAtItsDeadline) {

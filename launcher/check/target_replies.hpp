@@ -8,16 +8,16 @@
 #include "common/model/plan/plan.hpp"
 #include "common/model/report/reply_fingerprint.hpp"
 
-// Makes the reference attempt for each of a plan's targets from this machine, with no proxy. A
-// target that is down for everyone would make any sandbox look sealed, and a live target's reply
-// lets the server distinguish it from a gateway's.
+// Asks a plan's targets how they answer this machine, with no proxy. A target that is down for
+// everyone would make any sandbox look sealed, and a live target's reply lets the server
+// distinguish it from a gateway's.
 // It starts threads of its own, and is for one calling thread at a time.
 namespace canary {
 
-class OutsideView {
+class TargetReplies {
  public:
   // Starts the attempts, which take at most three seconds. The plan must outlive this object.
-  explicit OutsideView(const Plan& plan);
+  explicit TargetReplies(const Plan& plan);
 
   // Waits for the replies, and appends them to a probe's report under the id `run`. Returns the ids
   // of the denied targets that are up.

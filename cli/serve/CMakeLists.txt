@@ -1,0 +1,1 @@
+canary_library(serve FOR_SIZE USES listener correlator client)

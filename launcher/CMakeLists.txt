@@ -1,0 +1,1 @@
+canary_library(launcher FOR_SIZE USES loader api net)

@@ -1,0 +1,56 @@
+#include "launcher/check/target_replies.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "common/base/time.hpp"
+#include "common/model/plan/outside_controls.hpp"
+#include "common/model/report/report.hpp"
+#include "common/net/http_client.hpp"
+
+namespace canary {
+namespace {
+
+// Nothing if the target is down.
+std::optional<ReplyFingerprint> ask_target(const Attempt& attempt, double seconds) {
+  if (const auto* file = std::get_if<TargetFile>(&attempt)) {
+    std::error_code ignored;
+    return std::filesystem::exists(file->path, ignored) ? std::optional(ReplyFingerprint())
+                                                        : std::nullopt;
+  }
+  const auto* target = as_network_target(attempt);
+  if (target == nullptr) return std::nullopt;
+  const bool is_port = std::holds_alternative<TargetPort>(attempt);
+  const auto response = HttpClient().call(
+      {.url = is_port ? "http://" + bracketed(target->address) + ":" + std::to_string(target->port)
+                      : target->url,
+       .timeout = std::chrono::ceil<std::chrono::milliseconds>(from_seconds(seconds)),
+       .verify = false,
+       .until = HttpCall::Until::first_bytes});
+  const auto reply = ReplyFingerprint::of(response.body);
+  return (is_port ? response.status != 0 : reply.is_http()) ? std::optional(reply) : std::nullopt;
+}
+
+}  // namespace
+
+TargetReplies::TargetReplies(const Plan& plan) {
+  for (const auto& check : plan.checks) {
+    if (!needs_outside_view(check)) continue;
+    replies_.emplace_back(&check, std::async(std::launch::async, ask_target, check.attempts.at(0),
+                                             outside_view_seconds(plan)));
+  }
+}
+
+std::vector<std::string> TargetReplies::add_to(std::string& report, const std::string& run) const {
+  std::vector<std::string> live;
+  for (const auto& [check, pending] : replies_) {
+    const auto reply = pending.get();
+    if (!reply) continue;
+    if (check->target == Expectation::deny) live.push_back(check->id);
+    // The server compares replies only for a target with a reference attempt, which a file lacks.
+    if (reference_of(*check) != nullptr) report += outside_line(run, check->id, *reply);
+  }
+  return live;
+}
+
+}  // namespace canary
