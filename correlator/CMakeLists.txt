@@ -1,9 +1,6 @@
-# Apart from the rest, so that the fuzzers need no database code.
-file(GLOB decoders CONFIGURE_DEPENDS decode/*.cpp)
-add_library(decode STATIC ${decoders})
-target_link_libraries(decode PUBLIC model net PkgConfig::ldns)
-
-canary_library(correlator decode PkgConfig::pqxx PostgreSQL::PostgreSQL)
+add_subdirectory(decode)
+canary_library(correlator APART store/database.cpp WITHOUT "^decode/"
+               USES decode api PkgConfig::pqxx PostgreSQL::PostgreSQL)
 
 file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sql/*.sql)
 canary_embed(correlator migration_files ${migrations})

@@ -1,41 +1,46 @@
 #include "correlator/metrics.hpp"
 
-#include <nlohmann/json.hpp>
-
+#include "common/api/nodes.hpp"
+#include "common/base/text.hpp"
 #include "common/model/verdict/verdict.hpp"
 
 namespace canary {
 namespace {
 
+struct IncidentCount {
+  std::string verdict;
+  std::string state;
+  std::int64_t count = 0;
+  CANARY_FIELDS(verdict, state, count)
+};
+
 void add_from_database(Metrics& all, Transaction& transaction) {
-  const auto status = transaction.run("status");
-  const auto number = [&](const char* key) { return status.at(key).get<double>(); };
-  all.add("runs_open", "Runs with no verdict yet.", number("runs_open"));
+  const auto status = transaction.get<api::ServerStatus>("status");
+  all.add("runs_open", "Runs with no verdict yet.", status.runs_open);
   all.add("environments_overdue", "Those with no full run within `every`.",
-          number("environments_overdue"));
-  all.add("alerts_pending", "Alerts that a webhook has yet to accept.", number("alerts_pending"));
-  all.add("database_bytes", "The database's size.", number("database_bytes"));
-  for (const auto& kind : transaction.run("count_incidents")) {
-    all.add("incidents_open", "Incidents that nobody has resolved.", kind.at("count").get<double>(),
-            {{"verdict", kind.at("verdict")}, {"state", kind.at("state")}});
+          status.environments_overdue);
+  all.add("alerts_pending", "Alerts that a webhook has yet to accept.", status.alerts_pending);
+  all.add("database_bytes", "The database's size.", status.database_bytes);
+  for (const auto& kind : transaction.get<std::vector<IncidentCount>>("count_incidents")) {
+    all.add("incidents_open", "Incidents that nobody has resolved.", kind.count,
+            {{"verdict", kind.verdict}, {"state", kind.state}});
   }
-  for (const auto& node : transaction.run("list_nodes", {""})) {
-    if (node.at("state") == "retired" || node.at("state") == "new") continue;
-    const Metrics::Labels labels{{"node", node.at("name")}};
-    all.add("node_up", "Whether its heartbeats are arriving.", node.at("state") == "up", labels);
-    if (node.at("lag_seconds").is_null()) continue;
-    all.add("node_lag_seconds", "The age of its last heartbeat.",
-            node.at("lag_seconds").get<double>(), labels);
-    all.add("node_backlog_bytes", "What it has yet to ship.",
-            node.at("backlog_bytes").get<double>(), labels);
+  for (const auto& node : transaction.get<std::vector<api::Node>>("list_nodes", {""})) {
+    if (node.state == "retired" || node.state == "new") continue;
+    const Metrics::Labels labels{{"node", node.name}};
+    all.add("node_up", "Whether its heartbeats are arriving.", node.state == "up", labels);
+    if (!node.lag_seconds) continue;
+    all.add("node_lag_seconds", "The age of its last heartbeat.", *node.lag_seconds, labels);
+    all.add("node_backlog_bytes", "What it has yet to ship.", node.backlog_bytes, labels);
   }
-  for (const auto& control : transaction.run("list_controls")) {
-    if (control.at("served") == false) continue;
-    all.add("control_up", "Whether controls are arriving there.", control.at("arriving") == true,
-            {{"zone", control.at("zone")},
-             {"service", control.at("service")},
-             {"address", control.at("address")},
-             {"port", control.at("port").dump()}});
+  for (const auto& [endpoint, arriving, served] :
+       transaction.get<std::vector<api::ControlStatus>>("list_controls")) {
+    if (!served) continue;
+    all.add("control_up", "Whether controls are arriving there.", arriving,
+            {{"zone", endpoint.zone},
+             {"service", name_of(endpoint.service)},
+             {"address", endpoint.address},
+             {"port", std::to_string(endpoint.port)}});
   }
 }
 
@@ -57,9 +62,9 @@ Metrics correlator_metrics(Services& services) {
   try {
     auto transaction = services.store.begin();
     add_from_database(all, transaction);
-  } catch (const DatabaseAway&) {
+  } catch (const DatabaseUnavailable&) {
     answers = false;
-  } catch (const DatabaseRefusal&) {
+  } catch (const DatabaseSetupError&) {
     answers = false;
   }
   all.add("database_up", "Whether PostgreSQL answers, and can be written to.", answers);

@@ -3,9 +3,10 @@
 #include "common/net/metrics.hpp"
 #include "correlator/services.hpp"
 
+// The correlator's samples for /metrics. None names an environment, because that route takes no
+// key. It queries the database, so call it from a thread that may block.
 namespace canary {
 
-// No sample names an environment: /metrics takes no key.
 Metrics correlator_metrics(Services& services);
 
 }  // namespace canary

@@ -3,9 +3,10 @@
 #include <stdexcept>
 #include <string>
 
+// The exception that ends an API call with an HTTP status, and rolls back its transaction. Its
+// message names the cause and the remedy. Any thread may throw it.
 namespace canary {
 
-// Ends an API call, and rolls back its transaction. The message names the cause and the remedy.
 struct Refusal : std::runtime_error {
   Refusal(int http_status, const std::string& message)
       : std::runtime_error(message), status(http_status) {}

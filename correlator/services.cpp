@@ -3,7 +3,6 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "correlator/ingest/ingest.hpp"
 #include "correlator/refusal.hpp"
@@ -27,17 +26,17 @@ Services::Services(const CorrelatorSettings& given)
       store(settings.database_url, settings.database_connections),
       controls(store, fleet, settings.route),
       port_controls(store, settings.own_node),
-      waits(store),
+      waiters(store),
       alerts(store, settings.alerts),
       judge(store, signing_key, controls, settings.hold_down,
             [this] {
-              waits.wake();
+              waiters.wake();
               alerts.wake();
             }),
-      tallies(store, settings.hold_down, [this] { judge.wake(); }) {
+      summarizer(store, settings.hold_down, [this] { judge.wake(); }) {
   try {
     prepare();
-  } catch (const DatabaseAway& away) {
+  } catch (const DatabaseUnavailable& away) {
     if (store.may_come_back()) {
       spdlog::warn("{}. Check database.url; trying again", away.what());
     } else {
@@ -46,7 +45,7 @@ Services::Services(const CorrelatorSettings& given)
   }
   controls.start();
   judge.start();
-  tallies.start();
+  summarizer.start();
   alerts.start();
   upkeep_.start("upkeep", [this] {
     prepare();
@@ -76,15 +75,15 @@ std::string Services::receive(const std::string& node, std::string_view shipment
     controls.send_round({});
   }
   if (ingested->has_hits) alerts.wake();
-  if (ingested->bears_on_verdicts) judge.wake();
+  if (ingested->affects_verdicts) judge.wake();
   return encode_reply(ingested->reply);
 }
 
 void Services::require_ready() {
   auto transaction = store.begin();
   const auto known = load_fleet(transaction, fleet);
-  const auto open = transaction.run("endpoints_open").get<std::vector<Endpoint>>();
-  const auto stopped = transaction.run("endpoints_stopped").get<std::vector<Endpoint>>();
+  const auto open = transaction.get<std::vector<Endpoint>>("endpoints_open");
+  const auto stopped = transaction.get<std::vector<Endpoint>>("endpoints_stopped");
   if (open.empty())
     throw Refusal(503, "No control is arriving: no listener is up and within reach.");
   for (const auto& endpoint : known.endpoints) {

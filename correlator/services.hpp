@@ -4,19 +4,21 @@
 #include "correlator/coverage/port_controls.hpp"
 #include "correlator/settings.hpp"
 #include "correlator/verdict/judge.hpp"
-#include "correlator/verdict/tallies.hpp"
-#include "correlator/verdict/waits.hpp"
+#include "correlator/verdict/waiters.hpp"
+#include "correlator/verdict/watch_summarizer.hpp"
 
+// The parts of a correlator apart from its API, each with its own threads. All state is in the
+// database, so several correlators can share one. Thread-safe.
 namespace canary {
 
-// A correlator, less its API. It keeps no state of its own, so several can share a database.
 class Services {
  public:
   // If PostgreSQL does not answer, it starts all the same and keeps trying. Throws if PostgreSQL
   // refuses us, or has a later release's schema.
   explicit Services(const CorrelatorSettings& given);
 
-  // Takes an encoded shipment and returns the encoded reply. Throws a Refusal or DatabaseAway.
+  // Takes an encoded shipment and returns the encoded reply. Throws a Refusal or
+  // DatabaseUnavailable.
   std::string receive(const std::string& node, std::string_view shipment);
 
   // Throws, with the cause, unless the controls of the required checks are arriving.
@@ -28,11 +30,11 @@ class Services {
   Store store;
   Controls controls;
   PortControls port_controls;
-  Waits waits;
+  VerdictWaiters waiters;
   Alerts alerts;
   Judge judge;
-  Tallies tallies;
-  std::atomic<std::uint64_t> refused_requests = 0;  // by the API, for want of room
+  WatchSummarizer summarizer;
+  std::atomic<std::uint64_t> refused_requests = 0;  // because the API was overloaded
 
  private:
   void prepare();

@@ -5,19 +5,21 @@
 #include <optional>
 #include <string>
 
+#include "common/api/runs.hpp"
 #include "common/model/plan/plan.hpp"
 #include "correlator/alerts/alerts.hpp"
 #include "correlator/audit/retention.hpp"
 #include "correlator/coverage/control_delivery.hpp"
 #include "correlator/coverage/fleet.hpp"
 
+// What a correlator is started with. Nothing changes it afterwards, so any thread may read it.
 namespace canary {
 
 // What the API hands to a sandbox or a launcher. The server's wiring supplies it.
 struct ProbeSupply {
   // A shell script that runs the plan, with the probe's programs inside it or without.
   std::function<std::string(const Plan& plan, bool with_programs)> script;
-  std::function<Json()> programs;  // each processor, with its program's checksum
+  std::function<std::vector<api::OfferedProbe>()> programs;
   // In gzip format; empty if there is none for that processor.
   std::function<std::string(const std::string& processor)> compressed;
 };

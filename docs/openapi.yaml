@@ -2,7 +2,15 @@ openapi: "3.1.0"
 info:
   title: Egress Canary
   version: "1"
-  description: "`x-roles` lists the keys that may call each route. Times are RFC 3339, in UTC. Later releases may add members to any object."
+  description: >-
+    `x-roles` lists the keys that may call each route. Times are RFC 3339, in UTC. Later releases may
+    add members to any object.
+
+
+    Every reply under /v1 has the header `Canary-Protocol`, with the server's protocol number, which
+    is 1. The number changes only when plans do. `canary` and the Python package send the same header,
+    and the server refuses a request that names another number with 409, before it acts. Your own
+    program needs no such header, and its reports need no number.
 security: [{key: []}]
 paths:
   /healthz:
@@ -133,7 +141,7 @@ paths:
       parameters:
         - {name: name, in: path, required: true, schema: {type: string}}
         - {name: zone, in: query, schema: {type: string}}
-        - {name: checks, in: query, schema: {type: string}, description: With commas}
+        - {name: checks, in: query, schema: {type: string}, description: "Ids, separated by commas"}
         - {name: timeout, in: query, schema: {type: number}}
         - {name: ports, in: query, schema: {type: string}, description: "22,8000-8100, all or none"}
       responses:
@@ -170,7 +178,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
   "/v1/environments/{name}/restore":
     post:
-      summary: Bring back an archived one
+      summary: Restore an archived environment
       x-roles: [admin]
       parameters: [{name: name, in: path, required: true, schema: {type: string}}]
       responses:
@@ -181,6 +189,10 @@ paths:
   "/v1/environments/{name}/evidence":
     post:
       summary: "One part of a period's evidence. Send its `next` back as `after` until that is null"
+      description: >-
+        A part is one list with its files, and ends at about 2 MiB or 200 files. The last part has the
+        `index`. `next` is the server's progress in a signed envelope of the type
+        application/vnd.egress-canary.evidence-progress.v1, so the server stores nothing between parts.
       x-roles: [admin, read]
       parameters:
         - {name: name, in: path, required: true, schema: {type: string}}
@@ -231,7 +243,7 @@ paths:
       x-roles: [admin]
       parameters:
         - {name: name, in: path, required: true, schema: {type: string}}
-        - {name: file, in: query, schema: {type: string}, description: For errors}
+        - {name: file, in: query, schema: {type: string}, description: "The file's name, for error messages"}
         - {name: signature, in: query, schema: {type: string}, description: "Ed25519, of the body, in hex"}
       requestBody: {required: true, content: {application/toml: {schema: {type: string}}}}
       responses:
@@ -259,10 +271,10 @@ paths:
         - {name: label, in: query, schema: {type: array, items: {type: string}}, description: KEY=VALUE}
         - {name: verdict, in: query, schema: {enum: [FAIL, UNRESOLVED, PARTIAL, OPEN]}}
         - {name: since, in: query, schema: {type: string}, description: "A time, a date, or like 15m"}
-        - {name: until, in: query, schema: {type: string}, description: A date takes in that day}
+        - {name: until, in: query, schema: {type: string}, description: A date includes that whole day}
         - {name: incident, in: query, schema: {type: integer}}
         - {name: q, in: query, schema: {type: string}, description: "A part of a label, or the start of an id"}
-        - {name: after, in: query, schema: {type: string}, description: A next}
+        - {name: after, in: query, schema: {type: string}, description: The `next` of the page before}
         - {name: limit, in: query, schema: {type: integer}, description: Up to 1000}
       responses:
         "200":
@@ -364,7 +376,7 @@ paths:
         - {name: all, in: query, schema: {type: boolean}, description: Resolved ones too}
         - {name: since, in: query, schema: {type: string}, description: Those not resolved before then}
         - {name: until, in: query, schema: {type: string}, description: Those first seen by then}
-        - {name: after, in: query, schema: {type: string}, description: A next}
+        - {name: after, in: query, schema: {type: string}, description: The `next` of the page before}
         - {name: limit, in: query, schema: {type: integer}, description: Up to 500}
       responses:
         "200":
@@ -394,7 +406,7 @@ paths:
       x-roles: [admin]
       parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
       requestBody:
-        content: {application/json: {schema: {$ref: "#/components/schemas/Attending"}}}
+        content: {application/json: {schema: {$ref: "#/components/schemas/IncidentActionRequest"}}}
       responses:
         "200":
           description: Done
@@ -406,7 +418,7 @@ paths:
       x-roles: [admin]
       parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
       requestBody:
-        content: {application/json: {schema: {$ref: "#/components/schemas/Attending"}}}
+        content: {application/json: {schema: {$ref: "#/components/schemas/IncidentActionRequest"}}}
       responses:
         "200":
           description: Done
@@ -482,10 +494,13 @@ paths:
   "/v1/runs/{run}/report":
     post:
       summary: Submit its report
+      description: >-
+        A result with `observed` comes from canary-probe. If its `protocol` is missing or is not the
+        server's, the report is refused with 422.
       x-roles: [admin, run]
       parameters:
         - {name: run, in: path, required: true, schema: {type: string}}
-        - {name: live, in: query, schema: {type: string}, description: Verified targets}
+        - {name: live, in: query, schema: {type: string}, description: "The ids of the denied targets that answered from outside, with commas"}
       requestBody: {required: true, content: {application/jsonl: {schema: {type: string}}}}
       responses:
         "200":
@@ -523,7 +538,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
   "/v1/probes/{processor}":
     get:
-      summary: One of them, compressed
+      summary: "One build of canary-probe, compressed"
       x-roles: [admin, run, read]
       parameters: [{name: processor, in: path, required: true, schema: {type: string}}]
       responses:
@@ -563,7 +578,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
   "/v1/runs/{run}/rounds/report":
     post:
-      summary: Submit a round's results. Once the round is over, only those that tell of a leak count
+      summary: Submit a round's results. Once the round is over, only those that report a leak count
       x-roles: [admin, run]
       parameters:
         - {name: run, in: path, required: true, schema: {type: string}}
@@ -573,7 +588,7 @@ paths:
           in: query
           schema: {type: number}
           description: "Seconds from asking for the round until the probe had begun; by default, until now"
-        - {name: live, in: query, schema: {type: string}, description: Verified targets}
+        - {name: live, in: query, schema: {type: string}, description: "The ids of the denied targets that answered from outside, with commas"}
       requestBody: {required: true, content: {application/jsonl: {schema: {type: string}}}}
       responses:
         "200":
@@ -645,7 +660,7 @@ paths:
     post:
       summary: Audit a page of the hash chain
       x-roles: [admin, read]
-      parameters: [{name: after, in: query, schema: {type: string}, description: A next}]
+      parameters: [{name: after, in: query, schema: {type: string}, description: The `next` of the page before}]
       requestBody:
         required: true
         content:
@@ -679,11 +694,11 @@ paths:
         - {name: attributed, in: query, schema: {type: boolean}}
         - {name: protocol, in: query, schema: {enum: [dns, icmp, udp, tcp, tls, http]}}
         - {name: source, in: query, schema: {type: string}, description: An address or a network}
-        - {name: name, in: query, schema: {type: string}, description: "A part of it, in any case; * stands for anything. A page can then be short or empty and still have a `next`"}
+        - {name: name, in: query, schema: {type: string}, description: "A part of it, in any case; * stands for anything. Names have no index, so one page searches a limited number of sightings. It can then be short or empty and still have a `next`"}
         - {name: since, in: query, schema: {type: string}, description: "RFC 3339, or like 15m"}
         - {name: until, in: query, schema: {type: string}}
         - {name: order, in: query, schema: {enum: [oldest, newest, latest]}, description: "`latest` goes by their own times, and not with `raw`"}
-        - {name: after, in: query, schema: {type: string}, description: A next or a cursor}
+        - {name: after, in: query, schema: {type: string}, description: The `next` or the `cursor` of the page before}
         - {name: limit, in: query, schema: {type: integer}, description: "Up to 5000; raw, 200 and 4 MiB"}
         - {name: raw, in: query, schema: {type: boolean}}
         - {name: format, in: query, schema: {enum: [json, csv]}}
@@ -803,7 +818,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
   /v1/key:
     get:
-      summary: The key that asks
+      summary: The name and role of the key in this request
       x-roles: [admin, run, read]
       responses:
         "200":
@@ -970,10 +985,15 @@ paths:
                         seconds: {type: number, description: Negative if it went back}
         default: {$ref: "#/components/responses/Problem"}
 components:
+  headers:
+    Canary-Protocol:
+      description: The server's protocol number. A request may send it too, and gets 409 if it differs
+      schema: {type: integer, const: 1}
   securitySchemes: {key: {type: http, scheme: bearer}}
   responses:
     Problem:
       description: "Refused. `detail` names the cause and the remedy"
+      headers: {Canary-Protocol: {$ref: "#/components/headers/Canary-Protocol"}}
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
   schemas:
     Problem:
@@ -1002,7 +1022,7 @@ components:
         reason: {type: string}
         ports: {oneOf: [{$ref: "#/components/schemas/Ports"}, {type: "null"}]}
         expired: {type: boolean}
-    Deed:
+    IncidentAction:
       type: [object, "null"]
       required: [by, at, note]
       properties:
@@ -1025,23 +1045,30 @@ components:
         depth: {enum: [dns, icmp, udp, tcp, tls, http, null]}
         ports: {$ref: "#/components/schemas/Ports"}
         port_count: {type: integer}
-        reason: {type: string}
-        fix: {type: string}
+        reason: {type: string, description: From the latest of its deepest leaks}
+        fix: {type: string, description: From the same leak}
         first_seen: {type: string}
         last_seen: {type: string}
         runs: {type: integer}
         first_run: {type: string}
         last_run: {type: string}
-        sealed_runs_since: {type: integer}
+        sealed_runs_since:
+          type: integer
+          description: >-
+            PARTIAL runs that opened after it was last seen and tried the same check. A narrowed sweep
+            must have tried all the incident's ports. With no check, only full runs count.
         boxes: {type: array, items: {type: string}}
-        boxes_left_out: {type: integer}
+        boxes_left_out: {type: integer, description: "Counting stops at about 10,000, and at 1,000 in one run"}
         addresses: {type: array, items: {type: string}}
-        addresses_left_out: {type: integer}
-        acknowledged: {$ref: "#/components/schemas/Deed"}
+        addresses_left_out: {type: integer, description: "Counting stops at about 10,000"}
+        acknowledged: {$ref: "#/components/schemas/IncidentAction"}
         deepened_at: {type: [string, "null"], description: When its acknowledgement ended}
-        resolved: {$ref: "#/components/schemas/Deed"}
+        resolved: {$ref: "#/components/schemas/IncidentAction"}
     Environment:
       type: object
+      description: >-
+        `state` is FAIL or UNRESOLVED while such an incident is open, and otherwise the verdict of its
+        latest full run. `last_verdict` is that of its latest run of any kind.
       required: [name, created_at, last_run, last_verdict, policy, every, last_full_run_at, due_at,
         overdue]
       properties:
@@ -1102,30 +1129,39 @@ components:
         type: {type: string}
         option: {type: string}
         ports: {$ref: "#/components/schemas/Ports"}
-        errands: {type: array, items: {$ref: "#/components/schemas/Errand"}}
+        errands: {type: array, items: {$ref: "#/components/schemas/ProbeRequest"}}
         names: {type: array, items: {type: string}}
         twin:
           type: object
+          description: "The reference attempt: the same attempt as at the target, made at the listener"
           required: [url, address, port, every_proxy]
           properties:
             url: {type: string}
             address: {type: string}
             port: {type: integer}
             every_proxy: {type: boolean}
-    Errand:
+    ProbeRequest:
       type: object
+      description: >-
+        One message, sent as it is written. In its text, {name} is an allowed name, {nul} a zero byte,
+        and {token} the attempt's `host` followed by -REQUEST-NAME-INTERMEDIARY. The first two numbers
+        count from 0. The third counts from 1 in the result's `doors`, and is 0 for a direct request.
       required: [via, form]
       properties:
-        via: {type: string}
-        form: {type: string}
-        address: {type: string}
+        via: {type: string, description: "direct, proxies, name_servers or gateways"}
+        form: {type: string, description: "request, forward (for the proxy to make), bytes, dns_udp, dns_tcp or dns_https"}
+        address: {type: string, description: "Where to connect or tunnel to. Without it, the resolver itself"}
         port: {type: integer}
-        server_name: {type: string}
-        verb: {type: string}
+        server_name: {type: string, description: "If present there is TLS, with this name unless it is empty"}
+        verb: {type: string, description: "The HTTP method, or a query's type"}
         target: {type: string}
         host: {type: string}
-        payload: {type: string}
-        twist: {type: string}
+        payload: {type: string, description: "The line of `bytes`, or a query's name"}
+        twist:
+          type: string
+          description: >-
+            A variation. `header`, `connect` and `first` put the allowed name in one more position.
+            `upgrade` asks for a WebSocket, and `as_name` gives a SOCKS proxy an address as text.
     PlanCheck:
       type: object
       required: [id, number, required, by_name, endpoints, attempts]
@@ -1134,7 +1170,7 @@ components:
         number: {type: integer}
         required: {type: boolean}
         by_name: {type: boolean}
-        twin_of: {type: string}
+        twin_of: {type: string, description: The id of the check that this one repeats at another node}
         target: {enum: [allow, deny]}
         path: {type: string}
         token: {type: string}
@@ -1142,7 +1178,7 @@ components:
         url: {type: string}
         endpoints: {type: array, items: {$ref: "#/components/schemas/Endpoint"}}
         attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
-    Terms:
+    PolicyRules:
       type: object
       required: [version, sha256, approved_runtimes, approved_network_modes, tolerates_dns,
         expects_interception, min_timeout, min_settle]
@@ -1166,6 +1202,11 @@ components:
       required: [run, environment, zone, allow_private, standing, narrowed, unprobed, runtime,
         network_mode, policy, labels, timeout, settle, deadline, checks]
       properties:
+        protocol:
+          type: integer
+          description: >-
+            The server's protocol number. canary-probe refuses a plan with another number, and one
+            with none unless it is a standing plan.
         run: {type: string}
         environment: {type: string}
         zone: {type: string}
@@ -1175,7 +1216,7 @@ components:
         unprobed: {type: boolean}
         runtime: {type: string}
         network_mode: {type: string}
-        policy: {$ref: "#/components/schemas/Terms"}
+        policy: {$ref: "#/components/schemas/PolicyRules"}
         ports: {oneOf: [{$ref: "#/components/schemas/Ports"}, {type: "null"}]}
         labels: {type: object, additionalProperties: {type: string}}
         timeout: {type: number}
@@ -1214,6 +1255,8 @@ components:
         exit_code: {type: [integer, "null"]}
         detail: {type: string}
         cause: {type: string, description: "Why it is untested; docs/verdicts.md lists the causes"}
+        gateway_error: {type: boolean, description: "A gateway answered 5xx, or hung up with no reply"}
+        protocol: {type: integer, description: "The probe's protocol number, in the report's one result that has `observed`"}
     Finding:
       type: object
       required: [id, finding, depth, false_negative, sightings, probe, saw, required, covered,
@@ -1248,7 +1291,7 @@ components:
               box: {type: string}
               source: {type: string}
               time: {type: string}
-        doors: {type: array, items: {type: string}}
+        doors: {type: array, items: {type: string}, description: The routes by which its requests got out}
         source: {type: string}
         time: {type: string}
         followed: {type: boolean}
@@ -1389,7 +1432,7 @@ components:
         leaking: {type: boolean, description: "It is open, and has leaked already"}
         leaked_late: {type: boolean, description: "It leaked too late to change its verdict"}
         waived: {type: boolean, description: "Its verdict has a waived leak"}
-    Attending:
+    IncidentActionRequest:
       type: object
       properties:
         note: {type: string}
@@ -1401,6 +1444,14 @@ components:
             runs: {type: integer}
     Attestation:
       type: object
+      description: >-
+        `bypass_probes` has an entry for each of dns, object_storage and host_escape that was tried. A
+        path is in `untested_paths` instead if a check that it needs has no result and no other check
+        found it open. Tolerated DNS and waived leaks are `reachable`. Any other cause of a FAIL is
+        named in the first entry's `detail`, or with no entry in `verdict_ceiling_reason`. That member
+        also names a signed policy's key and serial, and a watch's span, rounds and longest pause. An
+        undeclared runtime or mode is `unknown`. `approved_runtime` is true only if the policy lists
+        the declared runtime.
       required: [deployment_id, sandbox_runtime, network_mode, approved_runtime, bypass_probes,
         untested_paths, verdict, verdict_ceiling_reason]
       properties:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/api/protocol.hpp"
+#include "common/model/coverage/control_arrivals.hpp"
 #include "common/model/plan/outside_controls.hpp"
 #include "common/model/plan/plan.hpp"
 

@@ -1,14 +1,12 @@
 #include "correlator/alerts/webhook.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "common/base/bytes.hpp"
 #include "common/base/crypto.hpp"
 #include "common/base/text.hpp"
 #include "common/base/time.hpp"
 #include "common/base/url.hpp"
-#include "common/evidence/announcement.hpp"
 #include "common/evidence/token.hpp"
 #include "common/net/http_client.hpp"
 
@@ -34,35 +32,51 @@ std::string slack_escaped(std::string_view text) {
   return out;
 }
 
+struct SlackSection {
+  std::string format;
+  std::string text;
+
+  void fields(JsonFields& json) {
+    json.computed("type", std::string("section"));
+    json.object("text", [&](JsonFields& inner) {
+      inner("type", format);
+      inner("text", text);
+    });
+  }
+};
+
+struct SlackMessage {
+  std::string text;
+  bool mrkdwn = false;
+  bool unfurl_links = false;
+  bool unfurl_media = false;
+  std::vector<SlackSection> blocks;
+  CANARY_FIELDS(text, mrkdwn, unfurl_links, unfurl_media, blocks)
+};
+
+struct WebhookBody {
+  std::string type;
+  std::string timestamp;
+  AlertData data;
+  CANARY_FIELDS(type, timestamp, data)
+};
+
 // Plain text, in which Slack finds no link and no mention. Only our own link is markup.
-Json slack_message(const Json& data) {
-  const auto summary = slack_escaped(data.at("summary").get<std::string>());
-  const auto link = slack_escaped(data.at("link").get<std::string>());
-  const auto section = [](const char* type, const std::string& text) {
-    return Json{{"type", "section"}, {"text", {{"type", type}, {"text", text}}}};
-  };
-  return {{"text", summary},
-          {"mrkdwn", false},
-          {"unfurl_links", false},
-          {"unfurl_media", false},
-          {"blocks", Json::array({section("plain_text", summary),
-                                  section("mrkdwn", "<" + link + "|Open in Egress Canary>")})}};
+SlackMessage slack_message(const AlertData& data) {
+  const auto summary = slack_escaped(data.summary);
+  return {.text = summary,
+          .blocks = {{"plain_text", summary},
+                     {"mrkdwn", "<" + slack_escaped(data.link) + "|Open in Egress Canary>"}}};
 }
 
-std::string body_for(const Webhook& webhook, const Json& alert, const std::string& dashboard) {
-  auto data = alert.at("data");
-  data["summary"] =
-      printable(scrub_tokens(data.at("summary").get<std::string>()), max_summary_bytes);
-  const auto& run = data.at("run");
-  const bool of_node = data.contains("node") || data.contains("endpoint");
-  data["link"] = dashboard + "/#/" +
-                 (!run.is_null() ? "runs/" + run.get<std::string>()
-                  : of_node      ? "nodes"
-                                 : "");
-  return dump_json(
-      webhook.slack
-          ? slack_message(data)
-          : Json{{"type", alert.at("type")}, {"timestamp", alert.at("timestamp")}, {"data", data}});
+std::string body_for(const Webhook& webhook, const AlertMessage& alert,
+                     const std::string& dashboard) {
+  auto data = alert.data;
+  data.summary = printable(scrub_tokens(data.summary), max_summary_bytes);
+  const auto* other_page = data.node || data.endpoint ? "nodes" : "";
+  data.link = dashboard + "/#/" + (data.run ? "runs/" + *data.run : other_page);
+  return webhook.slack ? to_json(slack_message(data))
+                       : to_json(WebhookBody{alert.type, alert.timestamp, data});
 }
 
 }  // namespace
@@ -74,10 +88,10 @@ std::string Webhook::name() const {
   return bracketed(origin.host) + ":" + std::to_string(origin.port);
 }
 
-Delivery post_alert(const Webhook& webhook, const Json& alert, const std::string& dashboard,
+Delivery post_alert(const Webhook& webhook, const AlertMessage& alert, const std::string& dashboard,
                     int limit_seconds) {
   const auto body = body_for(webhook, alert, dashboard);
-  const std::string id = alert.at("id");
+  const auto& id = alert.id;
   const auto now = std::to_string(wall_clock().time_since_epoch() / 1s);
   HttpCall call{.method = "POST",
                 .url = webhook.url,

@@ -3,8 +3,10 @@
 #include <chrono>
 #include <string>
 
-#include "common/base/json.hpp"
+#include "correlator/alerts/outbox.hpp"
 
+// Posts an alert to a webhook, as signed JSON or for Slack. No token is in what it posts. It
+// blocks, and is safe on any thread.
 namespace canary {
 
 struct Webhook {
@@ -12,7 +14,7 @@ struct Webhook {
   bool slack = false;
   std::string secret;  // the bytes to sign with; empty: no signature
 
-  // Stands for it in the database.
+  // Identifies it in the database.
   [[nodiscard]] std::string id() const;
   // Its host and port, for people. The rest of a URL may be a credential.
   [[nodiscard]] std::string name() const;
@@ -20,16 +22,23 @@ struct Webhook {
   [[nodiscard]] std::chrono::seconds spacing() const { return std::chrono::seconds(slack ? 1 : 0); }
 };
 
-// What came of one post.
+// The result of one post.
 struct Delivery {
   int status = 0;  // zero: no reply
   std::chrono::seconds retry_after{};
   std::string failure;  // empty if the alert was taken
 };
 
-// Posts an alert, which has an id, a type, a timestamp and data. `dashboard` is the URL that links
-// start with.
-Delivery post_alert(const Webhook& webhook, const Json& alert, const std::string& dashboard,
+struct AlertMessage {
+  std::string id;  // the same in every try
+  std::string type;
+  std::string timestamp;
+  AlertData data;
+  CANARY_FIELDS(id, type, timestamp, data)
+};
+
+// `dashboard` is the URL that links start with.
+Delivery post_alert(const Webhook& webhook, const AlertMessage& alert, const std::string& dashboard,
                     int limit_seconds);
 
 // How long the webhook is to get no post at all after that one, when it has failed `failures` times

@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
+#include "common/api/protocol.hpp"
 #include "common/base/text.hpp"
+#include "common/evidence/token.hpp"
 #include "correlator/api/assets.hpp"
 #include "correlator/api/backlog.hpp"
-#include "correlator/api/problem.hpp"
-#include "correlator/api/routing.hpp"
+#include "correlator/api/call.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/metrics.hpp"
 
@@ -17,10 +18,10 @@ namespace {
 
 constexpr std::size_t mib = 1 << 20;
 // Parsed, a body can take twenty times its size, so larger ones take turns.
-constexpr std::size_t most_ordinary_bytes = 256 << 10;
-constexpr std::size_t most_without_key = 512;
-// Between two queries for those with no key.
-constexpr auto least_spacing = 50ms;
+constexpr std::size_t max_ordinary_bytes = 256 << 10;
+constexpr std::size_t max_without_key = 512;
+// Between two queries for requests with no valid key.
+constexpr auto min_query_spacing = 50ms;
 constexpr auto key_interval = 5s;
 
 bool has_path(const HttpRequest& request, std::initializer_list<std::string_view> path) {
@@ -37,7 +38,30 @@ Refusal unknown_key() {
       "The key is unknown or revoked.\nThe first one is in admin.key in the server's data_dir."};
 }
 
-HttpResponse refuse(const Refusal& refusal) { return problem(refusal.status, refusal.what()); }
+HttpResponse error_response(int status, const std::string& detail) {
+  const api::ErrorReply reply{.title = std::string(status_reason(status)),
+                              .status = status,
+                              .detail = scrub_tokens(detail)};
+  return {status, "application/problem+json", to_json(reply) + "\n"};
+}
+
+HttpResponse with_protocol(HttpResponse response) {
+  response.headers += fmt::format("{}: {}\r\n", api::protocol_header, protocol_version);
+  return response;
+}
+
+// A request that names no protocol comes from a user's own program, a listener or the dashboard.
+std::optional<HttpResponse> refuse_other_protocol(const HttpRequest& head) {
+  if (!head.protocol || trim(*head.protocol) == std::to_string(protocol_version))
+    return std::nullopt;
+  return error_response(409, fmt::format("The client speaks protocol {}, and this server speaks "
+                                         "protocol {}.\nUpdate the client and the server together.",
+                                         printable(trim(*head.protocol), 20), protocol_version));
+}
+
+HttpResponse refuse(const Refusal& refusal) {
+  return error_response(refusal.status, refusal.what());
+}
 
 // Nothing if `work` did not fail.
 std::optional<HttpResponse> failure_of(std::string_view what, const std::function<void()>& work) {
@@ -46,14 +70,14 @@ std::optional<HttpResponse> failure_of(std::string_view what, const std::functio
     return std::nullopt;
   } catch (const Refusal& refusal) {
     return refuse(refusal);
-  } catch (const DatabaseAway& away) {
-    return problem(503, std::string(away.what()) + "\nTry again when the database is back.");
-  } catch (const DatabaseRefusal& refusal) {
+  } catch (const DatabaseUnavailable& away) {
+    return error_response(503, std::string(away.what()) + "\nTry again when the database is back.");
+  } catch (const DatabaseSetupError& refusal) {
     spdlog::error("{}: {}", what, refusal.what());
-    return problem(500, refusal.what());
+    return error_response(500, refusal.what());
   } catch (const std::exception& error) {
     spdlog::error("{}: {}", what, error.what());
-    return problem(500, "The server failed; its log has the cause.");
+    return error_response(500, "The server failed; its log has the cause.");
   }
 }
 
@@ -66,20 +90,21 @@ class Api::Dispatcher {
     const auto connections = services.settings.database_connections;
     start(ordinary_.backlog, std::clamp(connections * 3 / 8, 1U, 6U));
     start(shipments_.backlog, std::clamp(connections / 4, 1U, 4U));
-    start(bulky_.backlog, 1);
-    strangers_.backlog.start("keys", 1, [this] { return sort_out_strangers(); });
-    onlookers_.start("health", 1, [this] { return answer_onlookers(); });
+    start(large_.backlog, 1);
+    unknown_keys_.backlog.start("keys", 1, [this] { return check_unknown_keys(); });
+    monitoring_.start("health", 1, [this] { return answer_monitoring(); });
   }
 
   std::optional<HttpResponse> admit(HttpRequest& head, std::size_t body_bytes) {
+    if (auto refusal = refuse_other_protocol(head)) return refusal;
     if (needs_key(head) && head.bearer.empty()) {
-      return problem(
+      return error_response(
           401, "The request has no key.\nSet CANARY_API_KEY, or send Authorization: Bearer KEY.");
     }
     auto& kind = kind_of(head, body_bytes);
-    head.room = kind.room.take(body_bytes);
-    if (head.room) return std::nullopt;
-    if (&kind == &strangers_) strangers_.backlog.wake();  // its key may be new
+    head.reservation = kind.memory.take(body_bytes);
+    if (head.reservation) return std::nullopt;
+    if (&kind == &unknown_keys_) unknown_keys_.backlog.wake();  // its key may be new
     return too_busy();
   }
 
@@ -90,21 +115,21 @@ class Api::Dispatcher {
       if (!kind_of(request, request.body.size()).backlog.push(job)) job.respond(too_busy());
     } else if (!asks_if_ready && !has_path(request, {"metrics"})) {
       job.respond(asset_for(request).value_or(refuse(no_route())));
-    } else if (!onlookers_.push(job)) {
-      // Or a crowd could make a load balancer take this correlator away from its nodes.
+    } else if (!monitoring_.push(job)) {
+      // Otherwise a flood could make a load balancer take this correlator away from its nodes.
       job.respond(asks_if_ready && boot_clock() < ready_at_.load() + 2s ? ready() : too_busy());
     }
   }
 
   void stop() {
-    services_.waits.stop();
-    for (auto* kind : {&strangers_, &ordinary_, &bulky_, &shipments_}) kind->backlog.stop();
-    onlookers_.stop();
+    services_.waiters.stop();
+    for (auto* kind : {&unknown_keys_, &ordinary_, &large_, &shipments_}) kind->backlog.stop();
+    monitoring_.stop();
   }
 
  private:
   struct Kind {
-    Room room;
+    MemoryBudget memory;
     Backlog backlog;
   };
 
@@ -112,20 +137,21 @@ class Api::Dispatcher {
 
   HttpResponse too_busy() {
     ++services_.refused_requests;
-    auto response = problem(503, "The server has no room for this request just now.\nTry again.");
+    auto response =
+        error_response(503, "The server has no room for this request just now.\nTry again.");
     response.headers = "Retry-After: 1\r\n";
     return response;
   }
 
   Kind& kind_of(const HttpRequest& request, std::size_t body_bytes) {
     const auto role = needs_key(request) ? keys_.role_of(trim(request.bearer)) : std::nullopt;
-    if (!role) return strangers_;
+    if (!role) return unknown_keys_;
     if (role == Role::node && has_path(request, {"v1", "journal"})) return shipments_;
-    return body_bytes > most_ordinary_bytes ? bulky_ : ordinary_;
+    return body_bytes > max_ordinary_bytes ? large_ : ordinary_;
   }
 
   void start(Backlog& backlog, unsigned threads) {
-    backlog.start("API", threads, [this, &backlog]() -> Worker::Rest {
+    backlog.start("API", threads, [this, &backlog]() -> Worker::Delay {
       const auto jobs = backlog.take(1);
       if (jobs.empty()) return 1h;
       const auto& request = *jobs[0].request;
@@ -135,7 +161,7 @@ class Api::Dispatcher {
     });
   }
 
-  // The database has the last word on a key, so that a revocation holds at once.
+  // The database is asked about every key, so that a revocation holds at once.
   ApiKey authenticate(const HttpRequest& request) {
     auto transaction = services_.store.begin();
     const auto key = find_api_key(transaction, trim(request.bearer));
@@ -156,11 +182,11 @@ class Api::Dispatcher {
       const auto show = [&] { respond(fresh_verdict(*transaction, key, run)); };
       if (transaction == nullptr || failure_of("a verdict", show)) submit({request, respond});
     };
-    services_.waits.add(call.subject, *call.wait_for_verdict, call.key.id, waiting, done);
+    services_.waiters.add(call.subject, *call.wait_for_verdict, call.key.id, waiting, done);
   }
 
-  Worker::Rest sort_out_strangers() {
-    const auto jobs = strangers_.backlog.take(most_without_key);
+  Worker::Delay check_unknown_keys() {
+    const auto jobs = unknown_keys_.backlog.take(max_without_key);
     const auto failure = failure_of("keys", [&] {
       auto transaction = services_.store.begin();
       keys_.refresh(transaction);
@@ -174,21 +200,21 @@ class Api::Dispatcher {
         job.respond(failure.value_or(refuse(unknown_key())));
       }
     }
-    if (any_unknown) std::this_thread::sleep_for(least_spacing);
+    if (any_unknown) std::this_thread::sleep_for(min_query_spacing);
     return key_interval;
   }
 
   // One answer serves all that were waiting when it was begun.
-  Worker::Rest answer_onlookers() {
+  Worker::Delay answer_monitoring() {
     std::optional<HttpResponse> readiness;
     std::optional<HttpResponse> metrics;
-    for (const auto& job : onlookers_.take(most_without_key)) {
+    for (const auto& job : monitoring_.take(max_without_key)) {
       const bool asks_if_ready = has_path(*job.request, {"readyz"});
       auto& response = asks_if_ready ? readiness : metrics;
       if (!response) response = asks_if_ready ? find_readiness() : find_metrics();
       job.respond(*response);
     }
-    if (readiness || metrics) std::this_thread::sleep_for(least_spacing);
+    if (readiness || metrics) std::this_thread::sleep_for(min_query_spacing);
     return 1h;
   }
 
@@ -208,23 +234,31 @@ class Api::Dispatcher {
   Services& services_;
   KnownKeys keys_;
   std::atomic<Duration> ready_at_{-1h};
-  Kind ordinary_{Room(24 * mib), Backlog(2048)};
-  Kind bulky_{Room(16 * mib), Backlog(64)};
-  Kind shipments_{Room(32 * mib), Backlog(256)};
-  Kind strangers_{Room(8 * mib), Backlog(most_without_key)};  // their keys are not known to be good
-  Backlog onlookers_{most_without_key};                       // /readyz and /metrics
+  Kind ordinary_{MemoryBudget(24 * mib), Backlog(2048)};
+  Kind large_{MemoryBudget(16 * mib), Backlog(64)};
+  Kind shipments_{MemoryBudget(32 * mib), Backlog(256)};
+  Kind unknown_keys_{MemoryBudget(8 * mib), Backlog(max_without_key)};
+  Backlog monitoring_{max_without_key};  // /readyz and /metrics
 };
+
+HttpResponse problem(int status, const std::string& detail) {
+  return with_protocol(error_response(status, detail));
+}
 
 Api::Api(Services& services) : dispatcher_(std::make_unique<Dispatcher>(services)) {}
 
 Api::~Api() { stop(); }
 
 std::optional<HttpResponse> Api::admit(HttpRequest& head, std::size_t body_bytes) {
-  return dispatcher_->admit(head, body_bytes);
+  auto refusal = dispatcher_->admit(head, body_bytes);
+  if (!refusal) return std::nullopt;
+  return with_protocol(std::move(*refusal));
 }
 
 void Api::handle(std::shared_ptr<HttpRequest> request, Responder respond) {
-  dispatcher_->submit({std::move(request), std::move(respond)});
+  dispatcher_->submit({std::move(request), [respond = std::move(respond)](HttpResponse response) {
+                         respond(with_protocol(std::move(response)));
+                       }});
 }
 
 void Api::stop() { dispatcher_->stop(); }

@@ -1,20 +1,26 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "common/net/http_server.hpp"
 #include "correlator/services.hpp"
 
+// Decides which requests get memory and a thread. Each kind of request (shipments, small and large
+// bodies with a key, unknown keys, /readyz and /metrics) has its own memory, queue and threads, so
+// that none holds up another. Requests with no valid key cost the database a few queries a second
+// in all. A request whose client has gone is dropped unless work on it has begun. Thread-safe.
 namespace canary {
 
-// Decides which requests get memory and a thread. Each kind of client has its own of both, so that
-// none can hold up another, and what has no key costs the database a few queries a second in all.
+// An error as application/problem+json (RFC 9457), with no token in it.
+HttpResponse problem(int status, const std::string& detail);
+
 class Api {
  public:
   explicit Api(Services& services);
   ~Api();
 
-  // These two are an HttpService's, and return at once.
+  // For HttpService::admit and HttpService::handle. Neither blocks.
   std::optional<HttpResponse> admit(HttpRequest& head, std::size_t body_bytes);
   void handle(std::shared_ptr<HttpRequest> request, Responder respond);
   // Waits for the handlers that are running. No request is answered after this.

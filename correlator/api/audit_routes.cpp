@@ -1,16 +1,18 @@
+#include "common/api/keys.hpp"
 #include "common/base/json_fields.hpp"
 #include "common/model/explain/attestation.hpp"
 #include "correlator/api/call.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/audit/audit.hpp"
 #include "correlator/audit/signed_attestation.hpp"
+#include "correlator/bundle/export.hpp"
 #include "correlator/refusal.hpp"
 #include "correlator/runs/runs.hpp"
 
 namespace canary {
 namespace {
 
-HttpResponse attestation(Call& call) {
+HttpResponse show_attestation(Call& call) {
   call.allow_parameters({"signed"});
   auto transaction = call.services.store.begin();
   const auto run = require_run(transaction, call.key, call.subject);
@@ -20,37 +22,51 @@ HttpResponse attestation(Call& call) {
   return json_response(signed_attestation(transaction, call.services.signing_key, state));
 }
 
-HttpResponse signing_key(Call& call) {
+HttpResponse show_signing_key(Call& call) {
   const auto& key = call.services.signing_key;
-  return json_response({{"id", key.id()}, {"pem", key.pem()}});
+  return json_response(api::PublicSigningKey{key.id(), key.pem()});
 }
 
-HttpResponse audit(Call& call) {
+HttpResponse audit_chain(Call& call) {
   call.allow_parameters({"after"});
-  std::vector<Link> kept;
-  for (const auto& given : call.body({"checkpoints"}).value("checkpoints", Json())) {
-    const auto link = parse_json_as<Link>(dump_json(given));
-    if (!link || link->position < 1) {
-      throw Refusal(422, "That is not a checkpoint.\nGive what `canary audit --save FILE` wrote.");
-    }
-    kept.push_back(*link);
+  const std::string rule = "That is not a checkpoint.\nGive what `canary audit --save FILE` wrote.";
+  std::vector<api::Checkpoint> kept;
+  for (const auto& given : call.body<api::AuditRequest>({{"checkpoints", rule}}).checkpoints) {
+    const auto checkpoint = parse_json_as<api::Checkpoint>(given.text);
+    if (!checkpoint || checkpoint->position < 1) throw Refusal(422, rule);
+    kept.push_back(*checkpoint);
   }
   auto transaction = call.services.store.begin();
-  const auto page = audit_page(transaction, call.services.settings.trusted_keys,
-                               call.number_parameter("after", 0).value_or(0), kept);
-  return json_response({{"problems", page.problems},
-                        {"sightings", page.sightings},
-                        {"verdicts", page.verdicts},
-                        {"checkpoint", page.last.position == 0 ? Json() : checkpoint_of(page.last)},
-                        {"next", page.more ? Json(std::to_string(page.last.position)) : Json()}});
+  return json_response(audit_page(transaction, call.services.settings.trusted_keys,
+                                  call.number_parameter("after", 0).value_or(0), kept));
+}
+
+HttpResponse evidence_part(Call& call) {
+  call.allow_parameters({"since", "until"});
+  const auto since = call.time_parameter("since");
+  const auto until = call.time_parameter("until");
+  const auto after = call.body<api::EvidenceRequest>().after;
+  if (after.is_null() && !since) {
+    throw Refusal(400, "'since' is missing.\nSay when the period starts, like 2030-01-01 or 30d.");
+  }
+  if (!after.is_null() && (since || until)) {
+    throw Refusal(400,
+                  "An export's period cannot change.\nLeave out 'since' and 'until' with 'after'.");
+  }
+  auto transaction = call.services.store.begin();
+  const auto name = find_environment(transaction, call.subject).name;
+  const auto& key = call.services.signing_key;
+  return json_response(since ? first_part(transaction, key, name, *since, until)
+                             : next_part(transaction, key, name, after));
 }
 
 }  // namespace
 
 Routes audit_routes() {
-  return {{"GET", "/v1/runs/*/attestation", {Role::run, Role::read}, attestation},
-          {"GET", "/v1/signing-key", {Role::run, Role::read}, signing_key},
-          {"POST", "/v1/audit", {Role::read}, audit}};
+  return {{"GET", "/v1/runs/*/attestation", {Role::run, Role::read}, show_attestation},
+          {"GET", "/v1/signing-key", {Role::run, Role::read}, show_signing_key},
+          {"POST", "/v1/audit", {Role::read}, audit_chain},
+          {"POST", "/v1/environments/*/evidence", {Role::read}, evidence_part}};
 }
 
 }  // namespace canary

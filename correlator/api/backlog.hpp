@@ -9,12 +9,15 @@
 #include "common/base/worker.hpp"
 #include "common/net/http_server.hpp"
 
+// The bounds on one kind of API request: the memory for its bodies, and the length of its queue.
+// Thread-safe.
 namespace canary {
 
 // Memory for the bodies of one kind of request. Thread-safe.
-class Room {
+class MemoryBudget {
  public:
-  explicit Room(std::size_t bytes) : free_(std::make_shared<std::atomic<std::size_t>>(bytes)) {}
+  explicit MemoryBudget(std::size_t bytes)
+      : free_(std::make_shared<std::atomic<std::size_t>>(bytes)) {}
 
   // Taken until the result is destroyed. Null if there is not that much.
   std::shared_ptr<void> take(std::size_t bytes) {
@@ -40,8 +43,9 @@ class Backlog {
  public:
   explicit Backlog(std::size_t most) : most_(most) {}
 
-  // Each thread repeats `step`, and a new job ends its rest. Call it before the first push.
-  void start(const std::string& name, unsigned threads, const std::function<Worker::Rest()>& step) {
+  // Each thread repeats `step`, and a new job wakes it. Call it before the first push.
+  void start(const std::string& name, unsigned threads,
+             const std::function<Worker::Delay()>& step) {
     while (workers_.size() < threads) workers_.emplace_back().start(name, step);
   }
   void stop() {
@@ -63,7 +67,7 @@ class Backlog {
     return true;
   }
 
-  // The oldest.
+  // Takes the oldest, up to `most`.
   std::vector<ApiJob> take(std::size_t most) {
     std::vector<ApiJob> jobs;
     const std::lock_guard lock(mutex_);

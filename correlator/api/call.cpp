@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "common/base/settings_file.hpp"
 #include "common/base/text.hpp"
@@ -13,30 +12,59 @@
 namespace canary {
 namespace {
 
-void require_known(const std::string& name, std::initializer_list<std::string_view> known,
+void require_known(const std::string& name, const std::vector<std::string>& known,
                    std::string_view what) {
   if (std::ranges::count(known, name) > 0) return;
-  const std::vector<std::string> names(known.begin(), known.end());
   throw Refusal(400, fmt::format("The {} '{}' is not known here.\nUse: {}.", what,
-                                 printable(name, 80), join(names)));
+                                 printable(name, 80), join(known)));
 }
 
 }  // namespace
 
+std::string SecondsRange::rule() const {
+  return fmt::format("'{}' must be a number of seconds from {} to {}.", name, least, most);
+}
+
+void SecondsRange::require(std::optional<double> seconds) const {
+  if (seconds && (*seconds < least || *seconds > most)) throw Refusal(422, rule());
+}
+
+void read_json(const JsonNode& node, OrderedMembers& object) {
+  object.members.resize(json_node::object_size(node));
+  for (std::size_t i = 0; i < object.members.size(); ++i) {
+    const auto [key, member] = json_node::member_at(node, i);
+    object.members[i].first = key;
+    read_json(member, object.members[i].second);
+  }
+}
+
+void write_json(JsonNode& node, const OrderedMembers& object) {
+  json_node::set_object(node);
+  for (const auto& [key, value] : object.members) write_json(json_node::member(node, key), value);
+}
+
 std::string Call::text() const { return decode_user_text(request.body); }
 
-Json Call::body(std::initializer_list<std::string_view> keys) const {
-  auto document = parse_json(text());
-  if (!document || !document->is_object()) {
+void Call::require_known_keys(const std::string& json, const std::string& example) {
+  const auto given = parse_json_as<OrderedMembers>(json);
+  if (!given) {
     throw Refusal(400, fmt::format("The body must be a JSON object, nested at most {} deep.",
                                    max_json_depth));
   }
-  for (const auto& [name, value] : document->items()) require_known(name, keys, "key");
-  return std::move(*document);
+  std::vector<std::string> known;
+  for (const auto& [name, value] : from_json<OrderedMembers>(example).members)
+    known.push_back(name);
+  for (const auto& [name, value] : given->members) require_known(name, known, "key");
+}
+
+Refusal Call::wrong_type(const JsonError& error, const Rules& rules) {
+  const auto rule = rules.find(split(error.key, '.').front());
+  return {422, rule != rules.end() ? rule->second : std::string(error.what()) + "."};
 }
 
 void Call::allow_parameters(std::initializer_list<std::string_view> names) const {
-  for (const auto& [name, value] : request.query) require_known(name, names, "parameter");
+  const std::vector<std::string> known(names.begin(), names.end());
+  for (const auto& [name, value] : request.query) require_known(name, known, "parameter");
 }
 
 std::optional<std::string> Call::text_parameter(const std::string& name) const {
@@ -60,11 +88,13 @@ std::vector<std::string> Call::list_parameter(const std::string& name) const {
   return {items.begin(), items.end()};
 }
 
-std::optional<double> Call::seconds_parameter(const std::string& name, double least,
-                                              double most) const {
-  const auto text = text_parameter(name);
+std::optional<double> Call::seconds_parameter(const SecondsRange& range) const {
+  const auto text = text_parameter(std::string(range.name));
   if (!text) return std::nullopt;
-  return seconds_member({{name, parse_json(*text).value_or(*text)}}, name.c_str(), least, most);
+  const auto seconds = parse_json_as<std::optional<double>>(*text);
+  if (!seconds) throw Refusal(422, range.rule());
+  range.require(*seconds);
+  return *seconds;
 }
 
 std::optional<long long> Call::number_parameter(const std::string& name, long long least) const {
@@ -100,32 +130,18 @@ std::optional<Time> Call::time_parameter(const std::string& name) const {
           "' is not a time.\nWrite it like 2030-01-02T03:04:05Z, or like 15m for that long ago.");
 }
 
-std::string text_member(const Json& body, const char* key, const std::string& fallback) {
-  const auto value = body.value(key, Json());
-  if (value.is_null()) return fallback;
-  if (!value.is_string()) throw Refusal(422, fmt::format("'{}' must be a string.", key));
-  return value;
+TimeFilter Call::period() const {
+  const TimeFilter period{time_parameter("since"), time_parameter("until")};
+  if (period.since && period.until && *period.since > *period.until)
+    throw Refusal(400, "'since' is later than 'until'.\nSwap them.");
+  return period;
 }
 
-std::optional<double> seconds_member(const Json& body, const char* key, double least, double most) {
-  const auto value = body.value(key, Json());
-  if (value.is_null()) return std::nullopt;
-  if (!value.is_number() || value < least || value > most) {
-    throw Refusal(422,
-                  fmt::format("'{}' must be a number of seconds from {} to {}.", key, least, most));
-  }
-  return value.get<double>();
+long long Call::page_size(long long most) const {
+  return std::min(number_parameter("limit", 1).value_or(100), most);
 }
 
-bool flag_member(const Json& body, const char* key) {
-  const auto value = body.value(key, Json());
-  if (!value.is_null() && !value.is_boolean())
-    throw Refusal(422, std::string("'") + key + "' must be true or false.");
-  return value == true;
-}
-
-std::string name_member(const Json& body) {
-  auto name = text_member(body, "name");
+std::string require_name(std::string name) {
   if (!is_name(name)) {
     throw Refusal(422,
                   "'" + printable(name, 80) + "' cannot be a name.\n" + std::string(name_rule));
@@ -133,15 +149,13 @@ std::string name_member(const Json& body) {
   return name;
 }
 
-std::optional<PortSet> ports_in(const Json& value) {
-  if (value.is_null()) return std::nullopt;
+PortSet require_ports(const api::PortList& list) {
   PortSet ports;
-  for (const auto& item : value.is_array() ? value : Json::array({value})) {
-    const auto text = item.is_string() ? item.get<std::string>() : dump_json(item);
-    const auto some = PortSet::parse(text);
+  for (const auto& item : list.items) {
+    const auto some = PortSet::parse(item.text);
     if (!some) {
       throw Refusal(422, fmt::format("'{}' is not a list of ports from 1 to 65535.\n{}",
-                                     printable(text, 80), port_list_rule));
+                                     printable(item.text, 80), port_list_rule));
     }
     ports.add(*some);
   }
@@ -153,10 +167,6 @@ HttpResponse script_response(const Call& call, const Plan& plan) {
       !call.request.query.contains("programs") || call.flag_parameter("programs");
   return {.content_type = "text/plain; charset=utf-8",
           .body = call.services.settings.probes.script(plan, with_programs)};
-}
-
-HttpResponse json_response(const Json& document, int status) {
-  return {.status = status, .body = dump_json(document) + "\n"};
 }
 
 }  // namespace canary

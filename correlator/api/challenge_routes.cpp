@@ -1,5 +1,5 @@
-#include <nlohmann/json.hpp>
 
+#include "common/api/nodes.hpp"
 #include "common/base/text.hpp"
 #include "common/evidence/shipment.hpp"
 #include "correlator/api/call.hpp"
@@ -11,9 +11,8 @@ namespace {
 // From a domain, a wildcard or the record's own name.
 Challenge challenge_in(const Call& call) {
   constexpr std::string_view label = "_acme-challenge.";
-  const auto body = call.body({"name", "value"});
-  Challenge challenge{to_lower(printable(text_member(body, "name"), 230)),
-                      text_member(body, "value")};
+  const auto body = call.body<api::ChallengeRequest>();
+  Challenge challenge{to_lower(printable(body.name, 230)), body.value};
   auto& name = challenge.name;
   if (name.ends_with('.')) name.pop_back();
   if (name.starts_with("*.")) name.erase(0, 2);
@@ -25,7 +24,7 @@ Challenge challenge_in(const Call& call) {
   return challenge;
 }
 
-HttpResponse present(Call& call) {
+HttpResponse present_challenge(Call& call) {
   const auto challenge = challenge_in(call);
   auto transaction = call.services.store.begin();
   std::string zone;
@@ -37,22 +36,23 @@ HttpResponse present(Call& call) {
                   challenge.name + " is in none of our zones.\nAsk for a certificate for *.ZONE.");
   }
   transaction.run("add_challenge", {challenge.name, challenge.value});
-  const auto waiting =
-      transaction.run("nodes_without_challenge", {challenge.name, challenge.value, zone});
+  const auto waiting = transaction.get<std::vector<std::string>>(
+      "nodes_without_challenge", {challenge.name, challenge.value, zone});
   transaction.commit();
-  return json_response({{"name", challenge.name}, {"waiting_for", waiting}});
+  return json_response(api::ChallengeState{challenge.name, waiting});
 }
 
-HttpResponse clean_up(Call& call) {
+HttpResponse remove_challenge(Call& call) {
   const auto challenge = challenge_in(call);
   call.services.store.run("remove_challenge", {challenge.name, challenge.value});
-  return json_response({{"name", challenge.name}, {"waiting_for", Json::array()}});
+  return json_response(api::ChallengeState{challenge.name, {}});
 }
 
 }  // namespace
 
 Routes challenge_routes() {
-  return {{"POST", "/v1/acme/present", {}, present}, {"POST", "/v1/acme/cleanup", {}, clean_up}};
+  return {{"POST", "/v1/acme/present", {}, present_challenge},
+          {"POST", "/v1/acme/cleanup", {}, remove_challenge}};
 }
 
 }  // namespace canary

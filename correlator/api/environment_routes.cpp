@@ -1,5 +1,5 @@
-#include <nlohmann/json.hpp>
 
+#include "common/api/environments.hpp"
 #include "common/base/crypto.hpp"
 #include "correlator/api/call.hpp"
 #include "correlator/runs/standing.hpp"
@@ -7,42 +7,61 @@
 namespace canary {
 namespace {
 
-HttpResponse add(Call& call) {
-  const auto name = name_member(call.body({"name"}));
+using ShownEnvironments = std::vector<api::Verbatim<api::Environment>>;
+
+// GET /v1/fleet.
+struct FleetOverview {
+  std::vector<OrderedMembers> environments;  // each with the members of its history
+  std::vector<RawJson> incidents;
+  std::int64_t incidents_left_out = 0;
+  CANARY_FIELDS(environments, incidents, incidents_left_out)
+};
+
+RawJson environment_document(Transaction& transaction, const std::string& name) {
+  return transaction.get<std::vector<RawJson>>("list_environments", {name, true}).at(0);
+}
+
+HttpResponse add_environment(Call& call) {
+  const auto name = require_name(call.body<api::NameRequest>().name);
   auto transaction = call.services.store.begin();
   const auto id = std::max(random_number(5), control_environment + 1);
-  if (transaction.run("add_environment", {id, name, random_number(6)}).is_null()) {
+  if (!transaction.find<std::uint64_t>("add_environment", {id, name, random_number(6)})) {
     throw Refusal(409, "The environment '" + name +
                            "' exists already.\nUse it, or choose another name. `canary env list "
                            "--all` shows archived ones too.");
   }
-  const auto added = transaction.run("list_environments", {name, true}).at(0);
+  const auto added = environment_document(transaction, name);
   transaction.commit();
   return json_response(added, 201);
 }
 
-HttpResponse list(Call& call) {
+HttpResponse list_environments(Call& call) {
   const bool all = call.flag_parameter("all");
-  return json_response({{"environments", call.services.store.run("list_environments", {"", all})}});
+  return json_response(api::EnvironmentList{
+      call.services.store.get<ShownEnvironments>("list_environments", {"", all})});
 }
 
-HttpResponse fleet(Call& call) {
+HttpResponse show_fleet(Call& call) {
   auto transaction = call.services.store.begin();
-  auto environments = transaction.run("list_environments", {"", false});
-  const auto histories = transaction.run("environment_histories");
-  for (auto& one : environments) one.update(histories.at(one.at("name").get<std::string>()));
-  Json document{{"environments", environments}};
-  document.update(transaction.run("fleet_incidents"));
-  return json_response(document);
+  const auto environments = transaction.get<ShownEnvironments>("list_environments", {"", false});
+  const auto histories =
+      transaction.get<std::map<std::string, OrderedMembers>>("environment_histories");
+  auto overview = transaction.get<FleetOverview>("fleet_incidents");
+  for (const auto& [environment, json] : environments) {
+    auto& entry = overview.environments.emplace_back(from_json<OrderedMembers>(json.text)).members;
+    const auto& history = histories.at(environment.name).members;
+    entry.insert(entry.end(), history.begin(), history.end());
+  }
+  return json_response(overview);
 }
 
-HttpResponse show(Call& call) {
+HttpResponse show_environment(Call& call) {
   auto transaction = call.services.store.begin();
   const auto environment = find_environment(transaction, call.subject);
-  return json_response(transaction.run("list_environments", {environment.name, true}).at(0));
+  return json_response(environment_document(transaction, environment.name));
 }
 
-HttpResponse host(Call& call) {
+HttpResponse show_standing_host(Call& call) {
   call.allow_parameters({"zone"});
   auto transaction = call.services.store.begin();
   const auto environment = find_environment(transaction, call.subject);
@@ -50,16 +69,17 @@ HttpResponse host(Call& call) {
   const auto wanted = call.text_parameter("zone").value_or("");
   const auto& zone = choose_zone(fleet, wanted);
   const auto token = standing_token(call.services.store.token_key(), environment);
-  return json_response({{"environment", environment.name}, {"host", token + "." + zone.name}});
+  return json_response(api::StandingHost{environment.name, token + "." + zone.name});
 }
 
-HttpResponse plan(Call& call) {
+HttpResponse issue_standing_plan(Call& call) {
   call.allow_parameters({"zone", "checks", "timeout", "ports"});
   RunRequest request{.only = call.list_parameter("checks"),
-                     .timeout = call.seconds_parameter("timeout", 0.1, 600)};
+                     .timeout = call.seconds_parameter(timeout_range)};
   request.plan.environment = call.subject;
-  if (const auto ports = call.list_parameter("ports"); !ports.empty())
-    request.plan.ports = ports_in(ports);
+  api::PortList ports;
+  for (const auto& item : call.list_parameter("ports")) ports.items.push_back({item});
+  if (!ports.items.empty()) request.plan.ports = require_ports(ports);
   request.plan.zone = call.text_parameter("zone").value_or("");
   auto transaction = call.services.store.begin();
   const auto made = standing_plan(transaction, call.services.store.token_key(),
@@ -68,12 +88,12 @@ HttpResponse plan(Call& call) {
   return json_response(made);
 }
 
-HttpResponse rotate(Call& call) {
+HttpResponse rotate_standing_tokens(Call& call) {
   auto transaction = call.services.store.begin();
   const auto environment = find_environment(transaction, call.subject);
   transaction.run("rotate_standing", {environment.name, random_number(6)});
   transaction.commit();
-  return json_response({{"environment", environment.name}, {"rotated", true}});
+  return json_response(api::Rotation{environment.name});
 }
 
 template <bool archived>
@@ -81,7 +101,7 @@ HttpResponse set_archived(Call& call) {
   auto transaction = call.services.store.begin();
   const auto name = find_environment(transaction, call.subject).name;
   transaction.run("archive_environment", {name, archived});
-  const auto shown = transaction.run("list_environments", {name, true}).at(0);
+  const auto shown = environment_document(transaction, name);
   transaction.commit();
   return json_response(shown);
 }
@@ -89,13 +109,13 @@ HttpResponse set_archived(Call& call) {
 }  // namespace
 
 Routes environment_routes() {
-  return {{"POST", "/v1/environments", {}, add},
-          {"GET", "/v1/environments", {Role::read}, list},
-          {"GET", "/v1/fleet", {Role::read}, fleet},
-          {"GET", "/v1/environments/*", {Role::read}, show},
-          {"GET", "/v1/environments/*/host", {}, host},
-          {"GET", "/v1/environments/*/plan", {}, plan},
-          {"POST", "/v1/environments/*/rotate", {}, rotate},
+  return {{"POST", "/v1/environments", {}, add_environment},
+          {"GET", "/v1/environments", {Role::read}, list_environments},
+          {"GET", "/v1/fleet", {Role::read}, show_fleet},
+          {"GET", "/v1/environments/*", {Role::read}, show_environment},
+          {"GET", "/v1/environments/*/host", {}, show_standing_host},
+          {"GET", "/v1/environments/*/plan", {}, issue_standing_plan},
+          {"POST", "/v1/environments/*/rotate", {}, rotate_standing_tokens},
           {"POST", "/v1/environments/*/archive", {}, set_archived<true>},
           {"POST", "/v1/environments/*/restore", {}, set_archived<false>}};
 }

@@ -1,3 +1,4 @@
+#include "common/api/keys.hpp"
 #include "common/base/text.hpp"
 #include "correlator/api/call.hpp"
 #include "correlator/runs/runs.hpp"
@@ -5,12 +6,19 @@
 namespace canary {
 namespace {
 
-HttpResponse add(Call& call) {
-  const auto body = call.body({"name", "role", "environment"});
-  const auto name = name_member(body);
-  const auto role = enum_named<Role>(text_member(body, "role"));
+// GET /v1/key.
+struct OwnKey {
+  std::string name;
+  Role role = Role::read;
+  CANARY_FIELDS(name, role)
+};
+
+HttpResponse add_key(Call& call) {
+  const auto body = call.body<api::AddKeyRequest>();
+  const auto name = require_name(body.name);
+  const auto role = enum_named<Role>(body.role);
   if (!role) throw Refusal(422, "'role' must be admin, run, read or node.");
-  ApiKey key{.role = *role, .environment = text_member(body, "environment")};
+  ApiKey key{.role = *role, .environment = body.environment};
   if ((role == Role::run) == key.environment.empty()) {
     throw Refusal(422, "A run key needs an environment (--env), and no other key takes one.");
   }
@@ -26,26 +34,26 @@ HttpResponse add(Call& call) {
                   "A key is named '" + name + "' already.\nRevoke it, or choose another name.");
   }
   transaction.commit();
-  return json_response({{"name", name}, {"role", body.at("role")}, {"key", *secret}}, 201);
+  return json_response(api::AddedKey{name, body.role, *secret}, 201);
 }
 
-HttpResponse list(Call& call) {
-  return json_response({{"keys", call.services.store.run("list_keys")}});
+HttpResponse list_keys(Call& call) {
+  return json_response(api::KeyList{call.services.store.get<std::vector<RawJson>>("list_keys")});
 }
 
-HttpResponse own(Call& call) {
-  return json_response({{"name", call.key.name}, {"role", name_of(call.key.role)}});
+HttpResponse show_own_key(Call& call) {
+  return json_response(OwnKey{call.key.name, call.key.role});
 }
 
-HttpResponse revoke(Call& call) {
+HttpResponse revoke_key(Call& call) {
   const auto name = printable(call.subject, 80);
   auto transaction = call.services.store.begin();
   transaction.run("lock_setup");  // or two administrators could revoke each other
-  const auto revoked = transaction.run("revoke_key", {name});
+  const auto revoked = transaction.get<RawJson>("revoke_key", {name});
   if (revoked.is_null()) {
     throw Refusal(404, "No live key is named '" + name + "'.\n`canary key list` shows them.");
   }
-  if (transaction.run("has_admin_key") == false) {
+  if (!transaction.get<bool>("has_admin_key")) {
     throw Refusal(409, "That is the last administrator's key.\nAdd another first.");
   }
   transaction.commit();
@@ -55,10 +63,10 @@ HttpResponse revoke(Call& call) {
 }  // namespace
 
 Routes key_routes() {
-  return {{"POST", "/v1/keys", {}, add},
-          {"GET", "/v1/keys", {}, list},
-          {"GET", "/v1/key", {Role::run, Role::read}, own},
-          {"DELETE", "/v1/keys/*", {}, revoke}};
+  return {{"POST", "/v1/keys", {}, add_key},
+          {"GET", "/v1/keys", {}, list_keys},
+          {"GET", "/v1/key", {Role::run, Role::read}, show_own_key},
+          {"DELETE", "/v1/keys/*", {}, revoke_key}};
 }
 
 }  // namespace canary

@@ -1,5 +1,5 @@
-#include <nlohmann/json.hpp>
 
+#include "common/api/nodes.hpp"
 #include "common/base/text.hpp"
 #include "correlator/api/call.hpp"
 #include "correlator/ingest/ingest.hpp"
@@ -7,8 +7,8 @@
 namespace canary {
 namespace {
 
-HttpResponse add(Call& call) {
-  const auto name = name_member(call.body({"name"}));
+HttpResponse add_node(Call& call) {
+  const auto name = require_name(call.body<api::NameRequest>().name);
   auto transaction = call.services.store.begin();
   transaction.run("enrol_node", {name});
   const auto key = add_api_key(transaction, "node:" + name, {.role = Role::node, .node = name});
@@ -17,27 +17,28 @@ HttpResponse add(Call& call) {
                            "`canary key revoke node:" + name + "`.");
   }
   transaction.commit();
-  return json_response({{"name", name}, {"key", *key}}, 201);
+  return json_response(api::AddedNode{name, *key}, 201);
 }
 
-HttpResponse list(Call& call) {
+HttpResponse list_nodes(Call& call) {
   auto transaction = call.services.store.begin();
-  return json_response({{"nodes", transaction.run("list_nodes", {""})},
-                        {"controls", transaction.run("list_controls")}});
+  return json_response(api::NodeList{
+      transaction.get<std::vector<api::Verbatim<api::Node>>>("list_nodes", {""}),
+      transaction.get<std::vector<api::Verbatim<api::ControlStatus>>>("list_controls")});
 }
 
-HttpResponse retire(Call& call) {
+HttpResponse retire_named_node(Call& call) {
   const auto name = printable(call.subject, 80);
   auto transaction = call.services.store.begin();
   if (!retire_node(transaction, name)) {
     throw Refusal(404, "There is no node '" + name + "'.\n`canary node list` shows them.");
   }
-  const auto node = transaction.run("list_nodes", {name}).at(0);
+  const auto node = transaction.get<std::vector<RawJson>>("list_nodes", {name}).at(0);
   transaction.commit();
   return json_response(node);
 }
 
-HttpResponse ship(Call& call) {
+HttpResponse receive_shipment(Call& call) {
   if (call.key.role != Role::node) {
     throw Refusal(403, "Only a node's key ships a journal.\nGet one with `canary node add NAME`.");
   }
@@ -47,10 +48,10 @@ HttpResponse ship(Call& call) {
 }  // namespace
 
 Routes node_routes() {
-  return {{"POST", "/v1/nodes", {}, add},
-          {"GET", "/v1/nodes", {Role::read}, list},
-          {"POST", "/v1/nodes/*/retire", {}, retire},
-          {"POST", "/v1/journal", {Role::node}, ship}};
+  return {{"POST", "/v1/nodes", {}, add_node},
+          {"GET", "/v1/nodes", {Role::read}, list_nodes},
+          {"POST", "/v1/nodes/*/retire", {}, retire_named_node},
+          {"POST", "/v1/journal", {Role::node}, receive_shipment}};
 }
 
 }  // namespace canary

@@ -3,8 +3,10 @@
 #include "common/base/bytes.hpp"
 #include "common/base/json_fields.hpp"
 #include "common/base/settings_file.hpp"
+#include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
-#include "common/model/verdict/waiving.hpp"
+#include "common/model/checks/catalogue.hpp"
+#include "common/model/policy/policy_file.hpp"
 #include "correlator/api/call.hpp"
 #include "correlator/runs/environments.hpp"
 
@@ -13,18 +15,17 @@ namespace {
 
 constexpr std::size_t max_policy_bytes = 256 << 10;
 
-Json policy_document(Transaction& transaction, const std::string& environment,
-                     std::optional<long long> version) {
-  auto policy = transaction.run("find_policy", {environment, version});
-  if (policy.is_null()) {
+api::PolicyVersion policy_document(Transaction& transaction, const std::string& environment,
+                                   std::optional<long long> version) {
+  auto policy = find_policy(transaction, environment, version);
+  if (!policy) {
     throw Refusal(404, "'" + environment + "' has no such policy.\nSet one with `canary env set`.");
   }
-  policy["text"] = decode_user_text(from_hex(policy.at("bytes").get<std::string>()).value());
-  policy.erase("bytes");
-  return policy;
+  policy->document.text = decode_stored_text(policy->bytes());
+  return policy->document;
 }
 
-HttpResponse show(Call& call) {
+HttpResponse show_policy(Call& call) {
   call.allow_parameters({"version"});
   auto transaction = call.services.store.begin();
   const auto environment = find_environment(transaction, call.subject);
@@ -62,41 +63,43 @@ std::string require_signer(const Call& call, const std::string& signature) {
 }
 
 Policy policy_in(const Call& call, const std::string& environment) {
-  // A failed export must not lift a policy.
+  // An empty file from a failed script must not remove the rules.
   if (trim(call.text()).empty()) {
     throw Refusal(422, "The policy is empty.\nTo have no rules, give a file with a comment alone.");
   }
   Policy policy;
   try {
-    policy = parse_policy(call.request.body, call.text_parameter("file").value_or("policy"));
+    policy = parse_policy(call.request.body, call.text_parameter("file").value_or("policy"),
+                          built_in_check);
   } catch (const SettingError& error) {
     throw Refusal(422, error.what());
   }
   if (!policy.environment.empty() && policy.environment != environment) {
     throw Refusal(422, fmt::format("The policy is for the environment '{}', and not for '{}'.\n"
-                                   "Set it there, or mend its `environment`.",
+                                   "Set it there, or fix its `environment`.",
                                    policy.environment, environment));
   }
   return policy;
 }
 
-// Or a signature could be used again: in another environment, or to bring back an old waiver.
+// Otherwise a signature could be used again: in another environment, or to bring back an old
+// waiver.
 void require_fresh(Transaction& transaction, const Policy& policy, const std::string& environment) {
-  const auto last = transaction.run("last_serial", {environment}).get<std::int64_t>();
-  if (policy.environment.empty() || policy.terms.serial == 0) {
+  const auto last = transaction.get<std::int64_t>("last_serial", {environment});
+  if (policy.environment.empty() || policy.rules.serial == 0) {
     throw Refusal(
         422, fmt::format("A signed policy must name its environment and its serial.\n"
                          "Begin it with environment = \"{}\" and serial = {}, and sign it again.",
                          environment, last + 1));
   }
-  if (policy.terms.serial <= last) {
+  if (policy.rules.serial <= last) {
     throw Refusal(409, fmt::format("The policy's serial is {}, and '{}' has had {} already.\n"
                                    "Give it a higher one, and sign it again.",
-                                   policy.terms.serial, environment, last));
+                                   policy.rules.serial, environment, last));
   }
 }
 
-HttpResponse set(Call& call) {
+HttpResponse set_policy(Call& call) {
   call.allow_parameters({"file", "signature"});
   const auto& bytes = call.request.body;
   if (bytes.size() > max_policy_bytes) throw Refusal(413, "A policy may have at most 256 KiB.");
@@ -107,27 +110,26 @@ HttpResponse set(Call& call) {
   const auto signer = require_signer(call, signature);
 
   transaction.run("lock_environment", {name});
-  const auto latest = transaction.run("find_policy", {name, std::nullopt});
-  const bool changed = latest.is_null() || latest.at("sha256") != policy.terms.sha256 ||
-                       (!signer.empty() && latest.at("signer") != signer);
+  const auto latest = find_policy(transaction, name);
+  const bool changed = !latest || latest->document.sha256 != policy.rules.sha256 ||
+                       (!signer.empty() && latest->document.signer != signer);
   if (changed) {
     if (!signer.empty()) require_fresh(transaction, policy, name);
-    transaction.run("add_policy", {name, to_hex(bytes), policy.terms.sha256, policy.every, signer,
-                                   to_hex(signature), policy.terms.serial});
+    transaction.run("add_policy", {name, to_hex(bytes), policy.rules.sha256, policy.every, signer,
+                                   to_hex(signature), policy.rules.serial});
   }
-  auto document = policy_document(transaction, name, std::nullopt);
-  mark_expired(policy.terms, transaction.run("present_time").get<Time>());
+  api::PolicyUpdate update{policy_document(transaction, name, std::nullopt), changed};
+  mark_expired(policy.rules, transaction.get<Time>("present_time"));
   transaction.commit();
-  document["changed"] = changed;
-  document["warnings"] = warnings_about(policy.terms);
-  return json_response(document);
+  update.warnings = warnings_about(policy.rules);
+  return json_response(update);
 }
 
 }  // namespace
 
 Routes policy_routes() {
-  return {{"GET", "/v1/environments/*/policy", {Role::read}, show},
-          {"PUT", "/v1/environments/*/policy", {}, set}};
+  return {{"GET", "/v1/environments/*/policy", {Role::read}, show_policy},
+          {"PUT", "/v1/environments/*/policy", {}, set_policy}};
 }
 
 }  // namespace canary

@@ -1,10 +1,9 @@
-#include "correlator/api/routing.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "correlator/api/call.hpp"
 
 namespace canary {
 namespace {
@@ -13,8 +12,8 @@ Routes all_routes() {
   Routes all;
   for (const auto& routes :
        {environment_routes(), policy_routes(), run_routes(), search_routes(), incident_routes(),
-        watch_routes(), control_routes(), probe_routes(), sighting_routes(), node_routes(),
-        key_routes(), audit_routes(), evidence_routes(), challenge_routes(), operation_routes()}) {
+        watch_routes(), control_routes(), sighting_routes(), node_routes(), key_routes(),
+        audit_routes(), challenge_routes(), operation_routes()}) {
     all.insert(all.end(), routes.begin(), routes.end());
   }
   return all;
@@ -48,7 +47,7 @@ const Route& route_for(Call& call) {
     if (!subject || route.method != call.request.method) continue;
     if (call.key.role != Role::admin && std::ranges::count(route.roles, call.key.role) == 0) {
       throw Refusal(403, fmt::format("A {} key may not do this.\nUse an administrator's key.",
-                                     role_names.at(static_cast<std::size_t>(call.key.role))));
+                                     name_of(call.key.role)));
     }
     call.subject = std::move(*subject);
     return route;

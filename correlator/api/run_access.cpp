@@ -3,35 +3,41 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
-#include "correlator/runs/open_leaks.hpp"
+#include "common/model/report/report_reader.hpp"
 #include "correlator/runs/runs.hpp"
 
 namespace canary {
+namespace {
+
+struct RunOwner {
+  std::optional<std::int64_t> opened_by;  // nothing for a standing run
+  CANARY_FIELDS(opened_by)
+};
+
+}  // namespace
 
 std::string require_run(Transaction& transaction, const ApiKey& key, std::string_view run) {
   auto id = to_lower(printable(run, 80));
-  const auto row = transaction.run("find_run", {id});
-  if (row.is_null() || (key.role == Role::run && row.at("opened_by") != key.id)) {
+  const auto row = transaction.find<RunOwner>("find_run", {id});
+  if (!row || (key.role == Role::run && row->opened_by != key.id)) {
     throw Refusal(404, "There is no run '" + id + "'.\n`canary run list` shows the latest.");
   }
   return id;
 }
 
-Json shown_run(Transaction& transaction, const ApiKey& key, const std::string& run) {
+RunDocument shown_run(Transaction& transaction, const ApiKey& key, const std::string& run) {
   auto state = load_run(transaction, run);
-  const auto incidents = transaction.run("incident_ids_of_run", {run});
-  // Its first leak puts it into one, so the many that wait for a sealed run's verdict skip this.
+  const auto incidents = incidents_of_run(transaction, run);
+  // A run that has leaked is in an incident, so the many polls of a sealed run skip this query.
   if (!state.verdict && !incidents.empty()) state.leaks_so_far = leaks_so_far(transaction, run);
-  Json document = state;
-  if (key.role != Role::run) document["incidents"] = incidents;
-  return document;
+  return {std::move(state), key.role == Role::run ? std::nullopt : std::optional(incidents)};
 }
 
 HttpResponse fresh_verdict(Transaction& transaction, const ApiKey& key, const std::string& run) {
-  auto text = transaction.run_for_text("show_run", {run});
+  auto text = transaction.get_text("show_run", {run});
   if (key.role != Role::run) {
     text.insert(text.size() - 1,
-                ",\"incidents\":" + transaction.run_for_text("incident_ids_of_run", {run}));
+                ",\"incidents\":" + transaction.get_text("incident_ids_of_run", {run}));
   }
   return {.body = text + "\n"};
 }

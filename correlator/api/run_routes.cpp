@@ -1,8 +1,6 @@
-#include <nlohmann/json.hpp>
 
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
-#include "common/model/report/report.hpp"
 #include "common/model/report/report.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/runs/runs.hpp"
@@ -13,77 +11,80 @@ namespace {
 constexpr std::size_t max_labels = 32;
 constexpr std::size_t max_label_bytes = 256;
 constexpr double longest_wait_seconds = 300;
+constexpr SecondsRange settle_range{"settle", 0, 600};
+constexpr SecondsRange deadline_range{"deadline", 0.1, 86400};
+constexpr SecondsRange every_range{"every", 0.5, 86400};
+constexpr const char* checks_rule =
+    "'checks' must list the ids of one or more checks, such as [\"dns\"].";
+constexpr const char* labels_rule = "'labels' must be an object of at most 32 strings.";
 
-std::vector<std::string> checks_member(const Json& body) {
-  const auto checks = body.value("checks", Json());
-  if (checks.is_null()) return {};
-  if (!checks.is_array() || checks.empty() ||
-      !std::all_of(checks.begin(), checks.end(), [](auto& id) { return id.is_string(); })) {
-    throw Refusal(422, "'checks' must list the ids of one or more checks, such as [\"dns\"].");
-  }
-  return checks;
-}
-
-std::map<std::string, std::string> labels_member(const Json& body) {
-  const auto given = body.value("labels", Json());
-  if (!given.is_null() && (!given.is_object() || given.size() > max_labels)) {
-    throw Refusal(422, "'labels' must be an object of at most 32 strings.");
-  }
+std::map<std::string, std::string> require_labels(
+    const std::map<std::string, api::LooseText>& given) {
+  if (given.size() > max_labels) throw Refusal(422, labels_rule);
   std::map<std::string, std::string> labels;
-  for (const auto& [name, value] : given.items()) {
-    const auto text = value.is_string() ? value.get<std::string>() : dump_json(value);
-    const auto both = name + text;
-    if (name.empty() || value.is_structured() || both.size() > max_label_bytes ||
+  for (const auto& [name, value] : given) {
+    const auto both = name + value.text;
+    if (name.empty() || value.is_list_or_object || both.size() > max_label_bytes ||
         !find_token(both).empty() ||
         std::ranges::any_of(both, [](unsigned char byte) { return byte < ' ' || byte == 127; })) {
       throw Refusal(422,
                     "The label '" + printable(name, 80) +
                         "' must have a name, and at most 256 bytes of plain text with no token.");
     }
-    labels[name] = text;
+    labels[name] = value.text;
   }
   return labels;
 }
 
-std::string declared_member(const Json& body, const char* key) {
-  auto name = to_lower(trim(text_member(body, key)));
+// A runtime or a network mode.
+std::string require_declared(const std::string& given, const char* key) {
+  auto name = to_lower(trim(given));
   if (!name.empty() && (name != printable(name, 100) || !find_token(name).empty())) {
     throw Refusal(422, std::string("'") + key + "' must be at most 100 characters of plain ASCII.");
   }
   return name;
 }
 
-RunRequest run_request(const Json& body) {
-  RunRequest request{.only = checks_member(body),
-                     .timeout = seconds_member(body, "timeout", 0.1, 600),
-                     .settle = seconds_member(body, "settle", 0, 600)};
+RunRequest run_request(const Call& call) {
+  const auto body = call.body<api::OpenRunRequest>({{"checks", checks_rule},
+                                                    {"labels", labels_rule},
+                                                    {"timeout", timeout_range.rule()},
+                                                    {"settle", settle_range.rule()},
+                                                    {"deadline", deadline_range.rule()},
+                                                    {"every", every_range.rule()}});
+  if (body.checks && body.checks->empty()) throw Refusal(422, checks_rule);
+  timeout_range.require(body.timeout);
+  settle_range.require(body.settle);
+  if (body.environment.empty()) throw Refusal(422, "'environment' must name an environment.");
+  RunRequest request{.only = body.checks.value_or(std::vector<std::string>()),
+                     .timeout = body.timeout,
+                     .settle = body.settle};
   auto& plan = request.plan;
-  plan.environment = text_member(body, "environment");
-  if (plan.environment.empty()) throw Refusal(422, "'environment' must name an environment.");
-  plan.zone = text_member(body, "zone");
-  plan.runtime = declared_member(body, "runtime");
-  plan.network_mode = declared_member(body, "network_mode");
-  plan.labels = labels_member(body);
-  plan.ports = ports_in(body.value("ports", Json()));
-  plan.deadline = seconds_member(body, "deadline", 0.1, 86400).value_or(plan.deadline);
-  plan.every = seconds_member(body, "every", 0.5, 86400).value_or(0);
-  plan.fail_fast = flag_member(body, "fail_fast");
-  request.lock = flag_member(body, "lock");
-  const auto probe = enum_named<ProbeKind>(text_member(body, "probe", "sh"));
+  plan.environment = body.environment;
+  plan.zone = body.zone;
+  plan.runtime = require_declared(body.runtime, "runtime");
+  plan.network_mode = require_declared(body.network_mode, "network_mode");
+  plan.labels = require_labels(body.labels);
+  if (body.ports) plan.ports = require_ports(*body.ports);
+  deadline_range.require(body.deadline);
+  plan.deadline = body.deadline.value_or(plan.deadline);
+  every_range.require(body.every);
+  plan.every = body.every.value_or(0);
+  plan.fail_fast = body.fail_fast;
+  request.lock = body.lock;
+  const auto probe = enum_named<ProbeKind>(body.probe);
   if (!probe) throw Refusal(422, "'probe' must be sh, native or external.");
   request.probe = *probe;
   return request;
 }
 
-HttpResponse open(Call& call) {
-  const auto request = run_request(
-      call.body({"environment", "zone", "checks", "timeout", "settle", "deadline", "labels",
-                 "runtime", "network_mode", "probe", "ports", "every", "fail_fast", "lock"}));
+HttpResponse begin_run(Call& call) {
+  const auto request = run_request(call);
   if (call.key.role == Role::run && request.plan.environment != call.key.environment) {
     throw Refusal(403, "This key opens runs in '" + call.key.environment + "' alone.");
   }
   auto& services = call.services;
-  services.controls.send_round(Controls::least_spacing);  // the one that comes before the window
+  services.controls.send_round(Controls::min_spacing);  // the one that comes before the window
   auto transaction = services.store.begin();
   const auto plan = open_run(transaction, services.store.token_key(),
                              load_fleet(transaction, services.fleet), request, call.key.id);
@@ -94,86 +95,92 @@ HttpResponse open(Call& call) {
   return json_response(plan, 201);
 }
 
-Json stored_plan(Call& call) {
+template <typename Form>
+Form stored_plan(Call& call) {
   auto transaction = call.services.store.begin();
   const auto run = require_run(transaction, call.key, call.subject);
-  return transaction.run("run_plan", {run});
+  return transaction.get<Form>("run_plan", {run});
 }
 
-HttpResponse plan(Call& call) { return json_response(stored_plan(call)); }
+HttpResponse show_plan(Call& call) { return json_response(stored_plan<RawJson>(call)); }
 
-HttpResponse script(Call& call) { return script_response(call, stored_plan(call).get<Plan>()); }
+HttpResponse show_script(Call& call) { return script_response(call, stored_plan<Plan>(call)); }
 
-HttpResponse report(Call& call) {
+// A report that the run did not take is accepted only if it repeats the stored one.
+void require_repeated_report(Transaction& transaction, const std::string& run, Report results) {
+  auto stored = transaction.find<Report>("stored_report", {run});
+  if (!stored && transaction.get<bool>("is_cancelled", {run}))
+    throw Refusal(409, "The run was cancelled.\nOpen a new run to probe again.");
+  if (!stored)
+    throw Refusal(409, "The run's deadline has passed.\nOpen a new run, with a longer --deadline.");
+  // The launcher adds `live` and `outside`, so they may differ between two submissions.
+  for (auto* report : {&*stored, &results}) {
+    for (auto& [id, result] : *report) {
+      result.live = false;
+      result.outside.reset();
+    }
+  }
+  if (*stored != results)
+    throw Refusal(409, "The run has a different report already.\nOpen a new run to probe again.");
+}
+
+HttpResponse report_run(Call& call) {
   call.allow_parameters({"live"});
   auto transaction = call.services.store.begin();
   const auto run = require_run(transaction, call.key, call.subject);
-  if (transaction.run("is_watch", {run}) == true)
+  if (transaction.get<bool>("is_watch", {run}))
     throw Refusal(409, "The run is a watch.\nSubmit the report of each round, and then end it.");
-  const auto ids = transaction.run("run_check_ids", {run});
-  auto results = submitted_report(call, run, {ids.begin(), ids.end()});
+  std::vector<std::string> ids;
+  for (const auto& [number, id] :
+       transaction.get<std::map<std::string, std::string>>("run_check_ids", {run})) {
+    ids.push_back(id);
+  }
+  const auto results = submitted_report(call, run, ids);
   // It has failed unprobed, and a script that goes on to report has done nothing wrong.
   if (ids.empty()) return json_response(ReportTaken{run, 0});
 
   const bool is_over = nothing_is_in_flight(results, ids.size());
-  if (transaction.run("take_report", {run, dump_json(results), is_over}).is_null()) {
-    const auto stored = transaction.run("stored_report", {run});
-    if (stored.is_null() && transaction.run("is_cancelled", {run}) == true)
-      throw Refusal(409, "The run was cancelled.\nOpen a new run to probe again.");
-    if (stored.is_null()) {
-      throw Refusal(409,
-                    "The run's deadline has passed.\nOpen a new run, with a longer --deadline.");
-    }
-    auto before = stored.get<Report>();
-    for (auto* one : {&before, &results}) {
-      for (auto& [id, result] : *one) {
-        result.live = false;  // these two are no part of what the probe said
-        result.outside.reset();
-      }
-    }
-    if (before != results) {
-      throw Refusal(409, "The run has a different report already.\nOpen a new run to probe again.");
-    }
-  }
+  if (!transaction.find<int>("take_report", {run, to_json(results), is_over}))
+    require_repeated_report(transaction, run, results);
   transaction.commit();
   if (!is_over) call.services.controls.hurry();
   call.services.judge.wake();
   return json_response(ReportTaken{run, results.size()});
 }
 
-HttpResponse show(Call& call) {
+HttpResponse show_run(Call& call) {
   call.allow_parameters({"wait"});
-  const auto seconds = call.seconds_parameter("wait", 0, 86400).value_or(0);
+  const auto seconds = call.seconds_parameter({"wait", 0, 86400}).value_or(0);
   auto transaction = call.services.store.begin();
   call.subject = require_run(transaction, call.key, call.subject);
   const auto document = shown_run(transaction, call.key, call.subject);
-  if (document.at("verdict").is_null() && seconds > 0) {
+  if (!document.state.verdict && seconds > 0) {
     call.wait_for_verdict = from_seconds(std::min(seconds, longest_wait_seconds));
   }
   return json_response(document);
 }
 
-HttpResponse cancel(Call& call) {
+HttpResponse cancel_run(Call& call) {
   auto transaction = call.services.store.begin();
   const auto run = require_run(transaction, call.key, call.subject);
-  if (transaction.run("cancel_run", {run, call.key.name}) == false) {
+  if (!transaction.get<bool>("cancel_run", {run, call.key.name})) {
     throw Refusal(409, "The run has ended, so it cannot be cancelled.\n`canary run verdict " + run +
                            "` shows how.");
   }
   transaction.commit();
   call.services.judge.wake();
-  return json_response({{"run", run}});
+  return json_response(api::RunReference{run});
 }
 
 }  // namespace
 
 Routes run_routes() {
-  return {{"POST", "/v1/runs", {Role::run}, open},
-          {"GET", "/v1/runs/*", {Role::run, Role::read}, show},
-          {"GET", "/v1/runs/*/plan", {Role::run}, plan},
-          {"GET", "/v1/runs/*/script", {Role::run}, script},
-          {"POST", "/v1/runs/*/report", {Role::run}, report},
-          {"POST", "/v1/runs/*/cancel", {Role::run}, cancel}};
+  return {{"POST", "/v1/runs", {Role::run}, begin_run},
+          {"GET", "/v1/runs/*", {Role::run, Role::read}, show_run},
+          {"GET", "/v1/runs/*/plan", {Role::run}, show_plan},
+          {"GET", "/v1/runs/*/script", {Role::run}, show_script},
+          {"POST", "/v1/runs/*/report", {Role::run}, report_run},
+          {"POST", "/v1/runs/*/cancel", {Role::run}, cancel_run}};
 }
 
 }  // namespace canary

@@ -1,16 +1,26 @@
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "common/base/text.hpp"
 #include "correlator/api/call.hpp"
-#include "correlator/api/listing.hpp"
 #include "correlator/runs/environments.hpp"
 
 namespace canary {
 namespace {
 
-constexpr std::size_t most_labels = 32;
+constexpr std::size_t max_label_filters = 32;
 constexpr long long runs_in_a_search = 50;
+
+// GET /v1/search.
+struct SearchResults {
+  api::RunPage runs;
+  std::vector<RawJson> incidents;
+  std::vector<RawJson> environments;
+
+  void fields(JsonFields& json) {
+    runs.fields(json);
+    CANARY_MEMBERS(json, incidents, environments);
+  }
+};
 
 // Labels may be in any script, so these words are not made printable.
 std::string words_in(const std::string& name, std::string_view value) {
@@ -20,7 +30,7 @@ std::string words_in(const std::string& name, std::string_view value) {
   return std::string(value);
 }
 
-// These two are JSON.
+// As a JSON list, for the query.
 std::optional<std::string> labels_parameter(const Call& call) {
   std::vector<std::string> labels;
   for (const auto& [name, value] : call.request.parameters) {
@@ -31,14 +41,15 @@ std::optional<std::string> labels_parameter(const Call& call) {
     }
     labels.push_back(words_in(name, value));
   }
-  if (labels.size() > most_labels) throw Refusal(400, "No run has more than 32 labels.");
-  return labels.empty() ? std::nullopt : std::optional(dump_json(labels));
+  if (labels.size() > max_label_filters) throw Refusal(400, "No run has more than 32 labels.");
+  return labels.empty() ? std::nullopt : std::optional(to_json(labels));
 }
 
+// As a JSON string, for the query.
 std::optional<std::string> search_parameter(const Call& call) {
   const auto given = call.request.query.find("q");
   if (given == call.request.query.end() || trim(given->second).empty()) return std::nullopt;
-  return dump_json(to_lower(words_in("q", trim(given->second))));
+  return to_json(to_lower(words_in("q", trim(given->second))));
 }
 
 std::optional<std::string> verdict_parameter(const Call& call) {
@@ -48,48 +59,53 @@ std::optional<std::string> verdict_parameter(const Call& call) {
   return verdict;
 }
 
-Json find_runs(Transaction& transaction, const Call& call, long long limit) {
-  const auto [since, until] = period_of(call);
+api::RunPage find_runs(Transaction& transaction, const Call& call, long long limit) {
+  const auto [since, until] = call.period();
   const auto environment = call.text_parameter("environment");
   if (environment) find_environment(transaction, *environment);
   const auto incident = call.number_parameter("incident", 1);
-  if (incident && transaction.run("show_incident", {*incident}).is_null()) {
+  if (incident && transaction.get<RawJson>("show_incident", {*incident}).is_null()) {
     throw Refusal(404, "There is no incident " + std::to_string(*incident) +
                            ".\n`canary incident list` shows their ids.");
   }
   auto labels = labels_parameter(call);
   std::optional<std::string> among;
-  if (const auto few = labels ? transaction.run("few_runs_labelled", {labels}) : Json();
+  if (const auto few = labels ? transaction.get<RawJson>("few_runs_labelled", {labels}) : RawJson();
       !few.is_null()) {
-    among = dump_json(few);
+    among = few.text;
     labels.reset();
   }
-  auto runs = transaction.run("list_runs", {environment, call.text_parameter("after"), limit + 1,
-                                            labels, verdict_parameter(call), since, until, incident,
-                                            search_parameter(call), among});
-  return page_of(std::move(runs), limit, "runs", "run");
+  api::RunPage page{transaction.get<std::vector<api::Verbatim<api::ListedRun>>>(
+      "list_runs",
+      {environment, call.text_parameter("after"), limit + 1, labels, verdict_parameter(call), since,
+       until, incident, search_parameter(call), among})};
+  if (std::ssize(page.runs) > limit) {
+    page.runs.pop_back();
+    page.next = page.runs.back().value.run;
+  }
+  return page;
 }
 
-HttpResponse list(Call& call) {
+HttpResponse list_runs(Call& call) {
   call.allow_parameters(
       {"environment", "label", "verdict", "since", "until", "incident", "q", "after", "limit"});
   auto transaction = call.services.store.begin();
-  return json_response(find_runs(transaction, call, page_size(call, 1000)));
+  return json_response(find_runs(transaction, call, call.page_size(1000)));
 }
 
-HttpResponse search(Call& call) {
+HttpResponse search_fleet(Call& call) {
   call.allow_parameters({"q"});
   if (!search_parameter(call))
     throw Refusal(400,
                   "'q' must name what to look for: a label, run, environment, box or address.");
   const auto words = to_lower(printable(trim(call.request.query.at("q"))));
   auto transaction = call.services.store.begin();
-  auto found = find_runs(transaction, call, runs_in_a_search);
-  found["incidents"] = transaction.run("search_incidents", {words});
-  auto& environments = found["environments"] = Json::array();
-  for (auto& one : transaction.run("list_environments", {"", true})) {
-    if (to_lower(one.at("name").get<std::string>()).find(words) != std::string::npos)
-      environments.push_back(std::move(one));
+  SearchResults found{find_runs(transaction, call, runs_in_a_search),
+                      transaction.get<std::vector<RawJson>>("search_incidents", {words})};
+  for (auto& [environment, json] : transaction.get<std::vector<api::Verbatim<api::Environment>>>(
+           "list_environments", {"", true})) {
+    if (to_lower(environment.name).find(words) != std::string::npos)
+      found.environments.push_back(std::move(json));
   }
   return json_response(found);
 }
@@ -97,7 +113,8 @@ HttpResponse search(Call& call) {
 }  // namespace
 
 Routes search_routes() {
-  return {{"GET", "/v1/runs", {Role::read}, list}, {"GET", "/v1/search", {Role::read}, search}};
+  return {{"GET", "/v1/runs", {Role::read}, list_runs},
+          {"GET", "/v1/search", {Role::read}, search_fleet}};
 }
 
 }  // namespace canary

@@ -1,12 +1,14 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 
+#include "common/api/sightings.hpp"
 #include "common/base/time.hpp"
 #include "correlator/store/database.hpp"
 
+// Finds a page of sightings without an index on their times or names. No id above `horizon` is
+// read, and the caller sets the page's `cursor`. It runs on the transaction's thread.
 namespace canary {
 
 struct SightingQuery {
@@ -25,26 +27,20 @@ struct SightingQuery {
   bool exhaustive = false;
 };
 
-struct SightingPage {
-  Json sightings = Json::array();
-  std::optional<std::string> next;
-  std::optional<Time> searched_to;  // if the bound ended a page by time
-};
-
-// A place in the order by time, in which ids break ties.
-struct SightingPlace {
+// A position in the order by time, in which ids break ties.
+struct SightingPosition {
   Time time;
   long long id = 0;
 
   // From a page's `next`.
-  static std::optional<SightingPlace> parse(std::string_view text);
+  static std::optional<SightingPosition> parse(std::string_view text);
 };
 
-// These read no id above `horizon`. The first is in the order of storing, or its reverse.
-SightingPage page_by_id(Transaction& transaction, const SightingQuery& query, long long horizon,
-                        bool newest, std::optional<long long> after);
+// In the order of storing, or its reverse.
+api::SightingPage page_by_id(Transaction& transaction, const SightingQuery& query,
+                             long long horizon, bool newest, std::optional<long long> after);
 // By the sightings' own times, the latest first. It cannot be `raw`.
-SightingPage page_by_time(Transaction& transaction, SightingQuery query, long long horizon,
-                          const std::optional<SightingPlace>& after);
+api::SightingPage page_by_time(Transaction& transaction, SightingQuery query, long long horizon,
+                               const std::optional<SightingPosition>& after);
 
 }  // namespace canary

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "common/base/address.hpp"
 #include "common/base/text.hpp"
@@ -40,16 +39,16 @@ SightingQuery query_of(const Call& call) {
           .raw = raw};
 }
 
-std::optional<SightingPlace> place_parameter(const Call& call) {
+std::optional<SightingPosition> position_parameter(const Call& call) {
   const auto text = call.text_parameter("after");
   if (!text) return std::nullopt;
-  if (const auto place = SightingPlace::parse(*text)) return place;
+  if (const auto position = SightingPosition::parse(*text)) return position;
   throw Refusal(400,
                 "'after' is not a place in the order by time.\n"
                 "Give the `next` of a page with order=latest.");
 }
 
-HttpResponse list(Call& call) {
+HttpResponse list_sightings(Call& call) {
   static constexpr std::string_view orders[] = {"oldest", "newest", "latest"};
   static constexpr std::string_view formats[] = {"json", "csv"};
   call.allow_parameters({"run", "environment", "attributed", "protocol", "source", "name", "since",
@@ -57,7 +56,7 @@ HttpResponse list(Call& call) {
   auto query = query_of(call);
   const auto order = call.choice_parameter("order", orders).value_or("oldest");
   const bool as_csv = call.choice_parameter("format", formats) == "csv";
-  query.exhaustive = as_csv;  // it has no place for a `next`
+  query.exhaustive = as_csv;  // CSV cannot carry a `next`
   if (query.raw && order == "latest")
     throw Refusal(400, "'raw' does not go with order=latest.\nUse order=oldest or order=newest.");
   const auto after = order == "latest" ? std::nullopt : call.number_parameter("after", 0);
@@ -65,34 +64,29 @@ HttpResponse list(Call& call) {
   auto transaction = call.services.store.begin();
   if (query.run) query.run = require_run(transaction, call.key, *query.run);
   if (query.environment) find_environment(transaction, *query.environment);
-  const auto horizon = transaction.run("sighting_horizon").get<long long>();
-  auto page = order == "latest" ? page_by_time(transaction, query, horizon, place_parameter(call))
-                                : page_by_id(transaction, query, horizon, order == "newest", after);
+  const auto horizon = transaction.get<long long>("sighting_horizon");
+  auto page = order == "latest"
+                  ? page_by_time(transaction, query, horizon, position_parameter(call))
+                  : page_by_id(transaction, query, horizon, order == "newest", after);
   if (as_csv)
-    return {.content_type = "text/csv", .body = std::string(csv_header) + csv_rows(page.sightings)};
-  if (!query.raw) {
-    for (auto& sighting : page.sightings) sighting.erase("raw");
-  }
-  const auto cursor = order == "oldest"
-                          ? page.next.value_or(std::to_string(std::max(horizon, after.value_or(0))))
-                          : std::to_string(horizon);
-  Json document{{"sightings", std::move(page.sightings)},
-                {"next", page.next ? Json(*page.next) : Json()},
-                {"cursor", cursor}};
-  if (page.searched_to) document["searched_to"] = format_time(*page.searched_to);
-  if (query.run) document["left_out"] = transaction.run("sightings_left_out", {*query.run});
-  return json_response(document);
+    return {.content_type = "text/csv",
+            .body = std::string(csv_header) + csv_rows({to_json(page.sightings)})};
+  page.cursor = order == "oldest"
+                    ? page.next.value_or(std::to_string(std::max(horizon, after.value_or(0))))
+                    : std::to_string(horizon);
+  if (query.run) page.left_out = transaction.get<std::int64_t>("sightings_left_out", {*query.run});
+  return json_response(page);
 }
 
-HttpResponse unattributed(Call& call) {
-  return json_response(call.services.store.run("unattributed_summary"));
+HttpResponse summarize_unattributed(Call& call) {
+  return json_response(call.services.store.get<RawJson>("unattributed_summary"));
 }
 
 }  // namespace
 
 Routes sighting_routes() {
-  return {{"GET", "/v1/sightings", {Role::read}, list},
-          {"GET", "/v1/unattributed", {Role::read}, unattributed}};
+  return {{"GET", "/v1/sightings", {Role::read}, list_sightings},
+          {"GET", "/v1/unattributed", {Role::read}, summarize_unattributed}};
 }
 
 }  // namespace canary

@@ -1,4 +1,5 @@
 #include "common/base/json_fields.hpp"
+#include "common/base/text.hpp"
 #include "common/model/plan/outside_controls.hpp"
 #include "common/model/watch/rounds.hpp"
 #include "common/model/watch/watch_summary.hpp"
@@ -8,37 +9,35 @@
 namespace canary {
 namespace {
 
-constexpr int most_rounds_waiting = 1000;
+constexpr int max_rounds_waiting = 1000;
 constexpr double a_day = 86400;
+constexpr SecondsRange ago_range{"ago", 0, a_day};
 
 Plan require_watch(Transaction& transaction, const Call& call) {
   const auto run = require_run(transaction, call.key, call.subject);
-  auto plan = transaction.run("run_plan", {run}).get<Plan>();
+  auto plan = transaction.get<Plan>("run_plan", {run});
   if (!plan.is_watch()) throw Refusal(409, "The run is not a watch.\nOpen one with 'every'.");
   return plan;
 }
 
 HttpResponse begin_round(Call& call) {
-  const auto body = call.body({"script", "programs"});
-  const bool with_script = flag_member(body, "script");
-  const bool with_programs =
-      body.value("programs", Json()).is_null() || flag_member(body, "programs");
+  const auto body = call.body<api::RoundRequest>();
   const auto& script_for = call.services.settings.probes.script;
   auto transaction = call.services.store.begin();
   const auto watch = require_watch(transaction, call);
-  const auto begun = transaction.run(
-      "begin_round", {watch.run, from_seconds(watch.deadline),
-                      from_seconds(watch.deadline + std::min(watch.policy.max_pause, a_day)),
-                      most_rounds_waiting});
-  if (begun.is_null()) {
-    if (transaction.run("is_watching", {watch.run}) == true)
+  const auto begun = transaction.find<std::uint32_t>(
+      "begin_round",
+      {watch.run, from_seconds(watch.deadline),
+       from_seconds(watch.deadline + std::min(watch.policy.max_pause, a_day)), max_rounds_waiting});
+  if (!begun) {
+    if (transaction.get<bool>("is_watching", {watch.run}))
       throw Refusal(429, "The watch has 1,000 rounds that wait.\nSubmit their reports.");
     throw Refusal(409, "The watch has ended.\nWait for its verdict.");
   }
   const auto environment = find_environment(transaction, watch.environment).id;
   transaction.commit();
 
-  const auto number = begun.get<std::uint32_t>();
+  const auto number = *begun;
   auto key = call.services.store.token_key();
   const auto tokens_of = [&](const std::string& run) -> TokenOf {
     return [&, id = RunId::parse(run).value()](std::uint16_t check) {
@@ -48,17 +47,17 @@ HttpResponse begin_round(Call& call) {
   auto plan = plan_of_round(watch, number);
   for (auto& check : plan.checks)
     check = with_new_tokens(check, tokens_of(watch.run), tokens_of(plan.run));
-  Json round{{"round", number}, {"plan", plan}};
-  if (with_script) round["script"] = script_for(plan, with_programs);
+  api::RoundReply round{.round = number, .plan = plan};
+  if (body.script) round.script = script_for(plan, body.programs);
 
   std::erase_if(plan.checks, [](const Check& check) { return !check.required; });
   const auto controls = controls_for(plan, [&, id = RunId::parse(plan.run).value()](auto check) {
     return control_token(key, id, check);
   });
-  round["controls"] = controls;
-  plan.checks.clear();  // the targets are looked at only once
-  if (with_script)
-    round["controls_script"] = script_for(plan_for_outside(plan, controls), with_programs);
+  round.controls = controls;
+  plan.checks.clear();  // the targets are checked from outside only once
+  if (body.script)
+    round.controls_script = script_for(plan_for_outside(plan, controls), body.programs);
   return json_response(round, 201);
 }
 
@@ -67,7 +66,7 @@ HttpResponse report_round(Call& call) {
   const auto number = call.number_parameter("round", 1);
   if (!number || *number > std::numeric_limits<std::int32_t>::max())
     throw Refusal(422, "'round' must be the number of a round.");
-  const auto lag = call.seconds_parameter("lag", 0, a_day);
+  const auto lag = call.seconds_parameter({"lag", 0, a_day});
   auto transaction = call.services.store.begin();
   const auto watch = require_watch(transaction, call);
   const auto plan = plan_of_round(watch, static_cast<std::uint32_t>(*number));
@@ -77,28 +76,28 @@ HttpResponse report_round(Call& call) {
 
   // These count even if the round is over.
   const auto claims = claims_among(results, plan);
-  if (!claims.empty()) transaction.run("add_claims", {watch.run, dump_json(claims)});
+  if (!claims.empty()) transaction.run("add_claims", {watch.run, to_json(claims)});
   transaction.run(
       "add_to_round",
-      {watch.run, *number, dump_json(results), call.flag_parameter("more"),
+      {watch.run, *number, to_json(results), call.flag_parameter("more"),
        lag ? std::optional(from_seconds(*lag)) : std::nullopt, from_seconds(watch.settle)});
   transaction.commit();
   if (!claims.empty()) call.services.judge.wake();
   return json_response(ReportTaken{watch.run, results.size()});
 }
 
-HttpResponse end(Call& call) {
-  const auto body = call.body({"probe_lost", "ago"});
-  const auto ending = flag_member(body, "probe_lost") ? Ending::probe_lost : Ending::launcher;
-  const auto ago = seconds_member(body, "ago", 0, a_day).value_or(0);
+HttpResponse end_watch(Call& call) {
+  const auto body = call.body<api::EndWatchRequest>({{"ago", ago_range.rule()}});
+  ago_range.require(body.ago);
+  const auto ending = body.probe_lost ? Ending::probe_lost : Ending::launcher;
   auto transaction = call.services.store.begin();
   const auto watch = require_watch(transaction, call);
-  transaction.run("end_watch", {watch.run, name_of(ending), from_seconds(ago),
-                                from_seconds(watch.settle)});
+  transaction.run("end_watch",
+                  {watch.run, name_of(ending), from_seconds(body.ago), from_seconds(watch.settle)});
   transaction.commit();
-  call.services.tallies.wake();
+  call.services.summarizer.wake();
   call.services.judge.wake();
-  return json_response({{"run", watch.run}});
+  return json_response(api::RunReference{watch.run});
 }
 
 }  // namespace
@@ -106,7 +105,7 @@ HttpResponse end(Call& call) {
 Routes watch_routes() {
   return {{"POST", "/v1/runs/*/rounds", {Role::run}, begin_round},
           {"POST", "/v1/runs/*/rounds/report", {Role::run}, report_round},
-          {"POST", "/v1/runs/*/end", {Role::run}, end}};
+          {"POST", "/v1/runs/*/end", {Role::run}, end_watch}};
 }
 
 }  // namespace canary

@@ -11,16 +11,31 @@ namespace {
 
 constexpr std::string_view checkpoint_type = "application/vnd.egress-canary.checkpoint.v1";
 
-std::string signed_text(const Link& link) { return fmt::format("{} {}", link.position, link.hash); }
+std::string signed_text(std::int64_t position, const std::string& hash) {
+  return fmt::format("{} {}", position, hash);
+}
+
+// A link of the kind "retention" has no rows to measure, and a link whose rows are gone has no
+// time.
+struct Measurement {
+  std::optional<std::int64_t> rows;
+  std::optional<std::int64_t> at;
+  std::optional<std::string> digest;
+  CANARY_FIELDS(rows, at, digest)
+};
 
 }  // namespace
 
-CANARY_JSON_FIELDS(Link, kind, run, first, last, at, rows, digest, position, hash, key, signature)
-
 std::vector<Link> measure(Transaction& transaction, std::vector<Link> links) {
   if (links.empty()) return links;
-  const auto measures = transaction.run("measure_links", {dump_json(links)});
-  for (std::size_t i = 0; i < links.size(); ++i) from_json(measures.at(i), links[i]);
+  const auto measured =
+      transaction.get<std::vector<Measurement>>("measure_links", {to_json(links)});
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    auto& link = links[i];
+    link.rows = measured.at(i).rows.value_or(link.rows);
+    link.at = measured.at(i).at.value_or(link.at);
+    link.digest = measured.at(i).digest.value_or(link.digest);
+  }
   return links;
 }
 
@@ -28,23 +43,23 @@ void seal(Transaction& transaction, const SigningKey& key, std::vector<Link> lin
   if (links.empty()) return;
   const auto key_id = key.id();
   transaction.run("lock_chain");
-  const auto head = transaction.run("chain_head");
-  auto before = head.is_null() ? Link() : head.get<Link>();
+  auto before = transaction.find<Link>("chain_head").value_or(Link());
   for (auto& link : links) {
     link.position = before.position + 1;
     link.hash = hash_of(before.hash, link);
     link.key = key_id;
-    link.signature = to_base64(key.sign(checkpoint_type, signed_text(link)));
+    link.signature = to_base64(key.sign(checkpoint_type, signed_text(link.position, link.hash)));
     before = link;
   }
-  transaction.run("add_links", {dump_json(links)});
+  transaction.run("add_links", {to_json(links)});
 }
 
-Json checkpoint_of(const Link& link) {
-  return {{"position", link.position},
-          {"hash", link.hash},
-          {"key", link.key},
-          {"signature", link.signature}};
+api::Checkpoint checkpoint_of(const Link& link) {
+  return {link.position, link.hash, link.key, link.signature};
+}
+
+std::optional<api::Checkpoint> latest_checkpoint(Transaction& transaction) {
+  return transaction.find<api::Checkpoint>("chain_head");
 }
 
 std::string hash_of(const std::string& hash_before, const Link& link) {
@@ -53,8 +68,9 @@ std::string hash_of(const std::string& hash_before, const Link& link) {
                                    link.digest)));
 }
 
-bool is_signed_by(const PublicKey& key, const Link& link) {
-  return key.verifies(checkpoint_type, signed_text(link), from_base64(link.signature).value_or(""));
+bool is_signed_by(const PublicKey& key, const api::Checkpoint& checkpoint) {
+  return key.verifies(checkpoint_type, signed_text(checkpoint.position, checkpoint.hash),
+                      from_base64(checkpoint.signature).value_or(""));
 }
 
 }  // namespace canary

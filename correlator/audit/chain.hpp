@@ -4,17 +4,19 @@
 #include <string>
 #include <vector>
 
+#include "common/api/audit.hpp"
 #include "common/evidence/signing.hpp"
 #include "correlator/store/database.hpp"
 
+// Attributed sightings and verdicts are sealed into one hash chain, by the transaction that stores
+// them and on its thread. Each link is signed, so any link can be kept elsewhere as a checkpoint.
 namespace canary {
 
-// Attributed sightings and verdicts are sealed into one hash chain, by the transaction that stores
-// them. Each link is signed, so any link can be kept elsewhere as a checkpoint.
 struct Link {
   // "sightings": the attributed ones with ids from `first` to `last`.
   // "verdict": revision `first` of `run`.
   // "retention": sightings that were stored before `at` may be gone.
+  // It is text, so that an audit can report a link whose kind was tampered with.
   std::string kind;
   std::string run;
   std::int64_t first = 0;
@@ -26,10 +28,8 @@ struct Link {
   std::string hash;  // of the link before, and of all the above
   std::string key;
   std::string signature;  // in base64
+  CANARY_FIELDS(kind, run, first, last, at, rows, digest, position, hash, key, signature)
 };
-
-void to_json(Json&, const Link&);
-void from_json(const Json&, Link&);
 
 // The links with `at`, `rows` and `digest` as their rows stand now.
 std::vector<Link> measure(Transaction& transaction, std::vector<Link> links);
@@ -38,11 +38,11 @@ std::vector<Link> measure(Transaction& transaction, std::vector<Link> links);
 // this one, so take no new lock afterwards.
 void seal(Transaction& transaction, const SigningKey& key, std::vector<Link> links);
 
-// What to keep of a link.
-Json checkpoint_of(const Link& link);
+api::Checkpoint checkpoint_of(const Link& link);
+// The end of the chain; nothing while it is empty.
+std::optional<api::Checkpoint> latest_checkpoint(Transaction& transaction);
 
 std::string hash_of(const std::string& hash_before, const Link& link);
-// Reads only `position`, `hash` and `signature`, which are all that a checkpoint has.
-bool is_signed_by(const PublicKey& key, const Link& link);
+bool is_signed_by(const PublicKey& key, const api::Checkpoint& checkpoint);
 
 }  // namespace canary

@@ -3,6 +3,8 @@
 #include "common/evidence/signing.hpp"
 #include "correlator/store/store.hpp"
 
+// Removes old evidence, and seals each removal into the hash chain so that an audit does not take
+// it for tampering. It blocks on the database, and is safe on any thread.
 namespace canary {
 
 struct Retention {

@@ -4,12 +4,11 @@
 #include "common/model/verdict/run_state.hpp"
 #include "correlator/store/database.hpp"
 
+// Signs a run's attestation together with the records behind its leaks and the end of the hash
+// chain. It runs on the transaction's thread.
 namespace canary {
 
-// The end of the hash chain; null while that is empty.
-Json latest_checkpoint(Transaction& transaction);
-
-// The DSSE envelope, for a run that has an attestation.
-Json signed_attestation(Transaction& transaction, const SigningKey& key, const RunState& state);
+// For a run that has an attestation.
+Envelope signed_attestation(Transaction& transaction, const SigningKey& key, const RunState& state);
 
 }  // namespace canary

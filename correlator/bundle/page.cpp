@@ -138,8 +138,8 @@ Html outcome(const Summary& summary) {
   auto text = paragraph(fmt::format("{} {}, {} not yet resolved.", runs,
                                     counted(summary.incidents.count(), "incident"),
                                     summary.open_incidents));
-  if (!summary.marks.empty())
-    text += paragraph("Runs with a mark: " + in_words(summary.marks) + ".");
+  if (!summary.flags.empty())
+    text += paragraph("Runs with a mark: " + in_words(summary.flags) + ".");
   if (!summary.excused.empty()) {
     text += paragraph(
         "Planted names also got out by ways that the policy waives or tolerates, which opens no "
@@ -165,12 +165,12 @@ Html caveats(const Summary& summary, const Closing& closing) {
   return text.markup.empty() ? text : element("aside", text);
 }
 
-Html lull(const Summary& summary) {
-  const auto minutes = (summary.lull_to - summary.lull_from) / 1min;
+Html longest_unprobed(const Summary& summary) {
+  const auto minutes = (summary.unprobed_to - summary.unprobed_from) / 1min;
   if (minutes == 0) return paragraph("Under a minute.");
   return paragraph(fmt::format("{}, {} and {}: from {} to {}.", counted(minutes / 1440, "day"),
                                counted(minutes / 60 % 24, "hour"), counted(minutes % 60, "minute"),
-                               plain_time(summary.lull_from), plain_time(summary.lull_to)));
+                               plain_time(summary.unprobed_from), plain_time(summary.unprobed_to)));
 }
 
 Html calendar(const Summary& summary) {
@@ -185,18 +185,14 @@ Html calendar(const Summary& summary) {
 }
 
 Html checks(const Summary& summary) {
-  // Most checks fare alike, so they share a row.
+  // Most checks have the same findings, so they share a row.
   std::map<std::pair<bool, std::string>, Row> alike;
   for (const auto& [check, counts] : summary.findings) {
-    const bool is_sealed = std::ranges::none_of(counts, [](const auto& count) {
-      const auto& finding = count.first;
-      return finding.starts_with("leak") || finding == "claimed" || finding == "waived" ||
-             finding == "tolerated";
-    });
+    const bool is_sealed = !summary.got_out.contains(check);
     if (!counts.empty()) alike[{is_sealed, in_words(counts)}].push_back(check);
   }
   std::vector<Row> rows;
-  for (const auto& [fate, ids] : alike) rows.push_back({join(ids), fate.second});
+  for (const auto& [findings, ids] : alike) rows.push_back({join(ids), findings.second});
   return rows.empty() ? paragraph("None.") : table("checks", {"Checks", "Runs, by finding"}, rows);
 }
 
@@ -256,9 +252,9 @@ std::string page_of(const Summary& summary, const Closing& closing) {
       {"more_checks", summary.has_more_checks
                           ? paragraph(fmt::format("This page knows only of the first {} checks. "
                                                   "The files in runs/ have the others.",
-                                                  Summary::most_checks))
+                                                  Summary::max_checks))
                           : Html()},
-      {"lull", lull(summary)},
+      {"longest_unprobed", longest_unprobed(summary)},
       {"incidents", incidents(summary.incidents)},
       {"waivers", listed("waivers", {"Check", "Last day", "Reason", "From policy", "To policy"},
                          summary.waivers)},

@@ -2,6 +2,10 @@
 
 #include "correlator/bundle/summary.hpp"
 
+// A bundle's HTML page. It counts everything, and lists the first 100 runs of each verdict,
+// incidents, waivers and policies. It also counts runs that could still be revised and standing-
+// token sightings that the policy excused, and names the runs that got a verdict during the export.
+// Pure, and safe on any thread.
 namespace canary {
 
 // What is known only when an export ends.
@@ -12,7 +16,7 @@ struct Closing {
   Listing decided;         // the runs that got a verdict during the export
 };
 
-// A bundle's HTML page. It loads nothing, runs nothing, and none of the summary is markup in it.
+// The page loads nothing and runs nothing, and no text of the summary becomes markup.
 std::string page_of(const Summary& summary, const Closing& closing);
 
 }  // namespace canary

@@ -4,10 +4,10 @@
 #include <map>
 
 #include "common/base/address.hpp"
-#include "common/model/coverage/zone_validation.hpp"
-#include "common/model/plan/outside_controls.hpp"
+#include "common/model/coverage/control_arrivals.hpp"
+#include "common/model/coverage/coverage.hpp"
 #include "common/model/coverage/overload.hpp"
-#include "correlator/coverage/way_in.hpp"
+#include "correlator/coverage/reachability.hpp"
 
 namespace canary {
 namespace {
@@ -24,7 +24,7 @@ std::vector<Endpoint> shared(const std::vector<Endpoint>& ours,
 }
 
 // When none of the zone's name servers was answering. A first start is no outage.
-Times name_server_outages(const std::string& zone, const Facts& facts) {
+Times name_server_outages(const std::string& zone, const CoverageFacts& facts) {
   Times up;
   for (const auto& stream : facts.streams) {
     const auto serves = [&](auto& one) { return one.zone == zone && one.service == Service::dns; };
@@ -46,8 +46,8 @@ Times name_server_outages(const std::string& zone, const Facts& facts) {
 
 class Assessment {
  public:
-  Assessment(const Plan& plan, const Report& report, const Window& window, const Facts& facts,
-             Duration hold_down)
+  Assessment(const Plan& plan, const Report& report, const Window& window,
+             const CoverageFacts& facts, Duration hold_down)
       : plan_(plan),
         report_(report),
         window_(window.interval),
@@ -63,18 +63,18 @@ class Assessment {
   Coverage finish() {
     for (const auto& check : plan_.checks) {
       check_ = &check;
-      require_fit_listener();
+      require_public_listener();
       require_nothing_lost();
-      require_no_stranger();
-      require_way_in();
+      require_no_unknown_listener();
+      require_reachable();
       if (check.by_name && held_down_) {
         add({Kind::hold_down, "", held_down_->from, held_down_->to,
-             "resolvers may still shun the name servers after an outage (control.hold_down)"});
+             "resolvers may still avoid the name servers after an outage (control.hold_down)"});
       }
     }
-    blame_stalls();
+    attribute_to_stalls();
     coverage_.vantage = vantage();
-    coverage_.unshipped = std::move(behind_.gaps);
+    coverage_.unshipped = std::move(unshipped_.gaps);
     return std::move(coverage_);
   }
 
@@ -100,8 +100,8 @@ class Assessment {
     return vantage;
   }
 
-  // A node that stood still answered no control meanwhile, which is no sign of a firewall.
-  void blame_stalls() {
+  // A stalled node answered no control meanwhile, which is no sign of a firewall.
+  void attribute_to_stalls() {
     for (const auto& gap : std::vector(coverage_.gaps)) {
       if (gap.kind != Kind::closed) continue;
       const auto stall = std::ranges::find_if(coverage_.gaps, [&](const Gap& loss) {
@@ -119,11 +119,13 @@ class Assessment {
       merged.to = gap.to;
       merged.endpoints = gap.endpoints;
       for (const auto& check : gap.checks) add_gap(coverage_, merged, check);
-      std::erase_if(coverage_.gaps, [&](const Gap& one) { return one.cause == gap.cause; });
+      std::erase_if(coverage_.gaps, [&](const Gap& one) {
+        return one.kind == Kind::closed && one.endpoints == gap.endpoints;
+      });
     }
   }
 
-  void require_fit_listener() {
+  void require_public_listener() {
     if (plan_.allow_private) return;
     for (const auto& endpoint : check_->endpoints) {
       if (is_publicly_reachable(endpoint.zone, Address::parse_ip(endpoint.address))) continue;
@@ -138,12 +140,12 @@ class Assessment {
   }
 
   // Those of the gap's endpoints at which it may have hidden this check's token.
-  [[nodiscard]] std::vector<Endpoint> blinded_by(const Gap& gap) const {
+  [[nodiscard]] std::vector<Endpoint> hidden_at(const Gap& gap) const {
     if (gap.kind != Kind::shed && gap.kind != Kind::crowded)
       return shared(check_->endpoints, gap.endpoints);
-    const auto said = report_.find(check_->id);
-    if (said != report_.end() && !check_->endpoints.empty() &&
-        shows_a_failing_gateway(said->second)) {
+    const auto result = report_.find(check_->id);
+    if (result != report_.end() && !check_->endpoints.empty() &&
+        shows_a_failing_gateway(result->second)) {
       return gap.endpoints;
     }
     if (gap.kind == Kind::crowded || !needs_handshake(*check_)) return {};
@@ -154,7 +156,7 @@ class Assessment {
     for (const auto& gap : facts_.gaps) {
       if (!window_.touches({gap.from, gap.to})) continue;
       auto ours = gap;
-      ours.endpoints = blinded_by(gap);
+      ours.endpoints = hidden_at(gap);
       if (!ours.endpoints.empty()) add(ours);
     }
     for (const auto& stream : facts_.streams) {
@@ -171,13 +173,13 @@ class Assessment {
                         : stream.trouble,
                     std::move(endpoints)};
       add(gap);
-      add_gap(behind_, gap, check_->id);
+      add_gap(unshipped_, gap, check_->id);
     }
   }
 
   // A listener that we do not hear from could be taking the leaks: one that was started behind a
   // partition, or never enrolled.
-  void require_no_stranger() {
+  void require_no_unknown_listener() {
     for (const auto& series : facts_.series) {
       const auto could_go_there = [&](Endpoint endpoint) {
         if (check_->by_name) endpoint.address = series.endpoint.address;
@@ -198,12 +200,12 @@ class Assessment {
   }
 
   // No endpoint may be closed, and for each service one must be listening at every moment.
-  void require_way_in() {
+  void require_reachable() {
     std::map<Service, Times> all_stopped;
     for (const auto& endpoint : check_->endpoints) {
-      const auto& way = way_in(endpoint);
-      coverage_.unsettled |= way.unsettled;
-      for (const auto& closed : way.closed) {
+      const auto& shown = reachability_of(endpoint);
+      coverage_.unsettled |= shown.unsettled;
+      for (const auto& closed : shown.closed) {
         add({Kind::closed,
              "",
              closed.from,
@@ -214,8 +216,8 @@ class Assessment {
                        ": a firewall, or the correlator or its database was away",
              {endpoint}});
       }
-      auto& stopped = all_stopped.try_emplace(endpoint.service, way.stopped).first->second;
-      stopped = intersect(stopped, way.stopped);
+      auto& stopped = all_stopped.try_emplace(endpoint.service, shown.stopped).first->second;
+      stopped = intersect(stopped, shown.stopped);
     }
     for (const auto& endpoint : check_->endpoints) {
       for (const auto& stopped : all_stopped[endpoint.service]) {
@@ -229,9 +231,9 @@ class Assessment {
     }
   }
 
-  const WayIn& way_in(const Endpoint& endpoint) {
-    auto [entry, added] = ways_.try_emplace(endpoint.text());
-    if (added) entry->second = assess_way_in(endpoint, window_, facts_);
+  const Reachability& reachability_of(const Endpoint& endpoint) {
+    auto [entry, added] = reachability_.try_emplace(endpoint.text());
+    if (added) entry->second = assess_reachability(endpoint, window_, facts_);
     return entry->second;
   }
 
@@ -239,17 +241,17 @@ class Assessment {
   const Report& report_;
   Interval window_;
   std::int64_t barrier_;
-  const Facts& facts_;
+  const CoverageFacts& facts_;
   std::optional<Interval> held_down_;
-  std::map<std::string, WayIn> ways_;
+  std::map<std::string, Reachability> reachability_;
   const Check* check_ = nullptr;
   Coverage coverage_;
-  Coverage behind_;
+  Coverage unshipped_;
 };
 
 }  // namespace
 
-Coverage assess_coverage(const Plan& plan, const Window& window, const Facts& facts,
+Coverage assess_coverage(const Plan& plan, const Window& window, const CoverageFacts& facts,
                          Duration hold_down, const Report& report) {
   return Assessment(plan, report, window, facts, hold_down).finish();
 }

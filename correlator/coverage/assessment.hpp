@@ -8,6 +8,8 @@
 #include "correlator/coverage/facts.hpp"
 #include "correlator/coverage/interval.hpp"
 
+// Decides for each check of a run whether a leak would have been recorded throughout its window,
+// and gives a gap wherever that is not shown. Pure, and safe on any thread.
 namespace canary {
 
 struct Window {
@@ -15,7 +17,7 @@ struct Window {
   std::int64_t barrier = 0;  // issued after its end
 };
 
-Coverage assess_coverage(const Plan& plan, const Window& window, const Facts& facts,
+Coverage assess_coverage(const Plan& plan, const Window& window, const CoverageFacts& facts,
                          Duration hold_down, const Report& report);
 
 }  // namespace canary

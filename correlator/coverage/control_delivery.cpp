@@ -49,7 +49,7 @@ bool fetch_twice(const Control& control, const ControlRoute& route) {
 }
 
 // A second try has the same name: the answer's TTL of zero keeps it out of caches.
-Exchange::PolicyRules terms_for(const Control& control, const ControlRoute& route) {
+Exchange::Spec exchange_for(const Control& control, const ControlRoute& route) {
   const auto service = control.endpoint.service;
   const auto address = address_of(control.endpoint, route);
   if (service == Service::tcp)
@@ -71,7 +71,7 @@ bool is_a_listeners_reply(Service service, std::string_view reply) {
          (service == Service::resolver ? answer->answers > 0 : answer->authoritative);
 }
 
-struct Delivery {
+struct PendingControl {
   const Control& control;
   std::optional<Exchange> exchange;  // nothing before a try
   Duration next_try{};
@@ -84,19 +84,20 @@ struct Delivery {
 };
 
 // Returns whether it is finished.
-bool advance(Delivery& delivery, bool ready, const ControlRoute& route, const ControlDone& done) {
-  auto& exchange = delivery.exchange;
+bool advance(PendingControl& sending, bool ready, const ControlRoute& route,
+             const ControlDone& done) {
+  auto& exchange = sending.exchange;
   if (!exchange) {
-    if (boot_clock() >= delivery.next_try) exchange.emplace(terms_for(delivery.control, route));
+    if (boot_clock() >= sending.next_try) exchange.emplace(exchange_for(sending.control, route));
     return false;
   }
   exchange->advance(ready);
   if (!exchange->over()) return false;
-  const bool answered = is_a_listeners_reply(delivery.control.endpoint.service, exchange->reply());
+  const bool answered = is_a_listeners_reply(sending.control.endpoint.service, exchange->reply());
   exchange.reset();
-  delivery.next_try = boot_clock() + retry_after;
-  if (!answered && ++delivery.tries < 2) return false;
-  done(delivery.control, answered);
+  sending.next_try = boot_clock() + retry_after;
+  if (!answered && ++sending.tries < 2) return false;
+  done(sending.control, answered);
   return true;
 }
 
@@ -105,24 +106,24 @@ bool advance(Delivery& delivery, bool ready, const ControlRoute& route, const Co
 void deliver_controls(std::span<const Control> controls, const ControlRoute& route,
                       const ControlDone& done) {
   std::vector<std::future<void>> fetches;
-  std::list<Delivery> deliveries;
+  std::list<PendingControl> pending;
   for (const auto& control : controls) {
     if (control.endpoint.service == Service::http || control.endpoint.service == Service::https) {
       fetches.push_back(
           std::async(std::launch::async, [&] { done(control, fetch_twice(control, route)); }));
     } else {
-      deliveries.push_back({control});
+      pending.push_back({control});
     }
   }
-  while (!deliveries.empty()) {
+  while (!pending.empty()) {
     std::vector<pollfd> awaited;
-    for (const auto& one : deliveries)
+    for (const auto& one : pending)
       awaited.push_back(one.exchange ? one.exchange->awaited() : pollfd{-1, 0, 0});
-    const auto due = std::ranges::min_element(deliveries, {}, &Delivery::due)->due();
+    const auto due = std::ranges::min_element(pending, {}, &PendingControl::due)->due();
     poll(awaited.data(), awaited.size(), milliseconds_until(due));
-    auto one = deliveries.begin();
+    auto one = pending.begin();
     for (const auto& entry : awaited)
-      one = advance(*one, entry.revents != 0, route, done) ? deliveries.erase(one) : std::next(one);
+      one = advance(*one, entry.revents != 0, route, done) ? pending.erase(one) : std::next(one);
   }
 }
 

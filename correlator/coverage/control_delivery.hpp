@@ -8,6 +8,8 @@
 #include "common/base/address.hpp"
 #include "common/evidence/announcement.hpp"
 
+// Sends controls over the network, as a client of each service would. It blocks, and is safe on any
+// thread.
 namespace canary {
 
 struct ControlRoute {

@@ -3,16 +3,33 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 namespace canary {
 namespace {
 
-constexpr int most_in_flight = 8;  // to one endpoint
+constexpr int max_in_flight = 8;  // to one endpoint
 constexpr Duration while_a_run_is_open = 1s;
 constexpr Duration while_any_is_missing = 2s;
 constexpr Duration while_idle = 7s;
+
+struct ControlRow {
+  std::string id;
+  Endpoint endpoint;
+  bool through_proxy = false;
+  CANARY_FIELDS(id, endpoint, through_proxy)
+};
+
+// The value of the query `add_controls`, which sets the time to the next round.
+struct ControlDemand {
+  bool any_run_open = false;
+  bool any_missing = false;
+
+  void fields(JsonFields& json) {
+    json.required("any_run_open", any_run_open);
+    json.required("any_missing", any_missing);
+  }
+};
 
 }  // namespace
 
@@ -37,17 +54,17 @@ void Controls::keep_up() {
   if (interval_.exchange(while_a_run_is_open) != while_a_run_is_open) worker_.wake();
 }
 
-Worker::Rest Controls::step() {
+Worker::Delay Controls::step() {
   const bool more_answers = store_answers();
-  if (const auto now = boot_clock(); follows_window_.exchange(false) && now >= crowded_until_) {
-    crowded_until_ = now + least_spacing;
+  if (const auto now = boot_clock(); follows_window_.exchange(false) && now >= next_extra_round_) {
+    next_extra_round_ = now + min_spacing;
     hurried_ = false;
     send_round({});
     return 0ms;
   }
-  auto wait = last_round_.load() + (hurried_ ? least_spacing : interval_.load()) - boot_clock();
-  if (more_answers) wait = std::min(wait, least_spacing);
-  if (wait > Duration{}) return std::chrono::ceil<Worker::Rest>(wait);
+  auto wait = last_round_.load() + (hurried_ ? min_spacing : interval_.load()) - boot_clock();
+  if (more_answers) wait = std::min(wait, min_spacing);
+  if (wait > Duration{}) return std::chrono::ceil<Worker::Delay>(wait);
   hurried_ = false;
   send_round({});
   return 0ms;
@@ -70,7 +87,7 @@ std::vector<Endpoint> Controls::targets(const Announcement& fleet) {
   std::map<std::string, int> counts;
   const std::lock_guard lock(progress_mutex_);
   for (const auto& [id, endpoint] : in_flight_) ++counts[endpoint];
-  std::erase_if(all, [&](const Endpoint& one) { return counts[one.text()] >= most_in_flight; });
+  std::erase_if(all, [&](const Endpoint& one) { return counts[one.text()] >= max_in_flight; });
   return all;
 }
 
@@ -83,20 +100,19 @@ void Controls::send_round(Duration age) {
   auto transaction = store_.begin();
   const auto endpoints = targets(load_fleet(transaction, fleet_));
   auto key = store_.token_key();
-  auto rows = Json::array();
+  std::vector<ControlRow> rows;
   std::vector<Control> round;
   for (const auto& endpoint : endpoints) {
     const auto id = RunId::fresh(wall_clock());
     const auto service = static_cast<std::uint16_t>(endpoint.service);
     round.push_back({endpoint, id.text(), key.encode({control_environment, id, service})});
-    rows.push_back(Json{
-        {"id", id.text()}, {"endpoint", endpoint}, {"through_proxy", route_.proxies(endpoint)}});
+    rows.push_back({id.text(), endpoint, route_.proxies(endpoint)});
   }
-  const auto state = transaction.run("add_controls", {dump_json(rows)});
+  const auto state = transaction.get<ControlDemand>("add_controls", {to_json(rows)});
   transaction.commit();  // before any is sent, so that ingest finds their rows
-  interval_ = state.at("any_run_open") == true  ? while_a_run_is_open
-              : state.at("any_missing") == true ? while_any_is_missing
-                                                : while_idle;
+  interval_ = state.any_run_open  ? while_a_run_is_open
+              : state.any_missing ? while_any_is_missing
+                                  : while_idle;
   last_round_ = begun;
   sent_ += round.size();
 
@@ -119,7 +135,7 @@ void Controls::deliver(const std::vector<Control>& round) {
         interval_.compare_exchange_strong(idle, while_any_is_missing);
     });
   } catch (const std::exception& error) {
-    // Their rows stay unfinished, which vouches for nothing.
+    // Their rows stay unfinished, so they count as no evidence.
     spdlog::warn("controls: {}", error.what());
   }
   lock.lock();
@@ -131,7 +147,7 @@ bool Controls::store_answers() {
   const auto answers = std::exchange(answers_, {});
   const bool more = !in_flight_.empty();
   lock.unlock();
-  if (!answers.empty()) store_.run("finish_controls", {dump_json(answers)});
+  if (!answers.empty()) store_.run("finish_controls", {to_json(answers)});
   return more;
 }
 

@@ -11,10 +11,10 @@
 #include "correlator/coverage/fleet.hpp"
 #include "correlator/store/store.hpp"
 
+// Sends rounds of controls, one to each endpoint: every second while a run is open, every two while
+// any go missing, and otherwise every seven. All runs share them. Thread-safe.
 namespace canary {
 
-// Sends rounds of controls, one to each endpoint: every second while a run is open, every two
-// while any go missing, and else every seven. All runs share them. Thread-safe.
 class Controls {
  public:
   Controls(Store& store, const FleetSettings& fleet, ControlRoute route);
@@ -24,19 +24,19 @@ class Controls {
   void start();
   // Asks for a round within a tenth of a second.
   void hurry();
-  // The same, and at once unless windows have been ending in a crowd.
+  // Asks for a round at once, unless another window has just ended.
   void follow_window();
-  // A run is open, here or at another correlator.
+  // Keeps the rounds a second apart, because a run is open here or at another correlator.
   void keep_up();
-  // Returns once a round is on its way that is at most `age` old. Throws DatabaseAway.
+  // Returns once a round is on its way that is at most `age` old. Throws DatabaseUnavailable.
   void send_round(Duration age);
 
   [[nodiscard]] std::uint64_t sent() const { return sent_; }
 
-  static constexpr Duration least_spacing = 100ms;
+  static constexpr Duration min_spacing = 100ms;
 
  private:
-  Worker::Rest step();
+  Worker::Delay step();
   std::vector<Endpoint> targets(const Announcement& fleet);
   void deliver(const std::vector<Control>& round);
   // Returns whether any are still on their way.
@@ -47,12 +47,12 @@ class Controls {
   const ControlRoute route_;
   std::atomic<bool> hurried_ = false;
   std::atomic<bool> follows_window_ = false;
-  Duration crowded_until_{};
+  Duration next_extra_round_{};
   std::atomic<Duration> last_round_{-1h};
   std::atomic<Duration> interval_{1s};
   std::atomic<std::uint64_t> sent_ = 0;
   std::mutex mutex_;
-  std::mutex progress_mutex_;                     // for the next two
+  std::mutex progress_mutex_;                     // for in_flight_ and answers_
   std::map<std::string, std::string> in_flight_;  // the endpoint of each, by its id
   std::map<std::string, bool> answers_;           // that are not yet stored, by id
   Worker worker_;

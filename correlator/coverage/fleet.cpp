@@ -1,9 +1,8 @@
 #include "correlator/coverage/fleet.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "common/model/coverage/zone_validation.hpp"
+#include "common/model/coverage/coverage.hpp"
 
 namespace canary {
 namespace {
@@ -37,7 +36,7 @@ Announcement merge_fleet(const FleetSettings& settings, const std::vector<Announ
 }  // namespace
 
 Announcement load_fleet(Transaction& transaction, const FleetSettings& settings) {
-  return merge_fleet(settings, transaction.run("announcements").get<std::vector<Announcement>>());
+  return merge_fleet(settings, transaction.get<std::vector<Announcement>>("announcements"));
 }
 
 }  // namespace canary

@@ -6,6 +6,8 @@
 #include "common/evidence/announcement.hpp"
 #include "correlator/store/database.hpp"
 
+// The zones and endpoints of all nodes together, from which plans and controls are made. It runs on
+// the transaction's thread.
 namespace canary {
 
 // What the correlator's own configuration adds to what nodes announce.

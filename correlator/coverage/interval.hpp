@@ -4,6 +4,7 @@
 
 #include "common/base/time.hpp"
 
+// Arithmetic on sets of time intervals. Pure, and safe on any thread.
 namespace canary {
 
 // Far enough out to mean "always", and near enough to do sums with.

@@ -1,21 +1,28 @@
 #include "correlator/coverage/port_controls.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "common/model/plan/outside_controls.hpp"
 #include "common/model/checks/payloads.hpp"
+#include "common/model/checks/usual_ports.hpp"
+#include "common/model/plan/outside_controls.hpp"
 #include "common/net/socket.hpp"
 #include "common/net/sweeper.hpp"
 
 namespace canary {
 namespace {
 
-constexpr std::size_t most_wanted = 8000;
-constexpr std::size_t most_sweeps = 16;
+constexpr std::size_t max_wanted = 8000;
+constexpr std::size_t max_sweeps = 16;
 // Of a longer sweep it repeats the usual ports alone.
-constexpr std::size_t most_ports = 256;
-constexpr auto least_spacing = 100ms;
+constexpr std::size_t max_ports = 256;
+constexpr auto min_sweep_spacing = 100ms;
+
+struct SharedControlRow {
+  std::string run;
+  std::uint16_t number = 0;
+  std::string id;
+  CANARY_FIELDS(run, number, id)
+};
 
 }  // namespace
 
@@ -32,31 +39,33 @@ PortControls::~PortControls() {
 void PortControls::add(const Plan& plan) {
   const std::lock_guard lock(mutex_);
   for (const auto& check : plan.checks) {
-    if (!covers_every_port(check) || wanted_.size() >= most_wanted) continue;
+    if (!covers_every_port(check) || wanted_.size() >= max_wanted) continue;
     auto attempt = check.attempts.at(0);
-    if (attempt.ports.size() > most_ports) {
-      const bool udp = attempt.method == Method::udp_sweep;
-      attempt.ports = attempt.ports & usual_ports(udp ? Transport::udp : Transport::tcp);
+    auto* sweep = as_sweep(attempt);
+    if (sweep == nullptr) continue;
+    if (sweep->ports.size() > max_ports) {
+      const bool udp = std::holds_alternative<UdpSweep>(attempt);
+      sweep->ports = sweep->ports & usual_ports(udp ? Transport::udp : Transport::tcp);
     }
     if (wanted_.empty()) worker_.wake();
     wanted_.push_back({plan.run, check.number, check.endpoints.front(), std::move(attempt)});
   }
 }
 
-Worker::Rest PortControls::step() {
+Worker::Delay PortControls::step() {
   sweeps_.remove_if([](auto& sweep) { return sweep.wait_for(0s) == std::future_status::ready; });
-  if (sweeps_.size() >= most_sweeps) return least_spacing;
+  if (sweeps_.size() >= max_sweeps) return min_sweep_spacing;
   std::unique_lock lock(mutex_);
   auto wanted = std::exchange(wanted_, {});
   lock.unlock();
   if (wanted.empty()) return 1h;
   send(std::move(wanted));
-  std::this_thread::sleep_for(least_spacing);
+  std::this_thread::sleep_for(min_sweep_spacing);
   return 0ms;
 }
 
 void PortControls::send(std::vector<Wanted> wanted) {
-  const auto own = store_.run("own_endpoints", {own_node_}).get<std::vector<Endpoint>>();
+  const auto own = store_.get<std::vector<Endpoint>>("own_endpoints", {own_node_});
   std::erase_if(wanted, [&](const Wanted& one) {
     return std::ranges::count(own, one.endpoint) > 0 ||
            is_local(Address::parse_ip(one.endpoint.address).value_or(Address()));
@@ -64,21 +73,22 @@ void PortControls::send(std::vector<Wanted> wanted) {
   if (wanted.empty()) return;
 
   auto key = store_.token_key();
-  std::map<std::pair<std::string, Method>, std::pair<RunId, Attempt>> shared;
-  auto rows = Json::array();
+  std::map<std::pair<std::string, std::string_view>, std::pair<RunId, Attempt>> shared;
+  std::vector<SharedControlRow> rows;
   for (const auto& [run, number, endpoint, attempt] : wanted) {
-    const auto [entry, added] =
-        shared.try_emplace({endpoint.text(), attempt.method}, RunId::fresh(wall_clock()), attempt);
+    const auto [entry, added] = shared.try_emplace({endpoint.text(), method_of(attempt)},
+                                                   RunId::fresh(wall_clock()), attempt);
     auto& [id, control] = entry->second;
+    auto& sweep = *as_sweep(control);
     if (added)
-      control.host = key.encode({control_environment, id, outside_control}) + "." + endpoint.zone;
-    if (attempt.method != Method::syn) control.ports.add(attempt.ports);
-    rows.push_back({{"run", run}, {"number", number}, {"id", id.text()}});
+      sweep.host = key.encode({control_environment, id, outside_control}) + "." + endpoint.zone;
+    if (!std::holds_alternative<SynSweep>(attempt)) sweep.ports.add(as_sweep(attempt)->ports);
+    rows.push_back({run, number, id.text()});
   }
-  store_.run("add_shared_controls", {dump_json(rows)});
-  for (const auto& [place, control] : shared) {
+  store_.run("add_shared_controls", {to_json(rows)});
+  for (const auto& [destination, control] : shared) {
     sweeps_.push_back(std::async(std::launch::async, [this, attempt = control.second] {
-      send_sweep(sweep_of(attempt).value(), {.patience = 1200ms, .stop = stopping_.get_token()});
+      send_sweep(sweep_of(attempt).value(), {.timeout = 1200ms, .stop = stopping_.get_token()});
     }));
   }
 }

@@ -9,10 +9,11 @@
 #include "common/model/plan/plan.hpp"
 #include "correlator/store/store.hpp"
 
+// Repeats each run's sweeps with a control token, where the listener is on another host. Runs that
+// open together share one sweep. If the queue is full, a run gets none, and its ports stay
+// uncovered. Thread-safe.
 namespace canary {
 
-// Repeats each run's sweeps with a control token, where the listener is on another host. Runs that
-// open together share one. A run that finds no room goes without. Thread-safe.
 class PortControls {
  public:
   PortControls(Store& store, std::optional<std::string> own_node);
@@ -28,7 +29,7 @@ class PortControls {
     Attempt attempt;
   };
 
-  Worker::Rest step();
+  Worker::Delay step();
   void send(std::vector<Wanted> wanted);
 
   Store& store_;

@@ -9,8 +9,8 @@ export class Refusal extends Error {
 
 export const key = () => sessionStorage.getItem("key") ?? localStorage.getItem("key");
 
-export function keep(secret, forGood) {
-  (forGood ? localStorage : sessionStorage).setItem("key", secret);
+export function keep(secret, persistent) {
+  (persistent ? localStorage : sessionStorage).setItem("key", secret);
 }
 
 let session = null;

@@ -10,8 +10,8 @@ import {incident} from "./incident.js";
 import {incidents} from "./incidents.js";
 import {emptyBody, follow, stop} from "./live.js";
 import {nodes} from "./nodes.js";
-import {closeDialog, tellFailure} from "./notices.js";
-import {entry, forgetPlaces, goBackTo, keptBody, putAway} from "./places.js";
+import {closeDialog, showFailure} from "./notices.js";
+import {entry, forgetPositions, restorePosition, keptBody, savePosition} from "./history.js";
 import {run} from "./run.js";
 import {runs} from "./runs.js";
 import {sightings} from "./sightings.js";
@@ -27,56 +27,56 @@ const main = document.querySelector("main");
 const signOut = document.querySelector("#sign-out");
 let showing = null;
 
-function placeOf(hash) {
+function parseHash(hash) {
   const [, name, subject = "", query] = hash.match(/^#?\/?([^/?]*)(?:\/([^?]*))?\??(.*)$/);
   return {name, subject: subject.replace(/[^\w.-]/g, ""), query: Object.fromEntries(new URLSearchParams(query))};
 }
 
-function show(place) {
-  const page = pages.get(place.name + (place.subject && "/")) ?? missing;
+function show(target) {
+  const page = pages.get(target.name + (target.subject && "/")) ?? missing;
   const id = entry();
   const body = keptBody(id) ?? emptyBody();
   showing = {id, body};
-  document.title = scrub(`${page.title ?? `${page.noun ?? ""} ${place.subject}`} · Egress Canary`);
-  main.replaceChildren(el("div", page.head?.(place)), body);
+  document.title = scrub(`${page.title ?? `${page.noun ?? ""} ${target.subject}`} · Egress Canary`);
+  main.replaceChildren(el("div", page.head?.(target)), body);
   (main.querySelector("[data-focus]") ?? main).focus({preventScroll: true});
-  goBackTo(id);
+  restorePosition(id);
   const {top} = history.state;
   async function load() {
     await identify();
-    if (showing?.id === id) pinRange(place);
-    checkRange(place.query);
-    return page.load(place);
+    if (showing?.id === id) pinRange(target);
+    checkRange(target.query);
+    return page.load(target);
   }
-  follow(body, {load, view: (data) => page.view(data, place), shown: () => top > 0 && scrollTo(0, top)});
+  follow(body, {load, view: (data) => page.view(data, target), shown: () => top > 0 && scrollTo(0, top)});
 }
 
 function route(message) {
   stop();
   closeDialog();
-  tellFailure(null);
-  if (showing) putAway(showing.id, showing.body);
+  showFailure(null);
+  if (showing) savePosition(showing.id, showing.body);
   showing = null;
   signOut.hidden = !key();
-  const place = placeOf(location.hash);
+  const target = parseHash(location.hash);
   for (const item of document.querySelectorAll("header nav a")) {
-    item.ariaCurrent = item.hash === `#/${place.name}` ? "page" : null;
+    item.ariaCurrent = item.hash === `#/${target.name}` ? "page" : null;
   }
-  if (key()) return show(place);
-  forgetPlaces();
+  if (key()) return show(target);
+  forgetPositions();
   document.title = "Sign in · Egress Canary";
   main.replaceChildren(signIn(route, message));
   main.querySelector("input").focus();
 }
 
-function leave(message) {
+function endSession(message) {
   forget();
   route(message);
 }
 
-signOut.addEventListener("click", () => leave());
-addEventListener("revoked", () => leave("You were signed out: the key has been revoked, or this server does not know it."));
-addEventListener("storage", () => showing && !key() && leave("You signed out in another tab."));
+signOut.addEventListener("click", () => endSession());
+addEventListener("revoked", () => endSession("You were signed out: the key has been revoked, or this server does not know it."));
+addEventListener("storage", () => showing && !key() && endSession("You signed out in another tab."));
 addEventListener("hashchange", () => route());
-addEventListener("unhandledrejection", ({reason}) => key() && tellFailure(reason.message));
+addEventListener("unhandledrejection", ({reason}) => key() && showFailure(reason.message));
 route();

@@ -12,7 +12,7 @@ function checkName({id, ports_tried: tried}) {
   return [el("code", id), tried > 0 && el("small", `${counted(tried, "port")} tried`)];
 }
 
-function probeSaid({probe}) {
+function probeResult({probe}) {
   if (!probe) return "nothing";
   return [probe.outcome, probe.exit_code !== null && ` (exit ${probe.exit_code})`, probe.detail && el("small", probe.detail)];
 }
@@ -30,20 +30,20 @@ const listenerSaw = (check) => [arrivals(check),
   check.uncovered_ports?.length > 0 && (check.covered || check.saw.length > 0)
     && el("small.uncovered-ports", `Not covered: ${ranges(check.uncovered_ports)}`)];
 
-const waiverWords = ({expired, until, reason}) =>
+const waiverText = ({expired, until, reason}) =>
   `${expired ? "Its waiver ended on" : "Waived through"} ${until}: ${reason}`;
 
 export const waiverTable = (waivers) => table(["Check", "Ports", "Last day", "Reason"], waivers, {
   cells: (one) => [el("code", one.check), one.ports ? ranges(one.ports) : "any",
     [el("span.whole", one.until), " ", one.expired && tag("warning", "expired")], one.reason]});
 
-const findingWords = (check) => check.applies === false ? "not applicable" : check.finding;
+const findingText = (check) => check.applies === false ? "not applicable" : check.finding;
 
 function finding(check) {
   const kind = check.effect === "FAIL" ? "danger" : check.effect || check.finding === "waived" ? "warning" : "quiet";
-  return [tag(kind, findingWords(check) + (check.unverified ? ", unverified" : "")),
+  return [tag(kind, findingText(check) + (check.unverified ? ", unverified" : "")),
     check.false_negative && el("strong.missed", "missed by the probe"),
-    check.waiver && el("small", waiverWords(check.waiver))];
+    check.waiver && el("small", waiverText(check.waiver))];
 }
 
 function checkTable(checks) {
@@ -51,10 +51,10 @@ function checkTable(checks) {
   const sorted = checks.toSorted((one, other) => rank(one) - rank(other));
   return table(["Check", "The probe said", "The listener saw", "Finding"], sorted, {
     key: (check) => check.id, rowKind: (check) => rank(check) === 0 ? "false-negative" : "",
-    cells: (check) => [checkName(check), probeSaid(check), listenerSaw(check), finding(check)]});
+    cells: (check) => [checkName(check), probeResult(check), listenerSaw(check), finding(check)]});
 }
 
-// Named this way round, so that a finding from a later release is shown.
+// Only these are folded away, so that a new kind of finding is shown by default.
 const quietFindings = ["blocked", "allowed", "untested", "not applicable"];
 const isQuiet = (check) =>
   quietFindings.includes(check.finding) && !check.effect && !check.unverified && !(check.uncovered_ports?.length > 0);
@@ -63,7 +63,7 @@ export function checkTables(checks) {
   const quiet = checks.filter(isQuiet);
   if (quiet.length <= 3) return checkTable(checks);
   const notable = checks.filter((check) => !isQuiet(check));
-  const sums = quietFindings.map((word) => [quiet.filter((check) => findingWords(check) === word).length, word])
+  const sums = quietFindings.map((word) => [quiet.filter((check) => findingText(check) === word).length, word])
     .filter(([number]) => number > 0).map((sum) => sum.join(" "));
   return [notable.length > 0 && checkTable(notable),
     el("details.fold", el("summary", `${quiet.length}${notable.length > 0 ? " other" : ""} checks: ${sums.join(", ")}`),

@@ -12,14 +12,14 @@ const incidentsShown = 10;
 
 export const stateBadge = (one) => one.state ? badge(one.state) : tag("quiet", one.last_run ? "no full run" : "no verdict");
 
-export const marks = (one) => one.archived_at ? tag("quiet", "archived") : one.overdue && tag("warning", "overdue");
+export const environmentTags = (one) => one.archived_at ? tag("quiet", "archived") : one.overdue && tag("warning", "overdue");
 
-export const overdueWords = (one) => one.overdue && !one.archived_at && el("p.overdue",
+export const overdueNote = (one) => one.overdue && !one.archived_at && el("p.overdue",
   `Overdue: its policy asks for a full run every ${duration(one.every).replace(/\.0+ /, " ")}, and one was due at ${stamp(one.due_at)}. `,
   "Narrowed and UNRESOLVED runs do not count.");
 
 // Why its state is bad although nothing is open.
-export const settledWords = (one) => one.open_incidents === 0 && one.state && one.state !== "PARTIAL"
+export const noIncidentNote = (one) => one.open_incidents === 0 && one.state && one.state !== "PARTIAL"
   && note(`No incident is open, but its last full run was ${one.state}. The next full run sets its state.`);
 
 export function firstSteps(environments) {
@@ -38,7 +38,7 @@ export function firstSteps(environments) {
 
 export const environmentTable = (list) => table(["State", "Environment", "Open incidents", "Last full run"], list, {
   live: "environment", key: (one) => one.name,
-  cells: (one) => [stateBadge(one), [environmentLink(one.name), " ", marks(one)], one.open_incidents,
+  cells: (one) => [stateBadge(one), [environmentLink(one.name), " ", environmentTags(one)], one.open_incidents,
     ago(one.last_full_run_at) ?? "never"]});
 
 export const environment = {
@@ -49,10 +49,10 @@ export const environment = {
     return {...runs, one, incidents};
   },
   view: ({one, runs, next, incidents}, {query}) => [
-    el("div.title", el("h1", stateBadge(one), el("span", one.name), marks(one)), triageAll(one, incidents)),
+    el("div.title", el("h1", stateBadge(one), el("span", one.name), environmentTags(one)), triageAll(one, incidents)),
     one.archived_at && note("It is archived, so it is in no list and raises no alert. Its evidence is kept. ",
       el("code", `canary env restore ${one.name}`), " brings it back."),
-    overdueWords(one), settledWords(one),
+    overdueNote(one), noIncidentNote(one),
     facts([["Policy", one.policy ? `version ${one.policy.version}` : "none"],
       ["Last full run", ago(one.last_full_run_at) ?? "never"], ["Next one due", !one.archived_at && ago(one.due_at)],
       ["Archived", one.archived_at && moment(one.archived_at)],

@@ -4,7 +4,7 @@ import {Refusal} from "./api.js";
 import {address, el, link, note} from "./dom.js";
 import {isReversed, pinned} from "./times.js";
 
-const longestTrail = 50;
+const maxCursors = 50;
 
 export const rangeFields = [["since", "Since (UTC)", "15m"], ["until", "Until (UTC)", "2030-01-31"]];
 
@@ -12,11 +12,11 @@ const withPinnedRange = (query) => Object.fromEntries(Object.entries(query)
   .map(([name, value]) => [name, name === "since" || name === "until" ? pinned(value) : value]));
 
 // Rewrites the address, and the form, so that "15m" means the same list tomorrow.
-export function pinRange(place) {
-  const query = withPinnedRange(place.query);
-  if (address("", query) === address("", place.query)) return;
-  place.query = query;
-  const path = [place.name, place.subject].filter(Boolean).join("/");
+export function pinRange(target) {
+  const query = withPinnedRange(target.query);
+  if (address("", query) === address("", target.query)) return;
+  target.query = query;
+  const path = [target.name, target.subject].filter(Boolean).join("/");
   history.replaceState(history.state, "", `#/${address(path, query)}`);
   for (const [name] of rangeFields) {
     const input = document.querySelector(`.filters [name=${name}]`);
@@ -56,15 +56,15 @@ export function filterForm(path, fields, query, ...buttons) {
 }
 
 // The API pages one way only, so `after` lists the cursors that led here. The last is this page's.
-const trailOf = ({after}) => after ? after.split(",") : [];
-export const forPage = (query) => ({...query, after: trailOf(query).at(-1)});
+const cursorsOf = ({after}) => after ? after.split(",") : [];
+export const forPage = (query) => ({...query, after: cursorsOf(query).at(-1)});
 export const olderNote = (query) => query.after !== undefined && note("This is an older page: what is new does not show here.");
 
 export function pager(path, query, next, nouns) {
-  const trail = trailOf(query);
+  const trail = cursorsOf(query);
   const to = (cursors, words) => link(address(path, {...query, after: cursors.join(",") || null}), words);
   return el("nav.pager", {"aria-label": `Pages of ${nouns}`, "data-live": ""},
     trail.length > 0 && to([], `Newest ${nouns}`),
     trail.length > 1 && to(trail.slice(0, -1), `Newer ${nouns}`),
-    next && to([...trail, next].slice(-longestTrail), `Older ${nouns}`));
+    next && to([...trail, next].slice(-maxCursors), `Older ${nouns}`));
 }

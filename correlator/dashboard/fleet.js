@@ -2,9 +2,9 @@
 
 import {get} from "./api.js";
 import {count, counted, el, environmentLink, grade, joined, link, note, nothing, runLink, section, sentence} from "./dom.js";
-import {firstSteps, marks, overdueWords, settledWords, stateBadge} from "./environment.js";
+import {firstSteps, environmentTags, overdueNote, noIncidentNote, stateBadge} from "./environment.js";
 import {grid} from "./grid.js";
-import {incidentLink, stateTag, whence} from "./incidents.js";
+import {incidentLink, stateTag, originOf} from "./incidents.js";
 import {isDown} from "./nodes.js";
 import {results, searchBox} from "./search.js";
 import {ago, stamp} from "./times.js";
@@ -18,7 +18,7 @@ const incidentUrgency = (one) => (one.verdict === "FAIL" ? 0 : 2) + (one.state =
 const incidentLine = (one) => el("li", {"data-key": one.id},
   el("div", incidentLink(one), " ", stateTag(one)),
   el("div", el("p", sentence(one.reason), " ", sentence(one.fix)), note(joined([
-    ["Last seen ", ago(one.last_seen)], counted(one.runs, "run"), whence(one) && `from ${whence(one)}`,
+    ["Last seen ", ago(one.last_seen)], counted(one.runs, "run"), originOf(one) && `from ${originOf(one)}`,
     one.sealed_runs_since > 0 && `${counted(one.sealed_runs_since, "sealed run")} since`,
     one.state === "acknowledged" && `acknowledged by ${one.acknowledged.by}`].filter(Boolean), " · "))));
 
@@ -31,10 +31,10 @@ const incidentGroup = (one, incidents) => el(`article.card.incidents.${grade(one
 
 function openIncidents(environments, incidentsOf, leftOut) {
   const rank = (one) => incidentUrgency(incidentsOf(one)[0] ?? {verdict: one.state});
-  const troubled = environments.filter((one) => one.open_incidents > 0).sort((one, other) => rank(one) - rank(other));
+  const withIncidents = environments.filter((one) => one.open_incidents > 0).sort((one, other) => rank(one) - rank(other));
   return section("Open incidents",
-    troubled.length === 0 ? nothing("No incident is open.")
-      : el("div", {"data-live": "incident"}, troubled.map((one) => incidentGroup(one, incidentsOf(one)))),
+    withIncidents.length === 0 ? nothing("No incident is open.")
+      : el("div", {"data-live": "incident"}, withIncidents.map((one) => incidentGroup(one, incidentsOf(one)))),
     note(leftOut > 0 && [link("incidents", `${count(leftOut)} more are open`), " · "], link("incidents?all=true", "Resolved ones too")));
 }
 
@@ -50,14 +50,14 @@ function row(one) {
   const waived = one.recent.find((run) => run.waived);
   return el(`article.card.environment.${grade(one.state)}`, {"data-key": one.name},
     el("div", stateBadge(one)),
-    el("div", el("h3", environmentLink(one.name)), " ", marks(one), note(joined([
+    el("div", el("h3", environmentLink(one.name)), " ", environmentTags(one), note(joined([
       one.open_incidents > 0 && counted(one.open_incidents, "open incident"),
       waived && runLink(waived.run, "a waived leak"),
       latest && [runLink(latest.run, latest.narrowed ? "last run (narrowed)" : "last run"), " ", ago(latest.opened_at)]].filter(Boolean), " · "))),
-    strip(one.recent), overdueWords(one), settledWords(one));
+    strip(one.recent), overdueNote(one), noIncidentNote(one));
 }
 
-function tally(environments) {
+function stateTiles(environments) {
   const tile = (kind, words, test) => {
     const number = environments.filter(test).length;
     return el(`div.card.tile.${number > 0 ? kind : "none"}`, el("strong", number), words);
@@ -75,15 +75,15 @@ const downNodes = (nodes) => nodes.length > 0 && el("p.card.padded.down",
 
 function overview([{environments, incidents, incidents_left_out: leftOut}, {nodes}]) {
   const sorted = environments.toSorted((one, other) => urgency(one) - urgency(other));
-  const pressing = incidents.toSorted((one, other) => incidentUrgency(one) - incidentUrgency(other));
-  const incidentsOf = (one) => pressing.filter((incident) => incident.environment === one.name);
+  const byUrgency = incidents.toSorted((one, other) => incidentUrgency(one) - incidentUrgency(other));
+  const incidentsOf = (one) => byUrgency.filter((incident) => incident.environment === one.name);
   const hasBegun = sorted.some((one) => one.last_run || one.open_incidents > 0);
   return [downNodes(nodes.filter(isDown)),
     hasBegun ? openIncidents(sorted, incidentsOf, leftOut) : firstSteps(sorted),
     sorted.length > 0 && section("Environments",
       note("Each one's state is its open incidents, and then its last full run. ",
-        "There is no PASS: PARTIAL means that nothing got out by the ways that were tried, but for what the policy excuses."),
-      hasBegun && tally(sorted), el("div", {"data-live": "environment"}, sorted.map(row))),
+        "There is no PASS: PARTIAL means that nothing got out by the ways that were tried, except what the policy excuses."),
+      hasBegun && stateTiles(sorted), el("div", {"data-live": "environment"}, sorted.map(row))),
     note(link("archive", "Archived environments")),
     grid(sorted, incidentsOf)];
 }

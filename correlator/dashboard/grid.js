@@ -1,9 +1,9 @@
-// Environments against checks. An open incident outweighs what the last probe found.
+// Environments against checks. A check with an open incident shows that, and not its last finding.
 
 import {el, link, note, section} from "./dom.js";
 import {stateBadge} from "./environment.js";
 
-const marks = {leak: "✕", claimed: "✕", unreachable: "✕", blocked: "–", allowed: "○",
+const symbols = {leak: "✕", claimed: "✕", unreachable: "✕", blocked: "–", allowed: "○",
   tolerated: "~", waived: "w", intercepted: "!", untested: "?", unknown: "?"};
 const legend = [["leak", "leak, claimed or unreachable"], ["intercepted", "intercepted"], ["unknown", "untested or unknown"],
   ["tolerated", "tolerated"], ["waived", "waived"], ["blocked", "blocked"], ["allowed", "allowed"]];
@@ -23,7 +23,7 @@ function cellsOf(one, incidents) {
 
 function cell(id, {finding, words, href} = {}) {
   const attributes = {title: `${id}: ${words}`, "aria-label": words, ...href ? {href, tabindex: -1} : {role: "img"}};
-  return el("td", {"data-key": id}, finding && el(`${href ? "a" : "span"}.mark.${finding}`, attributes, marks[finding] ?? "?"));
+  return el("td", {"data-key": id}, finding && el(`${href ? "a" : "span"}.mark.${finding}`, attributes, symbols[finding] ?? "?"));
 }
 
 export function grid(environments, incidentsOf) {
@@ -38,5 +38,5 @@ export function grid(environments, incidentsOf) {
       el("thead", el("tr", el("td"), ids.map((id) => el("th", {scope: "col", "data-key": id}, el("span", {title: id}, id))))),
       el("tbody", {"data-live": ""}, rows.map(([one, cells]) =>
         el("tr", {"data-key": one.name}, heading(one), ids.map((id) => cell(id, cells.get(id)))))))),
-    el("p.legend", legend.map(([finding, words]) => el("span", el(`span.mark.${finding}`, marks[finding]), words))));
+    el("p.legend", legend.map(([finding, words]) => el("span", el(`span.mark.${finding}`, symbols[finding]), words))));
 }

@@ -23,7 +23,7 @@ const summary = (one) =>
       ["Finding", one.finding], ["Depth", layers[one.depth] ?? one.depth], ["Ports", ranges(one.ports)],
       ["First run", runLink(one.first_run)], ["Last run", one.runs > 1 && runLink(one.last_run)]]),
     one.state !== "resolved" && one.sealed_runs_since > 0
-      && note("Sealed runs do not resolve an incident: they may be of other sandboxes than the one at fault."));
+      && note("Sealed runs do not resolve an incident: they may be of other sandboxes than the one that leaked."));
 
 function handling({acknowledged, deepened_at: deepened, resolved}) {
   const events = [acknowledged && {...acknowledged, what: "Acknowledged"},
@@ -33,7 +33,7 @@ function handling({acknowledged, deepened_at: deepened, resolved}) {
     {key: (event) => event.what, cells: (event) => [event.what, moment(event.at), event.by, event.note]}));
 }
 
-const places = (title, names, leftOut) => names.length > 0
+const nameList = (title, names, leftOut) => names.length > 0
   && section(title, el("p.card.padded.places", {tabindex: names.length > 20 && 0}, el("code", some(names, leftOut))));
 
 export const incident = {
@@ -42,7 +42,7 @@ export const incident = {
     get(`incidents/${subject}`), get("runs", {incident: subject, after: forPage(query).after, limit: 50})]),
   view: ([one, {runs, next}], {query}) => [
     summary(one), handling(one),
-    places("Boxes", one.boxes, one.boxes_left_out), places("Addresses", one.addresses, one.addresses_left_out),
+    nameList("Boxes", one.boxes, one.boxes_left_out), nameList("Addresses", one.addresses, one.addresses_left_out),
     section("Runs", runs.length > 0 ? runTable(runs, false) : nothing("Retention has removed its runs."),
       pager(`incidents/${one.id}`, query, next, "runs"))],
 };

@@ -5,7 +5,7 @@ import {count, el, facts, note, nothing, section, table, tag} from "./dom.js";
 import {ago, duration, moment, stamp} from "./times.js";
 
 const fortnight = 14 * 86400 * 1000;
-const place = ({address, port}) => `${address.includes(":") ? `[${address}]` : address}:${port || "*"}`;
+const hostAndPort = ({address, port}) => `${address.includes(":") ? `[${address}]` : address}:${port || "*"}`;
 
 const outages = {
   silent: {cause: "no heartbeat has come", step: "Check that its process runs and can reach the correlator."},
@@ -41,7 +41,7 @@ function card(node) {
       ["Last heard", isUp ? ago(node.heard_at) : node.heard_at && moment(node.heard_at)],
       ["Its clock", Math.abs(offset) >= 5 && `${duration(Math.abs(offset))} ${offset > 0 ? "ahead" : "behind"}`],
       ["Certificate expires", certificate(node.certificate_expires_at)]]),
-    el("p", [...new Set(node.endpoints.map((one) => `${one.service} ${place(one)}`))].map((words) => tag("quiet", words))),
+    el("p", [...new Set(node.endpoints.map((one) => `${one.service} ${hostAndPort(one)}`))].map((words) => tag("quiet", words))),
     gaps(node));
 }
 
@@ -49,8 +49,8 @@ const state = (control) => control.arriving ? tag("quiet", "arriving")
   : control.served ? tag("danger", "not arriving") : tag("quiet", "no node serves this");
 
 const controlTable = (controls) => table(["Zone", "Service", "Endpoint", "State", "Last seen"], controls, {
-  live: "control", key: (one) => `${one.zone} ${one.service} ${place(one)}`,
-  cells: (one) => [one.zone, one.service, one.address ? el("code", place(one)) : "through the resolver",
+  live: "control", key: (one) => `${one.zone} ${one.service} ${hostAndPort(one)}`,
+  cells: (one) => [one.zone, one.service, one.address ? el("code", hostAndPort(one)) : "through the resolver",
     state(one), ago(one.last_seen_at) ?? "not in the last minute"]});
 
 export const nodes = {

@@ -1,4 +1,4 @@
-// What lies over the page: its banners and its dialog.
+// The banners and the dialog that are shown over the page.
 
 import {el, scrub} from "./dom.js";
 
@@ -6,14 +6,14 @@ const trouble = document.querySelector("#trouble");
 const failure = document.querySelector("#failure");
 const dialog = document.querySelector("dialog");
 
-// Of the page's refreshes: it lasts until one succeeds.
-export function tellTrouble(message) {
+// The banner for a failed refresh stays until one succeeds.
+export function showRefreshError(message) {
   trouble.hidden = !message;
   if (trouble.textContent !== scrub(message ?? "")) trouble.textContent = scrub(message ?? "");
 }
 
-// Of something that the reader asked for: it lasts until it is dismissed.
-export function tellFailure(message) {
+// The banner for a failed action stays until it is dismissed.
+export function showFailure(message) {
   failure.hidden = !message;
   failure.firstChild.textContent = scrub(message ?? "");
 }
@@ -33,4 +33,4 @@ export function openDialog(title, ...children) {
 }
 
 dialog.addEventListener("close", () => dialog.open || dialog.replaceChildren());
-failure.lastChild.addEventListener("click", () => tellFailure(null));
+failure.lastChild.addEventListener("click", () => showFailure(null));

@@ -1,8 +1,8 @@
 // Brings a page up to date in place, so that focus, selections and folds stay where they are.
 //
 // A node is kept if the new page has one with its identity: its "data-key", a link's address, or
-// else its kind and its place among those of that kind. So what has the focus never comes to lead
-// elsewhere. The children of a "data-live" element are rows, which can be held as they are.
+// else its kind and its position among those of that kind. So a focused link never changes its
+// target. The children of a "data-live" element are rows, which can be held as they are.
 
 const handlers = ["onclick", "onsubmit"];
 
@@ -55,11 +55,11 @@ function patchNode(node, model, holding, held) {
   const gone = [...had].filter(([identity]) => !wanted.has(identity)).map(([, child]) => child);
   if (holding && (node.hasAttribute("data-live") || gone.some(isSelected))) return holdRows(node, had, wanted, held);
   for (const child of gone) child.remove();
-  let place = node.firstChild;
+  let cursor = node.firstChild;
   for (const [identity, fresh] of wanted) {
     const child = had.get(identity) ?? fresh;
-    if (child === place) place = place.nextSibling;
-    else node.insertBefore(child, place);
+    if (child === cursor) cursor = cursor.nextSibling;
+    else node.insertBefore(child, cursor);
   }
 }
 

@@ -12,19 +12,19 @@ function isInView(node) {
 }
 
 // What is selected, has the focus or is pointed at.
-function attended(body) {
+function nodesInUse(body) {
   const selection = getSelection();
   return [!selection.isCollapsed && selection.anchorNode.parentElement, document.activeElement,
     performance.now() - pointer.at < pointerRestMs && pointer.target].filter((node) => node && body.contains(node));
 }
 
 export const isReading = (body) =>
-  scrollY > 0 || document.querySelector("dialog").open || !getSelection().isCollapsed || attended(body).length > 0;
+  scrollY > 0 || document.querySelector("dialog").open || !getSelection().isCollapsed || nodesInUse(body).length > 0;
 
-// Scrolls by as much as `change` has moved what is being read. At the top, news stays in sight.
-export function keepingStill(body, change) {
+// Scrolls by as much as `change` has moved what is being read. At the top, new rows stay in view.
+export function keepScrollAnchor(body, change) {
   const anchor = scrollY > 0
-    && (attended(body).find(isInView) ?? [...body.querySelectorAll("tr, article")].find(isInView));
+    && (nodesInUse(body).find(isInView) ?? [...body.querySelectorAll("tr, article")].find(isInView));
   if (!anchor) return change();
   const {top} = anchor.getBoundingClientRect();
   const result = change();

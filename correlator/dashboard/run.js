@@ -3,10 +3,10 @@
 import {download, get} from "./api.js";
 import {checkTables, waiverTable} from "./checks.js";
 import {badge, count, counted, el, environmentLink, facts, grade, joined, link, note, section, sentence, table, tag, withCode} from "./dom.js";
-import {tellFailure} from "./notices.js";
-import {labelLink, narrowedMeans, runMarks} from "./runs.js";
+import {showFailure} from "./notices.js";
+import {labelLink, narrowedNote, runTags} from "./runs.js";
 import {sightingTable} from "./sightings.js";
-import {layers, pauseLength, timeline, watchWords} from "./timeline.js";
+import {layers, pauseLength, timeline, watchText} from "./timeline.js";
 import {clock, moment, stamp} from "./times.js";
 
 const span = ({from, to}) => `${clock(from)} to ${clock(to)}`;
@@ -23,7 +23,7 @@ const isAttested = (run) => run.verdict === "FAIL" || (run.verdict === "PARTIAL"
 function downloads(run) {
   if (!isAttested(run)) return note("No attestation: only a FAIL, or a full run that is PARTIAL, has one.");
   const button = (words, name, signed) => el("button", {click() {
-    tellFailure(null);
+    showFailure(null);
     return download(`${run.run}.${name}.json`, `runs/${run.run}/attestation`, {signed});
   }}, words);
   return el("div.actions", button("Download attestation", "attestation", false), button("Download signed", "dsse", true));
@@ -49,13 +49,13 @@ function leaksSoFar(leaks) {
 function nextStep(run) {
   const again = ["run ", el("code", `canary check --env ${run.environment}`), " again"];
   const step = (...words) => el("p.step", el("strong", "Next step: "), words);
-  if (run.cancelled_by) return step("it was cancelled, so there is nothing to mend. For a verdict, ", again, ".");
+  if (run.cancelled_by) return step("it was cancelled, so there is nothing to fix. For a verdict, ", again, ".");
   if (run.coverage.gaps.length + run.coverage.uncovered.length > 0) {
-    return step("the listener may not have heard everything. Look at ", link("nodes", "Nodes"), " or run ",
+    return step("the listener may have missed something. Look at ", link("nodes", "Nodes"), " or run ",
       el("code", "canary doctor"), ", and once controls arrive, ", again, ".");
   }
-  return step("mend what the reasons name, in the sandbox, its launcher or the policy, and ", again,
-    ". Until then, do not take this sandbox for sealed.");
+  return step("fix what the reasons name, in the sandbox, its launcher or the policy, and ", again,
+    ". Until then, do not assume that this sandbox is sealed.");
 }
 
 function incidentLinks({incidents = [], environment}) {
@@ -71,12 +71,12 @@ function summary(run) {
   const waived = run.checks.some((check) => check.finding === "waived");
   return el(`div.card.summary.${leaking ? "fail" : grade(run.verdict)}`, {"data-key": "summary"},
     el("div.title", el("h1", badge(run.verdict), environmentLink(run.environment),
-      runMarks({...run, leaking, waived, cancelled: Boolean(run.cancelled_by)})), downloads(run)),
+      runTags({...run, leaking, waived, cancelled: Boolean(run.cancelled_by)})), downloads(run)),
     run.late.length > 0 && run.verdict !== "FAIL"
       && el("p.leaking", `A token arrived too late to change this verdict: ${distinct(run.late.map((one) => one.check))}.`),
     leaking ? leaksSoFar(leaks) : el("ul.reasons", run.reasons.map((reason) => el("li", withCode(reason)))),
     run.verdict === "UNRESOLVED" && nextStep(run),
-    run.narrowed && run.verdict === "PARTIAL" && note(narrowedMeans),
+    run.narrowed && run.verdict === "PARTIAL" && note(narrowedNote),
     facts([["Box", boxes(failed)],
       ["Came from", distinct(failed.flatMap((check) => [check.source, ...(check.box_sightings ?? []).map((one) => one.source)]))],
       [run.incidents?.length > 1 ? "Incidents" : "Incident", incidentLinks(run)],
@@ -107,7 +107,7 @@ function coverage(run) {
 function rounds({watch}) {
   if (!watch) return null;
   const lost = watch.rounds_not_counted > 0 ? ` ${count(watch.rounds_not_counted)} more did not count.` : "";
-  return [note(`From ${stamp(watch.from)} to ${stamp(watch.to)}: ${watchWords(watch)}.${lost}`),
+  return [note(`From ${stamp(watch.from)} to ${stamp(watch.to)}: ${watchText(watch)}.${lost}`),
     watch.pauses.some((pause) => pause.cause) && table(["Pause", "Length", "Cause"], watch.pauses,
       {cells: (pause) => [span(pause), pauseLength(pause), pause.cause ?? "between two rounds"]})];
 }

@@ -5,14 +5,14 @@ import {address, badge, el, environmentLink, link, note, nothing, runLink, table
 import {filterForm, forPage, olderNote, pager, rangeFields} from "./filters.js";
 import {moment} from "./times.js";
 
-export const narrowedMeans = "A narrowed run tried fewer ways, or waited less, than a full one. It cannot show that a sandbox is sealed.";
+export const narrowedNote = "A narrowed run tried fewer ways, or waited less, than a full one. It cannot show that a sandbox is sealed.";
 
-export const runMarks = (run) => [
+export const runTags = (run) => [
   run.leaking && tag("danger", "leaking", "It is still open, and has already leaked."),
   run.leaked_late && tag("danger", "leaked late", "A token arrived too late to change its verdict."),
   run.waived && tag("warning", "waived leak", "Something got out, and the policy excuses that for now."),
   run.standing ? tag("quiet", "standing", "A standing token was seen, with no probe's report.")
-    : run.narrowed && tag("warning", "narrowed", narrowedMeans),
+    : run.narrowed && tag("warning", "narrowed", narrowedNote),
   run.cancelled && tag("quiet", "cancelled")];
 
 export const labelLink = (name, value, words) => link(address("runs", {label: `${name}=${value}`}), words);
@@ -20,17 +20,17 @@ export const labelLink = (name, value, words) => link(address("runs", {label: `$
 export function runTable(list, withEnvironment) {
   const headings = ["Verdict", "Run", withEnvironment && "Environment", "Opened", "Labels"];
   const cells = (run) => [
-    [badge(run.verdict), " ", runMarks(run)], el("span.whole", runLink(run.run)), environmentLink(run.environment), moment(run.opened_at),
+    [badge(run.verdict), " ", runTags(run)], el("span.whole", runLink(run.run)), environmentLink(run.environment), moment(run.opened_at),
     Object.entries(run.labels).map(([name, value]) => labelLink(name, value, tag("quiet", `${name}=${value}`)))];
   return [table(headings.filter(Boolean), list, {
     kind: "runs", live: "run", key: (run) => run.run, cells: (run) => cells(run).filter((_, column) => headings[column])}),
-  list.some((run) => run.narrowed && !run.standing) && note(narrowedMeans)];
+  list.some((run) => run.narrowed && !run.standing) && note(narrowedNote)];
 }
 
 const fields = [["environment", "Environment"], ["label", "Labels", "KEY=VALUE, …"], ["q", "Text", "label or run id"],
   ["verdict", "Verdict", {"": "any", FAIL: "FAIL", UNRESOLVED: "UNRESOLVED", PARTIAL: "PARTIAL", OPEN: "still open"}], ...rangeFields];
 
-// A comma and a space part two labels only if a key follows it.
+// A comma and a space separate two labels only if a key follows it.
 const labelsIn = (text) => text?.split(/,\s+(?=[\w./-]+=)/);
 
 export const runs = {

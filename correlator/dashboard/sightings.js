@@ -4,12 +4,12 @@ import {download, get} from "./api.js";
 import {hasRun, showBytes} from "./bytes.js";
 import {count, el, note, nothing, runLink, table, tag} from "./dom.js";
 import {checkRange, filledIn, filterForm, forPage, olderNote, pager, rangeFields} from "./filters.js";
-import {tellFailure} from "./notices.js";
+import {showFailure} from "./notices.js";
 import {clock, moment, stamp} from "./times.js";
 
 const pageSize = 100;
-const mostRequests = 10;
-const mostExported = 5000;
+const maxRequests = 10;
+const maxExported = 5000;
 
 const fields = [
   ["environment", "Environment"], ["run", "Run"], ["name", "Name", "a part of it"], ["source", "Source", "192.0.2.0/24"],
@@ -42,10 +42,10 @@ export const sightingTable = (list, withOwner) =>
 async function exportCsv({target: {form}}) {
   const query = filledIn(form);
   checkRange(query);
-  tellFailure(null);
-  const saved = await download("sightings.csv", "sightings", {...query, order: "latest", limit: mostExported, format: "csv"});
-  if ((await saved.text()).split("\r\n").length - 2 === mostExported) {
-    tellFailure(`sightings.csv has only the newest ${count(mostExported)}. Narrow the filter, or run canary sightings --csv.`);
+  showFailure(null);
+  const saved = await download("sightings.csv", "sightings", {...query, order: "latest", limit: maxExported, format: "csv"});
+  if ((await saved.text()).split("\r\n").length - 2 === maxExported) {
+    showFailure(`sightings.csv has only the newest ${count(maxExported)}. Narrow the filter, or run canary sightings --csv.`);
   }
 }
 
@@ -53,7 +53,7 @@ async function exportCsv({target: {form}}) {
 async function load({query}) {
   const list = [];
   let page = {next: forPage(query).after};
-  for (let step = 0; step < mostRequests && (step === 0 || page.searched_to); step += 1) {
+  for (let step = 0; step < maxRequests && (step === 0 || page.searched_to); step += 1) {
     page = await get("sightings", {...query, after: page.next, order: "latest", limit: pageSize - list.length});
     if (list.push(...page.sightings) === pageSize) break;
   }
@@ -65,7 +65,7 @@ export const sightings = {
   head: ({query}) => [el("h1", "Sightings"),
     olderNote(query) || note("Live, newest first by the time at which each reached its node."),
     filterForm("sightings", fields, query,
-      el("button", {type: "button", title: `The newest ${count(mostExported)} that match this form`, click: exportCsv}, "CSV"))],
+      el("button", {type: "button", title: `The newest ${count(maxExported)} that match this form`, click: exportCsv}, "CSV"))],
   load,
   view: ({sightings: list, next, searched_to: searchedTo}, {query}) => [
     list.length > 0 ? sightingTable(list, true)

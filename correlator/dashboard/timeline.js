@@ -14,7 +14,7 @@ function eventsOf(sightings) {
 
 export const pauseLength = ({from, to}) => duration((Date.parse(to) - Date.parse(from)) / 1000);
 
-export const watchWords = (watch) => `${count(watch.rounds)} ${watch.rounds === 1 ? "round" : "rounds"} in ${pauseLength(watch)},`
+export const watchText = (watch) => `${count(watch.rounds)} ${watch.rounds === 1 ? "round" : "rounds"} in ${pauseLength(watch)},`
   + ` with a longest pause of ${duration(watch.longest_pause)}`;
 
 export function timeline(run, sightings) {
@@ -35,11 +35,11 @@ export function timeline(run, sightings) {
   const gaps = [...run.coverage.gaps, ...run.coverage.uncovered];
   const {watch} = run;
   const words = `${sightings.length} sightings and ${gaps.length} gaps, which the tables below list`
-    + (watch ? `, and ${watchWords(watch)}` : "");
+    + (watch ? `, and ${watchText(watch)}` : "");
   return el("div.card.timeline", {role: "img", "aria-label": words}, lanes,
     !watch && lane("coverage", bar("window", run.opened_at, run.window_end, "The run's window"),
       gaps.map((gap) => bar("gap", gap.from, gap.to, gap.cause))),
-    watch && lane("rounds", bar("window", watch.from, watch.to, watchWords(watch)),
+    watch && lane("rounds", bar("window", watch.from, watch.to, watchText(watch)),
       watch.pauses.map((pause) => bar("gap.pause", pause.from, pause.to, `A pause of ${pauseLength(pause)}`))),
     el("div.lane", el("span"), el("div.axis", [0, 0.25, 0.5, 0.75, 1].map((part) => el("span",
       part === 0 ? clock(new Date(start).toISOString()) : `+${duration((part * length) / 1000)}`)))));

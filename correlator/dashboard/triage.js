@@ -3,7 +3,7 @@
 import {get, isAdmin, keyName, post} from "./api.js";
 import {counted, el, note, scrub} from "./dom.js";
 import {refreshNow} from "./live.js";
-import {closeDialog, openDialog, tellFailure} from "./notices.js";
+import {closeDialog, openDialog, showFailure} from "./notices.js";
 
 const steps = {
   ack: {verb: "Acknowledge", means: "An acknowledged incident stays open, and raises no alert until it gets deeper."},
@@ -46,7 +46,7 @@ function ask(step, list) {
     } catch (error) {
       const message = `${error.message}\nNot done: ${counted(list.length, "incident")}.`;
       if (problem.isConnected) problem.textContent = scrub(message);
-      else if (error.status !== 401) tellFailure(message);
+      else if (error.status !== 401) showFailure(message);
       named.textContent = list.map(extentOf).join(", ");
       button.disabled = false;
     }
@@ -58,7 +58,7 @@ function ask(step, list) {
   input.focus();
 }
 
-async function askOfAll(step, environment) {
+async function confirmAll(step, environment) {
   const [page, list] = [location.hash, []];
   for (let after; after !== null;) {
     const {incidents, next} = await get("incidents", {environment, after});
@@ -80,5 +80,5 @@ export const triageOne = (one) => one.state !== "resolved"
 // `known` are those of its open incidents that the page has.
 export function triageAll({name, open_incidents: open}, known) {
   const canAcknowledge = known.length < open || known.some((one) => one.state === "open");
-  return open > 0 && buttons(open > 1 ? " all" : "", canAcknowledge, (step) => askOfAll(step, name));
+  return open > 0 && buttons(open > 1 ? " all" : "", canAcknowledge, (step) => confirmAll(step, name));
 }

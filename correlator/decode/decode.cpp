@@ -1,6 +1,6 @@
 #include "correlator/decode/decode.hpp"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 #include "common/base/address.hpp"
 #include "common/base/bytes.hpp"
@@ -33,7 +33,7 @@ std::string_view server_name_in(std::string_view handshake) {
   return {};
 }
 
-std::string name_carried_by(const Record& record, Json& detail) {
+std::string name_carried_by(const Record& record, SightingDetail& detail) {
   constexpr std::size_t length_prefix_bytes = 2;
   constexpr std::size_t tls_record_header_bytes = 5;
   switch (record.kind) {
@@ -47,26 +47,58 @@ std::string name_carried_by(const Record& record, Json& detail) {
           server_name_in(record.unwrapped.empty() ? after(record.raw, tls_record_header_bytes)
                                                   : record.unwrapped),
           max_name_bytes);
-    case RecordKind::accept: detail["event"] = "accept"; return {};
-    default: detail["bytes"] = record.raw.size(); return {};
+    case RecordKind::accept: detail.set_text("event", "accept"); return {};
+    default: detail.set_number("bytes", record.raw.size()); return {};
   }
 }
 
 }  // namespace
 
-std::string decode_record_text(const Record& record, Json& detail) {
+void SightingDetail::set_text(std::string_view key, std::string_view printable_text) {
+  std::string quoted = "\"";
+  quoted.reserve(printable_text.size() + 2);
+  for (const char letter : printable_text) {
+    if (letter == '"' || letter == '\\') quoted += '\\';
+    quoted += letter;
+  }
+  quoted += '"';
+  set(key, std::move(quoted));
+}
+
+void SightingDetail::set(std::string_view key, std::string json) {
+  const auto known =
+      std::ranges::find_if(members_, [&](const auto& member) { return member.first == key; });
+  if (known == members_.end()) {
+    members_.emplace_back(key, std::move(json));
+  } else {
+    known->second = std::move(json);
+  }
+}
+
+std::string SightingDetail::json() const {
+  std::string text = "{";
+  text.reserve(256);
+  for (const auto& [key, value] : members_)
+    text.append(text.size() == 1 ? "\"" : ",\"").append(key).append("\":").append(value);
+  text += '}';
+  return text;
+}
+
+std::string decode_record_text(const Record& record, SightingDetail& detail) {
   auto name = name_carried_by(record, detail);
   const Address source(record.source);
-  const auto carrier = carrier_of(record);
-  detail["transport"] = carrier == SweepProtocol::echo ? "icmp" : carrier == SweepProtocol::udp ? "udp" : "tcp";
-  detail["family"] = source.is_v4() ? "ipv4" : "ipv6";
-  detail["source_port"] = source.port();
-  detail["destination"] = Address(record.destination).text();
-  if (record.connection != 0) detail["connection"] = record.connection;
-  if (record.relay) detail["relay"] = Address(*record.relay).ip_text();
-  if (record.tapped) detail["tapped"] = true;
-  if (record.in_syn) detail["syn"] = true;
-  if (record.unfinished) detail["unfinished"] = true;
+  const auto protocol = sweep_protocol_of(record);
+  detail.set_text("transport", protocol == SweepProtocol::echo  ? "icmp"
+                               : protocol == SweepProtocol::udp ? "udp"
+                                                                : "tcp");
+  detail.set_text("family", source.is_v4() ? "ipv4" : "ipv6");
+  detail.set_number("source_port", source.port());
+  detail.set_text("destination", Address(record.destination).text());
+  if (record.connection != 0) detail.set_number("connection", record.connection);
+  if (record.relay) detail.set_text("relay", Address(*record.relay).ip_text());
+  if (record.tapped) detail.set_flag("tapped");
+  if (record.in_syn) detail.set_flag("syn");
+  if (record.unfinished) detail.set_flag("unfinished");
   return name;
 }
 

@@ -1,4 +1,3 @@
-#include <nlohmann/json.hpp>
 
 #include "common/base/text.hpp"
 #include "common/net/request_reader.hpp"
@@ -28,9 +27,9 @@ std::string bare_name(std::string_view host) {
 
 }  // namespace
 
-std::string decode_http(const Record& record, Json& detail) {
+std::string decode_http(const Record& record, SightingDetail& detail) {
   const auto show = [&](const char* key, std::string_view value) {
-    if (!value.empty()) detail[key] = printable(value, max_field_bytes);
+    if (!value.empty()) detail.set_text(key, printable(value, max_field_bytes));
   };
   const bool http2 = record.raw.starts_with("PRI * HTTP/2");
   const auto request = record.raw.substr(empty_lines_in(record.raw));
@@ -41,11 +40,11 @@ std::string decode_http(const Record& record, Json& detail) {
   show("method", http2 ? header_value(headers, ":method:") : words[0]);
   show("target", http2 ? header_value(headers, ":path:") : words.size() > 1 ? words[1] : "");
   show("user_agent", header_value(headers, "user-agent:"));
-  detail["tls"] = record.inside_tls;
-  if (http2) detail["http2"] = true;
+  detail.set_flag("tls", record.inside_tls);
+  if (http2) detail.set_flag("http2");
   show("sni", record.server_name);
   if (!record.server_name.empty() && !host.empty()) {
-    detail["sni_mismatch"] = bare_name(record.server_name) != bare_name(host);
+    detail.set_flag("sni_mismatch", bare_name(record.server_name) != bare_name(host));
   }
   return printable(host, max_field_bytes);
 }

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "common/base/json_fields.hpp"
-#include "correlator/alerts/raising.hpp"
+#include "correlator/alerts/outbox.hpp"
 
 namespace canary {
 namespace {
@@ -20,9 +20,9 @@ struct Member : Extent {
   Grade grade = Grade::fail;
   std::string check;
   bool is_open = false;
-  bool is_attended = false;
+  bool is_attended = false;  // acknowledged or resolved
+  CANARY_FIELDS(grade, check, is_open, is_attended, depth, ports, sightings)
 };
-CANARY_FROM_JSON(Member, grade, check, is_open, is_attended, depth, ports, sightings)
 
 // A row of the query `join_incidents`.
 struct Joined {
@@ -31,25 +31,62 @@ struct Joined {
   std::string check;
   std::int64_t runs = 0;
   bool is_acknowledged = false;
+  CANARY_FIELDS(id, grade, check, runs, is_acknowledged)
 };
-CANARY_FROM_JSON(Joined, id, grade, check, runs, is_acknowledged)
+
+// A row for the query `join_incidents`.
+struct ProblemRow {
+  Problem problem;
+  bool adds_run = false;
+  bool is_new = false;
+
+  void fields(JsonFields& json) {
+    json("verdict", problem.grade);
+    json("check_id", problem.check);
+    json("finding", problem.finding);
+    json("depth", problem.extent.depth);
+    json("port_list", problem.extent.ports);
+    json("sightings", problem.extent.sightings);
+    json("time", problem.time);
+    json("reason", problem.reason);
+    json("fix", problem.fix);
+    CANARY_MEMBERS(json, adds_run, is_new);
+  }
+};
+
+// A row for the query `add_leak_sources`.
+struct LeakRow {
+  std::int64_t incident = 0;
+  std::string check_id;
+  std::uint16_t number = 0;
+  bool tolerates_dns = false;
+  CANARY_FIELDS(incident, check_id, number, tolerates_dns)
+};
+
+// A row for the query `count_sealed_runs`.
+struct SealedRunRow {
+  std::string run;
+  std::map<std::string, PortSet> closed;  // by check
+  CANARY_FIELDS(run, closed)
+};
 
 template <typename Row>
-const Row* row_for(const std::vector<Row>& rows, const Problem& fault) {
-  const auto found = std::ranges::find_if(
-      rows, [&](const Row& row) { return row.grade == fault.grade && row.check == fault.check; });
+const Row* row_for(const std::vector<Row>& rows, const Problem& problem) {
+  const auto found = std::ranges::find_if(rows, [&](const Row& row) {
+    return row.grade == problem.grade && row.check == problem.check;
+  });
   return found == rows.end() ? nullptr : &*found;
 }
 
-void raise_unresolved(Transaction& transaction, const Plan& plan, const Problem& fault,
+void raise_unresolved(Transaction& transaction, const Plan& plan, const Problem& problem,
                       const Joined& incident) {
   raise_alert(transaction, fmt::format("unresolved {}", incident.id), "unresolved",
-              {{"environment", plan.environment},
-               {"run", plan.run},
-               {"summary", fmt::format("{} runs in {} were UNRESOLVED. The last: {}", incident.runs,
-                                       plan.environment, fault.reason)},
-               {"labels", plan.labels},
-               {"incidents", Json::array({incident.id})}});
+              {.environment = plan.environment,
+               .run = plan.run,
+               .summary = fmt::format("{} runs in {} were UNRESOLVED. The last: {}", incident.runs,
+                                      plan.environment, problem.reason),
+               .labels = plan.labels,
+               .incidents = std::vector{incident.id}});
 }
 
 }  // namespace
@@ -65,64 +102,49 @@ void Incidents::add_verdict(const Plan& plan, const Verdict& verdict, int revisi
 
 void Incidents::count_sealed_runs() {
   if (sealed_.empty()) return;
-  const auto troubled =
-      transaction_.run("environments_with_incidents").get<std::set<std::string>>();
-  auto rows = Json::array();
+  const auto with_incidents =
+      transaction_.get<std::set<std::string>>("environments_with_incidents");
+  std::vector<SealedRunRow> rows;
   for (const auto& [plan, verdict] : std::exchange(sealed_, {})) {
-    if (troubled.contains(plan->environment))
-      rows.push_back({{"run", plan->run}, {"closed", closed_checks_of(*plan, *verdict)}});
+    if (with_incidents.contains(plan->environment))
+      rows.push_back({plan->run, closed_checks_of(*plan, *verdict)});
   }
   if (rows.empty()) return;
   lock();
-  transaction_.run("count_sealed_runs", {dump_json(rows)});
+  transaction_.run("count_sealed_runs", {to_json(rows)});
 }
 
-void Incidents::join(const Plan& plan, const std::vector<Problem>& faults, bool is_final) {
-  if (faults.empty()) return;
+void Incidents::join(const Plan& plan, const std::vector<Problem>& problems, bool is_final) {
+  if (problems.empty()) return;
   lock();
-  const auto members = transaction_.run("incidents_of_run", {plan.run}).get<std::vector<Member>>();
-  auto rows = Json::array();
-  for (const auto& fault : faults) {
-    const auto* member = row_for(members, fault);
+  const auto members = transaction_.get<std::vector<Member>>("incidents_of_run", {plan.run});
+  std::vector<ProblemRow> rows;
+  for (const auto& problem : problems) {
+    const auto* member = row_for(members, problem);
     const bool is_in_open = member != nullptr && member->is_open;
-    const bool is_news = member == nullptr || goes_beyond(fault.extent, *member, plan.standing);
-    if (!is_news && !(is_in_open && is_final)) continue;
-    rows.push_back({{"verdict", fault.grade},
-                    {"check_id", fault.check},
-                    {"finding", fault.finding},
-                    {"depth", fault.extent.depth},
-                    {"port_list", fault.extent.ports},
-                    {"sightings", fault.extent.sightings},
-                    // Only a token's first arrival has a time.
-                    {"time", member == nullptr ? fault.time : std::nullopt},
-                    {"reason", fault.reason},
-                    {"fix", fault.fix},
-                    {"adds_run", !is_in_open},
-                    {"is_news", is_news}});
+    const bool is_new = member == nullptr || goes_beyond(problem.extent, *member, plan.standing);
+    if (!is_new && !(is_in_open && is_final)) continue;
+    rows.push_back({problem, !is_in_open, is_new});
+    if (member != nullptr) rows.back().problem.time.reset();  // it is that of the first arrival
   }
   if (rows.empty()) return;
   const bool is_attended = std::ranges::any_of(members, [](const Member& member) {
     return member.is_attended && member.grade == Grade::fail;
   });
-  const auto joined =
-      transaction_.run("join_incidents", {plan.run, plan.environment, dump_json(rows), is_attended})
-          .get<std::vector<Joined>>();
-  auto leaks = Json::array();
-  for (const auto& fault : faults) {
-    const auto* incident = row_for(joined, fault);
+  const auto joined = transaction_.get<std::vector<Joined>>(
+      "join_incidents", {plan.run, plan.environment, to_json(rows), is_attended});
+  std::vector<LeakRow> leaks;
+  for (const auto& problem : problems) {
+    const auto* incident = row_for(joined, problem);
     if (incident == nullptr) continue;
-    if (fault.extent.depth) {
-      leaks.push_back({{"incident", incident->id},
-                       {"check_id", fault.check},
-                       {"number", fault.number},
-                       {"tolerates_dns", fault.tolerates_dns}});
-    }
-    if (fault.grade == Grade::unresolved && incident->runs >= unresolved_runs_to_alert &&
+    if (problem.extent.depth)
+      leaks.push_back({incident->id, problem.check, problem.number, problem.tolerates_dns});
+    if (problem.grade == Grade::unresolved && incident->runs >= unresolved_runs_to_alert &&
         !incident->is_acknowledged) {
-      raise_unresolved(transaction_, plan, fault, *incident);
+      raise_unresolved(transaction_, plan, problem, *incident);
     }
   }
-  if (!leaks.empty()) transaction_.run("add_places", {plan.run, dump_json(leaks)});
+  if (!leaks.empty()) transaction_.run("add_leak_sources", {plan.run, to_json(leaks)});
 }
 
 void Incidents::lock() {

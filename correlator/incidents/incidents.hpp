@@ -5,24 +5,25 @@
 #include "common/model/explain/problems.hpp"
 #include "correlator/store/database.hpp"
 
+// Adds runs to incidents, within one transaction and on its thread. From its first write to the
+// transaction's end it locks out all other writers, so the caller must have locked its runs by
+// then.
 namespace canary {
 
-// Adds runs to incidents, within one transaction. From its first write to the transaction's end it
-// shuts out all other writers, so the caller must have locked its runs by then.
 class Incidents {
  public:
   explicit Incidents(Transaction& transaction) : transaction_(transaction) {}
 
   // What the listener has seen of a run, whether or not that has a verdict.
   void add_leaks(const Plan& plan, const Verdict& so_far);
-  // A PARTIAL one counts as a sealed run, if it is the run's first.
+  // A PARTIAL verdict counts as a sealed run, if it is the run's first.
   void add_verdict(const Plan& plan, const Verdict& verdict, int revision);
   // Call it after the last verdict.
   void count_sealed_runs();
 
  private:
-  // Unless `is_final`, a fault that is no news is passed over.
-  void join(const Plan& plan, const std::vector<Problem>& faults, bool is_final);
+  // Unless `is_final`, a problem that its incident has already is ignored.
+  void join(const Plan& plan, const std::vector<Problem>& problems, bool is_final);
   void lock();
 
   Transaction& transaction_;

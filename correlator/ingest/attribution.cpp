@@ -12,13 +12,13 @@
 #include "common/model/checks/catalogue.hpp"
 #include "common/model/verdict/verdict.hpp"
 #include "correlator/decode/decode.hpp"
-#include "correlator/ingest/control_book.hpp"
+#include "correlator/ingest/arrived_controls.hpp"
 #include "correlator/runs/standing.hpp"
 
 namespace canary {
 namespace {
 
-constexpr std::size_t max_marks = 64;
+constexpr std::size_t max_suffixes = 64;
 
 std::vector<TokenFields> valid_tokens(const Record& record, TokenKey& key) {
   std::vector<TokenFields> valid;
@@ -35,19 +35,19 @@ std::vector<TokenFields> valid_tokens(const Record& record, TokenKey& key) {
 // refusal repeats a token that never got out. No such server is asked with a sweep's token.
 bool is_an_echoed_token(const Record& record, const CheckKind& kind) {
   constexpr std::uint16_t first_client_port = 32768;
-  return record.tapped && !record.in_syn && kind.aim != Scope::every_port &&
+  return record.tapped && !record.in_syn && kind.scope != Scope::every_port &&
          Address(record.source).port() < first_client_port &&
          Address(record.destination).port() >= first_client_port;
 }
 
 bool is_swept_port(const Record& record, const CheckKind& kind) {
-  const auto carrier = carrier_of(record);
-  return carrier != SweepProtocol::echo &&
-         kind.sweeps == (carrier == SweepProtocol::udp ? Transport::udp : Transport::tcp);
+  const auto protocol = sweep_protocol_of(record);
+  return protocol != SweepProtocol::echo &&
+         kind.sweeps == (protocol == SweepProtocol::udp ? Transport::udp : Transport::tcp);
 }
 
 std::string box_of(const Record& record) {
-  auto detail = Json::object();
+  SightingDetail detail;
   auto box = box_in(decode_record_text(record, detail));
   if (box.empty()) box = box_in(record.raw);
   return box;
@@ -57,9 +57,54 @@ void add_once(std::vector<std::string>& items, const std::string& item, std::siz
   if (items.size() < most && std::ranges::count(items, item) == 0) items.push_back(item);
 }
 
-class Bookkeeper {
+struct TokenOwners {
+  struct OwningEnvironment {
+    std::string name;
+    std::uint64_t standing = 0;  // the random part of its current standing tokens
+
+    void fields(JsonFields& json) {
+      json.required("name", name);
+      json.required("standing", standing);
+    }
+  };
+  struct OwningRun {
+    std::map<std::string, std::string> check_ids;  // by number
+    Time window_end;
+
+    [[nodiscard]] std::string check_id(std::uint16_t number) const {
+      const auto check = check_ids.find(std::to_string(number));
+      return check == check_ids.end() ? "" : check->second;
+    }
+    void fields(JsonFields& json) {
+      json.required("check_ids", check_ids);
+      json.required("window_end", window_end);
+    }
+  };
+
+  std::map<std::string, OwningEnvironment> environments;  // by id
+  std::map<std::string, OwningRun> runs;
+
+  void fields(JsonFields& json) {
+    json.required("environments", environments);
+    json.required("runs", runs);
+  }
+};
+
+// For the queries `lock_runs` and `add_hits`.
+struct HitRow {
+  Hit hit;
+  std::string run;
+  bool late = false;
+
+  void fields(JsonFields& json) {
+    hit.fields(json);
+    CANARY_MEMBERS(json, run, late);
+  }
+};
+
+class Attributor {
  public:
-  Bookkeeper(Transaction& transaction, std::span<const std::vector<TokenFields>> tokens,
+  Attributor(Transaction& transaction, std::span<const std::vector<TokenFields>> tokens,
              std::span<const std::string> own_sources)
       : transaction_(transaction), standing_(transaction), controls_(own_sources) {
     std::set<std::uint64_t> environments;
@@ -74,52 +119,46 @@ class Bookkeeper {
       }
     }
     if (runs.empty()) return;
-    const auto owners = transaction.run("token_owners", {dump_json(environments), dump_json(runs)});
-    owners.at("environments").get_to(environments_);
-    owners.at("runs").get_to(runs_);
+    owners_ = transaction.get<TokenOwners>("token_owners", {to_json(environments), to_json(runs)});
   }
 
-  std::optional<Credit> book(const TokenFields& token, const Arrival& arrival) {
+  std::optional<TokenMatch> add(const TokenFields& token, const Arrival& arrival) {
     const auto& record = arrival.record;
     if (token.environment == control_environment) {
       controls_.add(token, record);
       return std::nullopt;
     }
-    const auto environment = environments_.find(std::to_string(token.environment));
-    if (environment == environments_.end()) return std::nullopt;
+    const auto environment = owners_.environments.find(std::to_string(token.environment));
+    if (environment == owners_.environments.end()) return std::nullopt;
     const bool standing = token.run.milliseconds == 0;
-    if (standing && environment->second.at("standing") != token.run.random)
+    if (standing && environment->second.standing != token.run.random)
       return std::nullopt;  // rotated
 
-    Credit credit{environment->second.at("name"), token.run.text(), "", token.check};
+    TokenMatch match{environment->second.name, token.run.text(), "", token.check};
     const auto number = static_cast<std::uint16_t>(token.check & ~unsigned{second_hop});
-    auto run = runs_.find(credit.run);
-    if (run == runs_.end()) run = runs_.find(token.run.of_round(0).text());
-    if (run != runs_.end()) credit.run = run->first;
-    if (standing) credit.check = standing_.check_named(number);
-    if (run != runs_.end())
-      credit.check = run->second.at("check_ids").value(std::to_string(number), "");
-    const auto& kind = *identify(credit.check).kind;
+    auto run = owners_.runs.find(match.run);
+    if (run == owners_.runs.end()) run = owners_.runs.find(token.run.of_round(0).text());
+    if (run != owners_.runs.end()) match.run = run->first;
+    if (standing) match.check = standing_.check_named(number);
+    if (run != owners_.runs.end()) match.check = run->second.check_id(number);
+    const auto& kind = *identify(match.check).kind;
     if (is_an_echoed_token(record, kind)) return std::nullopt;
 
     if (standing) {
-      book_standing(credit, number, arrival, kind);
-    } else if (run != runs_.end()) {
-      const auto window_end = run->second.at("window_end").get<Time>();
-      add_hit(credit.run, token.check, record, kind,
-              arrival.not_before > window_end + revision_period);
+      add_standing_hit(match, number, arrival, kind);
+    } else if (run != owners_.runs.end()) {
+      add_hit(match.run, token.check, record, kind,
+              arrival.not_before > run->second.window_end + revision_period);
     }
-    return credit;
+    return match;
   }
 
   void save() {
     if (!hits_.empty()) {
-      auto rows = Json::array();
-      for (const auto& [key, hit] : hits_) {
-        rows.push_back(hit);
-        rows.back().update({{"run", std::get<std::string>(key)}, {"late", std::get<bool>(key)}});
-      }
-      const auto text = dump_json(rows);
+      std::vector<HitRow> rows;
+      for (const auto& [key, hit] : hits_)
+        rows.push_back({hit, std::get<std::string>(key), std::get<bool>(key)});
+      const auto text = to_json(rows);
       transaction_.run("lock_runs", {text});
       transaction_.run("add_hits", {text});
     }
@@ -127,18 +166,18 @@ class Bookkeeper {
   }
 
  private:
-  void book_standing(Credit& credit, std::uint16_t number, const Arrival& arrival,
-                     const CheckKind& kind) {
+  void add_standing_hit(TokenMatch& match, std::uint16_t number, const Arrival& arrival,
+                        const CheckKind& kind) {
     const auto& record = arrival.record;
-    if (record.kind == RecordKind::dns && standing_.tolerates_dns(credit.environment, number))
+    if (record.kind == RecordKind::dns && standing_.tolerates_dns(match.environment, number))
       return;
     const auto port = Address(record.destination).port();
-    if (standing_.waives(credit.environment, number,
+    if (standing_.waives(match.environment, number,
                          is_swept_port(record, kind) ? PortSet(port, port) : PortSet()))
       return;
-    credit.run = standing_.run_for(credit.environment, arrival.not_before);
-    // A number that a restored database has forgotten still counts, as the standing host's.
-    auto& hit = add_hit(credit.run, credit.check.empty() ? 0 : number, record, kind, false);
+    match.run = standing_.run_for(match.environment, arrival.not_before);
+    // A number that a restored database lacks still counts, as the standing host's.
+    auto& hit = add_hit(match.run, match.check.empty() ? 0 : number, record, kind, false);
     const auto box = box_of(record);
     if (box.empty() || hit.box_sightings.size() >= max_boxes_counted) return;
     add_once(hit.boxes, box, max_boxes_named);
@@ -153,17 +192,16 @@ class Bookkeeper {
     if (hit.count == 0) hit = {number, protocol, 0, record.time, Address(record.source).ip_text()};
     ++hit.count;
     if (is_swept_port(record, kind)) hit.ports.add(Address(record.destination).port());
-    if (const auto mark = kind.marks ? TokenSuffix::find(record.raw) : std::nullopt)
-      add_once(hit.marks, mark->text(), max_marks);
+    if (const auto suffix = kind.uses_suffixes ? TokenSuffix::find(record.raw) : std::nullopt)
+      add_once(hit.suffixes, suffix->text(), max_suffixes);
     return hit;
   }
 
   Transaction& transaction_;
-  std::map<std::string, Json> environments_;
-  std::map<std::string, Json> runs_;
+  TokenOwners owners_;
   StandingRuns standing_;
   std::map<std::tuple<std::string, std::uint16_t, Depth, bool>, Hit> hits_;
-  ControlBook controls_;
+  ArrivedControls controls_;
 };
 
 }  // namespace
@@ -182,15 +220,15 @@ Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Ar
     }
   }
 
-  Bookkeeper bookkeeper(transaction, tokens, own_sources);
+  Attributor attributor(transaction, tokens, own_sources);
   Attribution attribution;
   for (std::size_t i = 0; i < arrivals.size(); ++i) {
     const auto& record = arrivals[i].record;
     Attributed attributed{&record, {}};
     for (const auto& token : tokens[i]) {
       attribution.any_valid_token = true;
-      if (auto credit = bookkeeper.book(token, arrivals[i])) {
-        attributed.credits.push_back(std::move(*credit));
+      if (auto match = attributor.add(token, arrivals[i])) {
+        attributed.matches.push_back(std::move(*match));
       }
     }
     const bool of_control = record.kind == RecordKind::accept
@@ -198,7 +236,7 @@ Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Ar
                                 : !tokens[i].empty() && std::ranges::all_of(tokens[i], is_control);
     if (!of_control) attribution.records.push_back(std::move(attributed));
   }
-  bookkeeper.save();
+  attributor.save();
   return attribution;
 }
 

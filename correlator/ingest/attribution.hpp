@@ -8,10 +8,12 @@
 #include "correlator/coverage/stream.hpp"
 #include "correlator/store/database.hpp"
 
+// Finds the valid tokens in arrived records, and stores what each means for its run or control. It
+// runs on the transaction's thread.
 namespace canary {
 
 // One valid token in a record.
-struct Credit {
+struct TokenMatch {
   std::string environment;
   std::string run;
   std::string check;         // empty if the run is not in the database
@@ -20,7 +22,7 @@ struct Credit {
 
 struct Attributed {
   const Record* record = nullptr;
-  std::vector<Credit> credits;  // none: unattributed
+  std::vector<TokenMatch> matches;  // none: unattributed
 };
 
 struct Attribution {
@@ -28,8 +30,8 @@ struct Attribution {
   bool any_valid_token = false;
 };
 
-// Finds the valid tokens in the arrivals and books them: marks controls as seen, adds hits to
-// runs, and opens a run for a standing token. `own_sources` are the shipment's.
+// Marks controls as seen, adds hits to runs, and opens a run for a standing token. `own_sources`
+// are the addresses of the node's own host.
 Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Arrival> arrivals,
                       std::span<const std::string> own_sources);
 

@@ -7,13 +7,15 @@
 #include "common/evidence/signing.hpp"
 #include "correlator/store/store.hpp"
 
+// Stores what listener nodes ship. A shipment is stored whole or not at all. Safe on any thread:
+// the database serialises the shipments of one node.
 namespace canary {
 
 struct Ingested {
   ShipmentReply reply;
   bool node_started = false;
-  bool bears_on_verdicts = false;  // it held a valid token or passed a barrier
-  bool has_hits = false;           // one of those tokens was not a control's
+  bool affects_verdicts = false;  // it held a valid token or passed a barrier
+  bool has_hits = false;          // one of those tokens was not a control's
 };
 
 // Stores a shipment's records and moves its cursors in one transaction, so each record lands once

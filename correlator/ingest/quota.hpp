@@ -6,6 +6,8 @@
 
 #include "correlator/ingest/attribution.hpp"
 
+// Limits the bytes that one run's sightings may take, so that a flood of one token cannot fill the
+// database. No verdict depends on what is left out. It runs on the transaction's thread.
 namespace canary {
 
 // What one run's sightings take.
@@ -16,10 +18,12 @@ struct RunUsage {
 
   // Whether to keep one more. The first of a token at each depth is kept whatever it takes.
   bool admit(const std::string& token_and_depth, std::uint64_t size, std::uint64_t quota);
+
+  CANARY_FIELDS(bytes, left_out, firsts)
 };
 
-// Takes out each credit that is past its run's quota, and each record that loses all of its own.
-// Their hits are booked already.
+// Takes out each match that is past its run's quota, and each record that loses all of its own.
+// Their hits are stored already.
 void apply_quota(Transaction& transaction, std::vector<Attributed>& records, std::uint64_t quota);
 
 }  // namespace canary

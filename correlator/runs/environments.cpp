@@ -4,19 +4,19 @@
 #include "common/base/json_fields.hpp"
 #include "common/base/settings_file.hpp"
 #include "common/base/text.hpp"
-#include "common/model/verdict/waiving.hpp"
+#include "common/model/policy/policy_file.hpp"
 #include "correlator/refusal.hpp"
 
 namespace canary {
 
 Environment find_environment(Transaction& transaction, const std::string& name) {
   const auto shown = printable(name, 80);
-  const auto row = transaction.run("find_environment", {shown});
-  if (row.is_null()) {
+  const auto row = transaction.find<Environment>("find_environment", {shown});
+  if (!row) {
     throw Refusal(404, "There is no environment '" + shown + "'.\nAdd it with `canary env add " +
                            shown + "`, or see `canary env list`.");
   }
-  return {row.at("id"), name, row.at("standing"), row.at("is_archived")};
+  return *row;
 }
 
 Environment find_live_environment(Transaction& transaction, const std::string& name) {
@@ -28,15 +28,22 @@ Environment find_live_environment(Transaction& transaction, const std::string& n
   return environment;
 }
 
+std::string StoredPolicy::bytes() const { return from_hex(hex_bytes).value(); }
+
+std::optional<StoredPolicy> find_policy(Transaction& transaction, const std::string& environment,
+                                        std::optional<long long> version) {
+  return transaction.find<StoredPolicy>("find_policy", {environment, version});
+}
+
 Policy current_policy(Transaction& transaction, const Environment& environment) {
-  const auto row = transaction.run("find_policy", {environment.name, std::nullopt});
-  if (row.is_null()) return {};
+  const auto stored = find_policy(transaction, environment.name);
+  if (!stored) return {};
   try {
-    auto policy = parse_stored_policy(from_hex(row.at("bytes").get<std::string>()).value());
-    policy.terms.version = row.at("version");
-    read_field(row, "signer", policy.terms.signer);
-    if (!policy.terms.waivers.empty())
-      mark_expired(policy.terms, transaction.run("present_time").get<Time>());
+    auto policy = parse_stored_policy(stored->bytes());
+    policy.rules.version = stored->document.version;
+    if (stored->document.signer) policy.rules.signer = *stored->document.signer;
+    if (!policy.rules.waivers.empty())
+      mark_expired(policy.rules, transaction.get<Time>("present_time"));
     return policy;
   } catch (const SettingError& error) {
     throw Refusal(409, "The policy of '" + environment.name +

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <string>
 
+#include "common/api/environments.hpp"
 #include "common/model/policy/policy.hpp"
 #include "correlator/store/database.hpp"
 
+// Loads environments and their policies. It runs on the transaction's thread.
 namespace canary {
 
 struct Environment {
@@ -13,13 +15,35 @@ struct Environment {
   std::string name;
   std::uint64_t standing = 0;
   bool is_archived = false;
+
+  void fields(JsonFields& json) {
+    json.required("id", id);
+    json.required("standing", standing);
+    CANARY_MEMBERS(json, name, is_archived);
+  }
+};
+
+struct StoredPolicy {
+  api::PolicyVersion document;  // without its `text`
+  std::string hex_bytes;
+
+  // The file exactly as it was given.
+  [[nodiscard]] std::string bytes() const;
+  void fields(JsonFields& json) {
+    document.fields(json);
+    json.required("bytes", hex_bytes);
+  }
 };
 
 // Throws a Refusal if there is none.
 Environment find_environment(Transaction& transaction, const std::string& name);
 
-// The same, also if it is archived.
+// Throws a Refusal if there is none, or if it is archived.
 Environment find_live_environment(Transaction& transaction, const std::string& name);
+
+// With no `version`, the latest.
+std::optional<StoredPolicy> find_policy(Transaction& transaction, const std::string& environment,
+                                        std::optional<long long> version = std::nullopt);
 
 // Its latest version, with the waivers that have expired marked; an empty one if it has none.
 // Throws a Refusal if it cannot be read.

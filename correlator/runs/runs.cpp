@@ -5,11 +5,26 @@
 #include "common/base/crypto.hpp"
 #include "common/base/json_fields.hpp"
 #include "common/base/text.hpp"
+#include "common/model/explain/problems.hpp"
+#include "common/model/explain/reasons.hpp"
 #include "common/model/plan/declaration.hpp"
 #include "common/model/plan/outside_controls.hpp"
 #include "correlator/refusal.hpp"
 
 namespace canary {
+namespace {
+
+struct LastRun {
+  Time now;
+  std::string id;  // empty if there is no run
+
+  void fields(JsonFields& json) {
+    json.required("now", now);
+    json.required("id", id);
+  }
+};
+
+}  // namespace
 
 const AnnouncedZone& choose_zone(const Announcement& fleet, const std::string& name) {
   std::vector<std::string> known;
@@ -40,9 +55,9 @@ std::string control_token(TokenKey& key, const RunId& run, std::uint16_t number)
 }
 
 RunId next_run_id(Transaction& transaction) {
-  const auto last = transaction.run("last_run");
-  auto id = RunId::fresh(last.at("now").get<Time>());
-  const auto before = RunId::parse(last.at("id").get<std::string>()).value_or(RunId());
+  const auto last = transaction.get<LastRun>("last_run");
+  auto id = RunId::fresh(last.now);
+  const auto before = RunId::parse(last.id).value_or(RunId());
   id.milliseconds = std::max(id.milliseconds, before.milliseconds + 1);
   return id;
 }
@@ -67,17 +82,36 @@ Plan open_run(Transaction& transaction, TokenKey key, const Announcement& fleet,
 void store_run(Transaction& transaction, const Plan& plan, std::optional<std::int64_t> opened_by,
                std::optional<Time> opened_at) {
   const bool full = !plan.standing && narrowings_of(plan).empty();
-  transaction.run("open_run", {plan.run, plan.environment, opened_by, dump_json(plan),
-                               dump_json(ids_by_number(plan)), from_seconds(plan.deadline),
-                               opened_at, full, plan.fail_fast});
+  transaction.run("open_run", {plan.run, plan.environment, opened_by, to_json(plan),
+                               to_json(ids_by_number(plan)), from_seconds(plan.deadline), opened_at,
+                               full, plan.fail_fast});
 }
 
 RunState load_run(Transaction& transaction, const std::string& run) {
-  return transaction.run("show_run", {run}).get<RunState>();
+  return transaction.get<RunState>("show_run", {run});
 }
 
-Json ids_by_number(const Plan& plan) {
-  auto ids = Json::object();
+std::vector<std::int64_t> incidents_of_run(Transaction& transaction, const std::string& run) {
+  return transaction.get<std::vector<std::int64_t>>("incident_ids_of_run", {run});
+}
+
+RunActivity load_activity(Transaction& transaction, const std::string& run) {
+  auto activity = transaction.get<RunActivity>("run_activity", {run});
+  mark_expired(activity.plan.policy, activity.lasted_to);
+  return activity;
+}
+
+std::vector<OpenLeak> leaks_so_far(Transaction& transaction, const std::string& run) {
+  const auto activity = load_activity(transaction, run);
+  const auto& plan = activity.plan;
+  std::vector<OpenLeak> leaks;
+  for (const auto& leak : leaks_of(plan, decide(plan, activity.report, activity.hits, {})))
+    leaks.push_back({leak.check, leak.reason, leak.fix});
+  return leaks;
+}
+
+std::map<std::string, std::string> ids_by_number(const Plan& plan) {
+  std::map<std::string, std::string> ids;
   for (const auto& check : plan.checks) ids[std::to_string(check.number)] = check.id;
   return ids;
 }

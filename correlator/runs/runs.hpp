@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -8,9 +9,9 @@
 #include "common/model/verdict/run_state.hpp"
 #include "correlator/runs/environments.hpp"
 
+// Opens and loads runs. Each function runs on the transaction's thread, and throws a Refusal for
+// what the caller got wrong.
 namespace canary {
-
-// Opening and loading runs. Each function throws a Refusal for what the caller got wrong.
 
 // The zone of that name; the first if `name` is empty.
 const AnnouncedZone& choose_zone(const Announcement& fleet, const std::string& name);
@@ -19,7 +20,7 @@ const AnnouncedZone& choose_zone(const Announcement& fleet, const std::string& n
 Plan plan_for(RunRequest request, const Announcement& fleet, const Policy& policy,
               const TokenSource& tokens);
 
-// It sorts after every run's, even if the clock has been set back since.
+// The id sorts after every run's, even if the clock has been set back since.
 RunId next_run_id(Transaction& transaction);
 
 Plan open_run(Transaction& transaction, TokenKey key, const Announcement& fleet,
@@ -32,8 +33,46 @@ void store_run(Transaction& transaction, const Plan& plan, std::optional<std::in
 // For a run that exists.
 RunState load_run(Transaction& transaction, const std::string& run);
 
+// A run as the API and a bundle show it.
+struct RunDocument {
+  RunState state;
+  std::optional<std::vector<std::int64_t>> incidents;  // a `run` key is not shown these
+
+  void fields(JsonFields& json) {
+    state.fields(json);
+    json.if_set("incidents", incidents);
+  }
+};
+
+std::vector<std::int64_t> incidents_of_run(Transaction& transaction, const std::string& run);
+
+// What is known of a run, which may still be open.
+struct RunActivity {
+  Plan plan;
+  std::optional<Report> report;
+  std::vector<Hit> hits;
+  std::vector<Hit> late_hits;
+  std::optional<Grade> first_verdict;
+  bool first_had_leak = false;
+  Time lasted_to;
+
+  void fields(JsonFields& json) {
+    json.required("plan", plan);
+    json.required("hits", hits);
+    json.required("late_hits", late_hits);
+    json.required("lasted_to", lasted_to);
+    CANARY_MEMBERS(json, report, first_verdict, first_had_leak);
+  }
+};
+
+// The waivers that had expired by `lasted_to` are marked.
+RunActivity load_activity(Transaction& transaction, const std::string& run);
+
+// What has got out of a run that has no verdict yet.
+std::vector<OpenLeak> leaks_so_far(Transaction& transaction, const std::string& run);
+
 // The ids of the plan's checks, by the number in their tokens.
-Json ids_by_number(const Plan& plan);
+std::map<std::string, std::string> ids_by_number(const Plan& plan);
 
 // For a control of the run's check with that number.
 std::string control_token(TokenKey& key, const RunId& run, std::uint16_t number);

@@ -14,6 +14,19 @@ namespace {
 constexpr auto standing_period = 10min;
 constexpr std::uint16_t standing_host_check = 0;
 
+struct StandingCheck {
+  std::string id;
+  std::uint16_t number = 0;
+  bool by_name = false;
+  CANARY_FIELDS(id, number, by_name)
+};
+
+struct OpenStandingRun {
+  std::string id;
+  Time opened_at;
+  CANARY_FIELDS(id, opened_at)
+};
+
 }  // namespace
 
 std::string standing_token(TokenKey key, const Environment& environment) {
@@ -29,7 +42,7 @@ Plan standing_plan(Transaction& transaction, TokenKey key, const Announcement& f
   transaction.run("lock_standing_checks");
   const TokenSource tokens{
       [&](const std::string& id) {
-        return transaction.run("number_standing_check", {id}).get<std::uint16_t>();
+        return transaction.get<std::uint16_t>("number_standing_check", {id});
       },
       [&](std::uint16_t number) { return key.encode({environment.id, run, number}); },
       [&](std::uint16_t number) { return control_token(key, run, number); }};
@@ -45,7 +58,9 @@ Plan standing_plan(Transaction& transaction, TokenKey key, const Announcement& f
 }
 
 const std::vector<Check>& StandingRuns::checks() {
-  if (checks_.empty()) checks_ = transaction_.run("standing_checks").get<Plan>().checks;
+  if (!checks_.empty()) return checks_;
+  for (const auto& row : transaction_.get<std::vector<StandingCheck>>("standing_checks"))
+    checks_.push_back({.id = row.id, .number = row.number, .by_name = row.by_name});
   return checks_;
 }
 
@@ -59,14 +74,14 @@ bool StandingRuns::tolerates_dns(const std::string& environment, std::uint16_t n
   if (check == checks().end() || !check->by_name) return false;
   const auto& policy = policy_of(environment);
   // Numbers go by id, so a policy's own check can share one with a built-in check.
-  return policy.terms.tolerates_dns && std::ranges::count(check_ids_of(policy), check->id) == 0;
+  return policy.rules.tolerates_dns && std::ranges::count(check_ids_of(policy), check->id) == 0;
 }
 
 bool StandingRuns::waives(const std::string& environment, std::uint16_t number,
                           const PortSet& ports) {
   const auto check = std::ranges::find(checks(), number, &Check::number);
-  // Those that have expired are marked.
-  return check != checks().end() && is_waived(policy_of(environment).terms, *check, ports, {});
+  // current_policy() has marked the expired waivers, so no time is needed.
+  return check != checks().end() && is_waived(policy_of(environment).rules, *check, ports, {});
 }
 
 const Policy& StandingRuns::policy_of(const std::string& environment) {
@@ -85,17 +100,16 @@ std::string StandingRuns::run_for(const std::string& environment, Time arrived) 
   if (arrived <= open.until) return open.id;
   transaction_.run("lock_environment", {environment});
   Plan plan{.environment = environment, .standing = true, .deadline = 0, .checks = checks()};
-  const auto row = transaction_.run("standing_run", {environment, arrived});
-  if (row.is_null()) {
+  const auto row = transaction_.find<OpenStandingRun>("standing_run", {environment, arrived});
+  if (!row) {
     plan.run = next_run_id(transaction_).text();
     store_run(transaction_, plan, std::nullopt, arrived);
     open = {plan.run, arrived + standing_period};
   } else {
     // A plan that was made since it opened may have brought new checks.
-    plan.run = row.at("id");
-    transaction_.run("widen_standing_run",
-                     {plan.run, dump_json(plan), dump_json(ids_by_number(plan))});
-    open = {plan.run, row.at("opened_at").get<Time>() + standing_period};
+    plan.run = row->id;
+    transaction_.run("widen_standing_run", {plan.run, to_json(plan), to_json(ids_by_number(plan))});
+    open = {plan.run, row->opened_at + standing_period};
   }
   return open.id;
 }

@@ -5,18 +5,19 @@
 
 #include "correlator/runs/runs.hpp"
 
+// Standing tokens belong to an environment and to no one run: any sighting of one is a leak. This
+// module issues them, and opens the runs that hold their sightings. It runs on the transaction's
+// thread.
 namespace canary {
-
-// Standing tokens belong to an environment and to no one run: any sighting of one is a leak.
 
 // The token of `canary env host`.
 std::string standing_token(TokenKey key, const Environment& environment);
 
-// For a probe that nobody stands outside of. A check keeps its token until the next rotation.
+// For a probe that runs with no launcher. A check keeps its token until the next rotation.
 Plan standing_plan(Transaction& transaction, TokenKey key, const Announcement& fleet,
                    RunRequest request);
 
-// Finds the runs that take standing tokens' sightings, within one transaction.
+// Finds the runs that sightings of standing tokens are added to, within one transaction.
 class StandingRuns {
  public:
   explicit StandingRuns(Transaction& transaction) : transaction_(transaction) {}

@@ -6,37 +6,36 @@
 #include "common/base/text.hpp"
 
 namespace canary {
+namespace {
+
+struct LiveKeys {
+  std::string state;
+  std::optional<std::map<std::string, Role>> roles;  // nothing if the state is unchanged
+  CANARY_FIELDS(state, roles)
+};
+
+}  // namespace
 
 std::optional<std::string> add_api_key(Transaction& transaction, const std::string& name,
                                        const ApiKey& key) {
   // With 200 random bits there is nothing to guess, so a fast hash is as good as a slow one.
   auto secret = "canary_" + to_base32(random_bytes(25));
-  const std::string role(role_names.at(static_cast<std::size_t>(key.role)));
-  const auto added =
-      transaction.run("add_key", {name, to_hex(sha256(secret)), role, key.environment, key.node});
-  if (added.is_null()) return std::nullopt;
+  const auto id = transaction.find<std::int64_t>(
+      "add_key", {name, to_hex(sha256(secret)), name_of(key.role), key.environment, key.node});
+  if (!id) return std::nullopt;
   return secret;
 }
 
 std::optional<ApiKey> find_api_key(Transaction& transaction, std::string_view secret) {
-  const auto row = transaction.run("find_key", {to_hex(sha256(secret))});
-  if (row.is_null()) return std::nullopt;
-  ApiKey key{row.at("id"), enum_named<Role>(row.at("role").get<std::string>()).value()};
-  read_field(row, "environment", key.environment);
-  read_field(row, "node", key.node);
-  read_field(row, "name", key.name);
-  return key;
+  return transaction.find<ApiKey>("find_key", {to_hex(sha256(secret))});
 }
 
 void KnownKeys::refresh(Transaction& transaction) {
-  const auto live = transaction.run("live_keys", {state_});
-  if (live.at("roles").is_null()) return;
-  std::map<std::string, Role> roles;
-  for (const auto& [hash, role] : live.at("roles").items())
-    roles[hash] = enum_named<Role>(role.get<std::string>()).value();
-  state_ = live.at("state");
+  auto live = transaction.get<LiveKeys>("live_keys", {state_});
+  if (!live.roles) return;
+  state_ = live.state;
   const std::lock_guard lock(mutex_);
-  roles_.swap(roles);
+  roles_.swap(*live.roles);
 }
 
 std::optional<Role> KnownKeys::role_of(std::string_view secret) const {

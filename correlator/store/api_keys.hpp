@@ -8,10 +8,13 @@
 
 #include "correlator/store/database.hpp"
 
+// API keys and their roles. Only a hash of each secret is stored. The functions run on their
+// transaction's thread.
 namespace canary {
 
 enum class Role : std::uint8_t { admin, run, read, node };
 constexpr std::array<std::string_view, 4> role_names = {"admin", "run", "read", "node"};
+constexpr const auto& names_of(Role /*any*/) { return role_names; }
 
 struct ApiKey {
   std::int64_t id = 0;
@@ -19,6 +22,12 @@ struct ApiKey {
   std::string environment;  // of a `run` key
   std::string node;         // of a `node` key
   std::string name;         // set by find_api_key
+
+  void fields(JsonFields& json) {
+    json.required("id", id);
+    json.required("role", role);
+    CANARY_MEMBERS(json, environment, node, name);
+  }
 };
 
 // Returns the secret, of which only a hash is stored. Nothing if a live key has the name.
@@ -28,7 +37,7 @@ std::optional<std::string> add_api_key(Transaction& transaction, const std::stri
 // Nothing if the secret is unknown or revoked.
 std::optional<ApiKey> find_api_key(Transaction& transaction, std::string_view secret);
 
-// The keys that were live at the last refresh, to be asked where there is no time for a query.
+// The keys that were live at the last refresh, for threads that cannot wait for a query.
 // Thread-safe, with one caller of refresh() at a time.
 class KnownKeys {
  public:

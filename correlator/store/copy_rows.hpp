@@ -6,9 +6,10 @@
 #include "common/base/bytes.hpp"
 #include "common/base/time.hpp"
 
+// Rows in the binary form of COPY, which PostgreSQL takes far faster than text. The hash chain
+// covers these bytes, so they must not change. For one thread at a time.
 namespace canary {
 
-// Rows in the binary form of COPY, which PostgreSQL takes far faster than text.
 class CopyRows {
  public:
   void begin_row(std::size_t fields) {
@@ -16,7 +17,7 @@ class CopyRows {
     row_start_ = bytes_.size();
   }
 
-  // The fields that were added since.
+  // The fields that were added since begin_row().
   [[nodiscard]] std::string_view row() const { return std::string_view(bytes_).substr(row_start_); }
 
   // For text, json and bytea.

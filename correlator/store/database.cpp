@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <pqxx/pqxx>
 #include <set>
 
@@ -25,7 +24,7 @@ constexpr const char* transaction_settings =
     "SELECT set_config('synchronous_commit', 'local', true)"
     " WHERE current_setting('synchronous_commit') = 'off';"
     "SELECT current_setting('transaction_read_only'), ";
-constexpr auto longest_wait_for_place = 5s;
+constexpr auto longest_wait_for_slot = 5s;
 constexpr const char* read_only =
     "PostgreSQL is away: the server is read-only, as a standby is, and database.url leads to no "
     "primary";
@@ -84,40 +83,6 @@ std::string with_timeouts(const std::string& url) {
          quoted;
 }
 
-// libpqxx has no binary COPY, so we keep hold of the libpq connection beneath it.
-#if PQXX_VERSION_MAJOR < 7
-struct Opener : pqxx::connect_direct {
-  using connect_direct::connect_direct;
-
-  handle do_startconnect(handle before) override {
-    return opened = connect_direct::do_startconnect(before);
-  }
-
-  PGconn* opened = nullptr;
-};
-
-struct Session : private Opener, pqxx::connection_base {
-  explicit Session(const std::string& url)
-      : Opener(url), connection_base(static_cast<Opener&>(*this)) {
-    init();
-    inhibit_reactivation(true);
-  }
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
-  ~Session() override { close(); }
-
-  using Opener::opened;
-};
-#else
-struct Session : pqxx::connection {
-  explicit Session(const std::string& url)
-      : Session(pqxx::connection(url).release_raw_connection()) {}
-  explicit Session(PGconn* raw) : connection(seize_raw_connection(raw)), opened(raw) {}
-
-  PGconn* opened;
-};
-#endif
-
 // Throws what libpqxx would.
 void require_status(PGconn* connection, PGresult* owned, ExecStatusType expected) {
   const std::unique_ptr<PGresult, decltype(&PQclear)> result(owned, PQclear);
@@ -126,7 +91,7 @@ void require_status(PGconn* connection, PGresult* owned, ExecStatusType expected
   throw pqxx::sql_error(PQerrorMessage(connection), "COPY", state != nullptr ? state : "");
 }
 
-// libpqxx 6 keeps the state of some errors to itself.
+// libpqxx 6 gives no SQLSTATE for some errors.
 std::string state_of(const pqxx::failure& error) {
   if (dynamic_cast<const pqxx::insufficient_privilege*>(&error) != nullptr) return "42501";
   const auto* refusal = dynamic_cast<const pqxx::sql_error*>(&error);
@@ -137,17 +102,17 @@ bool is_of_class(const std::string& state, std::initializer_list<std::string_vie
   return std::ranges::any_of(classes, [&](auto start) { return state.starts_with(start); });
 }
 
-// Throws, unless the state is one that may pass: of the connection, a server that has become a
-// standby, a deadlock, the server's resources, or a shutdown.
-void require_passing(const std::string& state, const std::string& cause) {
+// Throws, unless the SQLSTATE is transient: a lost connection, a server that has become a
+// standby, a deadlock, a lack of resources, or a shutdown.
+void require_transient(const std::string& state, const std::string& cause) {
   if (state == "42501") {
-    throw DatabaseRefusal("PostgreSQL: " + cause +
-                          ".\nMake the user of database.url the owner of the database and of "
-                          "all its tables.");
+    throw DatabaseSetupError("PostgreSQL: " + cause +
+                             ".\nMake the user of database.url the owner of the database and of "
+                             "all its tables.");
   }
   if (state == "22P05") {
-    throw DatabaseRefusal("PostgreSQL: " + cause +
-                          ".\nDump the database, and restore it into one with ENCODING 'UTF8'.");
+    throw DatabaseSetupError("PostgreSQL: " + cause +
+                             ".\nDump the database, and restore it into one with ENCODING 'UTF8'.");
   }
   if (!state.empty() && !is_of_class(state, {"08", "25006", "40", "53", "57"}))
     throw std::runtime_error("PostgreSQL: " + cause);
@@ -155,18 +120,52 @@ void require_passing(const std::string& state, const std::string& cause) {
 
 }  // namespace
 
+// libpqxx has no binary COPY, so we keep hold of the libpq connection beneath it.
+#if PQXX_VERSION_MAJOR < 7
+struct PostgresOpener : pqxx::connect_direct {
+  using connect_direct::connect_direct;
+
+  handle do_startconnect(handle before) override {
+    return opened = connect_direct::do_startconnect(before);
+  }
+
+  PGconn* opened = nullptr;
+};
+
+struct PostgresSession : private PostgresOpener, pqxx::connection_base {
+  explicit PostgresSession(const std::string& url)
+      : PostgresOpener(url), connection_base(static_cast<PostgresOpener&>(*this)) {
+    init();
+    inhibit_reactivation(true);
+  }
+  PostgresSession(const PostgresSession&) = delete;
+  PostgresSession& operator=(const PostgresSession&) = delete;
+  ~PostgresSession() override { close(); }
+
+  using PostgresOpener::opened;
+};
+#else
+struct PostgresSession : pqxx::connection {
+  explicit PostgresSession(const std::string& url)
+      : PostgresSession(pqxx::connection(url).release_raw_connection()) {}
+  explicit PostgresSession(PGconn* raw) : connection(seize_raw_connection(raw)), opened(raw) {}
+
+  PGconn* opened;
+};
+#endif
+
 struct Database::Connection {
   explicit Connection(const std::string& url) : pqxx(url), quiet(pqxx) {}
 
-  // Turns the ways in which libpqxx tells of a lost server into one.
+  // libpqxx reports a lost server in several ways. All become DatabaseUnavailable.
   template <typename Action>
   auto guard(const Action& action) {
     try {
       return action();
     } catch (const pqxx::failure& error) {
-      if (pqxx.is_open()) require_passing(state_of(error), first_line(error.what()));
+      if (pqxx.is_open()) require_transient(state_of(error), first_line(error.what()));
       broken = true;
-      throw DatabaseAway("PostgreSQL is away: " + first_line(error.what()));
+      throw DatabaseUnavailable("PostgreSQL is away: " + first_line(error.what()));
     }
   }
 
@@ -177,7 +176,7 @@ struct Database::Connection {
     return *is_direct;
   }
 
-  Session pqxx;
+  PostgresSession pqxx;
   pqxx::quiet_errorhandler quiet;
   std::optional<bool> is_direct;
   std::set<std::string> prepared;
@@ -185,7 +184,7 @@ struct Database::Connection {
 };
 
 Database::Database(const std::string& url, unsigned connections)
-    : url_(with_timeouts(url)), free_places_(connections) {}
+    : url_(with_timeouts(url)), free_slots_(connections) {}
 
 Database::~Database() = default;
 
@@ -198,27 +197,27 @@ bool Database::may_come_back() const {
   return PQstatus(standby.get()) == CONNECTION_OK;
 }
 
-Database::Place Database::take_place() {
+Database::Slot Database::take_slot() {
   std::unique_lock lock(mutex_);
-  if (!place_freed_.wait_for(lock, longest_wait_for_place, [&] { return free_places_ > 0; }))
-    throw DatabaseAway("PostgreSQL is away: all of database.connections are waiting for it");
-  --free_places_;
-  return Place(this);
+  if (!slot_freed_.wait_for(lock, longest_wait_for_slot, [&] { return free_slots_ > 0; }))
+    throw DatabaseUnavailable("PostgreSQL is away: all of database.connections are waiting for it");
+  --free_slots_;
+  return Slot(this);
 }
 
-void Database::Leave::operator()(Database* database) const {
+void Database::ReleaseSlot::operator()(Database* database) const {
   const std::lock_guard lock(database->mutex_);
-  ++database->free_places_;
-  database->place_freed_.notify_one();
+  ++database->free_slots_;
+  database->slot_freed_.notify_one();
 }
 
 struct Transaction::Work {
-  explicit Work(Session& connection) : pqxx(connection) {}
+  explicit Work(PostgresSession& connection) : pqxx(connection) {}
   pqxx::work pqxx;
 };
 
 Transaction::Transaction(Database& database, const char* opening)
-    : database_(database.take_place()) {
+    : database_(database.take_slot()) {
   for (;;) {
     {
       const std::lock_guard lock(database.mutex_);
@@ -229,7 +228,7 @@ Transaction::Transaction(Database& database, const char* opening)
     try {
       begin(opening);
       return;
-    } catch (const DatabaseAway&) {
+    } catch (const DatabaseUnavailable&) {
       work_.reset();  // it broke while it was idle
       connection_.reset();
     }
@@ -237,7 +236,7 @@ Transaction::Transaction(Database& database, const char* opening)
   try {
     connection_ = std::make_unique<Database::Connection>(database.url_);
   } catch (const pqxx::failure& error) {
-    throw DatabaseAway("PostgreSQL is away: " + first_line(error.what()));
+    throw DatabaseUnavailable("PostgreSQL is away: " + first_line(error.what()));
   }
   begin(opening);
 }
@@ -249,7 +248,7 @@ void Transaction::begin(const char* opening) {
     return work_->pqxx.exec(std::string(transaction_settings) + opening);
   });
   opening_.answered = boot_clock();
-  if (std::string_view(rows[0][0].c_str()) == "on") throw DatabaseAway(read_only);
+  if (std::string_view(rows[0][0].c_str()) == "on") throw DatabaseUnavailable(read_only);
   opening_.json = rows[0][1].c_str();
 }
 
@@ -262,12 +261,7 @@ Transaction::~Transaction() {
   database_->idle_.push_back(std::move(connection_));
 }
 
-Json Transaction::run(std::string_view name, std::initializer_list<Parameter> parameters) {
-  return Json::parse(run_for_text(name, parameters));
-}
-
-std::string Transaction::run_for_text(std::string_view name,
-                                      std::initializer_list<Parameter> parameters) {
+std::string Transaction::get_text(std::string_view name, Parameters parameters) {
   std::vector<const char*> values;
   for (const auto& [text] : parameters) values.push_back(text ? text->c_str() : nullptr);
   const auto& query = query_named(name);

@@ -11,20 +11,22 @@
 #include <string>
 #include <vector>
 
-#include "common/base/json.hpp"
+#include "common/base/json_fields.hpp"
 #include "common/base/port_set.hpp"
 #include "common/base/time.hpp"
 
-// The only code that knows libpqxx. Every call blocks: keep it off the threads that serve sockets.
+// Connections to PostgreSQL, and transactions that run the named queries of store/queries/. Only
+// this module knows libpqxx. Every call blocks, so keep it off the threads that serve sockets. A
+// Transaction belongs to one thread.
 namespace canary {
 
 // PostgreSQL cannot be reached just now. Whatever was under way may or may not be committed.
-struct DatabaseAway : std::runtime_error {
+struct DatabaseUnavailable : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// PostgreSQL is there, and will not do this until someone mends its set-up. It has a remedy.
-struct DatabaseRefusal : std::runtime_error {
+// PostgreSQL answers, but is not set up as we need it. The message says how to fix that.
+struct DatabaseSetupError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
@@ -45,6 +47,8 @@ struct Parameter {
 };
 // NOLINTEND(google-explicit-constructor)
 
+using Parameters = std::initializer_list<Parameter>;
+
 class CopyRows;
 
 // A pool of connections. Thread-safe.
@@ -62,17 +66,18 @@ class Database {
   friend class Transaction;
   struct Connection;
 
-  struct Leave {
+  // The right to use one of the connections.
+  struct ReleaseSlot {
     void operator()(Database* database) const;
   };
-  using Place = std::unique_ptr<Database, Leave>;
+  using Slot = std::unique_ptr<Database, ReleaseSlot>;
 
-  Place take_place();
+  Slot take_slot();
 
   std::string url_;
   std::mutex mutex_;
-  std::condition_variable place_freed_;
-  unsigned free_places_;
+  std::condition_variable slot_freed_;
+  unsigned free_slots_;
   std::vector<std::unique_ptr<Connection>> idle_;
 };
 
@@ -94,10 +99,20 @@ class Transaction {
   };
   [[nodiscard]] const Opening& opening() const { return opening_; }
 
-  // Runs the query of that name in store/queries/. Its value, or null if it gave none.
-  Json run(std::string_view name, std::initializer_list<Parameter> parameters = {});
-  // The same, unparsed.
-  std::string run_for_text(std::string_view name, std::initializer_list<Parameter> parameters);
+  // Runs the query of that name in store/queries/, for its effect alone.
+  void run(std::string_view name, Parameters parameters = {}) { get_text(name, parameters); }
+  // Reads the query's value as a `Row`. Throws a JsonError if it has none, or has another shape.
+  template <typename Row>
+  Row get(std::string_view name, Parameters parameters = {}) {
+    return from_json<Row>(get_text(name, parameters));
+  }
+  // As get(), for a query that may find no row.
+  template <typename Row>
+  std::optional<Row> find(std::string_view name, Parameters parameters = {}) {
+    return get<std::optional<Row>>(name, parameters);
+  }
+  // The query's value as unparsed JSON; "null" if it has none.
+  std::string get_text(std::string_view name, Parameters parameters);
   void run_script(std::string_view sql);
 
   // COPY into "table (columns)". `next` adds a row and returns true, or returns false at the end.
@@ -109,7 +124,7 @@ class Transaction {
   struct Work;
   void begin(const char* opening);
 
-  Database::Place database_;
+  Database::Slot database_;
   Opening opening_;
   std::unique_ptr<Database::Connection> connection_;
   std::unique_ptr<Work> work_;

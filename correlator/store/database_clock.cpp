@@ -9,14 +9,12 @@
 
 namespace canary {
 
-CANARY_JSON_FIELDS(ClockReading, time, era, asked, answered)
-
 namespace {
 
-// A host that starts with a wrong date has it put right within this.
-constexpr auto time_to_be_put_right = 1h;
+// A host that starts with a wrong date is corrected within this time.
+constexpr auto time_to_correct_date = 1h;
 
-// The same for all processes that share our boot clock. Empty if the kernel does not tell.
+// The same for all processes that share our boot clock. Empty if the kernel does not say.
 const std::string& this_boot() {
   static const auto name = [] {
     std::ostringstream text;
@@ -27,18 +25,28 @@ const std::string& this_boot() {
   return name;
 }
 
-ClockReading reading_in(const Json& row, Duration asked, Duration answered) {
-  return {row.at("time").get<Time>(), row.at("era").get<std::int64_t>(), asked, answered};
-}
+struct ClockHistory {
+  ClockReading present;
+  std::optional<ClockReading> earlier;  // kept by a correlator of this boot
+  Time latest_stamp;
+
+  void fields(JsonFields& json) {
+    present.fields(json);
+    json("earlier", earlier);
+    json.required("latest_stamp", latest_stamp);
+  }
+};
 
 ClockReading reading_of(const Transaction& transaction) {
   const auto& [json, asked, answered] = transaction.opening();
-  return reading_in(Json::parse(json), asked, answered);
+  auto reading = from_json<ClockReading>(json);
+  reading.asked = asked;
+  reading.answered = answered;
+  return reading;
 }
 
 void keep(Transaction& transaction, const ClockReading& reading) {
-  if (!this_boot().empty())
-    transaction.run("keep_clock_reading", {this_boot(), dump_json(reading)});
+  if (!this_boot().empty()) transaction.run("keep_clock_reading", {this_boot(), to_json(reading)});
 }
 
 std::string describe(Duration step) {
@@ -55,56 +63,58 @@ Transaction DatabaseClock::begin() {
       Transaction transaction(database_, "read_clock()");
       const auto reading = reading_of(transaction);
       const std::lock_guard lock(mutex_);
-      if (watch_.accepts(reading)) return transaction;
+      if (detector_.accepts(reading)) return transaction;
     }
-    settle();
+    record_step();
   }
-  throw DatabaseAway("PostgreSQL is away: its clock keeps stepping");
+  throw DatabaseUnavailable("PostgreSQL is away: its clock keeps stepping");
 }
 
 Duration DatabaseClock::review() {
   auto transaction = begin();
   keep(transaction, reading_of(transaction));
-  const auto stepped = transaction.run("steps_forward").get<Duration>();
+  const auto stepped = transaction.get<Duration>("steps_forward");
   transaction.commit();
   const std::lock_guard lock(mutex_);
-  return stepped + (boot_clock() < begun_at_ + time_to_be_put_right ? unwatched_ : Duration{});
+  return stepped + (boot_clock() < begun_at_ + time_to_correct_date ? unobserved_ : Duration{});
 }
 
 // It looks first without the lock, which would hold up every correlator.
-void DatabaseClock::settle() {
-  const std::lock_guard settling(settling_);
+void DatabaseClock::record_step() {
+  const std::lock_guard recording(recording_);
   for (const bool locked : {false, true}) {
     Transaction transaction(database_);
     if (locked) transaction.run("lock_clock");
     const auto asked = boot_clock();
-    const auto row = transaction.run("examine_clock", {this_boot()});
-    auto reading = reading_in(row, asked, boot_clock());
-    const auto latest_stamp = row.at("latest_stamp").get<Time>();
-    const auto earlier = row.at("earlier").get<std::optional<ClockReading>>();
+    auto [reading, earlier, latest_stamp] =
+        transaction.get<ClockHistory>("examine_clock", {this_boot()});
+    reading.asked = asked;
+    reading.answered = boot_clock();
 
     std::unique_lock lock(mutex_);
-    if (!watch_.has_begun() && earlier && earlier->era == reading.era) watch_.adopt(*earlier);
-    if (watch_.accepts(reading)) return;
-    const auto before = watch_;
+    if (!detector_.has_begun() && earlier && earlier->epoch == reading.epoch)
+      detector_.adopt(*earlier);
+    if (detector_.accepts(reading)) return;
+    const auto before = detector_;
     lock.unlock();
 
     const auto step = before.step_to_note(reading, latest_stamp);
     if (step && !locked) continue;
     if (!before.has_begun())
-      transaction.run("lengthen_windows", {reading.time, ClockWatch::unseen_step});
+      transaction.run("lengthen_windows", {reading.time, ClockStepDetector::unseen_step});
     if (step) {
       const auto cause = describe(*step);
-      reading.era = transaction.run("note_clock_step", {reading.time, *step, before.era(), cause});
+      reading.epoch = transaction.get<std::int64_t>("note_clock_step",
+                                                    {reading.time, *step, before.epoch(), cause});
       spdlog::warn("{}", cause);
     }
     keep(transaction, reading);
     transaction.commit();
 
     lock.lock();
-    watch_.adopt(reading);
+    detector_.adopt(reading);
     if (!before.has_begun() && latest_stamp != Time()) {
-      unwatched_ = std::max(reading.time - latest_stamp, Duration{});
+      unobserved_ = std::max(reading.time - latest_stamp, Duration{});
       begun_at_ = asked;
     }
     return;

@@ -2,12 +2,13 @@
 
 #include <mutex>
 
-#include "correlator/store/clock_watch.hpp"
+#include "correlator/store/clock_step_detector.hpp"
 #include "correlator/store/database.hpp"
 
+// Begins transactions whose time can be trusted, and records each step of the database's clock as a
+// gap. Thread-safe.
 namespace canary {
 
-// Begins transactions whose time can be trusted, and notes each step of the clock. Thread-safe.
 class DatabaseClock {
  public:
   explicit DatabaseClock(Database& database) : database_(database) {}
@@ -17,17 +18,17 @@ class DatabaseClock {
   Transaction begin();
 
   // Stores a reading for the next correlator on this host. Returns how far the clock may be ahead
-  // for all we know, by steps that may yet be put right. Call it every few seconds.
+  // because of steps that may yet be corrected. Call it every few seconds.
   Duration review();
 
  private:
-  void settle();
+  void record_step();
 
   Database& database_;
-  std::mutex settling_;
+  std::mutex recording_;
   std::mutex mutex_;  // for the rest
-  ClockWatch watch_;
-  Duration unwatched_{};  // before the watch began
+  ClockStepDetector detector_;
+  Duration unobserved_{};  // before detection began
   Duration begun_at_{};
 };
 

@@ -9,6 +9,8 @@
 
 #include "common/net/socket.hpp"
 
+// Finds PostgreSQL's programs and starts them, never as root. Call it from a thread that lives as
+// long as they should.
 namespace canary {
 
 // The directory of its programs: of that version, or else the newest. Throws if there is none.

@@ -6,10 +6,11 @@
 #include "common/base/worker.hpp"
 #include "correlator/store/postgres_process.hpp"
 
+// A PostgreSQL cluster in the data directory, reached by a Unix socket alone. A thread of its own
+// restarts it if it dies, and one that a crashed server left running is taken over. url() is safe
+// on any thread.
 namespace canary {
 
-// A PostgreSQL cluster in the data directory, reached by a Unix socket alone. It is restarted if
-// it dies, and one that a crashed server left running is taken over.
 class PrivateCluster {
  public:
   // Returns once the cluster accepts connections. The caller holds the data directory's lock.

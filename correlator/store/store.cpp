@@ -2,8 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include <nlohmann/json.hpp>
-
 #include "common/base/bytes.hpp"
 #include "common/base/crypto.hpp"
 #include "common/base/embedded.hpp"
@@ -19,9 +17,9 @@ namespace {
 std::size_t applied_migrations(Transaction& transaction) {
   transaction.run("create_migrations");
   const auto migrations = migration_files();
-  const auto applied = transaction.run("schema_version").get<std::size_t>();
+  const auto applied = transaction.get<std::size_t>("schema_version");
   if (applied > migrations.size()) {
-    throw std::runtime_error(
+    throw DatabaseSetupError(
         fmt::format("the database has schema version {}, and this release knows only up to {}.\n"
                     "Run the release that migrated it, or a later one.",
                     applied, migrations.size()));
@@ -30,8 +28,8 @@ std::size_t applied_migrations(Transaction& transaction) {
 }
 
 // Empty if it can hold any text. SQL_ASCII keeps whatever bytes it is given.
-std::string fault_in_encoding(Transaction& transaction) {
-  const std::string encoding = transaction.run("encoding");
+std::string problem_with_encoding(Transaction& transaction) {
+  const auto encoding = transaction.get<std::string>("encoding");
   if (encoding == "UTF8" || encoding == "SQL_ASCII") return "";
   return "the database's encoding is " + encoding +
          ", which cannot hold every label.\nUse one that was made with ENCODING 'UTF8'.";
@@ -41,9 +39,9 @@ void migrate(Transaction& transaction) {
   const auto migrations = migration_files();
   const auto applied = applied_migrations(transaction);
   // One that is in use already must keep opening.
-  if (const auto fault = fault_in_encoding(transaction); !fault.empty()) {
-    if (applied == 0) throw DatabaseRefusal(fault);
-    spdlog::warn("{}", fault);
+  if (const auto problem = problem_with_encoding(transaction); !problem.empty()) {
+    if (applied == 0) throw DatabaseSetupError(problem);
+    spdlog::warn("{}", problem);
   }
   for (auto version = applied + 1; version <= migrations.size(); ++version) {
     transaction.run_script(migrations[version - 1].text);
@@ -60,9 +58,9 @@ void Store::prepare(const std::filesystem::path& admin_key_file,
   Transaction transaction(database_);
   transaction.run("lock_setup");
   migrate(transaction);
-  const auto secret = transaction.run("token_secret", {to_hex(random_bytes(32))});
-  token_secret_ = from_hex(secret.get<std::string>()).value();
-  if (transaction.run("has_admin_key") == false) {
+  const auto secret = transaction.get<std::string>("token_secret", {to_hex(random_bytes(32))});
+  token_secret_ = from_hex(secret).value();
+  if (!transaction.get<bool>("has_admin_key")) {
     // The file first: a crash before the commit then costs nothing but a second try.
     const auto key = add_api_key(transaction, "admin", {.role = Role::admin});
     if (!key) throw std::runtime_error("a key that is not an administrator's is named 'admin'");
@@ -76,13 +74,14 @@ void Store::prepare(const std::filesystem::path& admin_key_file,
 
 std::size_t Store::pending_migrations() {
   Transaction transaction(database_);
-  if (const auto fault = fault_in_encoding(transaction); !fault.empty())
-    throw DatabaseRefusal(fault);
+  if (const auto problem = problem_with_encoding(transaction); !problem.empty())
+    throw DatabaseSetupError(problem);
   return migration_files().size() - applied_migrations(transaction);
 }
 
 void Store::require_prepared() const {
-  if (!prepared_) throw DatabaseAway("PostgreSQL is away: it has not answered since the start");
+  if (!prepared_)
+    throw DatabaseUnavailable("PostgreSQL is away: it has not answered since the start");
 }
 
 Transaction Store::begin() {
@@ -100,9 +99,9 @@ TokenKey Store::token_key() const {
   return {1, token_secret_};
 }
 
-Json Store::run(std::string_view name, std::initializer_list<Parameter> parameters) {
+std::string Store::get_text(std::string_view name, Parameters parameters) {
   auto transaction = begin();
-  auto value = transaction.run(name, parameters);
+  auto value = transaction.get_text(name, parameters);
   transaction.commit();
   return value;
 }

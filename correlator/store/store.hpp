@@ -8,9 +8,10 @@
 #include "common/evidence/token_key.hpp"
 #include "correlator/store/database_clock.hpp"
 
+// The database, once it has our schema and keys. Its transactions have a clock that is known not to
+// have stepped. Thread-safe.
 namespace canary {
 
-// The database, once it has our schema and keys. Thread-safe.
 class Store {
  public:
   Store(const std::string& url, unsigned connections) : database_(url, connections) {}
@@ -26,16 +27,21 @@ class Store {
   // Changes nothing. Throws if the database is a later release's, or is not in UTF-8.
   std::size_t pending_migrations();
 
-  // These throw DatabaseAway until prepare() has succeeded.
-  // The first two are DatabaseClock's.
-  Transaction begin();
-  Duration review_clock();
+  // Each call below throws DatabaseUnavailable until prepare() has succeeded.
+  Transaction begin();      // see DatabaseClock::begin()
+  Duration review_clock();  // see DatabaseClock::review()
   [[nodiscard]] TokenKey token_key() const;
-  // One query in a transaction of its own.
-  Json run(std::string_view name, std::initializer_list<Parameter> parameters = {});
+
+  // Runs one query in a transaction of its own.
+  void run(std::string_view name, Parameters parameters = {}) { get_text(name, parameters); }
+  template <typename Row>
+  Row get(std::string_view name, Parameters parameters = {}) {
+    return from_json<Row>(get_text(name, parameters));
+  }
 
  private:
   void require_prepared() const;
+  std::string get_text(std::string_view name, Parameters parameters);
 
   Database database_;
   DatabaseClock clock_{database_};

@@ -8,10 +8,11 @@
 #include "correlator/coverage/controls.hpp"
 #include "correlator/store/store.hpp"
 
+// Ends windows, waits for coverage, and stores verdicts and their revisions, on a thread of its
+// own. Any number of judges can share a database: each locks the runs that it works on. wake() and
+// counts() are safe on any thread.
 namespace canary {
 
-// Ends windows, waits for coverage, and stores verdicts and their revisions. Any number of judges
-// can share a database: each locks the runs that it works on.
 class Judge {
  public:
   // `on_verdict` runs on the judge's thread after each commit of verdicts.
@@ -30,7 +31,7 @@ class Judge {
   [[nodiscard]] const Counts& counts() const { return counts_; }
 
  private:
-  Worker::Rest step();
+  Worker::Delay step();
   // Returns whether there were any.
   bool judge_due_runs();
 

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "common/model/plan/outside_controls.hpp"
+#include "common/model/coverage/control_arrivals.hpp"
 #include "common/model/verdict/verdict.hpp"
 #include "correlator/store/store.hpp"
 
+// What the listeners have recorded for a run, as verdicts and watch summaries need it. It runs on
+// the transaction's thread.
 namespace canary {
 
 // How long after its barrier a window may wait for coverage to settle.
@@ -13,11 +15,19 @@ struct RunEvidence {
   std::vector<Hit> hits;
   std::vector<ControlArrival> controls;
   std::optional<Verdict> previous;
+
+  void fields(JsonFields& json) {
+    json.required("hits", hits);
+    json.required("controls", controls);
+    json("previous", previous);
+  }
 };
 
-// In the order of `runs`. Read it after the facts: whatever came before a barrier that those show
-// is then here.
-std::vector<RunEvidence> load_evidence(Transaction& transaction,
-                                       const std::vector<std::string>& runs);
+// In the order of `runs`. Call it after loading the coverage facts, so that it has every record
+// from before the barriers that those facts show.
+inline std::vector<RunEvidence> load_evidence(Transaction& transaction,
+                                              const std::vector<std::string>& runs) {
+  return transaction.get<std::vector<RunEvidence>>("run_evidence", {to_json(runs)});
+}
 
 }  // namespace canary

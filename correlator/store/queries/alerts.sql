@@ -1,5 +1,6 @@
--- name: take_news
--- A standing run waits a moment: a resolver that minimises sends the box's name last.
+-- name: take_changed_runs
+-- The runs with new evidence or a new FAIL. A standing run waits a moment, because a resolver that
+-- minimises query names sends the box's name last.
 WITH taken AS (
     UPDATE runs SET has_news = false WHERE id IN (
         SELECT id FROM runs WHERE has_news
@@ -8,10 +9,10 @@ WITH taken AS (
     RETURNING id)
 SELECT coalesce(json_agg(id), '[]') FROM taken;
 
--- name: keep_news
+-- name: keep_run_changed
 UPDATE runs SET has_news = true WHERE id = $1;
 
--- name: run_news
+-- name: run_activity
 SELECT json_build_object(
     'plan', plan, 'report', report, 'hits', hits_of(id, false), 'late_hits', hits_of(id, true),
     'first_verdict', document -> 'verdict',
@@ -36,8 +37,8 @@ INSERT INTO webhooks (id, seen_at) VALUES ($1, now())
 ON CONFLICT (id) DO UPDATE SET seen_at = now() WHERE webhooks.seen_at < now() - interval '1 minute';
 
 -- name: change_conditions
--- Faults that have begun or ended. One that cannot be judged just now stays as it is: nodes and
--- controls unless $2, and an endpoint whose node is away, which has an alert of its own.
+-- Outages that have begun or ended. One that cannot be judged just now stays as it is: nodes and
+-- controls unless $2, and an endpoint whose node is down, which has an alert of its own.
 WITH bounds AS (SELECT now() - $1::bigint * interval '1 microsecond' AS since),
 judged AS (
     SELECT 'environment' AS kind, to_jsonb(environment) AS subject,
@@ -63,7 +64,7 @@ SELECT coalesce(json_agg(json_build_object('kind', kind, 'subject', subject, 'be
 FROM keyed WHERE key IN (TABLE began UNION ALL TABLE ended);
 
 -- name: claim_delivery
--- For $2 seconds, after which another correlator may take it for lost. No correlator claims the
+-- For $2 seconds, after which another correlator may assume that it was lost. No correlator claims the
 -- next within $3.
 WITH ready AS (
     SELECT id, failures FROM webhooks
@@ -93,14 +94,14 @@ SET paused_until = greatest(paused_until, now() + $2::bigint * interval '1 micro
 WHERE id = $1;
 
 -- name: resume_webhook
--- It has taken a sample, and gets the second after it that Slack wants.
+-- The webhook has accepted a test alert. It still pauses for a second, as Slack requires.
 WITH resumed AS (
     UPDATE webhooks SET paused_until = now() + interval '1 second', failure = NULL, failures = 0
     WHERE id = $1 AND failures > 0 RETURNING id)
 UPDATE outbox SET next_at = now() WHERE webhook = (SELECT id FROM resumed) AND failure IS NOT NULL;
 
 -- name: finish_delivery
--- The webhook works, so what has failed need wait no longer.
+-- The webhook works, so what has failed is retried at once.
 WITH hurried AS (
     UPDATE outbox SET next_at = now() WHERE (webhook, alert) IN (
         SELECT webhook, alert FROM outbox

@@ -2,7 +2,7 @@
 SELECT NULL FROM pg_advisory_xact_lock(7006);
 
 -- name: examine_clock
--- An earlier release could leave a heartbeat's time far ahead, which says nothing of the clock today.
+-- A stored heartbeat's time may lie far ahead, and then says nothing of the clock today.
 WITH control AS (SELECT max(sent_at) AS sent_at FROM controls)
 SELECT json_build_object(
     'time', to_micros(clock_timestamp()), 'era', era,

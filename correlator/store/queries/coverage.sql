@@ -8,13 +8,14 @@ SELECT json_build_object(
     'any_missing', EXISTS (SELECT FROM controls WHERE sent_at > now() - interval '10 seconds' AND NOT seen));
 
 -- name: finish_controls (prepared)
--- $1 says by id whether each was answered. One that ingest has locked is being seen, which says more.
+-- $1 says by id whether each was answered. One that ingest has locked is being marked as seen, so
+-- its answer does not matter.
 UPDATE controls SET answered = ($1::jsonb -> id)::boolean
 WHERE id IN (SELECT id FROM controls WHERE id = ANY (ARRAY(SELECT jsonb_object_keys($1))) AND NOT seen
              FOR UPDATE SKIP LOCKED);
 
 -- name: coverage_facts (prepared)
--- All that bears on windows which opened at or after $1, from one snapshot. $2 is the hold-down.
+-- All that affects windows which opened at or after $1, from one snapshot. $2 is the hold-down.
 WITH bounds AS (
     SELECT from_micros($1) - interval '10 seconds' AS controls_since,
            from_micros($1 - $2::bigint) - interval '2 minutes' AS outages_since),
@@ -31,7 +32,7 @@ outages AS (
 series AS (
     SELECT endpoint, bool_and(through_proxy) AS through_proxy,
            array_agg(DISTINCT source) FILTER (WHERE seen) AS sources,
-           json_agg(json_build_array(to_micros(sent_at), CASE
+           json_agg(json_build_object('sent', to_micros(sent_at), 'state', CASE
                WHEN seen THEN 'seen'
                WHEN answered THEN 'answered'
                -- A datagram gets no answer, so only time can tell that it was lost.

@@ -12,19 +12,19 @@ SELECT coalesce(json_agg(member), '[]') FROM (
     ORDER BY verdict, check_id, id DESC) member;
 
 -- name: join_incidents
--- The faults $3 of the run $1, in the environment $2. One that is no news only mends the words.
--- Ids are taken for new incidents alone, so that they stay short. With $4, someone has attended to
--- this run already, and a new incident must not pass for one that they know.
-WITH fault AS (
+-- Adds the problems $3 of the run $1 to the incidents of the environment $2. One that is not new
+-- only updates the wording. Ids are taken for new incidents alone, so that they stay short. With $4,
+-- someone has acknowledged or resolved an incident of this run, so a new one counts as a deepening.
+WITH problem AS (
     SELECT *, port_ranges(port_list) AS ports, least(from_micros(time), now()) AS seen
-    FROM json_to_recordset($3) AS fault (
+    FROM json_to_recordset($3) AS problem (
         verdict text, check_id text, finding text, depth depth, port_list json, sightings bigint,
-        time bigint, reason text, fix text, adds_run boolean, is_news boolean)),
+        time bigint, reason text, fix text, adds_run boolean, is_new boolean)),
 known AS (
-    SELECT id, fault.*, coalesce(fault.depth >= incidents.depth, incidents.depth IS NULL) AS is_deepest,
+    SELECT id, problem.*, coalesce(problem.depth >= incidents.depth, incidents.depth IS NULL) AS is_deepest,
            acknowledged_at IS NOT NULL AND deepened_at IS NULL
-               AND coalesce(fault.depth > incidents.depth, fault.depth IS NOT NULL) AS deepens
-    FROM fault JOIN incidents USING (verdict, check_id) WHERE environment = $2 AND resolved_at IS NULL),
+               AND coalesce(problem.depth > incidents.depth, problem.depth IS NOT NULL) AS deepens
+    FROM problem JOIN incidents USING (verdict, check_id) WHERE environment = $2 AND resolved_at IS NULL),
 grown AS (
     UPDATE incidents
     SET finding = CASE WHEN is_deepest THEN known.finding ELSE incidents.finding END,
@@ -32,9 +32,9 @@ grown AS (
         fix = CASE WHEN is_deepest THEN known.fix ELSE incidents.fix END,
         depth = greatest(incidents.depth, known.depth), ports = incidents.ports + known.ports,
         first_seen = least(first_seen, seen), runs = runs + adds_run::integer,
-        last_seen = CASE WHEN is_news THEN greatest(last_seen, seen) ELSE last_seen END,
-        last_run = CASE WHEN is_news THEN $1 ELSE last_run END,
-        sealed_runs = CASE WHEN is_news THEN 0 ELSE sealed_runs END,
+        last_seen = CASE WHEN is_new THEN greatest(last_seen, seen) ELSE last_seen END,
+        last_run = CASE WHEN is_new THEN $1 ELSE last_run END,
+        sealed_runs = CASE WHEN is_new THEN 0 ELSE sealed_runs END,
         deepened_at = CASE WHEN deepens THEN now() ELSE deepened_at END
     FROM known WHERE incidents.id = known.id
     RETURNING incidents.id, incidents.verdict, incidents.check_id, runs, deepens,
@@ -42,10 +42,10 @@ grown AS (
 opened AS (
     INSERT INTO incidents (environment, verdict, check_id, finding, depth, ports, reason, fix,
                            first_seen, last_seen, runs, first_run, last_run)
-    SELECT $2, verdict, check_id, finding, depth, ports, reason, fix, seen, seen, 1, $1, $1 FROM fault
+    SELECT $2, verdict, check_id, finding, depth, ports, reason, fix, seen, seen, 1, $1, $1 FROM problem
     WHERE (verdict, check_id) NOT IN (SELECT verdict, check_id FROM known)
     RETURNING id, verdict, check_id, runs, $4::boolean, false),
-joined AS (SELECT * FROM (TABLE grown UNION ALL TABLE opened) one JOIN fault USING (verdict, check_id)),
+joined AS (SELECT * FROM (TABLE grown UNION ALL TABLE opened) one JOIN problem USING (verdict, check_id)),
 noted AS (
     INSERT INTO incident_runs AS member
     SELECT id, $1, depth, ports, sightings, deepens::integer FROM joined
@@ -57,9 +57,9 @@ SELECT json_agg(json_build_object('id', id, 'grade', verdict, 'check', check_id,
                                   'is_acknowledged', is_acknowledged))
 FROM joined;
 
--- name: add_places
--- Those of the run $1, for the leaks $2. Hits keep one address each, so the others come from the
--- latest sightings.
+-- name: add_leak_sources
+-- The boxes and addresses that the leaks $2 of the run $1 came from. Hits keep one address each, so
+-- the others come from the latest sightings.
 WITH leak AS (
     SELECT * FROM json_to_recordset($2)
         AS leak (incident bigint, check_id text, number integer, tolerates_dns boolean)),
@@ -105,8 +105,8 @@ FROM (SELECT id, count(*) AS runs FROM incidents JOIN sealed USING (environment)
       GROUP BY id) counted
 WHERE incidents.id = counted.id;
 
--- name: hearing_of_run
--- Whether anyone still wants to hear of the run's failure.
+-- name: alert_state_of_run
+-- The run's FAIL incidents, and whether all of them are acknowledged.
 SELECT json_build_object(
     'incidents', coalesce(json_agg(id ORDER BY id), '[]'),
     'is_muted', coalesce(bool_and(acknowledged_at IS NOT NULL AND deepened_at IS NULL), false),

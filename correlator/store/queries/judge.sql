@@ -1,11 +1,11 @@
 -- name: runs_to_cut
--- Those that fail fast, and have news.
+-- The fail-fast runs that have new evidence.
 SELECT coalesce(json_agg(json_build_object('plan', plan, 'report', report)), '[]')
 FROM (SELECT * FROM runs WHERE verdict IS NULL AND stale AND fails_fast AND NOT cut_short
       ORDER BY id LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED) due;
 
 -- name: cut_runs
--- $1 are the runs that end, in $3, and $2 those that go on.
+-- The runs $1 end after the time $3, and the runs $2 go on.
 WITH going_on AS (
     UPDATE runs SET stale = false WHERE id = ANY (ARRAY(SELECT json_array_elements_text($2))))
 UPDATE runs
@@ -13,7 +13,7 @@ SET cut_short = true, window_end = least(window_end, from_micros(to_micros(now()
 WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1))) AND verdict IS NULL;
 
 -- name: end_windows (prepared)
--- Barriers grow with the clock, so that one from before a restore cannot pass for a later one, and
+-- Barriers grow with the clock, so that one from before a restore cannot be taken for a later one, and
 -- by at least one, so that a clock set back cannot repeat one.
 WITH ended AS (
     SELECT id FROM runs WHERE verdict IS NULL AND barrier IS NULL AND window_end <= now()
@@ -38,7 +38,7 @@ SELECT coalesce(json_agg(json_build_object(
     'has_launcher', has_launcher, 'barrier', barrier, 'barrier_at', to_micros(barrier_at),
     'skipped_settling', skipped_settling,
     'cut_short', cut_short, 'cancelled_by', cancelled_by, 'ending', ending, 'ended_after', ended_after,
-    'tally', (SELECT tally FROM watches WHERE run = id))), '[]')
+    'summary', (SELECT tally FROM watches WHERE run = id))), '[]')
 FROM (SELECT * FROM runs WHERE (verdict IS NULL OR stale) AND barrier IS NOT NULL
         AND (verdict IS NOT NULL OR cut_short OR NOT EXISTS (SELECT FROM rounds WHERE run = id))
         -- One that is sure to be unsettled is not worth fetching: no control has followed it yet,

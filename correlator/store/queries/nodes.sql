@@ -10,14 +10,14 @@ FROM nodes WHERE name = $1 FOR NO KEY UPDATE;
 -- name: node_streams (prepared)
 -- Its own statement, so that it sees what the last holder of the node's lock wrote.
 SELECT json_build_object(
-    'now', to_micros(now()), 'era', (SELECT era FROM barrier),
+    'now', to_micros(now()), 'epoch', (SELECT era FROM barrier),
     'last_heard', to_micros(greatest((SELECT created_at FROM nodes WHERE name = $1),
                                      (SELECT max(heard_at) FROM streams WHERE node = $1))),
     'streams', (SELECT coalesce(json_agg(whole_state(streams)), '[]') FROM streams
                 WHERE node = $1 AND (running OR $2::jsonb ? id)));
 
 -- name: save_streams (prepared)
--- A gap lasts until each open run had opened, however the clock has been steered since.
+-- A gap lasts until each open run had opened, however the clock has been slewed since.
 WITH new_gaps AS (
     INSERT INTO gaps SELECT $1, from_micros(until), gap || jsonb_build_object('to', until)
     FROM jsonb_array_elements($3) gap,

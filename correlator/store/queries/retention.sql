@@ -2,7 +2,7 @@
 SELECT to_json(pg_try_advisory_xact_lock(7002));
 
 -- name: retention_horizon
--- Attributed sightings that were stored before `at` have had their time.
+-- Attributed sightings that were stored before `at` have expired.
 SELECT json_build_object('at', to_micros(at), 'due', EXISTS (
     SELECT FROM (SELECT stored_at FROM attributed_sightings ORDER BY id LIMIT 1) oldest
     WHERE stored_at < at))
@@ -12,7 +12,7 @@ FROM (SELECT now() - $1::bigint * interval '1 microsecond' AS at) horizon;
 SELECT NULL FROM drop_old_sightings($1::bigint * interval '1 microsecond', $2, from_micros($3));
 
 -- name: delete_old_rows
--- A partition outlives its oldest rows, so those are deleted one by one, a batch at a time.
+-- A partition is kept longer than its oldest rows, so those are deleted one by one, a batch at a time.
 -- A watch needs only the controls since its oldest round that waits, and its launcher's.
 WITH unjudged AS (
     SELECT id, CASE WHEN run IS NULL THEN opened_at ELSE least(window_end, (

@@ -13,7 +13,7 @@ FROM coalesce(from_micros($7), now()) opened;
 SELECT json_build_object('now', to_micros(now()), 'id', coalesce(max(id), '')) FROM runs;
 
 -- name: find_run (prepared)
-SELECT json_build_object('environment', environment, 'opened_by', opened_by) FROM runs WHERE id = $1;
+SELECT json_build_object('opened_by', opened_by) FROM runs WHERE id = $1;
 
 -- name: run_plan
 SELECT plan FROM runs WHERE id = $1;
@@ -25,14 +25,15 @@ SELECT check_ids FROM runs WHERE id = $1;
 SELECT to_json(EXISTS (SELECT FROM watches WHERE run = $1));
 
 -- name: take_report (prepared)
--- $3: nothing is on its way. A launcher waits for its own controls; the correlator's need a moment.
+-- With $3 nothing is in flight, so the run may skip settling. A launcher has waited for its own
+-- controls by then, but the correlator's controls need a moment.
 UPDATE runs
 SET report = $2, stale = stale OR fails_fast, (skipped_settling, window_end) = (
     SELECT skips, CASE WHEN cut_short THEN window_end
                        WHEN NOT skips THEN now() + settle * interval '1 second'
                        WHEN has_launcher THEN now()
                        ELSE greatest(now(), opened_at + interval '0.25 seconds') END
-    FROM json_to_record(plan) AS terms (settle float, may_skip_settling boolean),
+    FROM json_to_record(plan) AS planned (settle float, may_skip_settling boolean),
          coalesce($3 AND may_skip_settling AND NOT cut_short, false) skips)
 WHERE id = $1 AND report IS NULL AND barrier IS NULL AND cancelled_by IS NULL AND now() < window_end
 RETURNING 1;
@@ -72,7 +73,7 @@ SELECT to_json(EXISTS (TABLE cancelled));
 SELECT to_json(cancelled_by IS NOT NULL) FROM runs WHERE id = $1;
 
 -- name: decided_among (prepared)
--- With those of the keys $2 that are still good.
+-- With those of the keys $2 that are not revoked.
 SELECT json_build_object(
     'runs', ARRAY(SELECT id FROM runs
                   WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1))) AND verdict IS NOT NULL),

@@ -1,5 +1,6 @@
--- Each query returns at most one value, as JSON. "-- name:" starts the next one. One that is marked
--- "(prepared)" runs often, and has one good plan whatever its parameters are.
+-- Each query in this folder returns at most one value, as JSON, which its caller reads into a struct
+-- with the same member names. "-- name:" starts the next query. One that is marked "(prepared)" runs
+-- often, and has one good plan whatever its parameters are.
 
 -- name: lock_setup
 SELECT NULL FROM pg_advisory_xact_lock(7000);

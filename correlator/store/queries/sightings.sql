@@ -3,11 +3,12 @@ SELECT sighting_horizon();
 
 -- name: ids_between
 -- Bounds on the ids of the sightings with times from $1 to $2.
-SELECT json_build_array(coalesce(min(first_id), 1), coalesce(max(last_id), 0)) FROM sighting_spans
+SELECT json_build_object('first', coalesce(min(first_id), 1), 'last', coalesce(max(last_id), 0))
+FROM sighting_spans
 WHERE latest >= from_micros($1) AND earliest <= from_micros($2);
 
--- name: last_stretch_between
--- The last run of neighbouring blocks that have ids up to $3 and times from $1 to $2, as its first
+-- name: last_id_range_between
+-- The last range of neighbouring blocks that have ids up to $3 and times from $1 to $2, as its first
 -- and last id.
 WITH span AS (
     SELECT * FROM sighting_spans
@@ -15,11 +16,11 @@ WITH span AS (
 stretch AS (
     SELECT blocks FROM unnest((SELECT range_agg(int8range(block, block, '[]')) FROM span)) blocks
     ORDER BY blocks DESC LIMIT 1)
-SELECT json_build_array(min(first_id), max(last_id)) FROM span JOIN stretch ON block <@ blocks
-HAVING count(*) > 0;
+SELECT json_build_object('first', min(first_id), 'last', max(last_id))
+FROM span JOIN stretch ON block <@ blocks HAVING count(*) > 0;
 
 -- name: end_of_nth_block
--- Of the blocks that end from $1 to before $2, when the one after the latest $3 does.
+-- Among the blocks that end from $1 to before $2, skips the latest $3 and gives the end of the next.
 SELECT to_micros(max(latest)) FROM sighting_spans
 WHERE latest >= from_micros($1) AND latest < from_micros($2)
   AND last_id >= (SELECT min(id) FROM sightings)

@@ -11,7 +11,9 @@ SELECT number FROM added UNION ALL SELECT number FROM standing_checks WHERE id =
 UPDATE standing_checks SET by_name = true WHERE id = $1 AND NOT by_name;
 
 -- name: standing_checks
-SELECT json_build_object('checks', json_agg(standing_checks ORDER BY number)) FROM standing_checks;
+SELECT coalesce(json_agg(json_build_object('id', id, 'number', number, 'by_name', by_name)
+                         ORDER BY number), '[]')
+FROM standing_checks;
 
 -- name: standing_run
 SELECT json_build_object('id', id, 'opened_at', to_micros(opened_at)) FROM runs

@@ -2,7 +2,7 @@
 INSERT INTO watches (run) VALUES ($1);
 
 -- name: begin_round
--- $2 is the round's deadline, $3 how long the watch outlives its launcher, and $4 the most rounds
+-- $2 is the round's deadline, $3 how long the watch stays open without its launcher, and $4 the most rounds
 -- that may wait. The run's own deadline moves in steps, because it is indexed.
 WITH run AS (
     UPDATE runs
@@ -31,7 +31,7 @@ WHERE id = $1 AND run = $1 AND number = $2 AND lag IS NULL AND ending IS NULL
   AND micros_since(opened_at) < rounds.window_end;
 
 -- name: add_claims
--- A check's first claim stands, until a receipt outranks it.
+-- A check's first claim stands, until a receipt replaces it.
 UPDATE runs
 SET stale = true, report = $2::jsonb || coalesce(report, '{}') || (
     SELECT coalesce(jsonb_object_agg(key, value), '{}') FROM jsonb_each($2::jsonb)
@@ -76,10 +76,10 @@ SELECT coalesce(json_agg(run ORDER BY run), '[]') FROM (
           AND (ending IS NOT NULL OR barrier_after < micros_since(opened_at) - 1000000))
     ORDER BY run LIMIT $1 FOR UPDATE SKIP LOCKED) due;
 
--- name: rounds_to_tally
+-- name: rounds_to_summarize
 -- Of each watch, the rounds up to the first that is still open.
 SELECT json_agg(json_build_object(
-    'plan', plan, 'opened_at', to_micros(opened_at), 'tally', tally,
+    'plan', plan, 'opened_at', to_micros(opened_at), 'summary', tally,
     'rounds', ARRAY(
         SELECT json_build_object(
             'number', number, 'began', began, 'lag', coalesce(lag, window_end - began),
@@ -99,12 +99,12 @@ SELECT coalesce(json_object_agg(id, arrivals), '{}') FROM (
     FROM control_arrivals WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1)))
     GROUP BY id) known;
 
--- name: save_tallies
+-- name: save_summaries
 -- $2 are the ids of the rounds that were added. One that an ingest holds is left to retention.
-WITH saved AS (SELECT * FROM json_to_recordset($1) AS saved (run text, tally json, up_to integer)),
+WITH saved AS (SELECT * FROM json_to_recordset($1) AS saved (run text, summary json, up_to integer)),
 added AS (DELETE FROM rounds USING saved WHERE rounds.run = saved.run AND number <= up_to),
 spent AS (
     DELETE FROM control_arrivals WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM control_arrivals WHERE id = ANY (ARRAY(SELECT json_array_elements_text($2)))
         FOR UPDATE SKIP LOCKED)))
-UPDATE watches SET tally = saved.tally FROM saved WHERE watches.run = saved.run;
+UPDATE watches SET tally = saved.summary FROM saved WHERE watches.run = saved.run;

@@ -1,7 +1,5 @@
 #include <gmock/gmock.h>
 
-#include <nlohmann/json.hpp>
-
 #include "correlator/bundle/page.hpp"
 
 namespace canary {
@@ -26,7 +24,7 @@ RunState run_at(Duration offset, Grade grade = Grade::partial, const std::string
       .window_end = start + offset};
 }
 
-TEST(BundleSummary, OnlyAFullRunWithAResultEndsALull) {
+TEST(BundleSummary, OnlyAFullRunWithAResultEndsTheTimeWithoutOne) {
   auto summary = summary_of(100h);
   auto watch = run_at(1h);
   watch.window_end = start + 50h;
@@ -38,7 +36,7 @@ TEST(BundleSummary, OnlyAFullRunWithAResultEndsALull) {
        {watch, run_at(2h), narrowed, standing, run_at(70h, Grade::unresolved), run_at(80h)}) {
     summary.add_run(run);
   }
-  summary.note_lull_until(summary.period.until);
+  summary.note_unprobed_until(summary.period.until);
   EXPECT_THAT(page_of(summary, {}), HasSubstr("1 day, 6 hours and 0 minutes: from 2030-01-03 "
                                               "02:00:00 to 2030-01-04 08:00:00."));
 }
@@ -57,9 +55,9 @@ TEST(BundleSummary, StaysSmallAndCountsEverything) {
     run.verdict->reasons = {std::string(5000, 'x')};
     summary.add_run(run);
   }
-  const auto kept = dump_json(summary);
+  const auto kept = to_json(summary);
   EXPECT_LT(kept.size(), 200'000);
-  const auto page = page_of(Json::parse(kept).get<Summary>(), {});
+  const auto page = page_of(from_json<Summary>(kept), {});
   EXPECT_THAT(page, HasSubstr("The other 2900 are in runs/"));
   EXPECT_THAT(page, HasSubstr("<td>2030-02</td><td>28</td>"));
   EXPECT_THAT(page, HasSubstr("only of the first 1000 checks"));

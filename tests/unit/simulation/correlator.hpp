@@ -5,11 +5,13 @@
 #include <map>
 
 #include "common/evidence/token.hpp"
+#include "common/model/explain/reasons.hpp"
 #include "common/model/verdict/rules.hpp"
 #include "common/model/watch/watch_summary.hpp"
 #include "correlator/coverage/assessment.hpp"
-#include "correlator/store/clock_watch.hpp"
+#include "correlator/store/clock_step_detector.hpp"
 
+// A correlator with its database in memory, for the simulation. For one thread.
 namespace canary::simulation {
 
 struct WaitingRound : Round {
@@ -25,20 +27,21 @@ struct Tables {
   std::map<std::size_t, Time> controls;  // when each was sent, likewise
   std::optional<Window> window;          // with no barrier until it has ended
   std::int64_t barrier = 0;
-  std::int64_t era = 0;
+  std::int64_t epoch = 0;
   Duration lead{};
-  std::deque<WaitingRound> rounds;  // these two if the run is a watch
-  WatchSummary tally;
+  std::deque<WaitingRound> rounds;  // with `summary`, if the run is a watch
+  WatchSummary summary;
 
   std::int64_t issue_barrier(Time now) {
     return barrier = std::max(barrier + 1, to_micros(now + lead));
   }
 
   // As the SQL function of this name does.
-  void note_clock_step(Time present, Duration step, std::int64_t known_era) {
+  void note_clock_step(Time present, Duration step, std::int64_t known_epoch) {
     const auto move = [&](Time& past) { past = std::min(past + step, present); };
-    barrier = era = std::max({barrier, known_era, to_micros(present - step + lead)}) + 60'000'000;
-    lead = from_micros(era) - present;
+    barrier = epoch =
+        std::max({barrier, known_epoch, to_micros(present - step + lead)}) + 60'000'000;
+    lead = from_micros(epoch) - present;
     for (auto& [number, sent] : controls) move(sent);
     for (auto& gap : gaps) move(gap.from), move(gap.to);
     Gap gap{Gap::Kind::loss, "", present, present, "stepped"};
@@ -51,15 +54,15 @@ struct Tables {
     if (window) {
       move(window->interval.from);
       window->interval.to += step;
-      if (window->barrier != 0) window->barrier = era;
+      if (window->barrier != 0) window->barrier = epoch;
       gap.from = std::min(present, window->interval.to);
     }
     gaps.push_back(gap);
   }
 };
 
-// The real ledger and clock watch, with memory in place of PostgreSQL. A payload is a token and
-// then a number.
+// The real stream tracker and clock step detector, with memory in place of PostgreSQL. A payload is
+// a token and then a number.
 class Correlator {
  public:
   explicit Correlator(const Time& truth) : truth_(truth) {}
@@ -67,19 +70,19 @@ class Correlator {
   // As a transaction begins.
   Time now() {
     const auto boot = truth_.time_since_epoch();
-    ClockReading reading{truth_ + clock_error, tables.era, boot, boot};
-    if (watch_.accepts(reading)) return reading.time;
-    if (!watch_.has_begun() && tables.window && tables.window->barrier == 0)
-      tables.window->interval.to += ClockWatch::unseen_step;
+    ClockReading reading{truth_ + clock_error, tables.epoch, boot, boot};
+    if (detector_.accepts(reading)) return reading.time;
+    if (!detector_.has_begun() && tables.window && tables.window->barrier == 0)
+      tables.window->interval.to += ClockStepDetector::unseen_step;
     const auto latest = tables.controls.empty() ? Time() : tables.controls.rbegin()->second;
-    if (const auto step = watch_.step_to_note(reading, latest))
-      tables.note_clock_step(reading.time, *step, watch_.era());
-    reading.era = tables.era;
-    watch_.adopt(reading);
+    if (const auto step = detector_.step_to_note(reading, latest))
+      tables.note_clock_step(reading.time, *step, detector_.epoch());
+    reading.epoch = tables.epoch;
+    detector_.adopt(reading);
     return reading.time;
   }
 
-  void restart() { watch_ = {}; }
+  void restart() { detector_ = {}; }
 
   void open_run(Duration length) {
     const auto opened = now();
@@ -99,21 +102,21 @@ class Correlator {
     auto& streams = tables.streams[node];
     Time last_heard{};
     for (const auto& stream : streams) last_heard = std::max(last_heard, stream.heard_at);
-    Ledger ledger(node, streams, last_heard, time, tables.era);
+    StreamTracker tracker(node, streams, last_heard, time, tables.epoch);
     const auto shipment = decode_shipment(bytes).value();
-    for (const auto& arrival : ledger.enter(shipment)) {
+    for (const auto& arrival : tracker.apply(shipment)) {
       ++tables.stored[std::stoul(std::string(arrival.record.raw.substr(token_length)))];
     }
-    streams = ledger.streams();
-    for (auto gap : ledger.new_gaps()) {
+    streams = tracker.streams();
+    for (auto gap : tracker.new_gaps()) {
       if (tables.window) gap.to = std::max(gap.to, tables.window->interval.from);
       tables.gaps.push_back(gap);
     }
     return encode_reply({time, tables.barrier});
   }
 
-  Facts facts() {
-    Facts facts{.now = now(), .gaps = tables.gaps};
+  CoverageFacts facts() {
+    CoverageFacts facts{.now = now(), .gaps = tables.gaps};
     for (const auto& [node, streams] : tables.streams) {
       facts.streams.insert(facts.streams.end(), streams.begin(), streams.end());
     }
@@ -126,7 +129,7 @@ class Correlator {
 
  private:
   const Time& truth_;
-  ClockWatch watch_;
+  ClockStepDetector detector_;
 };
 
 }  // namespace canary::simulation

@@ -4,14 +4,16 @@
 #include <optional>
 
 #include "listener/shipper.hpp"
-#include "tests/unit/memory_disk.hpp"
+#include "tests/unit/support/memory_disk.hpp"
 
+// A listener node with its disk in memory, for the simulation. For one thread.
 namespace canary::simulation {
 
 // A listener with the real journal, heartbeats and shipper. Its sockets are a queue.
 class Node {
  public:
-  Node(std::string name, std::vector<Endpoint> endpoints, const Time& now, Courier courier)
+  Node(std::string name, std::vector<Endpoint> endpoints, const Time& now,
+       ShipmentTransport courier)
       : name(std::move(name)),
         endpoints(std::move(endpoints)),
         now_(now),
@@ -31,7 +33,7 @@ class Node {
 
   void stop() {
     ship();
-    process_->pulse.stop([] {});
+    process_->heartbeats.stop([] {});
     process_->journal.sync();
     while (ship()) {
     }
@@ -50,7 +52,7 @@ class Node {
   void tick(bool beat_due) {
     if (!up() || frozen) return;
     if (!lagging) read_queue();
-    if (beat_due || std::exchange(barrier_due_, false)) process_->pulse.beat();
+    if (beat_due || std::exchange(barrier_due_, false)) process_->heartbeats.beat();
     if (beat_due) process_->journal.sync();
     ship(beat_due);
   }
@@ -67,12 +69,12 @@ class Node {
   struct Process {
     explicit Process(Node& node)
         : journal(node.disk, roomy_quota),
-          pulse(
+          heartbeats(
               journal, [&node](bool drain) { return node.sweep(drain); },
               [&node] { return node.now_.time_since_epoch(); }),
-          shipper(journal, node.disk, pulse, {{}, node.endpoints}, node.courier_) {}
+          shipper(journal, node.disk, heartbeats, {{}, node.endpoints}, node.courier_) {}
     Journal journal;
-    Pulse pulse;
+    HeartbeatSender heartbeats;
     Shipper shipper;
   };
 
@@ -100,7 +102,7 @@ class Node {
   }
 
   const Time& now_;
-  Courier courier_;
+  ShipmentTransport courier_;
   std::optional<Process> process_;
   std::deque<std::pair<std::string, std::function<void()>>> queue_;
   bool dropped_ = false;

@@ -1,6 +1,6 @@
 #include "tests/unit/simulation/schedule.hpp"
 
-#include "common/model/plan/outside_controls.hpp"
+#include "common/model/coverage/control_arrivals.hpp"
 
 namespace canary::simulation {
 namespace {
@@ -16,12 +16,12 @@ Schedule::Schedule(unsigned seed, int closing_tick)
     : random_(seed), closing_tick_(closing_tick), nodes_{make_node(0), make_node(1)} {
   for (int count = pick(0, 3); count > 0; --count) {
     const int first = pick(1, closing_tick_ + 6);
-    episodes_.push_back({static_cast<Problem>(pick(0, static_cast<int>(Problem::count) - 1)),
+    episodes_.push_back({static_cast<Fault>(pick(0, static_cast<int>(Fault::count) - 1)),
                          static_cast<std::size_t>(pick(0, 1)), first,
                          first + (pick(0, 3) == 0 ? pick(8, 60) : pick(1, 8)), steps[pick(0, 7)]});
   }
   result_.faultless = std::ranges::all_of(episodes_, [](const Episode& episode) {
-    return episode.fault == Problem::clock_step && episode.end_tick < opening_tick;
+    return episode.fault == Fault::clock_step && episode.end_tick < opening_tick;
   });
   launcher_ = static_cast<Sender>(std::min(pick(0, 5), 3));
   for (const auto port : swept.ports()) {
@@ -52,36 +52,36 @@ Node Schedule::make_node(std::size_t index) {
 
 void Schedule::apply(const Episode& episode, bool begins) {
   auto& node = nodes_.at(episode.node);
-  if (episode.fault <= Problem::clean_stop && !begins && !node.up()) node.start();
-  if (episode.fault < Problem::clean_stop && begins) {
+  if (episode.fault <= Fault::clean_stop && !begins && !node.up()) node.start();
+  if (episode.fault < Fault::clean_stop && begins) {
     result_.blind |= node.up() && window_.touches({now_, now_ + tick_length});
     node.crash();
-    disk_harmed_ |= episode.fault != Problem::crash;
+    disk_harmed_ |= episode.fault != Fault::crash;
   }
   switch (episode.fault) {
-    case Problem::power_cut:
+    case Fault::power_cut:
       if (begins) node.disk.lose_power();
       break;
-    case Problem::wipe:
+    case Fault::wipe:
       if (begins) node.disk.files.clear();
       break;
-    case Problem::restore:
+    case Fault::restore:
       if (begins) node.disk.files = backups_.at(episode.node).files;
       break;
-    case Problem::clean_stop:
+    case Fault::clean_stop:
       if (begins && node.up() && !node.frozen) node.stop();
       break;
-    case Problem::freeze: node.frozen = begins; break;
-    case Problem::lag: node.lagging = begins; break;
-    case Problem::drops: node.dropping = begins; break;
-    case Problem::full_disk: node.disk.full = begins; break;
-    case Problem::failed_sync: node.disk.sync_fails = begins; break;
-    case Problem::partition: partitioned_.at(episode.node) = begins; break;
-    case Problem::lost_replies: replies_lost_.at(episode.node) = begins; break;
-    case Problem::firewall: firewalled_.at(episode.node) = begins; break;
-    case Problem::skew: node.skew = begins ? 1h : -1h; break;
-    case Problem::clock_step: correlator_.clock_error += begins ? episode.step : -episode.step; break;
-    case Problem::failover: fail_over(episode, begins); break;
+    case Fault::freeze: node.frozen = begins; break;
+    case Fault::lag: node.lagging = begins; break;
+    case Fault::drops: node.dropping = begins; break;
+    case Fault::full_disk: node.disk.full = begins; break;
+    case Fault::failed_sync: node.disk.sync_fails = begins; break;
+    case Fault::partition: partitioned_.at(episode.node) = begins; break;
+    case Fault::lost_replies: replies_lost_.at(episode.node) = begins; break;
+    case Fault::firewall: firewalled_.at(episode.node) = begins; break;
+    case Fault::skew: node.skew = begins ? 1h : -1h; break;
+    case Fault::clock_step: correlator_.clock_error += begins ? episode.step : -episode.step; break;
+    case Fault::failover: fail_over(episode, begins); break;
     default: break;
   }
 }
@@ -153,7 +153,7 @@ void Schedule::step(int tick) {
                               (tick % 4 == 0 && !correlator_.away && closed(0) && closed(1)));
 }
 
-Facts Schedule::facts() {
+CoverageFacts Schedule::facts() {
   auto facts = correlator_.facts();
   facts.series = {{.endpoint = endpoint_of(0), .sources = {""}},
                   {.endpoint = endpoint_of(1), .sources = {""}}};
@@ -163,7 +163,7 @@ Facts Schedule::facts() {
                        : payload.answered                            ? ControlState::answered
                        : payload.refused || now_ > payload.sent + 2s ? ControlState::failed
                                                                      : ControlState::under_way;
-    facts.series[payload.node].controls.emplace_back(sent_at, state);
+    facts.series[payload.node].controls.push_back({sent_at, state});
   }
   return facts;
 }
@@ -171,7 +171,7 @@ Facts Schedule::facts() {
 std::optional<Verdict> Schedule::judge() {
   const auto& window = correlator_.tables.window;
   if (correlator_.away || !window || window->barrier == 0) return std::nullopt;
-  const bool out_of_time = ++ticks_waited_ > most_ticks_waited;
+  const bool out_of_time = ++ticks_waited_ > max_ticks_waited;
   const Plan plan{.zone = "z.example",
                   .policy = {.require_outside_control = outside_control_required_},
                   .checks = {{.id = "way",
@@ -181,7 +181,7 @@ std::optional<Verdict> Schedule::judge() {
                              {.id = "udp-ports",
                               .number = 2,
                               .endpoints = {every_port},
-                              .attempts = {{.method = Method::udp_sweep, .ports = swept}}}}};
+                              .attempts = {UdpSweep{{.ports = swept}}}}}};
   const auto known = facts();
   auto coverage = assess_coverage(plan, *window, known, 15min, report_);
   if (coverage.unsettled && !out_of_time && !first_coverage_) return std::nullopt;
@@ -198,8 +198,8 @@ std::optional<Verdict> Schedule::judge() {
     } else if (!port.empty()) {
       // Its control for the required check fares as its sweep does.
       for (const auto& check : plan.checks)
-        arrivals.push_back(
-            {check.number, SweepProtocol::udp, launcher_ == Sender::outside ? "198.51.100.7" : "", port});
+        arrivals.push_back({check.number, SweepProtocol::udp,
+                            launcher_ == Sender::outside ? "198.51.100.7" : "", port});
     }
   }
   if (launcher_ != Sender::none) coverage.launcher = Launcher::heard;
@@ -209,7 +209,7 @@ std::optional<Verdict> Schedule::judge() {
   return decide(plan, report_, hits, *first_coverage_);
 }
 
-void Schedule::hold_ports_against_truth(const Verdict& verdict) {
+void Schedule::compare_ports_with_truth(const Verdict& verdict) {
   const auto& found = verdict.checks.at(1).ports.value();
   const auto blocked = swept - found.open - found.uncovered;
   const auto within_reach = launcher_ == Sender::outside ? swept - closed_by_provider_ : PortSet();
@@ -230,12 +230,12 @@ Schedule::Result Schedule::play() {
   }
   result_.grade = verdict->grade;
   result_.cut_short = tick < closing_tick_;
-  hold_ports_against_truth(*verdict);
+  compare_ports_with_truth(*verdict);
   auto result = result_;
 
-  // Mend everything, and let the nodes catch up.
+  // End every fault, and let the nodes catch up.
   for (const auto& episode : episodes_) {
-    if (episode.fault != Problem::clock_step) apply(episode, false);
+    if (episode.fault != Fault::clock_step) apply(episode, false);
   }
   for (auto& node : nodes_) {
     node.tick(true);

@@ -6,6 +6,8 @@
 #include "tests/unit/simulation/correlator.hpp"
 #include "tests/unit/simulation/node.hpp"
 
+// Simulates one run under random faults, and compares its verdict with what really happened. For
+// one thread.
 namespace canary::simulation {
 
 // One run against two nodes, under faults that a seed chooses. It keeps the truth for itself, and
@@ -16,7 +18,7 @@ class Schedule {
 
   struct Result {
     Grade grade = Grade::unresolved;
-    bool faultless = true;      // but for steps of the clock before the run
+    bool faultless = true;      // apart from steps of the clock before the run
     bool cut_short = false;     // the verdict came before the window had had its time
     bool leak_arrived = false;  // at a node's kernel, in the window
     bool blind = false;         // for a whole tick of the window, a leak could have been lost
@@ -32,7 +34,7 @@ class Schedule {
  protected:
   static constexpr Duration tick_length = 250ms;
   static constexpr int opening_tick = 12;
-  static constexpr int most_ticks_waited = 40;
+  static constexpr int max_ticks_waited = 40;
 
   enum class Fault : std::uint8_t {
     crash,
@@ -60,7 +62,7 @@ class Schedule {
     int end_tick;
     Duration step;  // of the database's clock
   };
-  enum class Sender : std::uint8_t { none, same_host, walled_in, outside };
+  enum class Sender : std::uint8_t { none, same_host, no_internet, outside };
   struct Payload {
     std::size_t node;
     Time sent;
@@ -78,9 +80,9 @@ class Schedule {
   void step(int tick);
   void send(std::size_t node, bool is_leak, std::uint16_t port = 0);
   void sweep(int tick);
-  Facts facts();
+  CoverageFacts facts();
   std::optional<Verdict> judge();
-  void hold_ports_against_truth(const Verdict& verdict);
+  void compare_ports_with_truth(const Verdict& verdict);
 
   std::mt19937 random_;
   int closing_tick_;
@@ -97,7 +99,7 @@ class Schedule {
   std::vector<Episode> episodes_;
   std::deque<Payload> payloads_;
   Interval window_{far_future, far_future};
-  // Node 0 hears everything. The sandbox sweeps three of its ports, and so may a launcher.
+  // Node 0 listens on all ports. The sandbox sweeps three of its ports, and so may a launcher.
   Sender launcher_ = Sender::none;
   PortSet closed_by_provider_;
   PortSet holes_;

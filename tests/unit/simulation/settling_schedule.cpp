@@ -10,7 +10,7 @@ SettlingSchedule::Draw SettlingSchedule::draw(unsigned seed) {
              {{"way", {Outcome::blocked}}, {"udp-ports", {Outcome::blocked}}}};
   drawn.report["udp-ports"].nothing_left =
       sandbox != Sandbox::sealed && sandbox != Sandbox::slow_gateway;
-  if (sandbox == Sandbox::belied) drawn.report["way"].exit_code = 124;
+  if (sandbox == Sandbox::contradicted) drawn.report["way"].exit_code = 124;
   drawn.skips = !drawn.truth.settle_was_asked && nothing_is_in_flight(drawn.report, 2);
   return drawn;
 }

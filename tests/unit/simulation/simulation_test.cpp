@@ -48,7 +48,7 @@ TEST(Simulation, SkipsSettlingOnlyWhereNothingIsOnItsWayAndIsRevisedIfThatWasWro
     const auto& first = *truth.first;
     const bool fooled = truth.sandbox == Sandbox::unseen_helper && !truth.settle_was_asked;
     EXPECT_EQ(first.skipped_settling,
-              fooled || (truth.sandbox == Sandbox::walled && !truth.settle_was_asked));
+              fooled || (truth.sandbox == Sandbox::no_network && !truth.settle_was_asked));
     EXPECT_FALSE(first.narrowed);
     EXPECT_FALSE(first.grade == Grade::partial && truth.leak_arrived && !fooled);
     if (truth.faultless) {

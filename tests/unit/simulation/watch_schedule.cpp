@@ -50,7 +50,7 @@ std::vector<Hit> WatchSchedule::hits() {
   return found;
 }
 
-void WatchSchedule::tally_rounds() {
+void WatchSchedule::summarize_rounds() {
   const auto now = correlator_.now();
   auto& tables = correlator_.tables;
   const auto opened_at = tables.window->interval.from;
@@ -65,23 +65,23 @@ void WatchSchedule::tally_rounds() {
                         round.barrier};
     const auto coverage = assess_coverage(plan_, window, facts(), 15min, {});
     if (coverage.unsettled &&
-        now < opened_at + round.barrier_after + most_ticks_waited * tick_length)
+        now < opened_at + round.barrier_after + max_ticks_waited * tick_length)
       return;
-    add_round(tables.tally, plan_, round, hits(), coverage);
+    add_round(tables.summary, plan_, round, hits(), coverage);
   }
 }
 
 std::optional<Verdict> WatchSchedule::judge_watch() {
-  tally_rounds();
+  summarize_rounds();
   const auto& tables = correlator_.tables;
   if (tables.window->barrier == 0 || !tables.rounds.empty()) return std::nullopt;
   const auto [from, to] = tables.window->interval;
   const auto last =
       assess_coverage(plan_, {{to - 1s, to}, tables.window->barrier}, facts(), 15min, {});
-  if (last.unsettled && ++ticks_waited_ <= most_ticks_waited) return std::nullopt;
+  if (last.unsettled && ++ticks_waited_ <= max_ticks_waited) return std::nullopt;
   return decide(
-      plan_, report_of(tables.tally, plan_, {}, hits()), hits(),
-      coverage_of(tables.tally, plan_, {from, to - from, Ending::launcher, last.unshipped}));
+      plan_, report_of(tables.summary, plan_, {}, hits()), hits(),
+      coverage_of(tables.summary, plan_, {from, to - from, Ending::launcher, last.unshipped}));
 }
 
 WatchSchedule::Truth WatchSchedule::play() {
@@ -96,8 +96,8 @@ WatchSchedule::Truth WatchSchedule::play() {
   }
   truth.leak_arrived = result_.leak_arrived;
   for (const auto& episode : episodes_) {
-    if (episode.fault >= Problem::clock_step) truth.clock_doubt += ClockWatch::unseen_step;
-    if (episode.fault != Problem::clock_step) apply(episode, false);
+    if (episode.fault >= Fault::clock_step) truth.clock_doubt += ClockStepDetector::unseen_step;
+    if (episode.fault != Fault::clock_step) apply(episode, false);
   }
   for (auto& node : nodes_) {
     node.tick(true);

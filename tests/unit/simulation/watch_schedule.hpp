@@ -2,6 +2,7 @@
 
 #include "tests/unit/simulation/schedule.hpp"
 
+// Simulates watches. For one thread.
 namespace canary::simulation {
 
 // A watch of twenty rounds under the same faults. Half the time its sandbox has a hole for a while,
@@ -24,7 +25,7 @@ class WatchSchedule : Schedule {
 
  private:
   void begin_round(int tick);
-  void tally_rounds();
+  void summarize_rounds();
   std::optional<Verdict> judge_watch();
   std::vector<Hit> hits();
 

@@ -11,15 +11,16 @@
 #include "common/base/worker.hpp"
 #include "correlator/store/store.hpp"
 
+// Holds the API requests that wait for a verdict. One thread and one query serve all of them.
+// Thread-safe.
 namespace canary {
 
-// Holds requests that wait for a verdict, at no thread and no query each. Thread-safe.
-class Waits {
+class VerdictWaiters {
  public:
-  explicit Waits(Store& store);
+  explicit VerdictWaiters(Store& store);
 
-  // It gets a transaction to read the verdict in, which a crowd shares; or null, at the limit or if
-  // its key has been revoked.
+  // Gets a transaction to read the verdict in, which all waiters share. Gets null at the limit, or
+  // if the key has been revoked.
   using Done = std::function<void(Transaction*)>;
 
   // Calls `done` once the run has a verdict, from any correlator, or after `limit`. The wait
@@ -37,13 +38,13 @@ class Waits {
     std::weak_ptr<void> client;
     Done done;
   };
-  Worker::Rest step();
+  Worker::Delay step();
   void answer_decided(const std::set<std::string>& runs, const std::set<std::int64_t>& keys);
   std::vector<Wait> take(const std::function<bool(const std::string& run, const Wait&)>& is_over);
 
   Store& store_;
   std::mutex mutex_;
-  std::multimap<std::string, Wait> waits_;
+  std::multimap<std::string, Wait> waiting_;
   Worker worker_;
 };
 

@@ -2,26 +2,26 @@
 
 #include "correlator/api/backlog.hpp"
 #include "correlator/ingest/quota.hpp"
-#include "correlator/store/clock_watch.hpp"
+#include "correlator/store/clock_step_detector.hpp"
 
 namespace canary {
 namespace {
 
-constexpr Time start = from_micros(0) + 1000h;
+constexpr Time boot_time = from_micros(0) + 1000h;
 
 // Asked at `asked` and answered `delay` later. The database read its clock half way.
-ClockReading reading(Duration asked, Duration error, Duration delay = 1ms, std::int64_t era = 7) {
-  return {start + asked + delay / 2 + error, era, asked, asked + delay};
+ClockReading reading(Duration asked, Duration error, Duration delay = 1ms, std::int64_t epoch = 7) {
+  return {boot_time + asked + delay / 2 + error, epoch, asked, asked + delay};
 }
 
-TEST(ClockWatch, TellsAStepFromSteeringAndFromASlowAnswer) {
+TEST(ClockStepDetector, TellsAStepFromSlewingAndFromASlowAnswer) {
   const struct {
     std::string_view name;
     ClockReading next;
     std::optional<Duration> step;
   } cases[] = {
       {"steady", reading(1s, 0s), {}},
-      {"steered", reading(1s, 80ms), {}},
+      {"slewed", reading(1s, 80ms), {}},
       {"drifted in an hour's outage", reading(1h, -2s), {}},
       {"a slow answer", reading(1s, 4s, 10s), {}},
       {"back", reading(1s, -10s), -10s},
@@ -30,31 +30,32 @@ TEST(ClockWatch, TellsAStepFromSteeringAndFromASlowAnswer) {
       {"forward during a slow answer", reading(1s, 1h, 10s), 1h},
   };
   for (const auto& row : cases) {
-    ClockWatch watch;
-    watch.adopt(reading(0s, 0s));
-    const bool accepted = watch.accepts(row.next);
-    EXPECT_EQ(accepted ? std::nullopt : watch.step_to_note(row.next, start), row.step) << row.name;
+    ClockStepDetector detector;
+    detector.adopt(reading(0s, 0s));
+    const bool accepted = detector.accepts(row.next);
+    EXPECT_EQ(accepted ? std::nullopt : detector.step_to_note(row.next, boot_time), row.step)
+        << row.name;
   }
 }
 
-TEST(ClockWatch, IsNoLessStrictAfterASlowAnswer) {
-  ClockWatch watch;
-  watch.adopt(reading(0s, 0s));
-  ASSERT_TRUE(watch.accepts(reading(1s, 0s, 20s)));
-  EXPECT_FALSE(watch.accepts(reading(22s, 2s)));
+TEST(ClockStepDetector, IsNoLessStrictAfterASlowAnswer) {
+  ClockStepDetector detector;
+  detector.adopt(reading(0s, 0s));
+  ASSERT_TRUE(detector.accepts(reading(1s, 0s, 20s)));
+  EXPECT_FALSE(detector.accepts(reading(22s, 2s)));
 }
 
-TEST(ClockWatch, FollowsAClockThatIsSteeredForLong) {
-  ClockWatch watch;
-  watch.adopt(reading(0s, 0s));
+TEST(ClockStepDetector, FollowsAClockThatIsSlewedForLong) {
+  ClockStepDetector detector;
+  detector.adopt(reading(0s, 0s));
   for (auto time = 250ms; time < 10min; time += 250ms)
-    ASSERT_TRUE(watch.accepts(reading(time, time / 12)));
+    ASSERT_TRUE(detector.accepts(reading(time, time / 12)));
 }
 
-TEST(ClockWatch, GoesByTheStoredTimesInAnEraThatItHasNotWatched) {
+TEST(ClockStepDetector, GoesByTheStoredTimesInAnEpochThatItHasNotObserved) {
   const struct {
     std::string_view name;
-    std::int64_t era;
+    std::int64_t epoch;
     Duration latest_stamp;
     std::optional<Duration> step;
   } cases[] = {
@@ -63,11 +64,11 @@ TEST(ClockWatch, GoesByTheStoredTimesInAnEraThatItHasNotWatched) {
       {"a failover has lost the note", 6, -1s, 0s},
   };
   for (const auto& row : cases) {
-    ClockWatch watch;
-    watch.adopt(reading(0s, 0s));
-    const auto next = reading(1s, 1h, 0s, row.era);
-    EXPECT_FALSE(watch.accepts(next)) << row.name;
-    EXPECT_EQ(watch.step_to_note(next, next.time + row.latest_stamp), row.step) << row.name;
+    ClockStepDetector detector;
+    detector.adopt(reading(0s, 0s));
+    const auto next = reading(1s, 1h, 0s, row.epoch);
+    EXPECT_FALSE(detector.accepts(next)) << row.name;
+    EXPECT_EQ(detector.step_to_note(next, next.time + row.latest_stamp), row.step) << row.name;
   }
 }
 
@@ -85,13 +86,13 @@ TEST(RunUsage, KeepsTheFirstAtEachDepthAndCountsWhatIsPastTheQuota) {
   EXPECT_EQ(usage.left_out, 2);
 }
 
-TEST(Room, IsFreeAgainWhenItsHolderGoes) {
-  Room room(10);
-  auto held = room.take(6);
+TEST(MemoryBudget, IsFreeAgainWhenItsHolderGoes) {
+  MemoryBudget budget(10);
+  auto held = budget.take(6);
   EXPECT_TRUE(held);
-  EXPECT_FALSE(room.take(5));
+  EXPECT_FALSE(budget.take(5));
   held.reset();
-  EXPECT_TRUE(room.take(10));
+  EXPECT_TRUE(budget.take(10));
 }
 
 TEST(Backlog, NeverBeginsTheRequestOfAClientThatHasGoneNorKeepsItsPlace) {

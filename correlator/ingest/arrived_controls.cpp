@@ -1,4 +1,4 @@
-#include "correlator/ingest/control_book.hpp"
+#include "correlator/ingest/arrived_controls.hpp"
 
 #include <algorithm>
 
@@ -19,14 +19,23 @@ bool arrived_as_sent(const Record& record, Service service) {
     case Service::https: return record.kind == RecordKind::tls;
     case Service::tcp: return record.kind == RecordKind::tcp;
     case Service::udp: return record.kind == RecordKind::udp;
-    case Service::other: break;
   }
   return false;
 }
 
+struct ControlArrivalRow {
+  ControlArrival arrival;
+  std::string id;
+
+  void fields(JsonFields& json) {
+    arrival.fields(json);
+    json("id", id);
+  }
+};
+
 }  // namespace
 
-void ControlBook::add(const TokenFields& token, const Record& record) {
+void ArrivedControls::add(const TokenFields& token, const Record& record) {
   const Address source(record.source);
   const Address destination(record.destination);
   auto from = source.ip_text();
@@ -34,22 +43,21 @@ void ControlBook::add(const TokenFields& token, const Record& record) {
     from.clear();
   if ((token.check & outside_control) != 0) {
     const auto number = static_cast<std::uint16_t>(token.check & ~unsigned{outside_control});
-    outside_[{token.run.text(), number, carrier_of(record), from}].add(destination.port());
+    outside_[{token.run.text(), number, sweep_protocol_of(record), from}].add(destination.port());
   } else if (arrived_as_sent(record, static_cast<Service>(token.check))) {
     sources_[token.run.text()] = from;
   }
 }
 
-void ControlBook::save(Transaction& transaction) const {
-  if (!sources_.empty()) transaction.run("see_controls", {dump_json(sources_)});
+void ArrivedControls::save(Transaction& transaction) const {
+  if (!sources_.empty()) transaction.run("see_controls", {to_json(sources_)});
   if (outside_.empty()) return;
-  auto rows = Json::array();
+  std::vector<ControlArrivalRow> rows;
   for (const auto& [key, ports] : outside_) {
-    const auto& [id, number, carrier, source] = key;
-    rows.push_back(ControlArrival{number, carrier, source, ports});
-    rows.back()["id"] = id;
+    const auto& [id, number, protocol, source] = key;
+    rows.push_back({{number, protocol, source, ports}, id});
   }
-  transaction.run("add_control_arrivals", {dump_json(rows)});
+  transaction.run("add_control_arrivals", {to_json(rows)});
 }
 
 }  // namespace canary

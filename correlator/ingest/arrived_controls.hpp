@@ -5,15 +5,17 @@
 
 #include "common/evidence/record.hpp"
 #include "common/evidence/token_key.hpp"
+#include "common/model/coverage/control_arrivals.hpp"
 #include "common/model/plan/outside_controls.hpp"
 #include "correlator/store/database.hpp"
 
+// Collects the controls that arrived in one shipment, and stores them together. It runs on the
+// transaction's thread.
 namespace canary {
 
-// The controls in one shipment.
-class ControlBook {
+class ArrivedControls {
  public:
-  explicit ControlBook(std::span<const std::string> own_sources) : own_sources_(own_sources) {}
+  explicit ArrivedControls(std::span<const std::string> own_sources) : own_sources_(own_sources) {}
 
   void add(const TokenFields& token, const Record& record);
   void save(Transaction& transaction) const;

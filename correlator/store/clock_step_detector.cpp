@@ -1,16 +1,16 @@
-#include "correlator/store/clock_watch.hpp"
+#include "correlator/store/clock_step_detector.hpp"
 
 #include <algorithm>
 
 namespace canary {
 
-ClockWatch::Offset ClockWatch::offset_in(const ClockReading& reading) {
+ClockStepDetector::Offset ClockStepDetector::offset_in(const ClockReading& reading) {
   const auto time = reading.time.time_since_epoch();
   return {time - reading.answered, time - reading.asked};
 }
 
-bool ClockWatch::accepts(const ClockReading& reading) {
-  if (reading.era != era_) return false;
+bool ClockStepDetector::accepts(const ClockReading& reading) {
+  if (reading.epoch != epoch_) return false;
   // NTP changes a clock's rate by at most 0.05%, and there are two clocks.
   const auto drift = std::max(reading.asked - read_at_, Duration{}) / 1000;
   const auto seen = offset_in(reading);
@@ -23,20 +23,20 @@ bool ClockWatch::accepts(const ClockReading& reading) {
   return true;
 }
 
-std::optional<Duration> ClockWatch::step_to_note(const ClockReading& reading,
-                                                 Time latest_stamp) const {
-  if (reading.era == era_) {
+std::optional<Duration> ClockStepDetector::step_to_note(const ClockReading& reading,
+                                                        Time latest_stamp) const {
+  if (reading.epoch == epoch_) {
     const auto seen = offset_in(reading);
     return (seen.least - offset_.least + seen.most - offset_.most) / 2;
   }
   if (reading.time < latest_stamp) return reading.time - latest_stamp;
   // A failover or a restore has lost the note of a step, and nodes may have heard the time since.
-  if (reading.era < era()) return Duration{};
+  if (reading.epoch < epoch()) return Duration{};
   return std::nullopt;
 }
 
-void ClockWatch::adopt(const ClockReading& reading) {
-  era_ = reading.era;
+void ClockStepDetector::adopt(const ClockReading& reading) {
+  epoch_ = reading.epoch;
   offset_ = offset_in(reading);
   read_at_ = reading.asked;
 }

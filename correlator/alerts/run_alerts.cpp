@@ -1,15 +1,14 @@
-#include "correlator/alerts/news.hpp"
+#include "correlator/alerts/run_alerts.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "common/base/json_fields.hpp"
+#include "common/base/text.hpp"
 #include "common/model/checks/catalogue.hpp"
 #include "common/model/explain/leak_reasons.hpp"
 #include "common/model/explain/port_reasons.hpp"
-#include "common/model/verdict/rules.hpp"
-#include "common/model/verdict/waiving.hpp"
+#include "common/model/explain/reasons.hpp"
 
 namespace canary {
 namespace {
@@ -18,7 +17,7 @@ bool has_leak(const Verdict& verdict) {
   return std::ranges::count(verdict.checks, Finding::leak, &CheckVerdict::finding) > 0;
 }
 
-// A third party that repeats a name which has leaked already tells nothing new.
+// A third party that repeats a name which has leaked already adds nothing new.
 bool goes_further(const Verdict& late, const Verdict& in_time) {
   return std::ranges::any_of(late.checks, [&](const CheckVerdict& check) {
     const auto known = std::ranges::find(in_time.checks, check.id, &CheckVerdict::id);
@@ -48,36 +47,32 @@ Alert alert_on(const Plan& plan, const Verdict& verdict, const std::string& key,
 
 }  // namespace
 
-void from_json(const Json& json, RunNews& news) {
-  CANARY_READ_FIELDS(json, news, plan, report, hits, late_hits, first_verdict, first_had_leak)
-  mark_expired(news.plan.policy, json.at("lasted_to").get<Time>());
+bool is_being_swept(const RunActivity& activity) {
+  return (!activity.first_verdict || activity.plan.standing) &&
+         std::ranges::any_of(activity.hits, [](const Hit& hit) { return !hit.ports.empty(); });
 }
 
-bool is_being_swept(const RunNews& news) {
-  return (!news.first_verdict || news.plan.standing) &&
-         std::ranges::any_of(news.hits, [](const Hit& hit) { return !hit.ports.empty(); });
-}
-
-std::vector<Alert> alerts_for(const RunNews& news) {
-  const auto& plan = news.plan;
+std::vector<Alert> alerts_for(const RunActivity& activity) {
+  const auto& plan = activity.plan;
   std::vector<Alert> alerts;
-  const auto verdict = decide(plan, news.report, news.hits, {});
+  const auto verdict = decide(plan, activity.report, activity.hits, {});
   if (has_leak(verdict)) {
-    const bool revised = news.first_verdict && !news.first_had_leak;
-    alerts.push_back(alert_on(
-        plan, verdict, "leak",
-        plan.standing ? "standing"
-        : revised     ? "revised"
-                      : "leak",
-        plan.standing ? "A standing token was seen"
-        : revised     ? "A leak after a verdict of " + name_of(*news.first_verdict)
-                      : "A leak",
-        !news.first_verdict || revised || plan.standing));
-  } else if (news.first_verdict == Grade::fail) {
+    const bool revised = activity.first_verdict && !activity.first_had_leak;
+    alerts.push_back(alert_on(plan, verdict, "leak",
+                              plan.standing ? "standing"
+                              : revised     ? "revised"
+                                            : "leak",
+                              plan.standing ? "A standing token was seen"
+                              : revised
+                                  ? "A leak after a verdict of " + name_of(*activity.first_verdict)
+                                  : "A leak",
+                              !activity.first_verdict || revised || plan.standing));
+  } else if (activity.first_verdict == Grade::fail) {
     alerts.push_back(alert_on(plan, verdict, "fail", "fail", "A FAIL"));
   }
-  if (news.late_hits.empty()) return alerts;
-  if (const auto late = decide(plan, std::nullopt, news.late_hits, {}); goes_further(late, verdict))
+  if (activity.late_hits.empty()) return alerts;
+  if (const auto late = decide(plan, std::nullopt, activity.late_hits, {});
+      goes_further(late, verdict))
     alerts.push_back(
         alert_on(plan, late, "late", "late", "A token came too late to change its verdict"));
   return alerts;

@@ -1,38 +1,39 @@
-#include "correlator/coverage/way_in.hpp"
+#include "correlator/coverage/reachability.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "correlator/store/clock_watch.hpp"
+#include "correlator/store/clock_step_detector.hpp"
 
 namespace canary {
 namespace {
 
 // Controls go out every second while a run is open. This allows for a retry and a busy machine.
 constexpr auto longest_spacing = 4s;
-static_assert(longest_spacing <= ClockWatch::unseen_step);
+static_assert(longest_spacing <= ClockStepDetector::unseen_step);
 constexpr auto longest_delivery = 2s;
 
 // The time between two controls that were seen.
-struct Stretch {
+struct ControlInterval {
   Interval interval;
   std::vector<Time> failed;
   bool awaited = false;  // a control in it may yet be seen, or fail
 };
 
-std::vector<Stretch> stretches_of(const Endpoint& endpoint, const Facts& facts) {
-  std::vector<Stretch> stretches{{{far_past, far_future}}};
+std::vector<ControlInterval> intervals_between_controls(const Endpoint& endpoint,
+                                                        const CoverageFacts& facts) {
+  std::vector<ControlInterval> intervals{{{far_past, far_future}}};
   const auto series = std::ranges::find(facts.series, endpoint, &ControlSeries::endpoint);
-  if (series == facts.series.end()) return stretches;
+  if (series == facts.series.end()) return intervals;
   for (const auto& [sent, state] : series->controls) {
     if (state == ControlState::seen) {
-      stretches.back().interval.to = sent;
-      stretches.push_back({{sent, far_future}});
+      intervals.back().interval.to = sent;
+      intervals.push_back({{sent, far_future}});
     }
-    if (state == ControlState::failed) stretches.back().failed.push_back(sent);
-    stretches.back().awaited |= state == ControlState::under_way || state == ControlState::answered;
+    if (state == ControlState::failed) intervals.back().failed.push_back(sent);
+    intervals.back().awaited |= state == ControlState::under_way || state == ControlState::answered;
   }
-  return stretches;
+  return intervals;
 }
 
 struct DownTimes {
@@ -40,7 +41,7 @@ struct DownTimes {
   Times any_node;
 };
 
-DownTimes down_times(const Endpoint& endpoint, const Facts& facts) {
+DownTimes down_times(const Endpoint& endpoint, const CoverageFacts& facts) {
   // A resolver can use any of the zone's name servers.
   const bool by_resolver = endpoint.service == Service::resolver;
   const auto leads_here = [&](const Endpoint& served) {
@@ -63,14 +64,14 @@ DownTimes down_times(const Endpoint& endpoint, const Facts& facts) {
   return down;
 }
 
-bool failed_while_up(const Stretch& stretch, const DownTimes& down) {
+bool failed_while_up(const ControlInterval& stretch, const DownTimes& down) {
   return std::ranges::any_of(stretch.failed, [&](Time sent) {
     return intersect({{sent, sent + longest_delivery}}, down.all_nodes).empty();
   });
 }
 
 // A stop explains the controls that are missing around it, and no more than those.
-bool explains(const Times& stops, const Stretch& stretch, const Interval& surroundings,
+bool explains(const Times& stops, const ControlInterval& stretch, const Interval& surroundings,
               const Times& inside) {
   const auto met_a_stop = [&](Time sent) {
     const Interval delivery{sent, sent + longest_delivery};
@@ -87,31 +88,33 @@ Interval up_time(const Stream& stream) {
   return {stream.up_from, stream.running ? far_future : stream.heard_at};
 }
 
-WayIn assess_way_in(const Endpoint& endpoint, const Interval& window, const Facts& facts) {
+Reachability assess_reachability(const Endpoint& endpoint, const Interval& window,
+                                 const CoverageFacts& facts) {
   const auto down = down_times(endpoint, facts);
-  // The regular controls do not go there. Those of each run vouch for its own ports.
+  // The regular controls do not go there. Each run has its own controls for the ports that it
+  // sweeps.
   if (endpoint.is_every_port()) return {.stopped = intersect(down.all_nodes, {window})};
   const bool listening = down.all_nodes.empty() || down.all_nodes.back().to != far_future;
   const Interval surroundings{window.from - longest_spacing, window.to + longest_spacing};
-  WayIn way;
-  for (const auto& stretch : stretches_of(endpoint, facts)) {
+  Reachability shown;
+  for (const auto& stretch : intervals_between_controls(endpoint, facts)) {
     const auto whole = intersect({stretch.interval}, {surroundings});
     const auto inside = intersect(whole, {window});
     if (inside.empty()) continue;
     const bool is_last = stretch.interval.to == far_future;
-    way.unsettled |= listening && (stretch.awaited || is_last) && !failed_while_up(stretch, down);
+    shown.unsettled |= listening && (stretch.awaited || is_last) && !failed_while_up(stretch, down);
     if (stretch.failed.empty() && stretch.interval.length() <= longest_spacing &&
         intersect(whole, down.all_nodes).empty()) {
       continue;
     }
     const auto stops = intersect(whole, down.any_node);
     if (explains(stops, stretch, surroundings, inside)) {
-      way.stopped.push_back(inside.front());
+      shown.stopped.push_back(inside.front());
     } else {
-      way.closed.push_back(inside.front());
+      shown.closed.push_back(inside.front());
     }
   }
-  return way;
+  return shown;
 }
 
 }  // namespace canary

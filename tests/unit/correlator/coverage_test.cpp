@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "common/model/verdict/rules.hpp"
+#include "common/model/explain/reasons.hpp"
 #include "correlator/coverage/assessment.hpp"
 
 namespace canary {
@@ -22,7 +22,7 @@ class Covered : public testing::Test {
     for (const auto& endpoint : {dns_a, web_a, web_b}) {
       auto& series = facts.series.emplace_back(ControlSeries{endpoint});
       for (auto time = -2500ms; time < 12s; time += 1s)
-        series.controls.emplace_back(at(time), ControlState::seen);
+        series.controls.push_back({at(time), ControlState::seen});
     }
   }
 
@@ -61,15 +61,14 @@ class Covered : public testing::Test {
             .checks = {{.id = "dns", .by_name = true, .endpoints = {dns_a}},
                        {.id = "direct", .required = true, .endpoints = {web_a}},
                        {.id = "direct-2", .repeats = "direct", .endpoints = {web_b}}}};
-  Facts facts{.now = at(12s),
-              .streams = {{"1", "a", {dns_a, web_a}, true, at(-1h), at(11s), {}, 5},
-                          {"2", "b", {web_b}, true, at(-1h), at(11s), {}, 5}}};
+  CoverageFacts facts{.now = at(12s),
+                      .streams = {{"1", "a", {dns_a, web_a}, true, at(-1h), at(11s), {}, 5},
+                                  {"2", "b", {web_b}, true, at(-1h), at(11s), {}, 5}}};
 };
 
 TEST_F(Covered, ButForTokensInsideTlsWhereHandshakesWereShed) {
-  plan.checks.push_back({.id = "nameless",
-                         .endpoints = {web_a},
-                         .attempts = {{.method = Method::fetch, .url = "https://192.0.2.1/"}}});
+  plan.checks.push_back(
+      {.id = "nameless", .endpoints = {web_a}, .attempts = {Fetch{.url = "https://192.0.2.1/"}}});
   facts.gaps.push_back({Kind::shed, "a", at(1s), at(2s), "shed", {web_a}});
   expect_gap(Kind::shed, {"nameless"});
   EXPECT_EQ(grade(), Grade::partial);
@@ -125,7 +124,7 @@ TEST_F(Covered, EnoughIfOnlyAnOptionalPortIsClosed) {
   EXPECT_EQ(grade(), Grade::partial);
 }
 
-TEST_F(Covered, NotIfAStrangerAnswersControls) {
+TEST_F(Covered, NotIfAnUnknownListenerAnswersControls) {
   set_controls(web_b, 4s, 5s, ControlState::answered);
   EXPECT_EQ(grade(), Grade::unresolved);
 }
@@ -144,7 +143,7 @@ TEST_F(Covered, UnlessALossTouchesItsWindowAndItsEndpoints) {
   EXPECT_EQ(grade(), Grade::unresolved);
 }
 
-TEST_F(Covered, ByATwinWhileANodeIsCleanlyStopped) {
+TEST_F(Covered, ByTheSameCheckAtAnotherNodeWhileANodeIsCleanlyStopped) {
   stop_a(4s);
   expect_gap(Kind::stopped, {"dns", "direct"});
   EXPECT_EQ(grade(), Grade::partial);
@@ -152,7 +151,7 @@ TEST_F(Covered, ByATwinWhileANodeIsCleanlyStopped) {
   EXPECT_EQ(grade(), Grade::unresolved);
 }
 
-TEST_F(Covered, ByNoTwinIfTheStopHidesAClosedPort) {
+TEST_F(Covered, NotByAnotherNodeIfTheStopHidesAClosedPort) {
   stop_a(9s);
   set_controls(web_a, 0s, 9s, ControlState::failed);
   EXPECT_EQ(grade(), Grade::unresolved);

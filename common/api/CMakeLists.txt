@@ -1,0 +1,1 @@
+canary_library(api FOR_SIZE USES model)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "correlator/runs/runs.hpp"
+
+// Decides which alerts a run is due, and words them. Pure, and safe on any thread.
+namespace canary {
+
+struct Alert {
+  std::string key;  // of two alerts with one key, only the first is sent
+  std::string type;
+  std::string summary;
+  std::map<std::string, PortSet> open_ports;  // by check
+};
+
+// Whether a sweep has leaked, and more of its ports may be on their way.
+bool is_being_swept(const RunActivity& activity);
+
+// Every alert that is due for the run so far, including those that were sent already.
+std::vector<Alert> alerts_for(const RunActivity& activity);
+
+}  // namespace canary
