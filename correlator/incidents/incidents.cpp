@@ -125,7 +125,7 @@ void Incidents::join(const Plan& plan, const std::vector<Problem>& problems, boo
     const bool is_new = member == nullptr || goes_beyond(problem.extent, *member, plan.standing);
     if (!is_new && !(is_in_open && is_final)) continue;
     rows.push_back({problem, !is_in_open, is_new});
-    if (member != nullptr) rows.back().problem.time.reset();  // it is that of the first arrival
+    if (member != nullptr) rows.back().problem.time.reset();  // it dates the first arrival only
   }
   if (rows.empty()) return;
   const bool is_attended = std::ranges::any_of(members, [](const Member& member) {

@@ -40,7 +40,7 @@ struct DueRun {
   bool skipped_settling = false;
   bool cut_short = false;
   std::string cancelled_by;
-  // Only a watch has a summary, an ending and its time.
+  // `summary`, `ending` and `ended_after` apply only to a watch.
   std::optional<WatchSummary> summary;
   Ending ending = Ending::launcher_lost;
   std::optional<Duration> ended_after;
