@@ -1,40 +1,31 @@
-"""What earlier releases stored must open whole. The files in tests/stored/ never change."""
+"""What the first release stored, in tests/stored/1/, must open whole."""
 
-import json
-import shutil
 from concurrent.futures import ThreadPoolExecutor
+
+import pytest
 
 from harness.fleet import add_correlator
 from harness.postgres import Postgres
-from harness.server import Server
-from harness.system import BIN, ROOT, run
+from harness.stored_data import StoredData
+from harness.system import PSQL, ROOT, run
 from harness.wire import dig
 
-STORED = ROOT / "tests/stored/1"
-EXPECTED = json.loads((STORED / "expected.json").read_text())
+pytestmark = pytest.mark.quick
+
+STORED = StoredData(1)
+EXPECTED = STORED.expected
 MIGRATIONS = sorted((ROOT / "sql").iterdir())
 
 
-def test_a_database_a_journal_keys_and_tokens_of_version_1(world):
-    database = Postgres(world)
-    run("psql", "-Xq", "-v", "ON_ERROR_STOP=1", database.url, "-f", STORED / "database.sql")
-    server = Server(
-        world,
-        database={"url": database.url},
-        signing={"trusted": [STORED / "signing.pub"]},
-        control={"hold_down": "0s"},
-        retention={"attributed": "36000d", "unattributed": "36000d"},
-    )
-    shutil.copytree(STORED / "journal", server.data / "journal")
-    server.key_file = world.write("admin.key", EXPECTED["admin_key"])
-    server.start()
+def test_the_database_the_journal_the_keys_and_the_tokens(world):
+    server = STORED.restore(world, signing={"trusted": [STORED.folder / "signing.pub"]}).start()
 
     verdict = server.verdict(EXPECTED["verdict"])
     assert {key: verdict[key] for key in EXPECTED["verdict"]} == EXPECTED["verdict"]
     names = [one["name"] for one in server.await_sightings(len(EXPECTED["names"]), bool)]
     assert sorted(filter(None, names)) == sorted(filter(None, EXPECTED["names"]))
     assert "damaged" not in str(server.lines("node", "list"))
-    assert server.json("audit", "--checkpoint", STORED / "checkpoint.json")["intact"]
+    assert STORED.audit(server)["intact"]
 
     assert [one["run"] for one in server.lines("run", "list", "--label", "tenant=t7")] == [
         verdict["run"]
@@ -62,21 +53,13 @@ def test_a_database_a_journal_keys_and_tokens_of_version_1(world):
     assert {one["runs"] for one in server.lines("incident", "list")} == {1}
 
 
-def test_a_signed_attestation_of_version_1():
-    result = run(
-        BIN / "canary",
-        "verify",
-        STORED / "attestation.json",
-        "--key",
-        STORED / "signing.pub",
-        "--json",
-    )
-    assert json.loads(result.stdout)["run"] == EXPECTED["verdict"]["run"]
+def test_a_signed_attestation_verifies():
+    assert STORED.verify("attestation.json")["run"] == EXPECTED["verdict"]["run"]
 
 
 def test_correlators_that_start_together_migrate_an_older_database_once(world):
     database = Postgres(world)
-    run("psql", "-Xq", database.url, "-f", MIGRATIONS[0])
+    run(PSQL, "-Xq", database.url, "-f", MIGRATIONS[0])
     database.sql(
         "CREATE TABLE migrations (version integer PRIMARY KEY); INSERT INTO migrations VALUES (1);"
         "INSERT INTO environments VALUES (7, 'older', 7)"
