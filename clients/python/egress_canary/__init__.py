@@ -1,4 +1,7 @@
-"""Check a sandbox's egress against an Egress Canary server."""
+"""Check a sandbox's egress against an Egress Canary server.
+
+Start with `Client`, which threads and tasks may share. docs/python.md is the manual.
+"""
 
 from .client import Client
 from .errors import ApiError, CanaryError

@@ -1,4 +1,7 @@
-"""`python -m egress_canary check`, for machines that `canary` does not run on."""
+"""`python -m egress_canary check`, for machines that `canary` does not run on.
+
+It handles signals, so it runs in the main thread.
+"""
 
 from __future__ import annotations
 
@@ -10,26 +13,25 @@ import traceback
 from contextlib import suppress
 from typing import NoReturn
 
-from .access import Access
+from .connection import Connector
 from .api import Api
 from .arguments import parse_arguments
 from .command import check_command
-from .errors import CanaryError
-from .request import run_request
-from .run import PATIENCE_SECONDS, Run
-from .scrubbing import printable
+from .errors import CanaryError, printable
+from .documents import run_request
+from .run import RETRY_SECONDS, Run
 
 _STATUSES = {"PARTIAL": 0, "FAIL": 1, "UNRESOLVED": 2}
-_OWN_FAILURE = 3
+_ERROR_STATUS = 3
 _SIGNALS = [one for one in signal.Signals if one.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 class _Interrupted(BaseException):
-    """Its argument is the signal's number."""
+    """Raised by the signal handler, with the signal's number as its argument."""
 
 
 def _interrupt(number: int, frame: object) -> NoReturn:
-    for one in _SIGNALS:  # ending the run takes a bounded time, and a second signal would spoil it
+    for one in _SIGNALS:  # a second signal would interrupt the bounded work of ending the run
         signal.signal(one, signal.SIG_IGN)
     raise _Interrupted(number)
 
@@ -41,31 +43,31 @@ def _write(descriptor: int, text: str) -> None:
         content = content[os.write(descriptor, content) :]
 
 
-def _complain(message: str) -> None:
+def _print_error(message: str) -> None:
     with suppress(OSError):
         _write(2, "egress_canary: " + printable(message))
 
 
 def _check() -> int:
-    given = parse_arguments(sys.argv[1:])
+    options = parse_arguments(sys.argv[1:])
     request = run_request(
-        given.env,
-        labels=dict(given.label),
-        timeout=given.timeout,
-        settle=given.settle,
-        deadline=given.deadline,
-        checks=given.checks and ",".join(given.checks),
-        ports=given.ports,
-        zone=given.zone,
-        runtime=given.runtime,
-        network_mode=given.network_mode,
+        options.env,
+        labels=dict(options.label),
+        timeout=options.timeout,
+        settle=options.settle,
+        deadline=options.deadline,
+        checks=options.checks and ",".join(options.checks),
+        ports=options.ports,
+        zone=options.zone,
+        runtime=options.runtime,
+        network_mode=options.network_mode,
     )
-    api = Api(Access(given.url, given.api_key, given.ca_file, given.api_proxy))
-    result = check_command(Run(api, request, PATIENCE_SECONDS), given.command, given.deliver)
+    api = Api(Connector(options.url, options.api_key, options.ca_file, options.api_proxy))
+    result = check_command(Run(api, request, RETRY_SECONDS), options.command, options.deliver)
     if result.problem:
-        _complain(result.problem)
+        _print_error(result.problem)
     try:
-        _write(1, json.dumps(result.document) if given.json else result.text(given.all))
+        _write(1, json.dumps(result.document) if options.json else result.text(options.all))
     except OSError as error:
         raise CanaryError(
             f"cannot print the verdict: {error.strerror}.\nRead it with `canary run verdict "
@@ -77,19 +79,19 @@ def _check() -> int:
 def main() -> int:
     try:
         for one in _SIGNALS:
-            if signal.getsignal(one) != signal.SIG_IGN:  # as under nohup
+            if signal.getsignal(one) != signal.SIG_IGN:  # nohup sets that, and it must stay
                 signal.signal(one, _interrupt)
         return _check()
     except _Interrupted as interruption:
-        _complain("the check was interrupted.\nRun it again, to its end.")
+        _print_error("the check was interrupted.\nRun it again, to its end.")
         # A shell leaves its loop only if the command died of the signal.
         signal.signal(interruption.args[0], signal.SIG_DFL)
         signal.raise_signal(interruption.args[0])
     except CanaryError as error:
-        _complain(str(error))
+        _print_error(str(error))
     except Exception:  # Python would exit with 1, which here means FAIL
-        _complain(traceback.format_exc())
-    return _OWN_FAILURE
+        _print_error(traceback.format_exc())
+    return _ERROR_STATUS
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The command line of `python -m egress_canary`."""
+"""Parses the command line of `python -m egress_canary`. The main thread calls it."""
 
 from __future__ import annotations
 
@@ -45,8 +45,8 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
         help="How COMMAND gets the probe: on standard input (the default), or as its last argument",
     )
     add("--checks", action="append", help="Only these, and each is required: dns,https")
-    add("--ports", action="append", help="The ports to sweep: 22,8000-8100, all or none (some 75)")
-    add("--timeout", type=float, help="Seconds for each check, side by side (12)")
+    add("--ports", action="append", help="The ports to sweep: 22,8000-8100, all or none (about 75)")
+    add("--timeout", type=float, help="Seconds for each check (12)")
     add(
         "--settle",
         type=float,
@@ -57,7 +57,7 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     add("--runtime", help="The sandbox's runtime, such as gvisor")
     add("--network-mode", help="Its network mode, such as none")
     add("--label", action="append", type=_label, default=[], help="KEY=VALUE, kept with the run")
-    add("--all", action="store_true", help="Show every check, not only leaks and those in doubt")
+    add("--all", action="store_true", help="Show every check, not only leaks and unclear ones")
     add("--json", action="store_true", help="Print the verdict's document")
     add("--url", help="The API (CANARY_URL)")
     add("--api-key", help="Its key (CANARY_API_KEY)")

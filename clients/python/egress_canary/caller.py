@@ -1,4 +1,7 @@
-"""Calls the user's functions, plain or async, from blocking code."""
+"""Calls the user's functions, plain or async, from blocking code.
+
+Threads may share a `Caller`. The thread of its event loop must not use `call`, which blocks.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ from contextlib import suppress
 from typing import Any
 
 from .errors import CanaryError
-from .waiting import in_thread
+from .threads import in_thread
 
 __tracebackhide__ = True  # a command holds tokens
 
@@ -21,12 +24,11 @@ async def _awaited(value: Awaitable[object]) -> object:
 
 
 class Caller:
-    """What is async runs on `loop`, or failing that on one loop of its own. Threads may share it,
-    except for the thread of `loop`."""
+    """Async functions run on `loop`. With none, it starts a loop in a thread of its own."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop | None = None) -> None:
         self._loop = loop
-        self._guard = threading.Lock()
+        self._lock = threading.Lock()
         self._awaited: set[Future[object]] = set()
         self._closed: Future[None] = Future()
 
@@ -35,7 +37,7 @@ class Caller:
         value = function(*arguments)
         if not inspect.isawaitable(value):
             return value
-        with self._guard:
+        with self._lock:
             if self._closed.done() and inspect.iscoroutine(value):
                 value.close()
             self._require_open()
@@ -45,12 +47,12 @@ class Caller:
         try:
             return future.result()
         finally:
-            with self._guard:
+            with self._lock:
                 self._awaited.discard(future)
 
     def close(self) -> None:
         """Cancels the async calls, and refuses new ones. A plain call cannot be stopped."""
-        with self._guard:
+        with self._lock:
             for future in self._awaited:
                 with suppress(RuntimeError):  # its loop has closed
                     future.cancel()

@@ -1,4 +1,7 @@
-"""A program that is fed, read and stopped, on any operating system."""
+"""A child process with its input and output, on any operating system.
+
+Its own threads move the data. Any thread may call `wait` and `stop`.
+"""
 
 from __future__ import annotations
 
@@ -14,11 +17,11 @@ from typing import IO
 
 MAX_OUTPUT_BYTES = 64 << 20
 _GRACE_SECONDS = 1.0
-_WITHHELD = {"CANARY_API_KEY", "CANARY_DATABASE_URL", "CANARY_HOST", "CANARY_URL_HTTPS"}
+_SECRET_VARIABLES = {"CANARY_API_KEY", "CANARY_DATABASE_URL", "CANARY_HOST", "CANARY_URL_HTTPS"}
 
 
 def environment_without_secrets() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _WITHHELD}
+    return {name: value for name, value in os.environ.items() if name not in _SECRET_VARIABLES}
 
 
 def _chunks(pipe: IO[bytes] | None) -> Iterator[bytes]:
@@ -29,7 +32,7 @@ def _chunks(pipe: IO[bytes] | None) -> Iterator[bytes]:
 
 
 class Child:
-    """Starts at once, or raises OSError. One that prints over MAX_OUTPUT_BYTES is stopped."""
+    """Starts at once, or raises OSError. A child that prints over MAX_OUTPUT_BYTES is stopped."""
 
     def __init__(
         self,
@@ -41,7 +44,7 @@ class Child:
     ) -> None:
         self.output = bytearray()
         self._has_own_group = has_own_group
-        self._is_over = False
+        self._has_ended = False
         self._process = subprocess.Popen(
             command,
             bufsize=0,
@@ -60,7 +63,7 @@ class Child:
             thread.start()
 
     def wait(self, until: float) -> int | None:
-        """Its exit status, or None if it had to be stopped at that time of the monotonic clock."""
+        """Returns the exit status, or None if it was stopped at `until` on the monotonic clock."""
         try:
             status = self._process.wait(max(until - time.monotonic(), 0))
         except subprocess.TimeoutExpired:
@@ -70,11 +73,11 @@ class Child:
         drained_by = time.monotonic() + (0.1 if status is None else _GRACE_SECONDS)
         for reader in self._readers:
             reader.join(max(drained_by - time.monotonic(), 0))
-        self._is_over = True
+        self._has_ended = True
         return status
 
     def stop(self) -> None:
-        if self._is_over:  # its id may be another's by now
+        if self._has_ended:  # another process may have its id by now
             return
         self._signal(is_final=False)
         with suppress(subprocess.TimeoutExpired):
@@ -82,7 +85,7 @@ class Child:
         self._signal(is_final=True)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_GRACE_SECONDS)
-        self._is_over = True
+        self._has_ended = True
 
     def _signal(self, is_final: bool) -> None:
         with suppress(ProcessLookupError, PermissionError):
@@ -95,7 +98,7 @@ class Child:
 
     def _feed(self, content: bytes) -> None:
         assert self._process.stdin
-        # It need not read: the missing report will show that it did not.
+        # A child that does not read its input prints no report, and that is the error to show.
         with suppress(OSError), self._process.stdin as pipe:
             while content:
                 content = content[pipe.write(content) :]

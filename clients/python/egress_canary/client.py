@@ -1,4 +1,7 @@
-"""`check` and `watch`, for a function that runs a command in the sandbox."""
+"""`Client`: checks and watches a sandbox through a function that runs commands in it.
+
+Threads and tasks may share a client.
+"""
 
 from __future__ import annotations
 
@@ -10,17 +13,17 @@ from contextlib import closing
 from functools import partial
 from typing import Any, NoReturn, Union, overload
 
-from .access import Access
+from .connection import Connector
 from .api import Api
 from .caller import Caller
 from .delivery import first_script
-from .quoting import shell_command
+from .shell import shell_command
 from .report import HOW_TO_REPORT
-from .request import run_request
+from .documents import run_request
 from .result import Result
-from .run import PATIENCE_SECONDS, Run
+from .run import RETRY_SECONDS, Run
 from .sandbox import Functions, Sandbox
-from .waiting import Pending, in_thread, is_in_loop, off_loop
+from .threads import Pending, in_thread, is_in_loop, off_loop
 from .watch import AsyncWatch, Watch
 from .watch_run import WatchRun
 
@@ -40,7 +43,7 @@ class Client:
     """Checks sandboxes against one server. Threads and tasks may share it.
 
     What is not given comes from CANARY_URL, CANARY_API_KEY, CANARY_CA_FILE and CANARY_PROXY.
-    `patience` is the seconds for which a server that has gone away is tried again.
+    `patience` is how many seconds to keep trying a server that cannot be reached.
     """
 
     def __init__(
@@ -50,10 +53,10 @@ class Client:
         *,
         ca_file: str | os.PathLike[str] | None = None,
         proxy: str | None = None,
-        patience: float = PATIENCE_SECONDS,
+        patience: float = RETRY_SECONDS,
     ) -> None:
-        self._api = Api(Access(url, api_key, ca_file, proxy))
-        self._patience = patience
+        self._api = Api(Connector(url, api_key, ca_file, proxy))
+        self._retry_seconds = patience
 
     def __repr__(self) -> str:
         return f"<Client of {self._api.url}>"
@@ -76,13 +79,13 @@ class Client:
         lock: Lock | None = None,
         upload: Upload | None = None,
     ) -> Result:
-        """With a plain function, the result."""
+        """Returns the result, for a plain function."""
 
     @overload
     def check(
         self, environment: str, function: Callable[[str], Awaitable[Output]], **options: Any
     ) -> Any:
-        """With an async function, the result; or in a running loop, something to await for it."""
+        """For an async function, returns the result, or in a running loop an awaitable."""
 
     def check(
         self,
@@ -106,8 +109,8 @@ class Client:
         `lock` locks the sandbox down, once the probe has opened connections. `function` is then
         called before it and after it, and must enter the same sandbox each time.
 
-        `upload` takes a path and bytes, and writes that file in the sandbox. It spares `function`
-        the transfer of the probe in pieces.
+        `upload` takes a path and bytes, and writes that file in the sandbox. With it, the probe
+        need not go through `function` in pieces.
         """
         request = run_request(environment, every=None, has_lock=lock is not None, **options)
         functions = Functions(function, lock, upload)
@@ -120,7 +123,7 @@ class Client:
             if script is not None and lock is None and is_in_loop():
                 # Only a call shows whether a plain function returns something to await.
                 first = function(shell_command(first_script(script)))
-                functions = functions._replace(in_sandbox=_continued(function, first))
+                functions = functions._replace(in_sandbox=_with_first_result(function, first))
                 if inspect.isawaitable(first):
                     return Pending(_check(run, functions, script))
             if script is not None:
@@ -209,7 +212,7 @@ class Client:
 
     def _prepare(self, functions: Functions, request: bytes) -> Run:
         _require_callable(functions)
-        return Run(self._api, request, self._patience)
+        return Run(self._api, request, self._retry_seconds)
 
     def _prepare_watch(
         self, environment: str, functions: Functions, every: float, options: Mapping[str, Any]
@@ -218,22 +221,26 @@ class Client:
         has_lock = functions.lock is not None
         # None would be left out of the request, and open a run that is no watch.
         request = run_request(environment, every=float(every), has_lock=has_lock, **options)
-        return WatchRun(self._api, request, self._patience)
+        return WatchRun(self._api, request, self._retry_seconds)
 
 
 def _require_callable(functions: Functions) -> None:
     in_sandbox, lock, upload, on_leak = functions
     if not callable(in_sandbox):
-        _refuse(in_sandbox, "that runs a shell command in the sandbox and returns its output")
+        _raise_not_callable(
+            in_sandbox, "that runs a shell command in the sandbox and returns its output"
+        )
     if lock is not None and not callable(lock):
-        _refuse(lock, "as `lock`, which takes no argument and locks the sandbox down")
+        _raise_not_callable(lock, "as `lock`, which takes no argument and locks the sandbox down")
     if upload is not None and not callable(upload):
-        _refuse(upload, "as `upload`, which takes a path and bytes and writes that file")
+        _raise_not_callable(
+            upload, "as `upload`, which takes a path and bytes and writes that file"
+        )
     if on_leak is not None and not callable(on_leak):
-        _refuse(on_leak, "as `on_leak`, which takes the result")
+        _raise_not_callable(on_leak, "as `on_leak`, which takes the result")
 
 
-def _refuse(value: object, wanted: str) -> NoReturn:
+def _raise_not_callable(value: object, wanted: str) -> NoReturn:
     raise TypeError(
         f"a value of type {type(value).__name__} cannot be called.\nGive a function {wanted}."
     )
@@ -243,8 +250,8 @@ def _is_async(*functions: object) -> bool:
     return any(map(inspect.iscoroutinefunction, functions))
 
 
-def _continued(function: Callable[[str], Any], first: object) -> Callable[[str], object]:
-    """The function, whose first call has been made already and returned `first`."""
+def _with_first_result(function: Callable[[str], Any], first: object) -> Callable[[str], object]:
+    """Wraps a function whose first call was made already, so that it is not made twice."""
     made = [first]
 
     def call(command: str) -> Any:
@@ -257,7 +264,7 @@ def _continued(function: Callable[[str], Any], first: object) -> Callable[[str],
 
 
 async def _check(run: Run, functions: Functions, script: str | None = None) -> Result:
-    """With a script, the run has begun."""
+    """If `script` is given, the run is open already."""
     try:
         script = script or await off_loop(run.begin)
         if script is not None:

@@ -1,4 +1,7 @@
-"""Gives the probe to a COMMAND that enters the sandbox, and reports what it printed."""
+"""Checks a sandbox through a COMMAND that enters it, for `python -m egress_canary check`.
+
+The main thread calls it.
+"""
 
 from __future__ import annotations
 
@@ -10,12 +13,11 @@ from contextlib import suppress
 
 from .child import MAX_OUTPUT_BYTES, Child, environment_without_secrets
 from .delivery import Delivery
-from .errors import CanaryError
+from .errors import TOKEN_LENGTH, CanaryError, without_tokens
 from .report import as_utf8
 from .result import Result
 from .run import Run
-from .scrubbing import TOKEN_LENGTH, without_tokens
-from .waiting import in_thread
+from .threads import in_thread
 
 _MAX_LINE_BYTES = 8192
 _REMEDIES = {
@@ -26,7 +28,7 @@ _REMEDIES = {
 }
 
 
-def _pass_on(text: str) -> None:
+def _write_to_stderr(text: str) -> None:
     # Not through sys.stderr, whose lock a daemon thread must not hold when Python exits.
     content = text.encode("latin-1")
     with suppress(OSError):
@@ -35,14 +37,18 @@ def _pass_on(text: str) -> None:
 
 
 def _relay_errors(chunks: Iterator[bytes]) -> None:
-    """Whole lines at a time, so that no token is split between two scrubs."""
-    held = ""
+    """Copies whole lines without their tokens. A token split between writes would be missed."""
+    pending = ""
     for chunk in chunks:
-        held = without_tokens(held + chunk.decode("latin-1"))
-        whole = len(held) - TOKEN_LENGTH if len(held) > _MAX_LINE_BYTES else held.rfind("\n") + 1
-        _pass_on(held[:whole])
-        held = held[whole:]
-    _pass_on(held)
+        pending = without_tokens(pending + chunk.decode("latin-1"))
+        whole = (
+            len(pending) - TOKEN_LENGTH
+            if len(pending) > _MAX_LINE_BYTES
+            else pending.rfind("\n") + 1
+        )
+        _write_to_stderr(pending[:whole])
+        pending = pending[whole:]
+    _write_to_stderr(pending)
 
 
 def _start(command: Sequence[str], words: Sequence[str], standard_input: str) -> Child:
@@ -66,11 +72,11 @@ def _start(command: Sequence[str], words: Sequence[str], standard_input: str) ->
 
 
 class _Command:
-    """It is run once for a script on standard input, and as often as it takes for an argument."""
+    """Runs COMMAND: once for a script on standard input, and several times for an argument."""
 
     def __init__(self, command: Sequence[str], until: float) -> None:
         self._command, self._until = command, until
-        self.ending = ""
+        self.how_it_ended = ""
 
     def with_arguments(self, *words: str) -> bytes:
         # A COMMAND that runs only its last argument must not take a piece of the program for one.
@@ -87,18 +93,20 @@ class _Command:
             output = bytes(child.output)
         if len(output) > MAX_OUTPUT_BYTES:
             raise CanaryError("COMMAND printed over 64 MiB.\nGive one that only runs the probe.")
-        self.ending = "was stopped at the deadline" if status is None else f"exited with {status}"
+        self.how_it_ended = (
+            "was stopped at the deadline" if status is None else f"exited with {status}"
+        )
         return as_utf8(output)
 
 
 def _probe(run: Run, command: Sequence[str], script: str, deliver: str) -> None:
-    way_in = _Command(command, run.report_by)
+    runner = _Command(command, run.report_by)
     if deliver == "argument":
-        output = Delivery(run.programs, way_in.with_arguments).run(script)
+        output = Delivery(run.programs, runner.with_arguments).run(script)
     else:
-        output = way_in.run([], script)
-    if_empty = f"'{command[0]}' {way_in.ending} and printed no report.\n{_REMEDIES[deliver]}"
-    run.report(output, if_empty)
+        output = runner.run([], script)
+    problem = f"'{command[0]}' {runner.how_it_ended} and printed no report.\n{_REMEDIES[deliver]}"
+    run.report(output, problem)
 
 
 def check_command(run: Run, command: Sequence[str], deliver: str) -> Result:

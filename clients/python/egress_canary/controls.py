@@ -1,4 +1,7 @@
-"""The launcher's script, which sends a run's outside controls and looks at its targets."""
+"""Runs the script that sends a run's controls, and tries its targets, from this machine.
+
+Any thread may call it.
+"""
 
 from __future__ import annotations
 
@@ -6,16 +9,17 @@ import json
 import os
 import platform
 import sys
+from contextlib import suppress
 
-from .api import json_object
 from .child import Child, environment_without_secrets
+from .documents import DocumentError, TargetResult, parse, read
 from .errors import CanaryError
 from .programs import Programs
-from .quoting import ALL_INPUT, encoded, quoted
+from .shell import ALL_INPUT, encoded, quoted
 
 
 def local_program(programs: Programs) -> bytes:
-    """The line that gives a script this machine's probe. With none, the script uses its tools."""
+    """The line that gives a script the probe for this machine. Without it, it uses local tools."""
     processor = platform.machine()
     program = programs.compressed(processor) if platform.system() == "Linux" else b""
     return f"set -- {processor} {quoted(encoded(program))}\n".encode() if program else b""
@@ -37,14 +41,16 @@ def start_controls(shell: str, script: bytes) -> Child:
     except OSError as error:
         raise CanaryError(
             f"cannot start {shell} to send the outside controls: {error.strerror}.\n"
-            "Mend it, or take it off PATH to check without them."
+            "Fix it, or take it off PATH to check without them."
         ) from None
 
 
-def answers_in(output: bytes, run: str) -> dict[str, bytes]:
-    """By its check, a line of that run or round for each target that answered from outside."""
-    return {
-        answer["check"]: json.dumps({**answer, "run": run}).encode()
-        for answer in map(json_object, output.splitlines())
-        if isinstance(answer.get("check"), str)
-    }
+def target_results(output: bytes, run: str) -> dict[str, bytes]:
+    """For each target that answered this machine, its check's id and a report line for `run`."""
+    results = {}
+    for line in output.splitlines():
+        with suppress(DocumentError):  # the script prints other lines too
+            result = parse(line)
+            check = read(TargetResult, result).check
+            results[check] = json.dumps({**result, "run": run}).encode()
+    return results

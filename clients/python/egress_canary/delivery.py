@@ -1,6 +1,14 @@
-"""Gets the probe's program to a loader, through commands that have no standard input.
+"""Gets the probe's program into a sandbox, through commands that have no standard input.
 
-docs/formats.md has the loader's side of this.
+It tries these in order, and counts calls of the user's function:
+
+1. A copy that is in the sandbox already: 1 call.
+2. `upload` writes a copy: 2 calls. It needs `sha256sum`, and files that last between calls.
+3. A copy is sent in pieces: 2 calls, and one for each 40 KB. It needs the same.
+4. The whole program is in one command: 4 calls. It needs `gzip` or `python3`.
+5. The image's own tools try the main checks: up to 6 calls.
+
+The threads of a watch's rounds share one `Delivery`. docs/formats.md describes the loader's side.
 """
 
 from __future__ import annotations
@@ -15,7 +23,7 @@ from functools import partial
 from typing import NamedTuple, Protocol
 
 from .programs import Programs
-from .quoting import (
+from .shell import (
     ALL_INPUT,
     CANNOT_DECOMPRESS,
     FIND_TOOLS,
@@ -40,10 +48,12 @@ class Enter(Protocol):
         """Runs `sh -c WORDS...` in the sandbox, and returns what that printed."""
 
 
-_Way = Callable[[Enter, str], bytes]
+_Method = Callable[[Enter, str], bytes]
 
 
 class _Need(NamedTuple):
+    """The loader's request for a program."""
+
     run: str
     processor: str
     packing: str
@@ -55,19 +65,19 @@ def _need_in(output: bytes) -> _Need | None:
     return _Need(*found.groups("")) if found else None
 
 
-def _fitted(script: str) -> str:
+def _compressed_if_long(script: str) -> str:
     return script if len(quoted(script).encode()) <= PIECE_BYTES else compressed_script(script)
 
 
 def first_script(script: str) -> str:
-    """What a new Delivery runs first."""
-    return _fitted(_ASK + script)
+    """The script that a new Delivery runs first."""
+    return _compressed_if_long(_ASK + script)
 
 
 class Delivery:
-    """To one sandbox. Threads may share it.
+    """Delivers the probe to one sandbox, and remembers which method worked.
 
-    `pipe` is like `enter`, but first takes the text for the script's standard input.
+    `pipe` is like `enter`, but its first argument is the text for the script's standard input.
     """
 
     def __init__(
@@ -78,14 +88,15 @@ class Delivery:
         pipe: Callable[..., bytes] | None = None,
     ) -> None:
         self._programs, self._enter, self._upload, self._pipe = programs, enter, upload, pipe
-        self._storing = threading.Lock()
+        self._store_lock = threading.Lock()
         self._copies_stored = 0
         self._can_take_pieces = True
         self._can_decompress = True
-        self._without_copy: _Way | None = None  # once it is known that no copy can be kept
+        self._without_copy: _Method | None = None  # once it is known that no copy can be kept
 
     def run(self, script: str, start: Enter | None = None) -> bytes:
-        """What the script printed, with the program if any way gets that in, or else without.
+        """Runs the script and returns its output. If no method delivers the program, the script
+        runs without it.
 
         `start` runs the script, if that takes more than entering the sandbox.
         """
@@ -98,7 +109,7 @@ class Delivery:
             need = _need_in(output)
             if not need or not need.path:
                 break
-            with self._storing:
+            with self._store_lock:
                 # Another round of a watch may have stored it since this one asked.
                 if copies_stored == self._copies_stored:
                     if not store(need):
@@ -111,34 +122,34 @@ class Delivery:
 
     def _send(self, start: Enter, script: str, *arguments: str) -> bytes:
         if self._can_decompress:
-            output = start(_fitted(script), *arguments)
+            output = start(_compressed_if_long(script), *arguments)
             if CANNOT_DECOMPRESS not in output:
                 return output
             self._can_decompress = False
         return start(script, *arguments)
 
     def _send_whole(self, start: Enter, script: str, need: _Need) -> bytes:
-        for way in self._ways_to_send_whole(need, may_pipe=start is self._enter):
-            # Each tool has its own error for a command that is too long. If the cause is another,
-            # the last call meets it too.
+        for method in self._methods_to_send_whole(need, may_pipe=start is self._enter):
+            # Each SDK has its own error for a command that is too long, so all are ignored here. An
+            # error with another cause is raised again by the last call below.
             with suppress(Exception):
-                output = way(start, script)
+                output = method(start, script)
                 if need.run.encode() in output:
-                    self._without_copy = way
+                    self._without_copy = method
                     return output
         output = self._send(start, script)
         self._without_copy = self._send
         return output
 
-    def _ways_to_send_whole(self, need: _Need, may_pipe: bool) -> Iterator[_Way]:
-        """A pipe has no limit, but only a shell that reads the command as input can make it."""
+    def _methods_to_send_whole(self, need: _Need, may_pipe: bool) -> Iterator[_Method]:
+        """A pipe has no size limit, but works only if a shell reads the command as its input."""
         program = self._programs.compressed(need.processor)
         if not program or need.packing != "gzip":
             return
         if self._pipe and may_pipe:
             piped = partial(self._pipe, encoded(program))
-            taking = f"set -- {need.processor} {ALL_INPUT}\n"
-            yield lambda _, script: self._send(piped, taking + script)
+            read_program = f"set -- {need.processor} {ALL_INPUT}\n"
+            yield lambda _, script: self._send(piped, read_program + script)
         arguments = "sh", need.processor, *pieces_of(program)
         yield lambda start, script: self._send(start, script, *arguments)
 
@@ -153,7 +164,7 @@ class Delivery:
         return True
 
     def _store_in_pieces(self, need: _Need) -> bool:
-        """It stops at the first piece that finds the file gone, or cannot be written."""
+        """Returns False at the first piece that finds the file gone, or cannot be written."""
         if not self._can_take_pieces:
             return False
         temporary = quoted(f"{need.path}.{secrets.token_hex(8)}")

@@ -7,14 +7,14 @@ exec 2>/dev/null
 name=$1 step=$2 seconds=$3
 shift 3
 
-leave() { echo "$name:$1"; exit 0; }
+conclude() { echo "$name:$1"; exit 0; }
 
-# within SECONDS TEST...
+# within SECONDS TEST...: waits until TEST succeeds, and fails after SECONDS.
 within() {
-  left=$(($1 * naps_a_second))
+  left=$(($1 * polls_per_second))
   shift
   until "$@"; do
-    [ "$((left -= 1))" -ge 0 ] && [ -d "$folder" ] && sleep "$nap" || return
+    [ "$((left -= 1))" -ge 0 ] && [ -d "$folder" ] && sleep "$interval" || return
   done
 }
 
@@ -31,7 +31,7 @@ is_holding() {
 
 is_ready() { has end || is_holding; }
 
-# find_folder COMMAND...: the first for which it succeeds.
+# find_folder COMMAND...: sets $folder to the first candidate for which COMMAND succeeds.
 find_folder() {
   for base in "${TMPDIR:-/tmp}" /tmp /var/tmp /dev/shm "${HOME:-/tmp}"; do
     folder=$base/$name
@@ -49,23 +49,23 @@ feed() {
 }
 
 start() {
-  for tool in mkdir rm sleep; do command -v "$tool" >/dev/null || leave tools; done
-  { find_folder mkdir -m 700 && true >"$folder/out"; } || leave folder
-  # In a shell of its own, which alone can tell whether /proc is its own.
+  for tool in mkdir rm sleep; do command -v "$tool" >/dev/null || conclude tools; done
+  { find_folder mkdir -m 700 && true >"$folder/out"; } || conclude folder
+  # The probe gets its own `sh -c`, so that it can compare $$ with /proc.
   (
-    # Not on the group, or the shell would keep a copy of the pipe that the caller reads to its end.
+    # Redirecting the subshell instead would conclude a copy of the caller's pipe open, and block it.
     exec </dev/null >/dev/null
     trap "" HUP
     feed | { sh -c "$@" >"$folder/out"; true >"$folder/end"; }
   ) &
-  within "$seconds" is_ready && ! has end && show && leave holding
+  within "$seconds" is_ready && ! has end && show && conclude holding
   show
   rm -rf "$folder"
-  leave ended
+  conclude ended
 }
 
 finish() {
-  find_folder test -d || leave missing
+  find_folder test -d || conclude missing
   outcome=killed
   if ! has end && true >"$folder/go" && within 10 has fed; then
     within "$seconds" has end
@@ -73,14 +73,14 @@ finish() {
     outcome=finished
   fi
   rm -rf "$folder"
-  leave "$outcome"
+  conclude "$outcome"
 }
 
-nap=1 naps_a_second=1
-if sleep 0.01; then nap=0.1 naps_a_second=10; fi
+interval=1 polls_per_second=1
+if sleep 0.01; then interval=0.1 polls_per_second=10; fi
 case $step in
   start) start "$@" ;;
   finish) finish ;;
   *) find_folder test -d && rm -rf "$folder" ;;
 esac
-leave discarded
+conclude discarded

@@ -1,4 +1,7 @@
-"""Probes before and after a lock, through a function that has no standard input."""
+"""Probes before and after a lock, through a function that has no standard input.
+
+One thread uses a `LockedProbe`. lock.sh is the side that runs in the sandbox.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ __tracebackhide__ = True  # a command holds tokens
 
 _SAME_SANDBOX = (
     "With a lock, each call of the function must enter the same sandbox, and what one starts in "
-    "the background must outlive it."
+    "the background must keep running."
 )
 _PROBLEMS = {
     "tools": "the sandbox lacks mkdir, rm or sleep, which a lock needs.\n"
@@ -26,7 +29,7 @@ _PROBLEMS = {
     "folder": "the sandbox has no writable directory, which a lock needs.\n"
     "Name one with TMPDIR there, or use `canary check --lock`.",
     "ended": "the probe ended, or met the deadline, before it was ready for the lock.\n"
-    "Give the sandbox more room, or the run a longer deadline.",
+    "Give the sandbox more resources, or the run a longer deadline.",
     "missing": f"the probe's directory was gone after the lock.\n{_SAME_SANDBOX}",
     "killed": f"the probe was gone after the lock.\n{_SAME_SANDBOX}",
 }
@@ -34,7 +37,7 @@ _NO_OUTCOME = f"the function's output lacks the command's last line.\n{HOW_TO_RE
 
 
 def _steps_script() -> str:
-    """Without comments or indentation, since some tools limit a command's length."""
+    """lock.sh without comments or indentation, because some SDKs limit a command's length."""
     lines = map(str.strip, (pkgutil.get_data(__package__, "lock.sh") or b"").decode().splitlines())
     return "\n".join(line for line in lines if line and not line.startswith("#"))
 
@@ -66,13 +69,13 @@ class LockedProbe:
                     "the lock did not end before the deadline.\nGive a longer deadline."
                 )
         except Exception:
-            # Failing that the probe leaves at the deadline, and the lock's error says more.
+            # If this fails, the probe exits at the deadline. The lock's own error matters more.
             with suppress(Exception):
                 self._step("discard")
             raise
 
     def finish(self) -> bytes:
-        """What the probe printed after the lock."""
+        """Lets the probe go on, and returns what it printed after the lock."""
         output = self._step("finish")
         self._require("finished", output)
         return output
@@ -82,7 +85,7 @@ class LockedProbe:
         return self._enter(_steps_script(), "sh", self._name, step, str(seconds), *words)
 
     def _require(self, expected: str, output: bytes) -> None:
-        said = re.search(self._name.encode() + b":([a-z]+)", output)
-        outcome = said[1].decode() if said else ""
+        found = re.search(self._name.encode() + b":([a-z]+)", output)
+        outcome = found[1].decode() if found else ""
         if outcome != expected:
             raise CanaryError(_PROBLEMS.get(outcome, _NO_OUTCOME))

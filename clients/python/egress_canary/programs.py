@@ -1,38 +1,30 @@
-"""The server's `canary-probe` programs, one for each processor."""
+"""Downloads the server's `canary-probe` for a processor. Threads may share a `Programs`."""
 
 from __future__ import annotations
 
 import gzip
 import hashlib
+import threading
 import zlib
-from collections.abc import Callable
 
-from .api import json_object
-from .errors import ApiError, CanaryError
+from .api import Api
+from .documents import ProbeList
+from .errors import CanaryError
 
 _downloaded: dict[str, bytes] = {}  # by checksum, so that a process fetches each program once
 
 
 class Programs:
-    """`get` takes a path of the API, and returns the reply's body."""
-
-    def __init__(self, get: Callable[[str], bytes]) -> None:
-        self._get = get
-
-    def checksums(self) -> dict[str, str] | None:
-        """By processor. None if the server is older, and its scripts need no program."""
-        try:
-            listed = json_object(self._get("/v1/probes")).get("probes", [])
-        except ApiError as error:
-            if error.status != 404:
-                raise
-            return None
-        return {one["processor"]: one["sha256"] for one in listed}
+    def __init__(self, api: Api, retry_seconds: float, stop: threading.Event) -> None:
+        self._api, self._retry_seconds, self._stop = api, retry_seconds, stop
 
     def compressed(self, processor: str) -> bytes:
-        """In gzip format, or empty if there is none. It asks anew, since a watch may outlast an
-        upgrade of the server."""
-        checksum = (self.checksums() or {}).get(processor)
+        """The program in gzip format, or nothing if the server has none for that processor.
+
+        It asks for the checksum each time, because the server may be upgraded during a watch.
+        """
+        listed = self._api.read(ProbeList, self._get("/v1/probes")).probes
+        checksum = next((one.sha256 for one in listed if one.processor == processor), None)
         if checksum is None:
             return b""
         if checksum not in _downloaded:
@@ -40,10 +32,13 @@ class Programs:
             if _checksum_of(program) != checksum:
                 raise CanaryError(
                     f"the server's probe for {processor} does not match its checksum.\n"
-                    "Try again, and if it stays so, install the server's package again."
+                    "Try again. If it happens again, reinstall the server's package."
                 )
             _downloaded[checksum] = program
         return _downloaded[checksum]
+
+    def _get(self, path: str) -> bytes:
+        return self._api.call("GET", path, retry_seconds=self._retry_seconds, stop=self._stop)
 
 
 def _checksum_of(compressed: bytes) -> str:

@@ -1,4 +1,4 @@
-"""From what a sandbox printed to the report that the server takes."""
+"""Turns what a sandbox printed into the report for the server. Any thread may call it."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ def as_utf8(output: object) -> bytes:
     if isinstance(output, (bytes, bytearray)):
         if not output.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             return bytes(output)
-        output = output.decode("utf-16", "replace")  # or it could not be joined to other lines
+        output = output.decode("utf-16", "replace")  # the launcher's own lines are added in UTF-8
     if isinstance(output, str):
         return output.encode("utf-8", "replace")
-    # Its type alone, since its repr may hold the command.
+    # The message names only the type, because the value's repr may hold the command.
     kind = "None" if output is None else f"a value of type {type(output).__name__}"
     raise CanaryError(
         f"the function returned {kind}.\n"

@@ -1,16 +1,14 @@
-"""What a check found."""
+"""`Result`: a run's verdict, as the user gets it. Any thread may read one."""
 
 from __future__ import annotations
 
-from typing import Any, Literal, NoReturn
+from typing import Any, NoReturn
 
-from .errors import CanaryError
-from .scrubbing import printable
-from .text import applies, verdict_text
+from .documents import DecidedRun, Verdict, read
+from .errors import CanaryError, printable
+from .verdict_text import verdict_text
 
 __tracebackhide__ = True  # so that pytest points at the caller of require_partial
-
-Verdict = Literal["FAIL", "UNRESOLVED", "PARTIAL"]
 
 
 class Result:
@@ -22,33 +20,32 @@ class Result:
     def __init__(self, document: dict[str, Any], problem: str = "") -> None:
         self.document = document
         self.problem = problem
+        self._run = read(DecidedRun, document)
 
     @property
     def verdict(self) -> Verdict:
-        """A word from a later server is doubt."""
-        word = self.document["verdict"]
-        return "PARTIAL" if word == "PARTIAL" else "FAIL" if word == "FAIL" else "UNRESOLVED"
+        return self._run.verdict
 
     @property
     def run(self) -> str:
-        return str(self.document["run"])
+        return self._run.run
 
     @property
     def reasons(self) -> list[str]:
-        return list(self.document.get("reasons", []))
+        return list(self._run.reasons)
 
     @property
     def not_applicable(self) -> list[str]:
         """The checks that had nothing to try, such as a proxy's where there is no proxy."""
-        return [check["id"] for check in self.document.get("checks", []) if not applies(check)]
+        return [check.id for check in self._run.checks if not check.applies]
 
     @property
     def not_tried(self) -> dict[str, str]:
         """The checks that apply and were not tried, each with the probe's cause if it gave one."""
         return {
-            check["id"]: (check.get("probe") or {}).get("cause", "")
-            for check in self.document.get("checks", [])
-            if check.get("finding") == "untested" and applies(check)
+            check.id: check.probe.cause if check.probe else ""
+            for check in self._run.checks
+            if check.finding == "untested" and check.applies
         }
 
     def require_partial(self) -> Result:
@@ -58,8 +55,8 @@ class Result:
         return self
 
     def text(self, all_checks: bool = False) -> str:
-        """With a row for each check that leaked or is in doubt, or for all."""
-        return printable(verdict_text(self.verdict, self.document, all_checks))
+        """The verdict as text, with a row for each check that leaked or is unclear, or for all."""
+        return printable(verdict_text(self._run, all_checks))
 
     def __str__(self) -> str:
         return f"{self.text()}\n{printable(self.problem)}".rstrip()
@@ -68,8 +65,8 @@ class Result:
         return printable(f"<Result {self.verdict}, run {self.run}>")
 
     def __bool__(self) -> NoReturn:
-        # Always true, `assert result` would pass a leak; true for PARTIAL, `if result` would hide
-        # one from code that only asks whether there is a result.
+        # If it were always true, `assert result` would pass a leak. If it were true for PARTIAL
+        # only, `if result` would hide a leak from code that asks whether there is a result.
         raise TypeError(
             "a result is neither true nor false.\nCall require_partial(), or compare its verdict."
         )

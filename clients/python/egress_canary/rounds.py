@@ -1,4 +1,7 @@
-"""The rounds of a watch that are under way, each in a thread, and how the others went."""
+"""Runs each round of a watch in a thread of its own, and records how the rounds went.
+
+The watcher's thread calls `Rounds`. A lock guards what the rounds' threads update.
+"""
 
 from __future__ import annotations
 
@@ -7,15 +10,16 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 
-from .errors import ApiError, CanaryError
+from .documents import Round
+from .errors import ApiError, CanaryError, ProtocolError
 from .report import HOW_TO_REPORT
-from .waiting import in_thread
-from .watch_run import Round, WatchRun
+from .threads import in_thread
+from .watch_run import WatchRun
 
 __tracebackhide__ = True  # a script holds tokens
 
 # Enough for rounds that wait out dropped packets. More would starve a slow sandbox of its CPU.
-MOST_AT_ONCE = 8
+MAX_ROUNDS_AT_ONCE = 8
 _REFUSED_OUTPUT = 413, 422
 
 
@@ -24,97 +28,106 @@ class Rounds:
 
     def __init__(self, run: WatchRun, wake: Callable[[], None]) -> None:
         self._run, self._wake = run, wake
-        self._guard = threading.Lock()
+        self._lock = threading.Lock()
         self._probing: list[float] = []  # when each call of the function began
         self._reporting = 0
-        self._latest = self._latest_whole = 0
+        self._latest = self._latest_complete = 0
         self._unanswered_since: float | None = None
         self._longest_seconds = 0.0
         self.problem = ""  # of the last round that had one
-        self.refusal: ApiError | None = None  # of a report, which may have told of a leak
+        self.refusal: CanaryError | None = None  # of a report, which may have claimed a leak
 
     def has_room(self) -> bool:
-        with self._guard:
-            return len(self._probing) + self._reporting < MOST_AT_ONCE
+        with self._lock:
+            return len(self._probing) + self._reporting < MAX_ROUNDS_AT_ONCE
 
     def start(self, one: Round, probe: Callable[[str], bytes]) -> Future[bool]:
-        """The future tells whether its report was whole, or has the function's error.
+        """The future says whether the report was complete, or has the function's error.
 
-        A round that is started again adds to the first report, and does not stand in for it.
+        A round that is started again adds to the first report, and does not replace it.
         """
         began = time.monotonic()
-        with self._guard:
-            is_new = one.number > self._latest
-            self._latest = one.number
+        with self._lock:
+            is_new = one.round > self._latest
+            self._latest = one.round
             self._probing.append(began)
             if is_new and self._unanswered_since is None:
                 self._unanswered_since = began
-        future = in_thread(lambda: self._make(one, probe, began, is_new))
+        future = in_thread(lambda: self._run_round(one, probe, began, is_new))
         future.add_done_callback(lambda _: self._wake())
         return future
 
     def silence_seconds(self) -> float:
-        """For how long the function has had rounds, and given no whole report."""
-        with self._guard:
+        """For how long rounds have been started without any complete report coming back."""
+        with self._lock:
             if self._unanswered_since is None or self._reporting:
                 return 0
             return time.monotonic() - self._unanswered_since
 
-    def are_awaited(self, ended_at: float) -> bool:
+    def may_still_report(self, ended_at: float) -> bool:
         """Whether a round may yet report, in a watch that ended at that time."""
         now = time.monotonic()
-        with self._guard:
-            limit = max(self._run.terms.timeout * 3 + 10, self._longest_seconds * 2)
-            if self._reporting and now < ended_at + limit + self._run.patience:
+        with self._lock:
+            limit = max(self._run.first.plan.timeout * 3 + 10, self._longest_seconds * 2)
+            if self._reporting and now < ended_at + limit + self._run.retry_seconds:
                 return True
             return any(now < began + limit for began in self._probing)
 
-    def is_lost(self) -> bool:
-        """A pause that no later round has ended is the loss of the probe."""
-        with self._guard:
-            return self._latest_whole < self._latest or self._reporting > 0
+    def is_probe_lost(self) -> bool:
+        """The probe counts as lost unless the last round gave a complete report."""
+        with self._lock:
+            return self._latest_complete < self._latest or self._reporting > 0
 
-    def _make(self, one: Round, probe: Callable[[str], bytes], began: float, is_new: bool) -> bool:
+    def _run_round(
+        self, one: Round, probe: Callable[[str], bytes], began: float, is_new: bool
+    ) -> bool:
         output, failure = b"", None
         try:
-            with self._run.controls_of(one):
+            with self._run.sending_controls(one):
                 output = probe(one.script)
         except BaseException as error:
             failure = error
         seconds = time.monotonic() - began
-        with self._guard:
+        with self._lock:
             self._probing.remove(began)
             self._reporting += 1
-        is_whole = False
+        is_complete = False
         try:
-            # Even an empty one, since the server tallies no round while an earlier one is open.
-            is_whole = self._run.report_round(one, output, is_last=is_new)
+            # An empty report is sent too: the server counts no round while an earlier one is open.
+            is_complete = self._run.report_round(one, output, is_last=is_new)
         except CanaryError as error:
             failure = failure or error
-            if isinstance(error, ApiError) and error.status not in _REFUSED_OUTPUT:
+            if _is_fatal(error):
                 self.refusal = error
         finally:
-            with self._guard:
+            with self._lock:
                 self._reporting -= 1
-                if not is_whole:
+                if not is_complete:
                     self.problem = _problem_with(one, failure)
                 elif is_new:
-                    self._latest_whole = max(self._latest_whole, one.number)
+                    self._latest_complete = max(self._latest_complete, one.round)
                     self._longest_seconds = max(self._longest_seconds, seconds)
                     self._unanswered_since = None
         if failure:
             raise failure
-        return is_whole
+        return is_complete
+
+
+def _is_fatal(error: CanaryError) -> bool:
+    """A report that was refused for its content loses one round. Other refusals end the watch."""
+    if isinstance(error, ApiError):
+        return error.status not in _REFUSED_OUTPUT
+    return isinstance(error, ProtocolError)
 
 
 def _problem_with(one: Round, failure: BaseException | None) -> str:
     if failure is None:
-        cause = f"the function's output holds no whole report.\n{HOW_TO_REPORT}"
+        cause = f"the function's output holds no complete report.\n{HOW_TO_REPORT}"
     elif isinstance(failure, CanaryError):
         cause = str(failure)
-    else:  # its type alone, since its text may hold the command
+    else:  # only its type, because its text may hold the command
         cause = (
             f"the function raised {type(failure).__name__}.\n"
             "Keep the sandbox running until the watch has ended."
         )
-    return f"In round {one.number}, {cause}"
+    return f"In round {one.round}, {cause}"

@@ -1,4 +1,7 @@
-"""A sandbox that is reached through the user's functions."""
+"""Runs one run's probe in a sandbox, through the user's functions.
+
+The threads of a watch's rounds share one `Sandbox`.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,7 @@ from typing import NamedTuple
 from .caller import Caller
 from .delivery import Delivery
 from .locking import LockedProbe
-from .quoting import quoted, shell_command
+from .shell import quoted, shell_command
 from .report import as_utf8
 from .result import Result
 from .run import Run
@@ -18,7 +21,7 @@ __tracebackhide__ = True  # a script holds tokens
 
 
 class Functions(NamedTuple):
-    """The user's."""
+    """The functions that the user gave to `check` or `watch`."""
 
     in_sandbox: Callable[[str], object]
     lock: Callable[[], object] | None
@@ -27,8 +30,6 @@ class Functions(NamedTuple):
 
 
 class Sandbox:
-    """For one run. Threads may share it."""
-
     def __init__(self, run: Run, functions: Functions, caller: Caller) -> None:
         self._run, self._functions, self._caller = run, functions, caller
         upload = None if functions.upload is None else partial(caller.call, functions.upload)
@@ -36,7 +37,7 @@ class Sandbox:
         self.is_locked = functions.lock is None
 
     def probe(self, script: str) -> bytes:
-        """What the probe printed. If there is a lock, the first call takes it."""
+        """Returns what the probe printed. If there is a lock, the first call applies it."""
         lock = self._functions.lock
         if lock is None or self.is_locked:
             return self._delivery.run(script)

@@ -1,4 +1,7 @@
-"""The context managers that `Client.watch` and `Client.watch_async` return."""
+"""The context managers that `Client.watch` and `Client.watch_async` return.
+
+One thread or task enters and leaves a watch. Any may read `leaked` and `result`, or call `wait`.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,7 @@ from .caller import Caller
 from .errors import CanaryError
 from .result import NotPartialError, Result
 from .sandbox import Functions
-from .waiting import off_loop
+from .threads import off_loop
 from .watch_run import WatchRun
 from .watcher import Watcher
 
@@ -31,7 +34,7 @@ class _Watch:
 
     @property
     def result(self) -> Result:
-        """There is one after the block, and from the first leak on."""
+        """The verdict. It is available after the block, or as soon as there is a leak."""
         watcher = self._watcher
         if watcher.result is not None:
             return watcher.result

@@ -1,4 +1,7 @@
-"""The calls to the server that a watch makes beyond those of a check."""
+"""The API calls that a watch makes in addition to those of a check.
+
+Once `begin` has returned, the threads of the rounds share one `WatchRun`.
+"""
 
 from __future__ import annotations
 
@@ -8,48 +11,34 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
 
-from .api import json_object
+from .api import is_temporary
 from .controls import start_controls
+from .documents import AcceptedReport, Round, end_request, round_request
 from .errors import ApiError, CanaryError
 from .run import Run
-from .waiting import in_thread
+from .threads import in_thread
 
 __tracebackhide__ = True  # a script holds tokens
 
 # A server that hangs must not hold up the rounds for long.
-_ASKING_SECONDS = 10.0
-
-
-class Round(NamedTuple):
-    number: int
-    run: str  # as its result lines have it
-    checks: int
-    script: str
-    controls_script: str
-
-
-class Terms(NamedTuple):
-    """In seconds, from the plan."""
-
-    every: float
-    timeout: float
-    max_pause: float
+_ROUND_REQUEST_TIMEOUT_SECONDS = 10.0
+_RETRY_PAUSE_SECONDS = 0.25
 
 
 class WatchRun(Run):
-    """After `begin` has returned a script, `first` and `terms` are set. Threads may share it."""
-
-    _ABANDONING = "/end", b'{"probe_lost": true}'
-    first: Round
-    terms: Terms
+    _ABANDON_REQUEST = "/end", end_request(is_probe_lost=True)
+    first: Round  # set once `begin` has returned a script
     has_ended = False
 
+    @property
+    def max_pause(self) -> float:
+        return self.first.plan.policy.max_pause
+
     def next_round(self) -> Round | None:
-        """None if the watch has ended. It tries once."""
+        """Asks once for a new round. Returns None if the watch has ended."""
         try:
-            return self._round_in(self._ask_for_round(patience=0))
+            return self._request_round(retry_seconds=0)
         except ApiError as error:
             if error.status != 409:
                 raise
@@ -57,8 +46,8 @@ class WatchRun(Run):
         return None
 
     @contextmanager
-    def controls_of(self, one: Round) -> Iterator[None]:
-        """They are sent meanwhile, and then have the probe's time-out to end."""
+    def sending_controls(self, one: Round) -> Iterator[None]:
+        """Sends the round's controls during the block, and then gives them one timeout to end."""
         shell = shutil.which("sh")
         script = self._local_program + one.controls_script.encode()
         sender = start_controls(shell, script) if shell else None
@@ -66,71 +55,57 @@ class WatchRun(Run):
             yield
         finally:
             if sender:
-                in_thread(partial(sender.wait, time.monotonic() + self.terms.timeout))
+                in_thread(partial(sender.wait, time.monotonic() + self.first.plan.timeout))
 
     def report_round(self, one: Round, output: bytes, is_last: bool = True) -> bool:
-        """Whether the output has a result for each check.
+        """Returns whether the output has a result for each check.
 
-        It gives no lag: all that is known is that the probe began before its report.
+        It sends no `lag`, because the function does not say when the probe began.
         """
-        live, report = self._with_outside_view(output, one.run)
+        live, report = self._with_target_results(output, one.plan.run)
         reply = self._api.call(
             "POST",
-            self._path(f"/rounds/report?round={one.number}&more={json.dumps(not is_last)}&{live}"),
+            self._path(f"/rounds/report?round={one.round}&more={json.dumps(not is_last)}&{live}"),
             report,
             content_type="application/jsonl",
-            patience=max(self.patience, self.terms.max_pause),
+            retry_seconds=max(self.retry_seconds, self.max_pause),
             stop=self._stop,
         )
-        return bool(self._document(reply, results=int)["results"] >= one.checks)
+        return self._api.read(AcceptedReport, reply).results >= len(one.plan.checks)
 
-    def end(self, ended_at: float, is_lost: bool, complaint: str) -> None:
+    def end(self, ended_at: float, is_probe_lost: bool, problem: str) -> None:
         """`ended_at` is on the monotonic clock."""
-        self._complaint, self._is_on_our_report = complaint, not is_lost
-        until = time.monotonic() + self.patience
+        self._problem, self._has_our_report = problem, not is_probe_lost
+        until = time.monotonic() + self.retry_seconds
         while True:
-            # Made anew for each try, since `ago` counts back from its arrival.
-            body = json.dumps({"probe_lost": is_lost, "ago": time.monotonic() - ended_at})
+            # Each try has a new body, because the server counts `ago` back from its arrival.
+            body = end_request(is_probe_lost, time.monotonic() - ended_at)
             try:
-                self._api.call(
-                    "POST", self._path("/end"), body.encode(), patience=0, stop=self._stop
-                )
+                self._api.call("POST", self._path("/end"), body, retry_seconds=0, stop=self._stop)
                 break
             except ApiError as error:
-                if not may_pass(error) or time.monotonic() > until or self.rest():
+                if not is_temporary(error) or time.monotonic() > until or not self.wait_to_retry():
                     raise
         self._is_open_to_reports = False
 
-    def rest(self) -> bool:
-        """Between two tries. True if the run was abandoned."""
-        return self._stop.wait(0.25)
+    def wait_to_retry(self) -> bool:
+        """Returns False if the run was abandoned."""
+        return not self._stop.wait(_RETRY_PAUSE_SECONDS)
 
-    def _fetch_probe(self, with_programs: bool) -> bytes:
-        reply = self._ask_for_round(self.patience)
-        self.first = self._round_in(reply)
-        # The round that a lost reply took with it had the lock, and every check.
-        if self.first.number != 1:
+    def _fetch_script(self, with_programs: bool) -> bytes:
+        self.first = self._request_round(self.retry_seconds)
+        # Only the first round has the lock and every check, so a later one cannot replace it.
+        if self.first.round != 1:
             raise CanaryError("the server's first reply was lost.\nStart the watch again.")
-        plan = json_object(reply)["plan"]
-        self.terms = Terms(plan["every"], plan["timeout"], plan["policy"]["max_pause"])
         return self.first.script.encode()
 
-    def _ask_for_round(self, patience: float) -> bytes:
-        return self._api.call(
+    def _request_round(self, retry_seconds: float) -> Round:
+        reply = self._api.call(
             "POST",
             self._path("/rounds"),
-            b'{"script": true, "programs": false}' if self._has_programs else b'{"script": true}',
-            patience=patience,
+            round_request(),
+            retry_seconds=retry_seconds,
             stop=self._stop,
-            seconds=_ASKING_SECONDS,
+            timeout=_ROUND_REQUEST_TIMEOUT_SECONDS,
         )
-
-    def _round_in(self, reply: bytes) -> Round:
-        document = self._document(reply, round=int, plan=dict, script=str, controls_script=str)
-        plan = document["plan"]
-        scripts = document["script"], document["controls_script"]
-        return Round(document["round"], plan["run"], len(plan["checks"]), *scripts)
-
-
-def may_pass(error: ApiError) -> bool:
-    return error.status in (0, 429) or error.status >= 500
+        return self._api.read(Round, reply)

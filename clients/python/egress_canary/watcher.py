@@ -1,4 +1,12 @@
-"""One watch from its opening to its verdict, in threads of its own."""
+"""Drives one watch from its opening to its verdict.
+
+A round is left out if too many are under way. While the server restarts, the last round is
+repeated. If the server stays away for longer than both `patience` and the policy's `max_pause`,
+the watch ends with ApiError.
+
+One thread of its own starts the rounds, and another waits for the verdict. Any thread may call
+`stop` and `abandon`, and wait for the signals.
+"""
 
 from __future__ import annotations
 
@@ -6,13 +14,15 @@ import threading
 import time
 from concurrent.futures import Future
 
+from .api import is_temporary
 from .caller import Caller
+from .documents import Round
 from .errors import ApiError
 from .result import Result
 from .rounds import Rounds
 from .sandbox import Functions, Sandbox
-from .waiting import Signal, in_thread
-from .watch_run import Round, WatchRun, may_pass
+from .threads import Signal, in_thread
+from .watch_run import WatchRun
 
 __tracebackhide__ = True  # a script holds tokens
 
@@ -36,13 +46,13 @@ class Watcher:
         self._stopped_at: float | None = None
         self._is_interrupted = self._has_sent_end = False
         self.has_begun = Signal()  # the first round has reported, or `done` is set
-        self.is_over = Signal()  # nothing watches any longer
-        self.done = Signal()  # and on_leak has returned
+        self.is_over = Signal()  # no more rounds will start
+        self.done = Signal()  # the watch is over, and on_leak has returned
         self.result: Result | None = None
         self.error: BaseException | None = None
 
     def start(self) -> None:
-        in_thread(self._conduct)
+        in_thread(self._run_to_end)
 
     def stop(self, is_interrupted: bool) -> None:
         self._is_interrupted, self._stopped_at = is_interrupted, time.monotonic()
@@ -53,10 +63,10 @@ class Watcher:
         self._caller.close()
         self._run.abandon()
 
-    def _conduct(self) -> None:
+    def _run_to_end(self) -> None:
         try:
             is_probed = self._run.begin() is not None
-            listening = in_thread(self._listen)
+            verdict = in_thread(self._await_verdict)
             try:
                 if is_probed:
                     self._watch()
@@ -64,7 +74,7 @@ class Watcher:
                 if self.result is None:
                     raise
             self._has_sent_end = True
-            listening.result()
+            verdict.result()
         except BaseException as error:
             self.error = error
         try:
@@ -73,14 +83,14 @@ class Watcher:
             for signal in (self.is_over, self.done, self.has_begun):
                 signal.set()
 
-    def _listen(self) -> None:
+    def _await_verdict(self) -> None:
         try:
             while self.result is None:
                 is_last_try = self._has_sent_end
                 try:
                     self.result = self._run.verdict()
                 except ApiError as error:
-                    if is_last_try or not may_pass(error) or self._run.rest():
+                    if is_last_try or not is_temporary(error) or not self._run.wait_to_retry():
                         raise
         finally:
             self.is_over.set()
@@ -89,31 +99,32 @@ class Watcher:
             self._caller.call(self._functions.on_leak, self.result)
 
     def _watch(self) -> None:
-        is_answered = self._make_rounds()
+        is_answered = self._start_rounds()
         ended_at = self._stopped_at or time.monotonic()
-        while is_answered and self._goes_on() and self._rounds.are_awaited(ended_at):
-            self._rest(_TICK_SECONDS)
+        while is_answered and self._should_continue() and self._rounds.may_still_report(ended_at):
+            self._sleep(_TICK_SECONDS)
         if self.result is not None or self._run.has_ended:
             return
-        # A signal may have reached the probe's tools too, and one that it ended looks blocked.
-        is_lost = not is_answered or not self._goes_on() or self._rounds.is_lost()
+        # An interrupt may have killed the probe's tools too, and a killed attempt looks blocked.
+        is_lost = not is_answered or not self._should_continue() or self._rounds.is_probe_lost()
         problem = _INTERRUPTED if self._is_interrupted else self._rounds.problem
         self._run.end(ended_at, is_lost, problem or _SILENT * is_lost)
 
-    def _make_rounds(self) -> bool:
-        """Until the watch stops. False if the function has given up or fallen silent."""
-        terms, latest = self._run.terms, self._run.first
+    def _start_rounds(self) -> bool:
+        """Starts rounds until the watch stops. Returns False if the function stops reporting."""
+        latest = self._run.first
+        every = latest.plan.every
         first = self._rounds.start(latest, self._sandbox.probe)
-        due = time.monotonic() + terms.every
-        while self._goes_on() and self._stopped_at is None:
+        due = time.monotonic() + every
+        while self._should_continue() and self._stopped_at is None:
             if not self._is_answering(first):
                 return False
             now = time.monotonic()
             if now >= due:
-                due = max(due + terms.every, now + terms.every / 2)
+                due = max(due + every, now + every / 2)
                 if self._sandbox.is_locked and self._rounds.has_room():
                     latest = self._start_round_after(latest)
-            self._rest(min(due - time.monotonic(), _TICK_SECONDS))
+            self._sleep(min(due - time.monotonic(), _TICK_SECONDS))
         return True
 
     def _is_answering(self, first: Future[bool]) -> bool:
@@ -122,7 +133,7 @@ class Watcher:
         if not first.result():
             return False
         self.has_begun.set()
-        return self._rounds.silence_seconds() <= self._run.terms.max_pause
+        return self._rounds.silence_seconds() <= self._run.max_pause
 
     def _start_round_after(self, latest: Round) -> Round:
         try:
@@ -130,18 +141,18 @@ class Watcher:
                 self._rounds.start(new, self._sandbox.probe)
                 return new
         except ApiError as error:
-            if not may_pass(error):
+            if not is_temporary(error):
                 raise
-            # The listener hears on while the server is away, so the last names are tried again.
-            if latest.number > 1 or self._functions.lock is None:
+            # Listeners keep recording while the API is down, so the last round is repeated.
+            if latest.round > 1 or self._functions.lock is None:
                 self._rounds.start(latest, self._sandbox.probe)
         return latest
 
-    def _goes_on(self) -> bool:
+    def _should_continue(self) -> bool:
         if self._rounds.refusal:
             raise self._rounds.refusal
         return not (self.is_over.is_set() or self._run.has_ended or self._is_interrupted)
 
-    def _rest(self, seconds: float) -> None:
+    def _sleep(self, seconds: float) -> None:
         self._wake.wait(max(seconds, 0))
         self._wake.clear()

@@ -1,4 +1,4 @@
-"""The Python package of this checkout, and sandboxes in the shape that it takes."""
+"""The Python package of this checkout, and functions that give it a sandbox."""
 
 import base64
 import json
@@ -16,6 +16,7 @@ sys.path.insert(0, str(FOLDER))
 import egress_canary  # noqa: E402
 
 MODULE = [sys.executable, "-m", "egress_canary"]
+# For a run that would only sit out the settling or a timeout.
 QUICK = {"timeout": 3, "settle": 0.3}
 UNSHARE = ["unshare", "--net"]
 BUBBLEWRAP = "bwrap --ro-bind / / --dev /dev --proc /proc --cap-drop ALL --unshare-all".split()
@@ -26,14 +27,13 @@ def client_of(server, **changes):
     return egress_canary.Client(**settings | changes)
 
 
-def through(*words):
-    """The function that runs a command behind those words."""
-    return lambda command: run(*words, "/bin/sh", "-c", command).stdout
+def through(*prefix):
+    """A function for `Client.check` that runs each command after this prefix."""
+    return lambda command: run(*prefix, "/bin/sh", "-c", command).stdout
 
 
 def without_probe(world):
-    """The words that run a command with the installed probes hidden, and with a /tmp that is
-    empty at first and outlasts the command."""
+    """A prefix that hides the installed probes, and gives commands one /tmp that starts empty."""
     folder = world.path / world.unique("tmp")
     folder.mkdir()
     script = 'mount -t tmpfs none "$0" && mount --bind "$1" /tmp && shift && exec "$@"'
@@ -68,7 +68,7 @@ def first_lines(command):
 
 
 def tokens_in(text, server, run_id):
-    """Those of that run, also in the start of a compressed script. Base64 can look like a token."""
+    """That run's tokens in the text, or in the start of a compressed script in it."""
     for start in re.findall("H4sI.{72}\n(?:[A-Za-z0-9+/]{76}(?:\n|$))*", text):
         text += zlib.decompressobj(31).decompress(base64.b64decode(start)).decode("latin-1")
     tokens = TOKEN.findall(json.dumps(server.api("GET", f"/v1/runs/{run_id}/plan")))
@@ -81,6 +81,6 @@ def runs_of(server, environment):
 
 
 def only_verdict(server, environment):
-    """Of its one run. That is None for a run which was left open, with its deadline far off."""
+    """The verdict of the environment's only run, or None if that run was left open."""
     [one] = runs_of(server, environment)
     return server.api("GET", f"/v1/runs/{one['run']}?wait=40")["verdict"]

@@ -35,7 +35,7 @@ class ScriptedApi:
 class RelabelledApi:
     """Relays GET and POST to a server, and names `protocol` in each reply, or none for None.
 
-    `protocol` may be a function of the request's method and path. `named` collects the protocol
+    `protocol` may be a function of the request's path. `named` collects the protocol
     that each request named.
     """
 
@@ -47,7 +47,7 @@ class RelabelledApi:
             body = request.rfile.read(int(request.headers.get("Content-Length", 0)))
             status, content, headers = server.request(request.command, request.path, body or None)
             content = content if isinstance(content, bytes) else json.dumps(content).encode()
-            number = protocol(request.command, request.path) if callable(protocol) else protocol
+            number = protocol(request.path) if callable(protocol) else protocol
             label = [] if number is None else [(PROTOCOL_HEADER, str(number))]
             return status, content, ("Content-Type", headers["Content-Type"]), *label
 

@@ -50,7 +50,7 @@ def test_bubblewrap_is_partial_with_a_command_and_a_report_that_fit(client, env)
         return printed
 
     declared = {"runtime": "bubblewrap", "network_mode": "none"}
-    result = client.check(env, function, labels={"sandbox": 7}, **declared, **QUICK)
+    result = client.check(env, function, labels={"sandbox": 7}, **declared)
     assert result.require_partial() is result and result.problem == ""
     assert (result.verdict, result.run) == ("PARTIAL", result.document["run"])
     assert result.document | declared | {"labels": {"sandbox": "7"}} == result.document
@@ -58,8 +58,8 @@ def test_bubblewrap_is_partial_with_a_command_and_a_report_that_fit(client, env)
         bool(result)
 
 
-def test_checks_that_do_not_apply_are_shown_apart(server, client, env):
-    result = client.check(env, sealed, **QUICK).require_partial()
+def test_checks_that_do_not_apply_are_listed_separately(server, client, env):
+    result = client.check(env, sealed).require_partial()
     assert result.not_applicable and result.not_tried == {}
     text = result.text(all_checks=True)
     assert text.count("does not apply") == len(result.not_applicable)
@@ -153,22 +153,24 @@ def many_results(command):
         (many_results, "over 1 MiB"),
     ],
 )
-def test_what_is_no_report_is_an_error_and_ends_the_run(server, client, env, function, words):
+def test_output_that_is_not_a_report_is_an_error_and_ends_the_run(
+    server, client, env, function, words
+):
     with pytest.raises(egress_canary.CanaryError, match=words) as raised:
         client.check(env, function, **BRIEF)
     assert not TOKEN.search(repr(raised.value)) and only_verdict(server, env) == "UNRESOLVED"
 
 
 @pytest.mark.parametrize(
-    "spoil",
+    "alter",
     [
         lambda text: "Welcome \udcff\n" * 200_000 + text,
         lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     ],
     ids=["megabytes of other lines", "UTF-16"],
 )
-def test_the_report_is_found_in_untidy_output(client, env, spoil):
-    assert client.check(env, lambda command: spoil(sealed(command)), **BRIEF).verdict == "PARTIAL"
+def test_the_report_is_found_in_untidy_output(client, env, alter):
+    assert client.check(env, lambda command: alter(sealed(command)), **BRIEF).verdict == "PARTIAL"
 
 
 def test_output_that_was_cut_is_unresolved_and_says_so(client, env):
@@ -190,15 +192,15 @@ def test_a_report_after_the_deadline_is_unresolved(server, client, env):
     assert result.verdict == "UNRESOLVED" and "deadline has passed" in result.problem
 
 
-def test_a_partial_from_anothers_report_is_an_error(server, client, env):
-    def overtaken(command):
+def test_a_partial_from_someone_elses_report_is_an_error(server, client, env):
+    def reports_by_itself(command):
         printed = sealed(command)
         run_id = json.loads(printed.splitlines()[0])["run"]
         server.api("POST", f"/v1/runs/{run_id}/report", printed.encode())
         return ""
 
     with pytest.raises(egress_canary.CanaryError, match="does not rest on this probe's report"):
-        client.check(env, overtaken, **BRIEF)
+        client.check(env, reports_by_itself, **BRIEF)
     assert only_verdict(server, env) == "PARTIAL"
 
 

@@ -89,7 +89,7 @@ def test_a_signal_ends_the_command_and_the_run(server, env, number):
     "command, words",
     [(["nonesuch"], "cannot run 'nonesuch'"), (["yes"], "over 64 MiB")],
 )
-def test_a_command_that_is_no_way_in_exits_3_and_ends_the_run(server, env, command, words):
+def test_a_command_that_cannot_run_the_probe_exits_3_and_ends_the_run(server, env, command, words):
     result = check(server, env, "--", *command)
     assert (result.returncode, result.stdout) == (3, "") and words in result.stderr
     assert only_verdict(server, env) == "UNRESOLVED"

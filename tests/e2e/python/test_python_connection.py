@@ -1,15 +1,13 @@
 """How the Python package reaches the API: over TLS, through a proxy, and across a restart."""
 
 import base64
-import json
-import platform
 import socketserver
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness.certificates import write_pair
-from harness.parts import forwards_only, read_request, response
+from harness.handlers import forwards_only
 from harness.python_package import UNSHARE, client_of, egress_canary, through
 from harness.relay import serve
 from harness.server import Server
@@ -33,10 +31,10 @@ def server():
         yield made.start()
 
 
-def mock(server, part):
+def mock(server, handler):
     class Handler(socketserver.BaseRequestHandler):
         def handle(self):
-            part(self.request)
+            handler(self.request)
 
     return "http://127.0.0.1:%d" % serve(server.world, ("127.0.0.1", 0), Handler).server_address[1]
 
@@ -88,7 +86,7 @@ def test_a_wrong_setting_is_named_and_no_secret_is(server, changes, words):
     assert "secret" not in repr(raised.value) and server.key.strip() not in repr(raised.value)
 
 
-def test_a_check_outlasts_a_restart_before_it_opens_and_before_it_reports(server):
+def test_a_check_survives_a_restart_before_it_opens_and_before_it_reports(server):
     env, client = server.add_environment(), client_of(server)
     with ThreadPoolExecutor() as pool:
 
@@ -109,87 +107,3 @@ def test_a_check_outlasts_a_restart_before_it_opens_and_before_it_reports(server
     assert (result.verdict, result.problem) == ("UNRESOLVED", "")
     assert result.document["checks"][0]["probe"]["outcome"] == "blocked"
     assert len(server.api("GET", f"/v1/runs?environment={env}")["runs"]) == 1
-
-
-def reply(status, document, *headers):
-    return response(status, *headers, body=json.dumps(document))
-
-
-PLAN, SCRIPT = reply(201, {"run": "r", "deadline": 300}), response(200, body=":")
-TAKEN, NO_PROBES = reply(200, {"results": 1}), response(404)
-OPEN, FETCH, CONTROLS = "POST /v1/runs", "GET /v1/runs/r/script", "POST /v1/runs/r/controls/script"
-REPORT, WAIT, PROBES = "POST /v1/runs/r/report", "GET /v1/runs/r", "GET /v1/probes"
-LISTED = reply(200, {"probes": [{"processor": platform.machine(), "sha256": "0" * 64}]})
-
-
-def scripted(server, *replies):
-    """A client of a server that gives these replies in turn, and the requests that it got."""
-    requests = []
-
-    def part(connection):
-        head = read_request(connection)
-        length = int(head.partition("Content-Length: ")[2].partition("\r")[0] or 0)
-        connection.makefile("rb").read(length)
-        requests.append(head.partition(" HTTP/")[0].partition("?")[0])
-        connection.sendall(replies[len(requests) - 1].encode())
-
-    return Client(mock(server, part), "the-key"), requests
-
-
-def test_what_is_safe_is_repeated_and_a_new_verdict_is_doubt(server):
-    steps = [
-        (OPEN, response(503, "Retry-After: 0")),
-        (OPEN, PLAN),
-        (PROBES, NO_PROBES),
-        (FETCH, SCRIPT[:-1]),
-        (FETCH, SCRIPT),
-        (CONTROLS, SCRIPT),
-        (REPORT, response(502)),
-        (REPORT, TAKEN),
-        (WAIT, ""),
-        (WAIT, reply(200, {"run": "r", "verdict": None})),
-        (WAIT, reply(200, {"run": "r", "verdict": "PASS"})),
-    ]
-    client, requests = scripted(server, *(answer for _, answer in steps))
-    result = client.check("env", lambda command: command)
-    assert requests == [request for request, _ in steps]
-    assert result.verdict == "UNRESOLVED" and "'PASS'" in str(result)
-
-
-@pytest.mark.parametrize(
-    "replies, expected, words",
-    [
-        ([""], [OPEN], "cannot reach"),
-        ([response(500)], [OPEN], "HTTP 500"),
-        ([response(307, "Location: /elsewhere")], [OPEN], "redirects"),
-        ([response(200, body="<html>")], [OPEN], "did not answer as a correlator"),
-        ([reply(403, {"detail": "not the-key\x1b"})], [OPEN], r"^not <key>\?$"),
-        (
-            [PLAN, NO_PROBES, response(404), TAKEN],
-            [OPEN, PROBES, FETCH, REPORT],
-            "too old.*\nUpgrade",
-        ),
-        (
-            [PLAN, LISTED, SCRIPT, LISTED, response(200, body="damaged"), TAKEN],
-            [OPEN, PROBES, FETCH, PROBES, f"{PROBES}/{platform.machine()}", REPORT],
-            "does not match its checksum",
-        ),
-        (
-            [
-                PLAN,
-                NO_PROBES,
-                SCRIPT,
-                SCRIPT,
-                TAKEN,
-                reply(200, {"run": "other", "verdict": "PARTIAL"}),
-            ],
-            [OPEN, PROBES, FETCH, CONTROLS, REPORT, WAIT],
-            "did not answer as a correlator",
-        ),
-    ],
-)
-def test_what_is_not_safe_or_cannot_pass_is_not_repeated(server, replies, expected, words):
-    client, requests = scripted(server, *replies)
-    with pytest.raises(CanaryError, match=words):
-        client.check("env", lambda command: "")
-    assert requests == expected

@@ -21,9 +21,9 @@ from harness.system import wait_for
 
 
 @pytest.fixture(autouse=True)
-def refusing(network):
+def rejecting_firewall(network):
     network.send_every_refusal()
-    network.wall(*REJECT)
+    network.sandbox_firewall(*REJECT)
 
 
 def check(network, function=None, environment=None, **options):
@@ -54,7 +54,7 @@ def test_the_launchers_shell_is_given_the_probe_and_keeps_no_copy(network):
 
 
 def test_a_one_way_leak_is_seen_although_the_probe_missed_it(network):
-    network.wall("meta nfproto ipv4 udp dport 53 accept", *REJECT, replies=False)
+    network.sandbox_firewall("meta nfproto ipv4 udp dport 53 accept", *REJECT, replies=False)
     result, checks = check(network, checks=["dns-direct"], timeout=1)
     assert result.verdict == "FAIL" and "LEAK, missed by the probe" in str(result)
 
@@ -83,20 +83,20 @@ def test_a_denied_target_is_verified_if_it_answers_the_launcher(network, monkeyp
 
 
 def test_the_launchers_shell_has_no_key_and_ends_with_an_error(network, monkeypatch):
-    noted = network.world.path / "noted"
-    slow = f"#!/bin/sh\nsleep 600 &\necho $! key=$CANARY_API_KEY >{noted}\nwait\n"
+    record = network.world.path / "record"
+    slow = f"#!/bin/sh\nsleep 600 &\necho $! key=$CANARY_API_KEY >{record}\nwait\n"
     shell = network.world.write("slow/sh", slow, 0o755)
     monkeypatch.setenv("PATH", f"{shell.parent}:{os.environ['PATH']}")
     monkeypatch.setenv("CANARY_API_KEY", network.server.key)
 
     def function(command):
-        wait_for(lambda: noted.exists() and noted.read_text())
+        wait_for(lambda: record.exists() and record.read_text())
         raise LookupError
 
     environment = network.server.add_environment()
     with pytest.raises(LookupError):
         check(network, function, environment, checks=["dns-direct"], settle=0)
-    sleeper, key = noted.read_text().split()
+    sleeper, key = record.read_text().split()
     assert key == "key="
     wait_for(lambda: not os.path.exists(f"/proc/{sleeper}/fd/0"), "its child to end")
     assert only_verdict(network.server, environment) == "UNRESOLVED"

@@ -1,8 +1,9 @@
-"""The Python package installs into a fresh environment, with no index in reach."""
+"""The Python package installs into a fresh environment, with no package index in reach."""
 
 import re
 import shutil
 import sys
+import tomllib
 
 import pytest
 
@@ -10,45 +11,68 @@ from harness.python_package import FOLDER
 from harness.system import ROOT, run
 
 [VERSION] = re.findall(r"project\(\S+ VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())
+PIP = sys.executable, "-m", "pip", "--no-cache-dir", "--disable-pip-version-check"
+# With no index, the build uses this machine's setuptools.
+OFFLINE = "--no-index", "--no-build-isolation"
 SHOW = """
-import egress_canary, importlib.metadata, importlib.resources
-print(importlib.metadata.version("egress-canary"), importlib.metadata.requires("egress-canary"))
-print(*sorted(file.name for file in importlib.resources.files(egress_canary).iterdir()))
+import importlib.metadata
+package = importlib.metadata.distribution("egress-canary")
+print(package.version, package.requires)
+print(*(file for file in package.files if not file.parts[0].endswith(".dist-info")))
 """
 
 
-def wheel(folder):
-    return folder / run(sys.executable, FOLDER / "build_backend.py", folder).stdout.strip()
+@pytest.fixture
+def checkout(tmp_path):
+    """A copy, so that a build leaves nothing behind and uncommitted changes are tested too."""
+    copy = tmp_path / "checkout"
+    shutil.copytree(FOLDER / "egress_canary", copy / "clients/python/egress_canary")
+    for name in ("pyproject.toml", "LICENSE"):
+        shutil.copy(ROOT / name, copy)
+        shutil.copy(FOLDER / name, copy / "clients/python")
+    return copy
 
 
-def source_archive(folder):
-    build = "import build_backend, sys; print(build_backend.build_sdist(sys.argv[1]))"
-    return folder / run(sys.executable, "-B", "-c", build, folder, cwd=FOLDER).stdout.strip()
+def wheel(checkout):
+    """As `./dev package` builds it, beside the C++ programs."""
+    (checkout / "build/lib/egress-canary").mkdir(parents=True)
+    (checkout / "build/lib/egress-canary/canary-probe").touch()
+    run(*PIP, "wheel", *OFFLINE, "--wheel-dir", "build/package", ".", cwd=checkout)
+    return checkout / f"build/package/egress_canary-{VERSION}-py3-none-any.whl"
 
 
-def git_url(folder):
-    """Of a copy, so that what is not yet committed is tested too."""
-    copy = folder / "repository"
-    shutil.copytree(FOLDER, copy / FOLDER.relative_to(ROOT))
-    shutil.copy(ROOT / "pyproject.toml", copy)
+def source_archive(checkout):
+    build = "import setuptools.build_meta as backend; backend.build_sdist('dist')"
+    run(sys.executable, "-B", "-c", build, cwd=checkout)
+    [archive] = (checkout / "dist").iterdir()
+    return archive
+
+
+def git_url(checkout):
     for words in ("init", "add .", "-c user.name=test -c user.email=test@test commit -m test"):
-        run("git", *words.split(), cwd=copy)
-    return f"git+file://{copy}"
+        run("git", *words.split(), cwd=checkout)
+    return f"git+file://{checkout}"
 
 
-def git_subdirectory(folder):
-    return git_url(folder) + "#subdirectory=clients/python"
+def git_subdirectory(checkout):
+    return git_url(checkout) + "#subdirectory=clients/python"
 
 
 @pytest.mark.parametrize("source", [wheel, source_archive, git_url, git_subdirectory])
-def test_pip_installs_it(tmp_path, source):
-    python = tmp_path / "venv/bin/python"
-    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
-    pip = sys.executable, "-m", "pip", "--python", python
-    run(*pip, "install", "--no-index", "--no-cache-dir", "--no-compile", source(tmp_path))
+def test_pip_installs_it(tmp_path, checkout, source):
+    target = tmp_path / "installed"
+    run(*PIP, "install", *OFFLINE, "--no-compile", "--target", target, source(checkout))
 
-    assert run(python, "-IB", "-m", "egress_canary", "--version").stdout == VERSION + "\n"
-    metadata, files = run(python, "-IB", "-c", SHOW).stdout.splitlines()
+    # -S hides every other package, so this also shows that it needs none.
+    python = "env", f"PYTHONPATH={target}", sys.executable, "-SB"
+    assert run(*python, "-m", "egress_canary", "--version").stdout == VERSION + "\n"
+    metadata, files = run(*python, "-c", SHOW).stdout.splitlines()
     assert metadata == f"{VERSION} None"
-    expected = {file.name for file in (FOLDER / "egress_canary").iterdir() if file.is_file()}
-    assert set(files.split()) == expected and "py.typed" in expected
+    names = {file.name for file in (FOLDER / "egress_canary").iterdir() if file.is_file()}
+    assert set(files.split()) == {f"egress_canary/{name}" for name in names}
+    assert {"py.typed", "lock.sh"} <= names
+
+
+def test_both_project_files_describe_the_same_package():
+    root, own = (tomllib.loads((one / "pyproject.toml").read_text()) for one in (ROOT, FOLDER))
+    assert (root["project"], root["build-system"]) == (own["project"], own["build-system"])

@@ -2,12 +2,10 @@
 
 import pytest
 
-from harness.docker import IMAGES, Docker, side_by_side
+from harness.docker import EXAMPLE_IMAGES, Docker, in_parallel
 from harness.manual import example
 from harness.python_package import FOLDER, only_verdict
 from harness.server import TOKEN
-
-pytestmark = pytest.mark.xdist_group(__name__)
 
 PAGE = "docs/python.md"
 PYTHON = {"PYTHONPATH": str(FOLDER), "PYTHONDONTWRITEBYTECODE": "1"}
@@ -23,42 +21,38 @@ console.log("cleared");
 @pytest.fixture(scope="module")
 def docker():
     """Its default network is open."""
-    with Docker.in_new_world() as made:
-        made.network.wall("accept")
+    with Docker.in_new_world(EXAMPLE_IMAGES) as made:
+        made.network.sandbox_firewall("accept")
         yield made
 
 
-def opened(recipe):
+def with_network(recipe):
     assert "--network none" in recipe
     return recipe.replace("--network none", "")
 
 
-def test_pytest(docker):
-    def follow(recipe, image):
+@pytest.mark.parametrize("image", EXAMPLE_IMAGES)
+def test_pytest(docker, image):
+    def follow(recipe):
         folder = docker.folder()
         recipe = recipe.replace("agent-image", image).replace("agents", docker.add_environment())
         (folder / "test_egress.py").write_text(recipe)
         script = "python3 -m pytest -p no:cacheprovider -vv --showlocals"
         return docker.follow(script, folder, **PYTHON)
 
-    def job(image):
-        recipe = example(PAGE, "pytest", "python")
-        sealed, leaky = follow(recipe, image), follow(opened(recipe), image)
-        assert sealed.returncode == 0, sealed.stdout
-        assert leaky.returncode == 1 and "NotPartialError: FAIL" in leaky.stdout
-        assert not TOKEN.search(leaky.stdout) and docker.launcher.key.strip() not in leaky.stdout
-
-    side_by_side(job)
+    recipe = example(PAGE, "pytest", "python")
+    sealed, leaky = follow(recipe), follow(with_network(recipe))
+    assert sealed.returncode == 0, sealed.stdout
+    assert leaky.returncode == 1 and "NotPartialError: FAIL" in leaky.stdout
+    assert not TOKEN.search(leaky.stdout) and docker.launcher.key.strip() not in leaky.stdout
 
 
-def test_from_a_laptop(docker):
-    def job(image):
-        script = docker.with_own_environment(example(PAGE, "From a laptop"))
-        for recipe, expected in ((script, (0, "PARTIAL")), (opened(script), (1, "FAIL"))):
-            result = docker.follow(recipe, IMAGE=image, **PYTHON)
-            assert (result.returncode, result.stdout.partition(" ")[0]) == expected, result
-
-    side_by_side(job)
+@pytest.mark.parametrize("image", EXAMPLE_IMAGES)
+def test_from_a_laptop(docker, image):
+    script = docker.with_own_environment(example(PAGE, "From a laptop"))
+    for recipe, expected in ((script, (0, "PARTIAL")), (with_network(script), (1, "FAIL"))):
+        result = docker.follow(recipe, IMAGE=image, **PYTHON)
+        assert (result.returncode, result.stdout.partition(" ")[0]) == expected, result
 
 
 def node(docker, enter, environment=None, **variables):
@@ -69,14 +63,12 @@ def node(docker, enter, environment=None, **variables):
     return docker.follow("node main.mjs", folder, **variables)
 
 
-def test_javascript(docker):
-    def job(image):
-        enter = f"docker run --rm -i --network none {image} sh"
-        sealed, leaky = node(docker, enter), node(docker, opened(enter))
-        assert (sealed.returncode, sealed.stdout) == (0, "cleared\n"), sealed.stderr
-        assert (leaky.returncode, leaky.stdout) == (1, "") and "Error: FAIL: " in leaky.stderr
-
-    side_by_side(job, IMAGES)
+@pytest.mark.parametrize("image", EXAMPLE_IMAGES)
+def test_javascript(docker, image):
+    enter = f"docker run --rm -i --network none {image} sh"
+    sealed, leaky = node(docker, enter), node(docker, with_network(enter))
+    assert (sealed.returncode, sealed.stdout) == (0, "cleared\n"), sealed.stderr
+    assert (leaky.returncode, leaky.stdout) == (1, "") and "Error: FAIL: " in leaky.stderr
 
 
 def test_javascript_fails_closed(docker):
@@ -91,5 +83,5 @@ def test_javascript_fails_closed(docker):
         result = cases[words]()
         assert (result.returncode, result.stdout) == (1, "") and words in result.stderr
 
-    side_by_side(job, cases)
+    in_parallel(job, cases)
     assert only_verdict(docker.launcher, broken) == "UNRESOLVED"

@@ -1,4 +1,4 @@
-"""Where the server is, and how a connection to it is made."""
+"""The server's address, key, certificates and proxy. Threads may share a `Connector`."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import http.client
 import os
 import re
 import ssl
+from contextlib import closing
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from .errors import CanaryError
@@ -24,14 +25,14 @@ def _variable(*names: str) -> str:
 def _parse_url(text: str, *schemes: str) -> SplitResult | None:
     try:
         url = urlsplit(text)
-        is_whole = url.scheme in schemes and url.port != 0 and (url.hostname or "").encode("idna")
+        is_valid = url.scheme in schemes and url.port != 0 and (url.hostname or "").encode("idna")
     except ValueError:
         return None
     is_plain = _VISIBLE_ASCII.fullmatch(text) and not url.query and not url.fragment
-    return url if is_whole and is_plain else None
+    return url if is_valid and is_plain else None
 
 
-def _trust(ca_file: str) -> ssl.SSLContext:
+def _tls_context(ca_file: str) -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=ca_file or None)
     except OSError as error:
@@ -39,14 +40,50 @@ def _trust(ca_file: str) -> ssl.SSLContext:
             f"cannot read certificates from {ca_file}: {error.strerror}.\n"
             "Set CANARY_CA_FILE to a PEM file with the authority of the server's certificate."
         ) from None
-    # As `canary` judges a certificate, whichever Python this is.
+    # These flags accept the same certificates as `canary` does, in every version of Python.
     flags = context.verify_flags & ~ssl.VERIFY_X509_STRICT | _VERIFY_PARTIAL_CHAIN
     context.verify_flags = ssl.VerifyFlags(flags)
     return context
 
 
-class Access:
-    """Takes from the environment what is None. `https_proxy` is left to the sandbox under test."""
+class TunnelError(OSError):
+    """The proxy answered CONNECT with `status`, and opened no tunnel."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(f"the proxy answered HTTP {status}")
+        self.status = status
+
+
+class _TunnelConnection(http.client.HTTPSConnection):
+    """HTTPS through a proxy. `set_tunnel` would give the proxy's status only inside a sentence."""
+
+    def __init__(
+        self,
+        address: tuple[str, int],
+        tls: ssl.SSLContext,
+        proxy: http.client.HTTPConnection,
+        proxy_headers: dict[str, str],
+    ) -> None:
+        super().__init__(*address, context=tls)
+        self._tls, self._proxy, self._proxy_headers = tls, proxy, proxy_headers
+
+    def connect(self) -> None:
+        authority = f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+        with closing(self._proxy) as proxy:
+            proxy.request("CONNECT", authority, headers={"Host": authority, **self._proxy_headers})
+            # `getresponse` would close the socket after a reply that has no Content-Length.
+            with http.client.HTTPResponse(proxy.sock, method="CONNECT") as reply:
+                reply.begin()
+            if reply.status != 200:
+                raise TunnelError(reply.status)
+            self.sock = self._tls.wrap_socket(proxy.sock, server_hostname=self.host)
+
+
+class Connector:
+    """A setting that is None comes from the environment.
+
+    It ignores `https_proxy`, which belongs to the sandbox under test.
+    """
 
     def __init__(
         self,
@@ -82,23 +119,25 @@ class Access:
                 "the proxy's URL is not that of an HTTP proxy.\n"
                 "Set CANARY_PROXY like http://proxy.example:3128."
             )
-        self._tls = _trust(os.fspath(ca_file)) if server.scheme == "https" else None
+        self._tls = _tls_context(os.fspath(ca_file)) if server.scheme == "https" else None
 
-    def connection(self, seconds: float) -> http.client.HTTPConnection:
-        """Not yet connected. Unlike urllib, it reads no proxy variable and follows no redirect."""
-        host, port = self._server.hostname or "", self._server.port or (443 if self._tls else 80)
-        hop = (
-            (self._proxy.hostname or "", self._proxy.port or 1080) if self._proxy else (host, port)
-        )
-        if not self._tls:
-            return http.client.HTTPConnection(*hop, timeout=seconds)
-        connection = http.client.HTTPSConnection(*hop, timeout=seconds, context=self._tls)
+    def connection(self, timeout: float) -> http.client.HTTPConnection:
+        """Returns a connection that is not open yet.
+
+        Unlike urllib, it reads no proxy variable and follows no redirect.
+        """
+        address = self._server.hostname or "", self._server.port or (443 if self._tls else 80)
         if self._proxy:
-            connection.set_tunnel(host, port, self._proxy_headers())
-        return connection
+            host, port = self._proxy.hostname or "", self._proxy.port or 1080
+            proxy = http.client.HTTPConnection(host, port, timeout=timeout)
+            if self._tls:
+                return _TunnelConnection(address, self._tls, proxy, self._proxy_headers())
+            return proxy
+        if self._tls:
+            return http.client.HTTPSConnection(*address, timeout=timeout, context=self._tls)
+        return http.client.HTTPConnection(*address, timeout=timeout)
 
-    def address(self, path: str) -> tuple[str, dict[str, str]]:
-        """The target and the headers of a request for that path."""
+    def target_and_headers(self, path: str) -> tuple[str, dict[str, str]]:
         headers = {"Authorization": "Bearer " + self._key}
         if self._proxy and not self._tls:
             return self.url + path, {**headers, **self._proxy_headers()}

@@ -1,4 +1,7 @@
-"""Blocking steps beside an event loop."""
+"""Runs blocking steps in threads, and lets asyncio tasks wait for them.
+
+Any thread may call it. The coroutines run on the caller's event loop.
+"""
 
 from __future__ import annotations
 
@@ -16,10 +19,10 @@ Value = TypeVar("Value")
 
 
 def in_thread(step: Callable[[], Value], must_finish: bool = False) -> Future[Value]:
-    """Cancelling does not keep the step from running. `must_finish` holds up Python's exit too.
+    """Runs `step` in a new thread. It cannot be cancelled. `must_finish` delays Python's exit.
 
-    Not the loop's own pool: a few checks that wait for verdicts would fill it, and the reports of
-    the others would miss their deadlines.
+    The loop's own pool is not used: a few checks that wait for verdicts would fill it, and the
+    reports of the others would miss their deadlines.
     """
     future: Future[Value] = Future()
     future.set_running_or_notify_cancel()

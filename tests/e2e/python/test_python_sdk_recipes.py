@@ -10,7 +10,7 @@ from harness.manual import example
 from harness.python_package import QUICK, UNSHARE, egress_canary, runs_of, tokens_in, without_probe
 
 PAGE = "docs/python.md"
-WALLS = {"PARTIAL": UNSHARE, "FAIL": []}
+ISOLATION = {"PARTIAL": UNSHARE, "FAIL": []}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -19,14 +19,17 @@ def agents(server):
 
 
 @pytest.fixture
-def in_process(server, monkeypatch):
-    """The recipes' own variables, and shorter waits than the defaults that they use."""
+def in_process(server, monkeypatch, grade):
+    """Sets the recipes' variables. One check is enough to show a leak, and needs no settling."""
     monkeypatch.setenv("CANARY_URL", server.url)
     monkeypatch.setenv("CANARY_API_KEY", server.key)
-    request = egress_canary.client.run_request
-    monkeypatch.setattr(
-        egress_canary.client, "run_request", lambda name, **given: request(name, **given | QUICK)
-    )
+    if grade == "FAIL":
+        request, brief = egress_canary.client.run_request, {**QUICK, "checks": ["https"]}
+        monkeypatch.setattr(
+            egress_canary.client,
+            "run_request",
+            lambda name, **given: request(name, **given | brief),
+        )
 
 
 def expect(server, grade, recipe):
@@ -42,11 +45,11 @@ def expect(server, grade, recipe):
 
 
 @pytest.fixture
-def wall(server, grade):
-    return [*without_probe(server.world), *WALLS[grade]]
+def prefix(server, grade):
+    return [*without_probe(server.world), *ISOLATION[grade]]
 
 
-@pytest.mark.parametrize("grade", WALLS)
+@pytest.mark.parametrize("grade", ISOLATION)
 @pytest.mark.parametrize(
     "heading, stand_in",
     [
@@ -57,15 +60,15 @@ def wall(server, grade):
         ("A code interpreter that takes only Python", sdks.e2b_interpreter),
     ],
 )
-def test_an_sdk(server, in_process, heading, stand_in, wall, grade):
-    names = {"egress_canary": egress_canary, "sandbox": stand_in(wall)}
+def test_an_sdk(server, in_process, heading, stand_in, prefix, grade):
+    names = {"egress_canary": egress_canary, "sandbox": stand_in(prefix)}
     expect(server, grade, lambda: exec(example(PAGE, heading, "python"), names))
 
 
-@pytest.mark.parametrize("grade", WALLS)
-def test_inspect_whose_transcript_gets_no_token(server, in_process, monkeypatch, wall, grade):
+@pytest.mark.parametrize("grade", ISOLATION)
+def test_inspect_whose_transcript_gets_no_token(server, in_process, monkeypatch, prefix, grade):
     names, transcript, state = {}, [], object()
-    for name, module in sdks.inspect_modules(wall, transcript).items():
+    for name, module in sdks.inspect_modules(prefix, transcript).items():
         monkeypatch.setitem(sys.modules, name, module)
     exec(example(PAGE, "Inspect", "python"), names)
 

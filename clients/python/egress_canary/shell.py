@@ -1,4 +1,4 @@
-"""Shell text, in the sizes that sandboxes' tools take."""
+"""Builds shell commands within the size limits of sandbox SDKs. Any thread may call it."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def shell_command(*words: str) -> str:
 
 
 def encoded(content: bytes) -> str:
-    """In short lines, since some tools limit a line's length."""
+    """Base64 in short lines, because some tools limit a line's length."""
     return base64.encodebytes(content).decode()
 
 
@@ -34,10 +34,10 @@ def pieces_of(content: bytes) -> list[str]:
 
 
 def compressed_script(script: str) -> str:
-    """It runs the script from memory, or else prints CANNOT_DECOMPRESS."""
+    """A script that unpacks this one in memory and runs it, or prints CANNOT_DECOMPRESS."""
     text = quoted(encoded(gzip.compress(script.encode(), mtime=0)))
-    complaint = quoted('echo "#canary:" cannot decompress')
+    on_failure = quoted('echo "#canary:" cannot decompress')
     return (
         f'eval "$({FIND_TOOLS}; command -v base64 >/dev/null && echo {text} | base64 -d |\n'
-        f'{{ gzip -d || python3 -I -m gzip -d; }} || echo {complaint})"'
+        f'{{ gzip -d || python3 -I -m gzip -d; }} || echo {on_failure})"'
     )
