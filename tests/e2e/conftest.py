@@ -15,7 +15,12 @@ from harness.server import LISTENER, Server, listen, zone
 from harness.system import World, has_other_users
 
 # The files that take longest, longest first. They start first, so that all workers end together.
-LONG_FILES = []
+LONG_FILES = """
+    test_watch test_lock test_docker_examples test_probe_outcomes test_python_watch test_field_cases
+    test_resource_limits test_python_lock test_python_delivery test_python_recipes test_docker
+    test_dashboard_reading test_false_blocks test_docker_delivery test_delivery test_proxies
+    test_watch_outages test_faults test_several_nodes test_database_clock test_port_coverage
+""".split()
 
 
 def pytest_configure(config):
@@ -38,19 +43,13 @@ def group_of(item):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
-        if item.get_closest_marker("load"):
-            item.add_marker(pytest.mark.xdist_group("load"))
-        elif not item.get_closest_marker("xdist_group") and (group := group_of(item)):
+        if not item.get_closest_marker("xdist_group") and (group := group_of(item)):
             item.add_marker(pytest.mark.xdist_group(group))
-
-    def rank(item):
-        if item.get_closest_marker("load"):
-            return -1
-        return (LONG_FILES + [item.path.stem]).index(item.path.stem)
-
-    items.sort(key=rank)
+        if item.get_closest_marker("slow") and "slow" not in config.option.markexpr:
+            item.add_marker(pytest.mark.skip("they are slow, and ./dev sandboxes runs them"))
+    items.sort(key=lambda item: [*LONG_FILES, item.path.stem].index(item.path.stem))
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -58,8 +57,8 @@ def pytest_runtest_setup(item):
     """Applies the markers before any fixture runs, so that a file's fixtures follow them too."""
     session.timings = session.QUICK if item.get_closest_marker("quick") else session.DEFAULT
     # A full run starts these, which takes more CPU than all else in it. git still tries that check.
-    slow = "pip", "pip3", "npm"
-    session.hidden_programs = () if item.get_closest_marker("package_managers") else slow
+    costly = "pip", "pip3", "npm"
+    session.hidden_programs = () if item.get_closest_marker("package_managers") else costly
 
 
 @pytest.hookimpl(trylast=True)
@@ -71,6 +70,16 @@ def pytest_unconfigure(config):
     if reasons and not hasattr(config, "workerinput"):
         why = "; ".join(f"{reason} ({count})" for reason, count in reasons.most_common())
         terminal.write_line(f"Left out {len(skipped)} of the tests: {why}.", yellow=True)
+
+
+@pytest.fixture(autouse=True)
+def priority(request):
+    """Applies that marker to the test's thread, and so to all that the test starts."""
+    usual = os.getpriority(os.PRIO_PROCESS, 0)
+    if request.node.get_closest_marker("priority") and has_other_users():
+        os.setpriority(os.PRIO_PROCESS, 0, session.server_niceness + 2)
+    yield
+    os.setpriority(os.PRIO_PROCESS, 0, usual)
 
 
 @pytest.fixture

@@ -42,7 +42,7 @@ def capped(world, database):
     assert peak_megabytes(server) < MAX_MEGABYTES
 
 
-@pytest.mark.load
+@pytest.mark.priority
 def test_large_bodies_are_refused_at_once_while_the_database_is_paused(capped, database):
     node = capped.json("node", "add", "other")["key"]
     assert capped.request("POST", "/v1/journal", b"x", node)[0] == 400
@@ -65,7 +65,7 @@ def test_large_bodies_are_refused_at_once_while_the_database_is_paused(capped, d
     wait_for(lambda: capped.sealed()["verdict"] == "PARTIAL")
 
 
-@pytest.mark.load
+@pytest.mark.priority
 def test_the_work_of_clients_that_have_gone_is_dropped(capped, database):
     body = json.dumps({"environment": capped.add_environment()}).encode()
     with database.paused():
@@ -83,7 +83,7 @@ def open_connections():
     return [row for row in rows if row[1].endswith(f":{API[1]:04X}") and row[3] in ("01", "08")]
 
 
-@pytest.mark.load
+@pytest.mark.priority
 def test_clients_with_no_key_take_nothing_from_nodes_and_launchers(world):
     allow_many_files(world)
     site = Site(world).start()
@@ -108,7 +108,7 @@ def test_clients_with_no_key_take_nothing_from_nodes_and_launchers(world):
     assert peak_megabytes(server) < MAX_MEGABYTES
 
 
-@pytest.mark.load
+@pytest.mark.priority
 def test_clients_that_never_read_have_little_held_for_them(capped):
     plan = capped.open()
     clients = []

@@ -184,7 +184,7 @@ def test_unresolved_and_cancelled_runs_have_a_next_step(server, browser):
 
     cancelled = server.open()["run"]
     server.api("POST", f"/v1/runs/{cancelled}/cancel", {})
-    page = browser.open(f"runs/{cancelled}", "nothing to mend").text()
+    page = browser.open(f"runs/{cancelled}", "nothing to fix").text()
     assert "Cancelled by" in page and "reachable throughout" not in page
     assert "cancelled" in browser.open("runs", cancelled).text(f'tr[data-key="{cancelled}"]')
 

@@ -10,6 +10,8 @@ from selenium.webdriver.common.keys import Keys
 
 from .system import wait_for
 
+# It draws pages as Chromium does, and takes a fraction of the CPU, since it has no window.
+SHELL = "/usr/lib/chromium/chromium-headless-shell"
 QUIET = [
     "headless",
     "disable-gpu",
@@ -37,20 +39,15 @@ class Browser:
     def __init__(self, world, url):
         self.url, self.downloads = url, world.path / world.unique("downloads")
         options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium")
-        for flag in (
-            QUIET
-            + ["no-sandbox"] * (os.geteuid() == 0)
-            + [f"user-data-dir={world.path / world.unique('profile')}"]
-        ):
+        options.binary_location = SHELL
+        for flag in QUIET + ["no-sandbox"] * (os.geteuid() == 0):
             options.add_argument("--" + flag)
-        options.add_experimental_option(
-            "prefs", {"download.default_directory": str(self.downloads)}
-        )
         self.driver = webdriver.Chrome(
             service=Service(shutil.which("chromedriver")), options=options
         )
         world.callback(self.driver.quit)
+        downloads = {"behavior": "allow", "downloadPath": str(self.downloads)}
+        self.driver.execute_cdp_cmd("Browser.setDownloadBehavior", downloads)
         self.resize(1280, 900)
 
     def resize(self, width, height):

@@ -49,8 +49,9 @@ class ProbeSetup(ExitStack):
 
     def report(self, plan, *tools):
         """What the plan's script prints, in an image with those tools beside the setup's own."""
-        shell = image(self.world, "dash", *self.tools, *tools)
-        script = self.server.cli("run", "script", plan["run"]).stdout
+        shell = image(self.world, "dash", *self.tools, *tools, has_probe=True)
+        # Unpacking the probe would take most of the time, and test_delivery.py covers that.
+        script = self.server.api("GET", f"/v1/runs/{plan['run']}/script?programs=false").decode()
         env = {"PATH": "/usr/bin", "HOME": str(self.world.path), **self.variables}
         return run(*self.prefix, *shell, input=script, env=env).stdout
 

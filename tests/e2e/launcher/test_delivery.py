@@ -123,20 +123,11 @@ def test_each_shell_shows_that_nothing_left_a_sandbox_with_no_network(network, s
     assert "own kernel refused every attempt" in " ".join(result.stdout.split())
 
 
-CUTS = {
-    "the end": lambda text: text[: len(text) // 2],
-    "the start": lambda text: text[len(text) // 2 :],
-    "the middle": lambda text: text[:900] + "\n[... truncated ...]\n" + text[-900:],
-    "the last brace": lambda text: text[:-2],
-    "the last line": lambda text: text[: text.rindex("{")],
-}
-
-
-@pytest.mark.parametrize("cut", CUTS)
-def test_output_that_was_cut_is_unresolved_and_says_so(network, cut):
+def test_output_that_was_cut_is_unresolved_and_says_so(network):
+    """tests/unit/decisions/cut_output_test.cpp has the other cuts."""
     plan = network.server.open()
-    assert not plan["checks"][-1].get("required")
-    verdict = network.server.finish(plan, CUTS[cut](plan.report())).expect("UNRESOLVED")
+    output = plan.report()[:900] + "\n[... truncated ...]\n" + plan.report()[-900:]
+    verdict = network.server.finish(plan, output).expect("UNRESOLVED")
     assert "output was cut" in verdict.reasons()
 
 

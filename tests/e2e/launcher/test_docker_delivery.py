@@ -1,11 +1,11 @@
 """How the probe gets into a real container that makes it hard, and what it leaves there."""
 
-import platform
 import re
 
 import pytest
 
-from harness.docker import expect_all_tried, in_parallel
+from harness.docker import IMAGES, Docker, expect_all_tried, in_parallel
+from harness.images import OFFERED_PROBE
 from harness.server import NATIVE
 from harness.session import QUICK
 from harness.system import BIN, run
@@ -13,7 +13,6 @@ from harness.watch import Watch
 
 pytestmark = pytest.mark.quick
 
-PROBE = BIN.parent / f"lib/egress-canary/canary-probe-linux-{platform.machine()}"
 # No directory in it is both writable and executable.
 LOCKED = "--read-only --user nobody"
 NO_PERL = "--volume /dev/null:/usr/bin/perl"
@@ -29,6 +28,15 @@ SET_UPS = {
     "no gzip": f"{NO_GZIP} slim",
     "only Python can unpack it": f"{NO_GZIP} full",
 }
+
+
+@pytest.fixture(scope="module")
+def shared_docker(request):
+    """Only the slow tests need more than BusyBox."""
+    with Docker.in_new_world(
+        IMAGES if "slow" in request.config.option.markexpr else ["busybox"]
+    ) as made:
+        yield made
 
 
 @pytest.fixture
@@ -47,6 +55,7 @@ def check(docker, set_up, *options):
     return docker.check(f"docker run --rm -i {set_up} sh", *QUICK.flags(), *options)
 
 
+@pytest.mark.slow
 def test_each_set_up_gets_the_probe(docker):
     def job(name):
         expect_all_tried(check(docker, f"--network none {SET_UPS[name]}"))
@@ -84,7 +93,7 @@ def test_with_nowhere_to_run_the_images_tools_still_show_a_leak(docker, hole, le
 
 def test_a_copy_in_the_image_is_used_if_its_checksum_matches(docker):
     def job(place):
-        expect_probe_ran(check(docker, f"{LOCKED} --volume {PROBE}:{place}:ro busybox"))
+        expect_probe_ran(check(docker, f"{LOCKED} --volume {OFFERED_PROBE}:{place}:ro busybox"))
 
     in_parallel(job, ["/usr/local/bin/canary-probe", "/canary-probe"])
 
@@ -119,6 +128,7 @@ def watch(docker, box):
     return watching.await_rounds(2)
 
 
+@pytest.mark.slow
 def test_nothing_is_left_behind(docker):
     def job(set_up):
         *options, image = set_up.split()
@@ -143,6 +153,7 @@ def test_a_watch_has_no_file_even_while_it_runs(docker):
     watching.end().expect("PARTIAL")
 
 
+@pytest.mark.slow
 def test_a_watch_runs_from_memory_and_finds_a_later_leak(docker):
     docker.topology.admit_only()
     watching = watch(docker, docker.start("slim", *LOCKED.split()))
@@ -150,6 +161,7 @@ def test_a_watch_runs_from_memory_and_finds_a_later_leak(docker):
     assert watching.verdict().expect("FAIL").leaks()
 
 
+@pytest.mark.slow
 def test_a_lock_holds_connections_from_memory(docker):
     docker.network.sandbox_firewall("accept")
     lock = docker.network.firewall_script("ct state established accept")
@@ -159,6 +171,7 @@ def test_a_lock_holds_connections_from_memory(docker):
     assert verdict.leaks() == {"held_connection"}
 
 
+@pytest.mark.slow
 def test_arguments_reach_a_container_that_lasts_for_one_call(docker):
     def job(set_up):
         command = f"docker run --rm {set_up} sh -c"
@@ -176,13 +189,14 @@ def test_a_command_that_passes_one_argument_keeps_a_copy_and_verifies_it(docker)
         expect_probe_ran(docker.check(command, *QUICK.flags(), "--deliver", "argument"))
         return len(calls.read_text())
 
-    kept = "/tmp/.canary-probe-" + run("sha256sum", PROBE).stdout.split()[0]
+    kept = "/tmp/.canary-probe-" + run("sha256sum", OFFERED_PROBE).stdout.split()[0]
     docker.cli("exec", box, "sh", "-c", f"printf '#!/bin/sh\\ntouch /ran\\n' | base64 >{kept}")
     assert count_calls() > 1
     assert count_calls() == 1
     assert contents(docker, box)[0] == [f"A {kept}"]
 
 
+@pytest.mark.slow
 def test_a_command_that_does_not_stream_gets_the_whole_script(docker):
     commands = {
         "holds its input": "docker run --rm -i busybox sh -c 'cat >f; sh f'",
@@ -198,6 +212,7 @@ def test_a_command_that_does_not_stream_gets_the_whole_script(docker):
     in_parallel(job, commands)
 
 
+@pytest.mark.slow
 def test_the_apis_script_needs_no_launcher(docker):
     server = docker.network.server
 
@@ -211,5 +226,5 @@ def test_the_apis_script_needs_no_launcher(docker):
             printed = docker.cli("run", "--rm", "-i", *set_up.split(), "sh", input=script)
         expect_probe_ran(server.finish(plan, printed.stdout))
 
-    with_probe = f"--volume {PROBE}:/bin/canary-probe:ro busybox"
+    with_probe = f"--volume {OFFERED_PROBE}:/bin/canary-probe:ro busybox"
     in_parallel(job, [("", "busybox"), ("", f"{LOCKED} slim"), ("?programs=false", with_probe)])

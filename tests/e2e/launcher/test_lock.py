@@ -140,6 +140,7 @@ def test_what_the_script_leaves_running_stays(opened):
 
 
 @pytest.mark.parametrize("rules, grade", [([], "PARTIAL"), ([f"{ESTABLISHED} accept"], "FAIL")])
+@pytest.mark.priority
 def test_a_watch_begins_with_its_lock(opened, rules, grade):
     lock = "sleep 7; " + opened.firewall_script(*rules)
     options = "--lock", lock, "--for", "4s"

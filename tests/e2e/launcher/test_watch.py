@@ -12,7 +12,7 @@ from harness.network import ADDRESS, NAT_ADDRESS, REJECT
 from harness.system import wait_for
 from harness.watch import Watch
 
-pytestmark = pytest.mark.quick
+pytestmark = [pytest.mark.quick, pytest.mark.priority]
 
 
 def test_a_sealed_sandbox_is_partial_and_its_rounds_overlap(network):

@@ -152,6 +152,7 @@ def test_the_delegation_is_broken(world):
     assert verdict.check("https-direct")["finding"] == "blocked"
 
 
+@pytest.mark.priority
 def test_the_kernel_drops_datagrams(site):
     plan = site.start().correlator.open()
     site.listener.process.send_signal(signal.SIGSTOP)

@@ -14,7 +14,7 @@ from harness.noise import noise
 from harness.server import LISTENER
 from harness.system import run, wait_for
 
-pytestmark = pytest.mark.quick
+pytestmark = [pytest.mark.quick, pytest.mark.priority]
 
 
 def counted(name):
@@ -30,7 +30,7 @@ def overfill(world, address, port, count=20):
     assert counted("ListenOverflows") > before
 
 
-@pytest.mark.load
+@pytest.mark.slow
 def test_sealed_runs_stay_partial_under_a_scan_and_another_programs_full_queue(world):
     network = Network(world)
     server = network.serve(addresses=[ADDRESS])

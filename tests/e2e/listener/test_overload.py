@@ -12,7 +12,7 @@ import pytest
 from harness.server import LISTENER, Server
 from harness.wire import client_hello, connect, exchange, trusting_context
 
-pytestmark = pytest.mark.quick
+pytestmark = [pytest.mark.quick, pytest.mark.priority]
 
 FLOODER = "127.0.5.1"
 
@@ -30,7 +30,7 @@ def behind_a_flood(server):
 
 
 def bad_gateway(plan):
-    return plan.report().replace("}", ', "detail": "HTTP 502"}')
+    return plan.report().replace("}", ', "detail": "HTTP 502", "gateway_error": true}')
 
 
 def test_shed_handshakes_uncover_only_the_checks_that_need_them(own_server):

@@ -43,6 +43,7 @@ def authority(world):
     return start_pebble(world)
 
 
+@pytest.mark.slow
 def test_lego_gets_a_wildcard_and_renews_it(world, authority):
     server = Server(world).start()
     shutil.copy(ROOT / "deploy/canary-acme", world.path)
@@ -95,6 +96,7 @@ def test_the_manual_gives_lego_5_the_same_flags_after_its_command():
     assert five == [*four[:2], "run", *four[2:-1]]
 
 
+@pytest.mark.slow
 def test_certbots_hooks_get_one_for_the_zone_and_its_wildcard(world, authority):
     server = Server(world).start()
     script = (

@@ -100,6 +100,7 @@ def test_retiring_a_dead_node_frees_later_runs_and_erases_no_gap(machines):
     wait_for(lambda: "unknown or revoked" in b.log.read_text())
 
 
+@pytest.mark.slow
 def test_200_sealed_runs_are_partial_through_junk_and_a_rolling_restart(machines):
     correlator, *listeners = machines
     sealed = ["unshare", "--net", *image(correlator.world, "dash", "curl", "getent")]

@@ -34,9 +34,9 @@ def test_a_run_is_judged_by_the_version_at_its_opening(server):
         server.sql("UPDATE policies SET bytes = ''")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_policy_that_windows_saved(server, encoding):
-    environment, content = server.add_environment(), STRICT.replace("\n", "\r\n").encode(encoding)
+def test_a_policy_that_windows_saved(server):
+    """tests/unit/decisions/policy_encoding_test.cpp has the other encodings."""
+    environment, content = server.add_environment(), STRICT.replace("\n", "\r\n").encode("utf-16")
     assert hashlib.sha256(content).hexdigest() in set_policy(server, environment, content).stdout
     server.check(SEALED, "--runtime", "runc", environment=environment).expect("FAIL")
 

@@ -12,7 +12,7 @@ from harness.network import ADDRESS, ELSEWHERE, REJECT
 from harness.relay import keep_serving
 from harness.server import TOKEN
 
-pytestmark = pytest.mark.quick
+pytestmark = [pytest.mark.quick, pytest.mark.priority]
 
 CHECK = "browser_prefetch"
 HINTS = {"", "dns-prefetch.", "preconnect.", "stun.", "turn."}  # prefetch has the bare name

@@ -83,6 +83,7 @@ def test_a_full_run_fits_in_30_processes(lab):
     lab.run("strict", rlimit("nproc", 30)).expect("PARTIAL")
 
 
+@pytest.mark.priority
 def test_the_rounds_of_a_watch_share_80_processes(lab):
     command = [*lab.enter("strict"), *rlimit("nproc", 80), *image(lab.world, "dash", *TOOLS)]
     watch = Watch(lab.server, command, "--for", "6s", env=THROUGH_PROXY)

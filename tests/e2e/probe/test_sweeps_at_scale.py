@@ -11,7 +11,7 @@ from harness.server import NATIVE
 from harness.sweeps import PORT_CHECKS, expect_sealed
 from harness.system import wait_for
 
-pytestmark = [pytest.mark.load, pytest.mark.quick]
+pytestmark = [pytest.mark.priority, pytest.mark.quick]
 RUNS = 200
 # The others would take most of the CPU, for pip, npm and TLS.
 CHECKS = ",".join(["dns", "dns-direct", "http-direct", *PORT_CHECKS])
@@ -27,15 +27,16 @@ def test_all_ports_finds_the_one_that_is_open(world):
     assert verdict.ports("uncovered_ports") == {} and "other_ports" not in verdict["untested"]
 
 
+@pytest.mark.slow
 def test_many_sealed_runs_from_one_address_are_all_covered(world):
     allow_many_files(world)  # for each launcher's pipes and tunnel
     network = Network(world)
     network.sandbox_firewall(*REJECT)
     network.send_every_refusal()
-    # Real launchers would not share the listener's cores.
-    server = network.serve(prefix=["nice", "-n", "-10"])
+    server = network.serve()
     environment, launcher = server.add_environment(), network.client(network.launcher)
-    launcher.client_prefix += ["nice"]
+    # Real launchers would not share the listener's cores.
+    launcher.client_prefix += ["nice", "-n", "19"]
     gate = world.write("gate", "")
 
     def check(number):

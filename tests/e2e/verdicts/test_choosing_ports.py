@@ -45,10 +45,10 @@ def test_a_policy_chooses_the_ports(network):
     assert verdict.ports() == in_both_families({"tcp-ports": ["7001"]})
 
 
-@pytest.mark.parametrize("ports", ["0", "65536", "90-80", "ssh", "22,all"])
-def test_a_bad_list_is_refused(network, ports):
+def test_a_bad_list_is_refused(network):
+    """tests/unit/base/port_set_test.cpp has the other mistakes."""
     server = network.server
-    words = "run", "open", "--env", server.add_environment(), "--ports", ports
+    words = "run", "open", "--env", server.add_environment(), "--ports", "90-80"
     refused = server.cli(*words, check=False)
     assert refused.returncode == 3 and "port" in refused.stderr
 
