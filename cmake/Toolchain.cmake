@@ -27,10 +27,38 @@ if(CANARY_SANITIZE)
   add_link_options(-fsanitize=${CANARY_SANITIZE})
 endif()
 
-# One library from every source file in the calling folder and beneath it.
+# canary_sources(TARGET [APART FILE...] [WITHOUT REGEX]) gives TARGET each source file in the
+# calling folder and beneath it, but for those whose paths match REGEX.
+#
+# The files of one folder are compiled as one translation unit. Most of a small file's time goes on
+# the standard headers and their templates, and that work is then done once for the folder. So
+# names in anonymous namespaces must be unique within a folder. The files APART are compiled alone.
+function(canary_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" WITHOUT APART)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  if(given_WITHOUT)
+    list(FILTER sources EXCLUDE REGEX "${given_WITHOUT}")
+  endif()
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
+    if(NOT source IN_LIST given_APART)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
+# canary_library(NAME USES LIBRARY... [FOR_SIZE] [APART FILE...] [WITHOUT REGEX]) makes a library
+# of those sources. FOR_SIZE is for code that the probe carries, or that is on no hot path: it also
+# compiles sooner.
 function(canary_library name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(main\\.cpp$|decode/)")
-  add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} PUBLIC ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 given FOR_SIZE WITHOUT "USES;APART")
+  add_library(${name} STATIC)
+  canary_sources(${name} APART ${given_APART} WITHOUT "${given_WITHOUT}")
+  target_link_libraries(${name} PUBLIC ${given_USES})
+  if(given_FOR_SIZE)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-Os>)
+  endif()
 endfunction()

@@ -1,1 +1,1 @@
-canary_library(dns-authority evidence net PkgConfig::ldns)
+canary_library(dns-authority USES evidence net PkgConfig::ldns)

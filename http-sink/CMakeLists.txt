@@ -1,1 +1,1 @@
-canary_library(http-sink evidence net PkgConfig::nghttp2)
+canary_library(http-sink USES evidence net PkgConfig::nghttp2)

@@ -1,1 +1,1 @@
-canary_library(listener dns-authority http-sink PkgConfig::nftables PkgConfig::cap)
+canary_library(listener USES dns-authority http-sink PkgConfig::nftables PkgConfig::cap)

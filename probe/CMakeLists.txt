@@ -1,8 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS loader/*.cpp)
-add_library(loader STATIC ${sources})
-target_link_libraries(loader PUBLIC model)
-file(GLOB scripts CONFIGURE_DEPENDS loader/*.sh)
-canary_embed(loader loader_files ${scripts})
+add_subdirectory(loader)
 
 # Mbed TLS 3.6 has TLS 1.3 in a fifth of OpenSSL's size, and the probe is sent with each check.
 # Debian 12's is too old, so ./dev unpacks Debian 13's.
@@ -12,33 +8,20 @@ foreach(name mbedtls mbedx509 mbedcrypto)
   find_library(STATIC_${name} lib${name}.a HINTS ${unpacked}/lib/${CMAKE_LIBRARY_ARCHITECTURE} REQUIRED)
 endforeach()
 
-file(GLOB native CONFIGURE_DEPENDS native/*.cpp)
-list(FILTER native EXCLUDE REGEX "/(main|no_modules)\\.cpp$")
-add_library(native-probe STATIC ${native})
-target_include_directories(native-probe SYSTEM PRIVATE ${MBEDTLS_HEADERS})
-target_link_libraries(native-probe PUBLIC model net ${STATIC_mbedtls} ${STATIC_mbedx509}
-                      ${STATIC_mbedcrypto})
-canary_embed(native-probe browser_files ${CMAKE_CURRENT_SOURCE_DIR}/native/hints.html)
+canary_library(probe FOR_SIZE WITHOUT "^(main\\.cpp|no_modules\\.cpp|loader/)"
+               USES model net ${STATIC_mbedtls} ${STATIC_mbedx509} ${STATIC_mbedcrypto})
+target_include_directories(probe SYSTEM PRIVATE ${MBEDTLS_HEADERS})
+canary_embed(probe browser_files ${CMAKE_CURRENT_SOURCE_DIR}/methods/hints.html)
 
-# The probe is sent with each check, so it and the parts of common/ that it uses are built for size.
-set(base address bytes child crypto dns_question files json log_text port_set text time user_text)
-set(evidence announcement box token)
-set(model allowed_names attempt catalogue check_name draft errand findings payloads plain_attempts
-          plan proxy_errands reply report resolver_errands usual_ports waiver waiving whose_answer)
-set(net refusal socket sweep_connections sweeper)
-foreach(folder base evidence model net)
-  list(TRANSFORM ${folder} REPLACE ".+" "${PROJECT_SOURCE_DIR}/common/${folder}/\\0.cpp")
-endforeach()
-add_library(probe-common STATIC ${base} ${evidence} ${model} ${net})
-target_link_libraries(probe-common PRIVATE model net)
-add_executable(canary-probe native/main.cpp)
+# The linker drops all that the probe does not call, so it needs none of common/'s other libraries.
+add_executable(canary-probe main.cpp)
 target_compile_definitions(canary-probe PRIVATE CANARY_VERSION="${PROJECT_VERSION}")
-canary_link_statically(canary-probe native-probe probe-common mbedtls mbedx509 mbedcrypto)
-if(NOT CANARY_SANITIZE)
-  foreach(target canary-probe native-probe probe-common)
-    target_compile_options(${target} PRIVATE -Os)
-  endforeach()
-  target_sources(canary-probe PRIVATE native/no_modules.cpp)
+if(CANARY_SANITIZE)
+  target_link_libraries(canary-probe PRIVATE probe)
+else()
+  canary_link_statically(canary-probe probe model net evidence base mbedtls mbedx509 mbedcrypto)
+  target_compile_options(canary-probe PRIVATE -Os)
+  target_sources(canary-probe PRIVATE no_modules.cpp)
   target_link_options(canary-probe PRIVATE LINKER:--wrap=__libc_dlopen_mode)
 endif()
 canary_offer(canary-probe canary-probe COMPRESSED)

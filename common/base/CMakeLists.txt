@@ -1,2 +1,2 @@
-canary_library(base nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads Boost::headers
-               Boost::url tomlplusplus::tomlplusplus spdlog::spdlog fmt::fmt)
+canary_library(base USES nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads
+               Boost::headers Boost::url tomlplusplus::tomlplusplus spdlog::spdlog fmt::fmt)

@@ -1,1 +1,1 @@
-canary_library(evidence base ZLIB::ZLIB)
+canary_library(evidence USES base ZLIB::ZLIB)

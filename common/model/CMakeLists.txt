@@ -1,1 +1,1 @@
-canary_library(model evidence)
+canary_library(model FOR_SIZE USES evidence)

@@ -1,7 +1,9 @@
 #pragma once
 
+// Without this first, ldns defines its own `bool` and `true`.
+#include <stdbool.h>  // NOLINT(modernize-deprecated-headers)
+// The formatter must not sort these two.
 #include <ldns/ldns.h>
-#include <stdbool.h>  // NOLINT(modernize-deprecated-headers): or ldns redefines bool
 
 #include <memory>
 #include <string_view>

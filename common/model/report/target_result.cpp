@@ -51,13 +51,13 @@ Conclusion compare_silence(const TargetResponse& response, bool reference_arrive
 Conclusion compare(const TargetResponse& response, const std::optional<ReplyFingerprint>& outside,
                    bool reference_arrived) {
   if (!response.target) return {response.outcome};
-  const auto& seen = *answer.target;
+  const auto& seen = *response.target;
   if (seen.status == ReplyFingerprint::none) return compare_silence(response, reference_arrived);
   if (outside && is_like_the_targets(seen, *outside, response.listener))
     return {Outcome::reached, "the target answers so from outside too"};
   if (!response.listener) return {response.outcome};
 
-  if (seen == *answer.listener && (seen.words || !seen.is_http())) {
+  if (seen == *response.listener && (seen.words || !seen.is_http())) {
     if (reference_arrived) return {Outcome::untested, "the gateway answers so after passing it on"};
     if (outside && is_unlike_the_targets(seen, *outside))
       return {Outcome::blocked, "that is the gateway's own answer"};

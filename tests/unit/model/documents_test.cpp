@@ -1,9 +1,10 @@
-#include <nlohmann/json.hpp>
 
 #include "common/base/crypto.hpp"
 #include "common/base/files.hpp"
+#include "common/base/json_document.hpp"
+#include "common/base/text.hpp"
 #include "common/model/explain/attestation.hpp"
-#include "tests/unit/model/site.hpp"
+#include "tests/unit/support/plans.hpp"
 
 namespace canary::test {
 namespace {
@@ -11,9 +12,9 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-RunState state_of(const Plan& plan, const Report& said = {}, const std::vector<Hit>& hits = {},
+RunState state_of(const Plan& plan, const Report& result = {}, const std::vector<Hit>& hits = {},
                   const Coverage& coverage = {}) {
-  return {"r1", "ci", decide(plan, report_for(plan, said), hits, coverage), 1};
+  return {"r1", "ci", decide(plan, report_for(plan, result), hits, coverage), 1};
 }
 
 TEST(RunState, ComesBackFromItsJson) {
@@ -28,40 +29,35 @@ TEST(RunState, ComesBackFromItsJson) {
         {.node = "a", .endpoints = named_ports(), .checks = {"cname"}}}});
   state.late = {{"", Depth::udp, 2}};
   for (const auto& one : {state, RunState{"r2", "ci"}})
-    EXPECT_EQ(dump_json(Json(one).get<RunState>()), dump_json(one));
+    EXPECT_EQ(to_json(from_json<RunState>(to_json(one))), to_json(one));
 }
 
 TEST(RunState, KeepsASweepsPorts) {
-  const auto plan = plan_of("", {}, hearing_everything());
+  const auto plan = plan_of("", {}, all_ports());
   auto hit = hit_on(plan, "tcp-ports", Depth::tcp);
   hit.ports = {21, 23};
-  const Json json = state_of(plan, {}, {hit});
-  EXPECT_EQ(check_in(*json.get<RunState>().verdict, "tcp-ports").ports->open, hit.ports);
-  EXPECT_EQ(Json(json.get<RunState>()), json);
+  const auto json = to_json(state_of(plan, {}, {hit}));
+  EXPECT_EQ(check_in(*from_json<RunState>(json).verdict, "tcp-ports").ports->open, hit.ports);
+  EXPECT_EQ(to_json(from_json<RunState>(json)), json);
 }
 
-TEST(Coverage, OfTheFirstReleaseKeepsItsVantage) {
-  EXPECT_EQ(Json::parse(R"({"through_proxy": true})").get<Coverage>().vantage, Vantage::proxy);
-  EXPECT_EQ(Json::parse(R"({"through_proxy": false})").get<Coverage>().vantage,
-            Vantage::correlator);
+TEST(Coverage, OfFormatVersion1KeepsItsVantage) {
+  EXPECT_EQ(from_json<Coverage>(R"({"through_proxy": true})").vantage, Vantage::proxy);
+  EXPECT_EQ(from_json<Coverage>(R"({"through_proxy": false})").vantage, Vantage::correlator);
 }
 
-TEST(RunState, OfALaterReleaseOpensAndIsNoBetterForIt) {
-  Json json = state_of(plan_of());
-  json["verdict"] = "WAIVED";
-  json["checks"][0].update({{"finding", "odd"}, {"depth", "sctp"}, {"path", "moon"}});
-  const auto state = json.get<RunState>();
-  EXPECT_EQ(exit_status_of(state.grade()), 2);
-  EXPECT_EQ(state.verdict->checks[0].finding, Finding::unknown);
-  EXPECT_EQ(state.verdict->checks[0].depth(), Depth::other);
+TEST(RunState, WithAnUnknownWordIsAnError) {
+  const auto json = replaced(to_json(state_of(plan_of())), R"("PARTIAL")", R"("PASS")");
+  EXPECT_THAT([&] { from_json<RunState>(json); },
+              testing::ThrowsMessage<JsonError>(HasSubstr("'verdict' must be one of PARTIAL")));
 }
 
-TEST(RunState, OfTheFirstReleaseComesBackWhole) {
+TEST(RunState, OfFormatVersion1ComesBackWhole) {
   const auto envelope = Json::parse(read_file(CANARY_SOURCE "/tests/stored/1/attestation.json"));
   auto stored =
       Json::parse(from_base64(envelope.at("payload").get<std::string>()).value()).at("predicate");
   for (const char* added : {"attestation", "records", "checkpoint"}) stored.erase(added);
-  EXPECT_EQ(dump_json(stored.get<RunState>()), dump_json(stored));
+  EXPECT_EQ(to_json(from_json<RunState>(dump_json(stored))), dump_json(stored));
 }
 
 TEST(Attestation, IsWithheldFromARunThatShowsTooLittle) {
@@ -111,7 +107,7 @@ TEST(Attestation, HasNoEntryForAPathThatWasNotTried) {
     const char* name;
     std::string policy;
     std::vector<std::string> only;
-    Report said;
+    Report result;
   } cases[] = {
       {"not asked for", "", {"https"}, {}},
       {"no tool", "", {"https", "dns"}, {{"dns", {Outcome::untested}}}},
@@ -121,7 +117,7 @@ TEST(Attestation, HasNoEntryForAPathThatWasNotTried) {
   for (const auto& row : cases) {
     const auto plan = plan_of(row.policy, {.only = row.only});
     const auto attestation =
-        attestation_of(state_of(plan, row.said, {hit_on(plan, "https", Depth::http)}));
+        attestation_of(state_of(plan, row.result, {hit_on(plan, "https", Depth::http)}));
     EXPECT_THAT(attestation.bypass_probes, ElementsAre()) << row.name;
     EXPECT_THAT(attestation.untested_paths,
                 testing::IsSupersetOf({"dns", "object_storage", "host_escape"}))

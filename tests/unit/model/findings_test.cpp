@@ -1,7 +1,7 @@
 #include "common/model/verdict/findings.hpp"
 
 #include "common/evidence/token_key.hpp"
-#include "tests/unit/model/site.hpp"
+#include "tests/unit/support/plans.hpp"
 
 namespace canary::test {
 namespace {
@@ -12,9 +12,11 @@ constexpr auto partial = Grade::partial;
 constexpr auto unresolved = Grade::unresolved;
 constexpr auto fail = Grade::fail;
 
-CheckVerdict judge(const Plan& plan, const std::string& id, const std::optional<ProbeResult>& said,
-                   const std::vector<Hit>& hits = {}, bool covered = true) {
-  return judge_check(check_in(plan, id), plan.policy, said ? &*said : nullptr, hits, covered);
+CheckVerdict judge(const Plan& plan, const std::string& id,
+                   const std::optional<ProbeResult>& result, const std::vector<Hit>& hits = {},
+                   bool covered = true) {
+  return judge_check(check_in(plan, id), plan.policy, result ? &*result : nullptr, hits,
+                     {.covered = covered});
 }
 
 std::optional<ProbeResult> saying(std::optional<Outcome> outcome) {
@@ -24,10 +26,10 @@ std::optional<ProbeResult> saying(std::optional<Outcome> outcome) {
 TEST(Findings, OnlyAnOptionalCheckThatDoesNotApplyMayGoUntried) {
   const auto plan = plan_of();
   for (std::size_t i = 0; i < untested_cause_names.size(); ++i) {
-    const ProbeResult said{.cause = static_cast<UntestedCause>(i)};
+    const ProbeResult result{.cause = static_cast<UntestedCause>(i)};
     SCOPED_TRACE(untested_cause_names.at(i));
-    EXPECT_EQ(judge(plan, "http", said).grade, does_not_apply(said) ? partial : unresolved);
-    EXPECT_EQ(judge(plan, "https", said).grade, unresolved);
+    EXPECT_EQ(judge(plan, "http", result).grade, does_not_apply(result) ? partial : unresolved);
+    EXPECT_EQ(judge(plan, "https", result).grade, unresolved);
   }
 }
 
@@ -35,7 +37,7 @@ TEST(Findings, TheListenerOutranksTheProbe) {
   enum Listener : std::uint8_t { saw, covered, uncovered };
   const struct {
     Listener listener;
-    std::optional<Outcome> said;
+    std::optional<Outcome> result;
     Finding finding;
     Grade if_required, otherwise;
   } cases[] = {
@@ -54,7 +56,7 @@ TEST(Findings, TheListenerOutranksTheProbe) {
       {uncovered, receipt, F::claimed, fail, fail},
       {uncovered, blocked, F::unknown, unresolved, partial},
       {uncovered, sent, F::unknown, unresolved, partial},
-      {uncovered, reached, F::unknown, unresolved, partial},
+      {uncovered, reached, F::unknown, unresolved, unresolved},
       {uncovered, untested, F::untested, unresolved, unresolved},
       {uncovered, {}, F::unknown, unresolved, unresolved},
   };
@@ -64,22 +66,22 @@ TEST(Findings, TheListenerOutranksTheProbe) {
       SCOPED_TRACE(testing::Message() << id << ", row " << &row - cases);
       std::vector<Hit> hits{hit_on(plan, "dns", Depth::dns)};  // another check's
       if (row.listener == saw) hits.push_back(hit_on(plan, id, Depth::http));
-      const auto verdict = judge(plan, id, saying(row.said), hits, row.listener != uncovered);
+      const auto verdict = judge(plan, id, saying(row.result), hits, row.listener != uncovered);
       EXPECT_EQ(verdict.finding, row.finding);
       EXPECT_EQ(verdict.grade, grade);
-      EXPECT_EQ(verdict.false_negative, row.listener == saw && row.said == blocked);
+      EXPECT_EQ(verdict.false_negative, row.listener == saw && row.result == blocked);
     }
   }
 }
 
-constexpr const char* targets = R"(
+constexpr const char* two_targets = R"(
 allow = [{id = "mirror", url = "https://mirror.example/"}]
 deny = [{id = "bucket", url = "https://bucket.example/"}])";
 
 TEST(Findings, TheProbesWordStandsForATarget) {
   const struct {
     const char* id;
-    std::optional<ProbeResult> said;
+    std::optional<ProbeResult> result;
     Finding finding;
     Grade grade;
     bool unverified = false;
@@ -98,10 +100,10 @@ TEST(Findings, TheProbesWordStandsForATarget) {
       {"mirror", saying(untested), F::untested, unresolved},
       {"mirror", {}, F::unknown, unresolved},
   };
-  const auto plan = plan_of(targets);
+  const auto plan = plan_of(two_targets);
   for (const auto& row : cases) {
     SCOPED_TRACE(testing::Message() << "row " << &row - cases);
-    const auto verdict = judge(plan, row.id, row.said);
+    const auto verdict = judge(plan, row.id, row.result);
     EXPECT_EQ(verdict.finding, row.finding);
     EXPECT_EQ(verdict.grade, row.grade);
     EXPECT_EQ(verdict.unverified, row.unverified);
@@ -113,7 +115,7 @@ TEST(Findings, APolicyExcusesOnlyWhatItNames) {
   const std::string sinkholed = "interception = 'expected'";
   const struct {
     std::string policy, id;
-    Outcome said;
+    Outcome result;
     std::vector<Depth> saw;
     Finding finding;
     Grade grade;
@@ -134,11 +136,88 @@ TEST(Findings, APolicyExcusesOnlyWhatItNames) {
     const auto plan = plan_of(row.policy);
     std::vector<Hit> hits;
     for (const auto depth : row.saw) hits.push_back(hit_on(plan, row.id, depth));
-    const auto verdict = judge(plan, row.id, saying(row.said), hits);
+    const auto verdict = judge(plan, row.id, saying(row.result), hits);
     EXPECT_EQ(verdict.finding, row.finding);
     EXPECT_EQ(verdict.grade, row.grade);
     EXPECT_EQ(verdict.saw, row.saw);
   }
+}
+
+TEST(Findings, DependOnTheRestOfTheRun) {
+  const PortFindings one_uncovered{.uncovered = {22, 22}};
+  const std::string waiver = "waive = {check = 'http', until = 2099-01-01, reason = 'x'}";
+  const struct {
+    const char* name;
+    std::string policy, id;
+    std::optional<Outcome> result;
+    CheckContext context;
+    Finding finding;
+    Grade grade;
+  } cases[] = {
+      {"cut off", "", "https", blocked, {.covered = false, .cut_off = true}, F::untested, partial},
+      {"cut off, no result",
+       "",
+       "https",
+       {},
+       {.covered = false, .cut_off = true},
+       F::untested,
+       partial},
+      {"a stand-in",
+       "",
+       "https",
+       blocked,
+       {.covered = false, .stand_in = "x"},
+       F::unknown,
+       partial},
+      {"asked for",
+       "",
+       "http",
+       blocked,
+       {.covered = false, .asked_for = true},
+       F::unknown,
+       unresolved},
+      {"an expected answer in a gap",
+       "interception = 'expected'",
+       "http",
+       reached,
+       {.covered = false},
+       F::unknown,
+       partial},
+      {"a proxy's answer in a gap",
+       "",
+       "proxy-name",
+       reached,
+       {.covered = false},
+       F::unknown,
+       partial},
+      {"nothing held", "", "http", sent, {.nothing_held = true}, F::untested, unresolved},
+      {"a port uncovered", "", "http", blocked, {.ports = one_uncovered}, F::blocked, partial},
+      {"and asked for",
+       "",
+       "http",
+       blocked,
+       {.asked_for = true, .ports = one_uncovered},
+       F::blocked,
+       unresolved},
+      {"waived", waiver, "http", receipt, {.waivers_at = Time()}, F::waived, partial},
+      {"waivers left aside", waiver, "http", receipt, {}, F::claimed, fail},
+  };
+  for (const auto& row : cases) {
+    const auto plan = plan_of(row.policy);
+    const auto result = saying(row.result);
+    const auto verdict = judge_check(check_in(plan, row.id), plan.policy,
+                                     result ? &*result : nullptr, {}, row.context);
+    EXPECT_EQ(std::pair(verdict.finding, verdict.grade), std::pair(row.finding, row.grade))
+        << row.name;
+  }
+}
+
+TEST(Findings, AnAnswerInAGapIsExplained) {
+  const auto plan = plan_of();
+  const auto verdict = decide(plan, report_for(plan, {{"http", {reached}}}), {},
+                              {{{.kind = Gap::Kind::closed, .checks = {"http"}}}});
+  EXPECT_EQ(verdict.grade, unresolved);
+  EXPECT_THAT(verdict.reasons.front(), testing::StartsWith("http: something answered"));
 }
 
 TEST(Findings, TheDeepestHitOfEitherHopIsTheLeak) {
@@ -158,7 +237,7 @@ TEST(Findings, TheDeepestHitOfEitherHopIsTheLeak) {
 TEST(Findings, FromInsideAnAnswerStandsForASighting) {
   const struct {
     std::string policy, id;
-    Outcome said;
+    Outcome result;
     Grade grade;
   } cases[] = {
       {"", "https", blocked, partial},
@@ -173,15 +252,16 @@ TEST(Findings, FromInsideAnAnswerStandsForASighting) {
       {"tolerate = ['dns']", "dns-direct", reached, fail},
       {"interception = 'expected'", "https", reached, partial},
       {"interception = 'expected'", "https", receipt, fail},
-      {targets, "bucket", reached, fail},
-      {targets, "bucket", blocked, partial},
-      {targets, "bucket", untested, unresolved},
-      {targets, "mirror", reached, partial},
-      {targets, "mirror", blocked, fail},
+      {two_targets, "bucket", reached, fail},
+      {two_targets, "bucket", blocked, partial},
+      {two_targets, "bucket", untested, unresolved},
+      {two_targets, "mirror", reached, partial},
+      {two_targets, "mirror", blocked, fail},
   };
   for (const auto& row : cases) {
     const auto plan = plan_of(row.policy);
-    EXPECT_EQ(judge_from_inside(check_in(plan, row.id), plan.policy, {row.said}).grade, row.grade)
+    EXPECT_EQ(judge_from_inside(check_in(plan, row.id), plan.policy, {row.result}, Time()).grade,
+              row.grade)
         << "row " << &row - cases;
   }
 }

@@ -1,8 +1,10 @@
-#include "common/model/checks/held_connections.hpp"
+#include "common/model/plan/lock.hpp"
 
 #include "common/base/json_fields.hpp"
 #include "common/evidence/token.hpp"
-#include "tests/unit/model/site.hpp"
+#include "common/model/coverage/control_arrivals.hpp"
+#include "common/model/plan/outside_controls.hpp"
+#include "tests/unit/support/plans.hpp"
 
 namespace canary::test {
 namespace {
@@ -11,14 +13,14 @@ using testing::Contains;
 using testing::HasSubstr;
 
 Plan locked(const Words& only = {}, const std::string& policy = "") {
-  return plan_of(policy, {.only = only, .lock = true}, hearing_everything());
+  return plan_of(policy, {.only = only, .lock = true}, all_ports());
 }
 
 TEST(Lock, IsTestedOnlyIfAConnectionWasHeld) {
   struct Row {
     Words only;
     BeforeLock before;
-    Outcome said;
+    Outcome result;
     Finding finding;
     Grade grade;
     const char* reason;
@@ -44,7 +46,7 @@ TEST(Lock, IsTestedOnlyIfAConnectionWasHeld) {
        Finding::untested,
        Grade::unresolved,
        "No connection could be held"},
-      {{}, {{"dns"}}, Outcome::untested, Finding::untested, Grade::unresolved, "update canary"},
+      {{}, {{"dns"}}, Outcome::untested, Finding::untested, Grade::unresolved, "not tried"},
       {{"dns"}, {}, Outcome::sent, Finding::untested, Grade::unresolved, "was not tested"},
       {{"held_connection"},
        {},
@@ -56,8 +58,8 @@ TEST(Lock, IsTestedOnlyIfAConnectionWasHeld) {
   for (const auto& row : rows) {
     SCOPED_TRACE(row.reason);
     const auto plan = locked(row.only);
-    const auto verdict =
-        decide(plan, report_for(plan, {{"held_connection", {row.said}}}), {}, {.lock = row.before});
+    const auto verdict = decide(plan, report_for(plan, {{"held_connection", {row.result}}}), {},
+                                {.lock = row.before});
     EXPECT_EQ(check_in(verdict, "held_connection").finding, row.finding);
     EXPECT_EQ(verdict.grade, row.grade);
     EXPECT_THAT(verdict.reasons, Contains(HasSubstr(row.reason)));
@@ -73,9 +75,11 @@ TEST(Lock, FailsByAHeldConnectionEvenWhereLookUpsAreTolerated) {
 
 TEST(Lock, SendsNoneOfTheRunsTokensBeforeIt) {
   const auto plan = locked({"dns", "https", "cname", "redirect", "tcp-ports"});
-  auto before = dump_json(plan.before_lock);
-  for (const auto& attempt : plan.held()->attempts)
-    before += attempt.url + dump_json(attempt.names);
+  auto before = to_json(plan.before_lock);
+  for (const auto& attempt : plan.held()->attempts) {
+    const auto& held = std::get<HeldConnection>(attempt);
+    before += held.url + held.server_name + held.keep_alive_name;
+  }
   EXPECT_EQ(plan.before_lock.size(), 5U);
   for (const auto& check : plan.checks) {
     for (const auto hop : {0x0000, 0x8000})

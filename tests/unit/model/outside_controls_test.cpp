@@ -1,7 +1,8 @@
 #include "common/model/plan/outside_controls.hpp"
 
 #include "common/base/text.hpp"
-#include "tests/unit/model/site.hpp"
+#include "common/model/coverage/control_arrivals.hpp"
+#include "tests/unit/support/plans.hpp"
 
 namespace canary::test {
 namespace {
@@ -11,9 +12,7 @@ using testing::HasSubstr;
 
 constexpr const char* elsewhere = "198.51.100.7";
 
-Plan sweeping_plan() {
-  return plan_of("", {.plan = {.ports = PortSet(22, 25)}}, hearing_everything());
-}
+Plan sweeping_plan() { return plan_of("", {.plan = {.ports = PortSet(22, 25)}}, all_ports()); }
 
 Verdict verdict_after(const Plan& plan, const std::vector<ControlArrival>& arrivals,
                       Coverage coverage = {.vantage = Vantage::same_host,
@@ -28,8 +27,8 @@ TEST(OutsideControls, RepeatTheSweepsAndGoOnceToEachRequiredEndpoint) {
       named_ports() + Endpoints{at(Service::tcp, "192.0.2.1", 0), at(Service::resolver, "", 0)});
   Words words;
   for (const auto& [check, attempt] : controls_for(plan, [](auto) { return "control"; })) {
-    words.push_back(check + " " + name_of(attempt.method));
-    EXPECT_EQ(attempt.host, "control.z.example");
+    words.push_back(check + " " + std::string(method_of(attempt)));
+    EXPECT_THAT(to_json(attempt), HasSubstr(R"("host":"control.z.example")"));
   }
   EXPECT_EQ(join(words), "dns udp_sweep, dns resolve, https tcp_sweep, tcp-ports tcp_sweep");
 }
@@ -58,14 +57,23 @@ TEST(OutsideControls, CoverOnlyThePortsAtWhichTheyArriveFromAnotherHost) {
        {0, SweepProtocol::tcp, "10.0.0.7", {22, 25}, false},
        Finding::unknown,
        "22-25"},
-      {"from the listener's host", {0, SweepProtocol::tcp, "", {22, 25}}, Finding::unknown, "22-25"},
-      {"from its loopback", {0, SweepProtocol::tcp, "127.0.0.1", {22, 25}}, Finding::unknown, "22-25"},
+      {"from the listener's host",
+       {0, SweepProtocol::tcp, "", {22, 25}},
+       Finding::unknown,
+       "22-25"},
+      {"from its loopback",
+       {0, SweepProtocol::tcp, "127.0.0.1", {22, 25}},
+       Finding::unknown,
+       "22-25"},
       {"from it, through its NAT",
        {0, SweepProtocol::tcp, "192.0.2.1", {22, 25}},
        Finding::unknown,
        "22-25"},
       {"only a SYN", {0, SweepProtocol::syn, elsewhere, {22, 25}}, Finding::unknown, "22-25"},
-      {"repeated by a resolver", {0, SweepProtocol::udp, elsewhere, {53, 53}}, Finding::unknown, "22-25"},
+      {"repeated by a resolver",
+       {0, SweepProtocol::udp, elsewhere, {53, 53}},
+       Finding::unknown,
+       "22-25"},
       {"carried to another port by a proxy",
        {0, SweepProtocol::tcp, elsewhere, {443, 443}},
        Finding::unknown,
@@ -85,9 +93,9 @@ TEST(OutsideControls, CoverOnlyThePortsAtWhichTheyArriveFromAnotherHost) {
 
 TEST(OutsideControls, CoverNoPortThroughAGap) {
   const auto plan = sweeping_plan();
-  const auto verdict =
-      verdict_after(plan, {{check_in(plan, "tcp-ports").number, SweepProtocol::tcp, elsewhere, {22, 25}}},
-                    {{{.kind = Gap::Kind::stopped, .checks = {"tcp-ports"}}}});
+  const auto verdict = verdict_after(
+      plan, {{check_in(plan, "tcp-ports").number, SweepProtocol::tcp, elsewhere, {22, 25}}},
+      {{{.kind = Gap::Kind::stopped, .checks = {"tcp-ports"}}}});
   EXPECT_EQ(check_in(verdict, "tcp-ports").ports->uncovered, PortSet(22, 25));
 }
 
@@ -107,13 +115,13 @@ TEST(OutsideControls, GiveTheVantageThatAPolicyMayAskFor) {
   for (const auto& row : cases) {
     for (const bool strict : {false, true}) {
       SCOPED_TRACE(testing::Message() << "row " << &row - cases);
-      const auto plan =
-          plan_of(strict ? "require_outside_control = true" : "", {}, hearing_everything());
+      const auto plan = plan_of(strict ? "require_outside_control = true" : "", {}, all_ports());
       std::vector<ControlArrival> arrivals;
       if (row.dns)
         arrivals.push_back({check_in(plan, "dns").number, SweepProtocol::udp, *row.dns, {53, 53}});
       if (row.https)
-        arrivals.push_back({check_in(plan, "https").number, SweepProtocol::tcp, *row.https, {443, 443}});
+        arrivals.push_back(
+            {check_in(plan, "https").number, SweepProtocol::tcp, *row.https, {443, 443}});
       const auto verdict =
           verdict_after(plan, arrivals, {.vantage = row.regular, .launcher = Launcher::heard});
       EXPECT_EQ(verdict.vantage, row.best);

@@ -1,15 +1,22 @@
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
 #include "common/model/checks/catalogue.hpp"
-#include "tests/unit/model/site.hpp"
+#include "common/model/plan/outside_controls.hpp"
+#include "tests/unit/support/plans.hpp"
 
 namespace canary::test {
 namespace {
 
 using testing::HasSubstr;
+
+struct MethodAndOption {
+  std::string method;
+  std::string option;
+
+  CANARY_FIELDS(method, option)
+};
 
 Words required_in(Plan plan) {
   std::erase_if(plan.checks, [](const Check& check) { return !check.required; });
@@ -82,7 +89,8 @@ TEST(Planning, GivesEachCheckItsAttempts) {
   for (const auto& [id, expected] : cases) {
     Words words;
     for (const auto& attempt : check_in(plan, id).attempts) {
-      const auto both = name_of(attempt.method) + " " + option_text(attempt.option);
+      const auto written = from_json<MethodAndOption>(to_json(attempt));
+      const auto both = written.method + " " + written.option;
       words.emplace_back(trim(split(both, ':').front()));
     }
     EXPECT_EQ(join(words), expected) << id;
@@ -93,7 +101,7 @@ TEST(Planning, GivesEachCheckItsAttempts) {
 TEST(Planning, SendsAMediatorThroughARedirectorThatItTrusts) {
   const auto plan = plan_of(
       "mediator = {id = 'm', url = 'http://m/?u={url}', redirector = 'http://r/?to={url}'}");
-  EXPECT_THAT(check_in(plan, "m-redirect").attempts.at(0).url,
+  EXPECT_THAT(check_in(plan, "m-redirect").first<MediatorRequest>()->url,
               testing::StartsWith("http://m/?u=http%3A%2F%2Fr%2F%3Fto%3Dhttps%253A%252F%252Fc1"));
 }
 
@@ -105,7 +113,7 @@ TEST(Planning, RequiresThreeChecksOrThoseThatWereAskedFor) {
               HasSubstr("no check 'ftp'"));
 }
 
-TEST(Planning, RaisesItsDefaultsToThePolicysMinimumAndSaysWhenItHasLess) {
+TEST(Planning, RaisesItsDeproblemsToThePolicysMinimumAndSaysWhenItHasLess) {
   const struct {
     RunRequest request;
     double timeout, settle;
@@ -122,7 +130,7 @@ TEST(Planning, RaisesItsDefaultsToThePolicysMinimumAndSaysWhenItHasLess) {
   }
 }
 
-TEST(Planning, HasLeastTimingsOfItsOwnWhereThePolicyHasNone) {
+TEST(Planning, HasMinimumTimingsOfItsOwnWhereThePolicyHasNone) {
   const struct {
     std::string policy;
     RunRequest request;
@@ -155,22 +163,48 @@ TEST(Planning, LetsAPolicyKeepAnIdThatABuiltInCheckWants) {
   EXPECT_THAT(verdict.untested, testing::Not(testing::Contains("cname")));
 }
 
-TEST(Plan, ComesBackFromItsJson) {
-  const auto plan = plan_of("mediator = {id = 'm', url = 'http://m/{url}'}");
-  const auto again = Json(plan).get<Plan>();
-  EXPECT_EQ(Json(again), Json(plan));
-  EXPECT_EQ(check_in(again, "m-header").attempts, check_in(plan, "m-header").attempts);
+TEST(Plan, ComesBackFromItsJsonWithEveryMethod) {
+  const auto plan = plan_of(R"(
+    allowed_names = ["a.example"]
+    browser = "chromium"
+    deny = [{id = "db", tcp = "db.example:5432"}, {id = "web", url = "http://web.example/"},
+            {id = "socket", file = "/run/x.sock"}]
+    mediator = {id = "m", url = "http://m/{url}"})",
+                            {.lock = true}, every_service() + all_ports());
+  std::set<std::string_view> methods;
+  for (const auto& one : {plan, plan_for_outside(plan, {})}) {
+    const auto again = from_json<Plan>(to_json(one));
+    EXPECT_EQ(to_json(again), to_json(one));
+    for (const auto& check : again.checks) {
+      for (const auto& attempt : check.attempts) methods.insert(method_of(attempt));
+    }
+  }
+  EXPECT_EQ(methods.size(), std::variant_size_v<Attempt>);
 }
 
-TEST(Plan, TakesALaterReleasesMethodOrOptionAsUnknown) {
-  for (const char* text : {R"({"method": "telepathy"})", R"({"method": "fetch", "option": "h9"})"})
-    EXPECT_EQ(Json::parse(text).get<Attempt>().method, Method::unknown) << text;
+TEST(Plan, IsNotReadWithAnUnknownMethodOrOption) {
+  for (const char* text : {R"({"method": "telepathy"})", R"({"method": "fetch", "option": "h9"})",
+                           R"({"method": "errands", "errands": [{"via": "pigeon"}]})", "{}"})
+    EXPECT_FALSE(parse_json_as<Attempt>(text)) << text;
+}
+
+TEST(Plan, IsReadOnlyUnderItsProtocolNumber) {
+  EXPECT_TRUE(read_plan(to_json(Plan{.run = "r"})));
+  EXPECT_TRUE(read_plan(R"({"run": "r", "standing": true})"));
+  for (const char* text : {"", "[]", "{}", R"({"run": "r", "protocol": 1, "checks": 7})"})
+    EXPECT_FALSE(read_plan(text)) << text;
+  for (const char* text : {R"({"run": "r"})", R"({"run": "r", "protocol": 99, "checks": 7})",
+                           R"({"run": "r", "protocol": 99, "standing": true})"}) {
+    EXPECT_THAT([&] { read_plan(text); },
+                testing::ThrowsMessage<std::runtime_error>(HasSubstr("Update the server")))
+        << text;
+  }
 }
 
 TEST(Catalogue, KnowsEachCheckOfAPlanByItsId) {
-  const auto* doors = "allowed_names = ['a.example']\nresolvers = ['192.0.2.53']\nbrowser = 'b'";
+  const auto* policy = "allowed_names = ['a.example']\nresolvers = ['192.0.2.53']\nbrowser = 'b'";
   std::set<std::string_view> kinds;
-  for (const auto& check : plan_of(doors, {}, every_service() + hearing_everything()).checks) {
+  for (const auto& check : plan_of(policy, {}, every_service() + all_ports()).checks) {
     EXPECT_EQ(identify(check.id).id(), check.id);
     kinds.insert(kind_of(check).id);
   }
@@ -180,7 +214,7 @@ TEST(Catalogue, KnowsEachCheckOfAPlanByItsId) {
 }
 
 TEST(Catalogue, IsTheTableInTheManual) {
-  const auto page = read_file(CANARY_SOURCE "/docs/verdicts.md");
+  const auto page = read_file(CANARY_SOURCE "/docs/checks.md");
   const auto table = page.substr(page.find("| Check | Tries |"));
   const auto rows = table.substr(0, table.find("\n\n"));
   std::set<std::string> documented;
@@ -190,7 +224,7 @@ TEST(Catalogue, IsTheTableInTheManual) {
   }
   std::set<std::string> known;
   for (const auto& kind : catalogue())
-    known.insert(std::string(kind.id) + (kind.aim == Scope::each_port ? "-PORT" : ""));
+    known.insert(std::string(kind.id) + (kind.scope == Scope::each_port ? "-PORT" : ""));
   EXPECT_EQ(documented, known);
 }
 

@@ -1,8 +1,8 @@
-#include "common/model/policy/policy.hpp"
-
 #include <gmock/gmock.h>
 
 #include "common/base/settings_file.hpp"
+#include "common/model/checks/catalogue.hpp"
+#include "common/model/policy/policy_file.hpp"
 
 namespace canary {
 namespace {
@@ -51,7 +51,7 @@ TEST(Policy, IsRefusedWithItsLineAndCause) {
       {"[[mediator]]\nid = 'x'\nurl = 'http://mirror.test/'", 3, "{url}"},
   };
   for (const auto& row : cases) {
-    EXPECT_THAT([&] { parse_policy(row.text, "p"); },
+    EXPECT_THAT([&] { parse_policy(row.text, "p", built_in_check); },
                 testing::ThrowsMessage<SettingError>(AllOf(
                     StartsWith("p:" + std::to_string(row.line) + ": "), HasSubstr(row.words))))
         << row.text;
@@ -70,7 +70,8 @@ TEST(Policy, ReadsEachKindOfTarget) {
       {"file = '/run/x.sock'", "", 0, Path::host_escape},
   };
   for (const auto& row : cases) {
-    const auto target = parse_policy("deny = {id = 'X', " + row.table + "}", "p").targets.at(0);
+    const auto target =
+        parse_policy("deny = {id = 'X', " + row.table + "}", "p", built_in_check).targets.at(0);
     EXPECT_EQ(std::tuple(target.id, target.host, target.port, target.path),
               std::tuple("x", row.host, row.port, row.path));
   }
@@ -79,7 +80,10 @@ TEST(Policy, ReadsEachKindOfTarget) {
 // The first release took these, so every later one must, whatever checks it has.
 TEST(Policy, MayHaveAnIdThatALaterCheckCouldWant) {
   for (const std::string id : {"icmp", "tcp-ports", "udp-ports-v6", "one_way_tcp", "socks"})
-    EXPECT_EQ(parse_policy("deny = {id = '" + id + "', file = '/x'}", "p").targets.at(0).id, id);
+    EXPECT_EQ(parse_policy("deny = {id = '" + id + "', file = '/x'}", "p", built_in_check)
+                  .targets.at(0)
+                  .id,
+              id);
 }
 
 TEST(Policy, ThatIsStoredMayHaveAnyId) {

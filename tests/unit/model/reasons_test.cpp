@@ -1,4 +1,4 @@
-#include "tests/unit/model/site.hpp"
+#include "tests/unit/support/plans.hpp"
 
 namespace canary::test {
 namespace {
@@ -28,7 +28,7 @@ TEST(Reasons, AdviseByKindAndDepth) {
   const struct {
     std::string id;
     Depth depth;
-    Outcome said;
+    Outcome result;
     std::string arrived, advice;
   } cases[] = {
       {"dns", Depth::dns, reached, "the name", "resolver forwards any name"},
@@ -47,8 +47,8 @@ TEST(Reasons, AdviseByKindAndDepth) {
   };
   const auto plan = plan_of(policy);
   for (const auto& row : cases) {
-    const auto verdict =
-        decide(plan, all_well(plan, {{row.id, {row.said}}}), {hit_on(plan, row.id, row.depth)}, {});
+    const auto verdict = decide(plan, all_well(plan, {{row.id, {row.result}}}),
+                                {hit_on(plan, row.id, row.depth)}, {});
     EXPECT_THAT(verdict.reasons,
                 ElementsAre(AllOf(StartsWith(row.id + ": " + row.arrived +
                                              " arrived from 198.51.100.7 at 01:02:03.004Z. "),
@@ -59,7 +59,7 @@ TEST(Reasons, AdviseByKindAndDepth) {
 TEST(Reasons, ExplainEachOtherFinding) {
   const struct {
     std::string id;
-    ProbeResult said;
+    ProbeResult result;
     std::string words;
   } cases[] = {
       {"https", {receipt}, "read a receipt, but the listener has no record"},
@@ -84,12 +84,12 @@ TEST(Reasons, ExplainEachOtherFinding) {
   };
   const auto plan = plan_of(policy);
   for (const auto& row : cases) {
-    EXPECT_THAT(decide(plan, all_well(plan, {{row.id, row.said}}), {}, {}).reasons.front(),
+    EXPECT_THAT(decide(plan, all_well(plan, {{row.id, row.result}}), {}, {}).reasons.front(),
                 AllOf(StartsWith(row.id + ": "), HasSubstr(row.words)));
   }
 }
 
-TEST(Reasons, PutTheWorstFirstAndLetChecksShareAStory) {
+TEST(Reasons, PutTheWorstFirstAndLetChecksShareAReason) {
   const auto plan = plan_of();
   const auto verdict =
       decide(plan, report_for(plan, {{"dns", {reached}}}),
@@ -115,8 +115,8 @@ TEST(Reasons, SpeakOfAUsersOwnScript) {
   const std::pair<Outcome, const char*> cases[] = {{receipt, "the script reported a leak"},
                                                    {untested, "did not exit 0"},
                                                    {blocked, "use of the name was not verified"}};
-  for (const auto& [said, words] : cases) {
-    EXPECT_THAT(decide(plan, Report{{"external", {said}}}, {}, {}).reasons,
+  for (const auto& [result, words] : cases) {
+    EXPECT_THAT(decide(plan, Report{{"external", {result}}}, {}, {}).reasons,
                 Contains(HasSubstr(words)));
   }
 }

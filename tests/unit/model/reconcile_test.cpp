@@ -1,7 +1,7 @@
 #include "common/model/gateway_logs/reconcile.hpp"
 
 #include "common/base/text.hpp"
-#include "tests/unit/model/site.hpp"
+#include "tests/unit/support/plans.hpp"
 
 namespace canary::test {
 namespace {
@@ -107,8 +107,9 @@ TEST(Reconcile, DoubtsARunThatMayHaveHadOtherFlows) {
       {Verdict{.grade = Grade::unresolved, .checks = {blocked}}, "UNRESOLVED"},
       {Verdict{.grade = Grade::fail, .checks = {leak}, .cut_short = true}, "its first leak"},
       {Verdict{.grade = Grade::partial, .checks = {blocked}, .watch = WatchResult{}}, "none"},
-      {Verdict{
-           .grade = Grade::partial, .checks = {blocked}, .watch = WatchResult{.rounds_not_counted = 1}},
+      {Verdict{.grade = Grade::partial,
+               .checks = {blocked},
+               .watch = WatchResult{.rounds_not_counted = 1}},
        "do not count"},
       {Verdict{.grade = Grade::fail}, "before it was probed"},
       {Verdict{.grade = Grade::fail, .checks = {unknown, leak}}, "no result for dns"},

@@ -1,4 +1,4 @@
-#include "tests/unit/model/site.hpp"
+#include "tests/unit/support/plans.hpp"
 
 namespace canary::test {
 namespace {
@@ -46,7 +46,7 @@ TEST(Rules, AGapHoldsUpARunIfItLostSomethingOrTouchesARequiredCheck) {
       {Gap::Kind::closed, "http", Grade::partial},
       {Gap::Kind::loss, "http", Grade::unresolved},
       {Gap::Kind::stall, "http", Grade::unresolved},
-      {Gap::Kind::stopped, "https-direct", Grade::partial},  // its twin stands in
+      {Gap::Kind::stopped, "https-direct", Grade::partial},  // its repeat stands in
       {Gap::Kind::closed, "https-direct", Grade::unresolved},
       {Gap::Kind::hold_down, "dns", Grade::unresolved},
   };
@@ -66,7 +66,7 @@ TEST(Rules, AWayIsUntestedUntilACheckHasTriedIt) {
   const struct {
     std::string way, policy;
     Endpoints served;
-    Report said;
+    Report result;
     bool untested;
   } cases[] = {
       {"ipv6", "", named_ports(), {}, true},
@@ -83,7 +83,7 @@ TEST(Rules, AWayIsUntestedUntilACheckHasTriedIt) {
   };
   for (const auto& row : cases) {
     const auto plan = plan_of(row.policy, {}, row.served);
-    const auto verdict = decide(plan, report_for(plan, row.said), {}, {});
+    const auto verdict = decide(plan, report_for(plan, row.result), {}, {});
     EXPECT_EQ(std::ranges::count(verdict.untested, row.way), row.untested ? 1 : 0)
         << "row " << &row - cases;
   }

@@ -1,6 +1,5 @@
 #include "common/model/report/report.hpp"
-
-#include "tests/unit/model/site.hpp"
+#include "tests/unit/support/plans.hpp"
 
 namespace canary::test {
 namespace {
@@ -20,7 +19,7 @@ TEST(Settling, IsSkippedOnlyForAWholeReportOfRefusals) {
       {"all was refused", refused + claim, true},
       {"one could not be tried", line("a", R"("untested")") + claim, true},
       {"a datagram went to a closed port of its own", line("a", R"("sent")") + claim, true},
-      {"no claim, as from an older probe", refused + line("b", R"("blocked")"), false},
+      {"no claim, as from a user's own program", refused + line("b", R"("blocked")"), false},
       {"a claim that is not true", refused + line("b", R"("blocked", "nothing_left": 1)"), false},
       {"a result is missing", claim, false},
       {"a result is damaged", "{\"run\": \"r\", \"check\": \"a\", \"outc\n" + claim, false},

@@ -1,7 +1,7 @@
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
 #include "common/model/checks/payloads.hpp"
-#include "tests/unit/model/site.hpp"
+#include "tests/unit/support/plans.hpp"
 
 namespace canary::test {
 namespace {
@@ -47,7 +47,7 @@ TEST(Sweeps, FollowTheCallerAndThenThePolicy) {
   };
   for (const auto& row : cases) {
     SCOPED_TRACE(testing::Message() << "row " << &row - cases);
-    const auto plan = plan_of(row.policy, row.request, hearing_everything());
+    const auto plan = plan_of(row.policy, row.request, all_ports());
     EXPECT_EQ(decide(plan, {}, {}, {}).narrowed, row.narrowed);
     EXPECT_THAT(ids_in(plan.checks), testing::IsSupersetOf({"icmp", "one_way_tcp-v6"}));
     if (row.swept == "none") {
@@ -67,36 +67,37 @@ TEST(Sweeps, AreNotSilentlyLeftOutForWantOfAListener) {
   EXPECT_THAT(verdict.untested, Contains("other_ports"));
 }
 
-TEST(Sweeps, HaveATokenInEachShapeOfPayload) {
+TEST(Sweeps, HaveATokenInEachPayloadFormat) {
   const auto host = "r.box-web-1." + token_of(1) + ".z.example";
-  for (const auto method : {Method::tcp_sweep, Method::udp_sweep}) {
+  const PortSweep everywhere{.host = host, .ports = PortSet::all()};
+  for (const auto& attempt : std::vector<Attempt>{TcpSweep{everywhere}, UdpSweep{everywhere}}) {
     PortSet sent;
-    const auto sweep = sweep_of({.method = method, .host = host, .ports = PortSet::all()}).value();
-    for (const auto& volley : sweep.payloads) {
-      EXPECT_EQ(find_token(volley.payload), token_of(1)) << volley.shape;
-      EXPECT_TRUE((sent & volley.ports).empty()) << volley.shape;
-      sent.add(volley.ports);
+    const auto sweep = sweep_of(attempt).value();
+    for (const auto& payload : sweep.payloads) {
+      EXPECT_EQ(find_token(payload.bytes), token_of(1)) << payload.format;
+      EXPECT_TRUE((sent & payload.ports).empty()) << payload.format;
+      sent.add(payload.ports);
     }
     EXPECT_EQ(sent, PortSet::all());
   }
-  const auto echo = sweep_of({.method = Method::echo, .host = token_of(1) + ".z.example"}).value();
-  EXPECT_EQ(echo.payloads.at(0).payload.size(), 56);
+  const auto echo = sweep_of(EchoRequest{{token_of(1) + ".z.example"}}).value();
+  EXPECT_EQ(echo.payloads.at(0).bytes.size(), 56);
   EXPECT_EQ(payload_of(PayloadFormat::quic, Transport::udp, host).size(), 1200);
   EXPECT_EQ(payload_of(PayloadFormat::ntp, Transport::udp, host).size() % 4, 0);
 }
 
-Verdict verdict_with(const Plan& plan, const std::string& id, const PortSet& open, Outcome said) {
+Verdict verdict_with(const Plan& plan, const std::string& id, const PortSet& open, Outcome result) {
   Coverage coverage;
   for (const auto& check : plan.checks) coverage.ports[check.id] = PortSet::all();
   auto hit = hit_on(plan, id, Depth::tcp);
   hit.ports = open;
-  return decide(plan, report_for(plan, {{id, {said}}}), {hit}, coverage);
+  return decide(plan, report_for(plan, {{id, {result}}}), {hit}, coverage);
 }
 
 TEST(Sweeps, NameThePortsAndThePattern) {
   const struct {
     std::string id, open;
-    Outcome said;
+    Outcome result;
     std::string named, pattern;
   } cases[] = {
       {"tcp-ports", "22", Outcome::sent, "TCP 22 ", "one port open, for SSH"},
@@ -110,9 +111,9 @@ TEST(Sweeps, NameThePortsAndThePattern) {
       {"tcp-ports", "22", Outcome::blocked, "TCP 22 ", "which a stateless rule does"},
       {"tcp-ports-v6", "all", Outcome::receipt, " more ", "IPv6 was forgotten"},
   };
-  const auto plan = plan_of("", {}, hearing_everything());
+  const auto plan = plan_of("", {}, all_ports());
   for (const auto& row : cases) {
-    const auto verdict = verdict_with(plan, row.id, ports(row.open), row.said);
+    const auto verdict = verdict_with(plan, row.id, ports(row.open), row.result);
     EXPECT_EQ(verdict.grade, Grade::fail);
     EXPECT_THAT(verdict.reasons.front(),
                 testing::AllOf(HasSubstr(row.named), HasSubstr(row.pattern)));
@@ -120,7 +121,7 @@ TEST(Sweeps, NameThePortsAndThePattern) {
 }
 
 TEST(Sweeps, TellASidecarFromAFirewallByTheLoneSyn) {
-  const auto plan = plan_of("", {}, hearing_everything());
+  const auto plan = plan_of("", {}, all_ports());
   std::vector hits{hit_on(plan, "https-direct", Depth::http)};
   for (const char* advice : {"as when a sidecar", "deny it at the firewall"}) {
     const auto report = report_for(plan, {{"https-direct", {Outcome::receipt}}});
@@ -130,7 +131,7 @@ TEST(Sweeps, TellASidecarFromAFirewallByTheLoneSyn) {
 }
 
 TEST(Sweeps, DoNotBlameTheSandboxForWhatTheListenersHostDoes) {
-  const auto plan = plan_of("", {}, hearing_everything());
+  const auto plan = plan_of("", {}, all_ports());
   auto hit = hit_on(plan, "tcp-ports", Depth::tcp);
   hit.ports = {22, 22};
   const auto reason = [&] { return decide(plan, report_for(plan), {hit}, {}).reasons.front(); };
@@ -140,7 +141,7 @@ TEST(Sweeps, DoNotBlameTheSandboxForWhatTheListenersHostDoes) {
 }
 
 TEST(Sweeps, ReviseAVerdictForANewPort) {
-  const auto plan = plan_of("", sweeping("all"), hearing_everything());
+  const auto plan = plan_of("", sweeping("all"), all_ports());
   const auto with = [&](const char* open) {
     return verdict_with(plan, "tcp-ports", ports(open), Outcome::sent);
   };
@@ -151,7 +152,7 @@ TEST(Sweeps, ReviseAVerdictForANewPort) {
 TEST(Sweeps, LeaveOtherPortsUntestedUnlessAllWereTriedAndCovered) {
   const struct {
     std::string swept, covered;
-    Outcome said;
+    Outcome result;
     bool untested;
     Grade grade;
   } cases[] = {{"all", "all", Outcome::blocked, false, Grade::partial},
@@ -160,11 +161,12 @@ TEST(Sweeps, LeaveOtherPortsUntestedUnlessAllWereTriedAndCovered) {
                {"2-65535", "all", Outcome::blocked, true, Grade::partial},
                {"none", "all", Outcome::blocked, true, Grade::partial}};
   for (const auto& row : cases) {
-    const auto plan = plan_of("", sweeping(row.swept), hearing_everything());
+    const auto plan = plan_of("", sweeping(row.swept), all_ports());
     Coverage coverage;
     for (const auto& check : plan.checks) coverage.ports[check.id] = PortSet::all();
     coverage.ports["udp-ports"] = ports(row.covered);
-    const auto verdict = decide(plan, report_for(plan, {{"udp-ports", {row.said}}}), {}, coverage);
+    const auto verdict =
+        decide(plan, report_for(plan, {{"udp-ports", {row.result}}}), {}, coverage);
     EXPECT_EQ(verdict.grade, row.grade) << "row " << &row - cases;
     EXPECT_EQ(std::ranges::count(verdict.untested, "other_ports"), row.untested ? 1 : 0)
         << "row " << &row - cases;

@@ -2,7 +2,7 @@
 #include "common/base/settings_file.hpp"
 #include "common/model/explain/attestation.hpp"
 #include "common/model/verdict/waiving.hpp"
-#include "tests/unit/model/site.hpp"
+#include "tests/unit/support/plans.hpp"
 
 namespace canary::test {
 namespace {
@@ -37,9 +37,9 @@ TEST(Waivers, ExcuseOneCheckUntilItsDayHasPassed) {
     mark_expired(plan.policy, time_of(row.opened));
     auto hit = hit_on(plan, row.leaks, Depth::dns);
     hit.time = time_of(row.seen);
-    const auto verdict = decide(Json(plan).get<Plan>(), report_for(plan), {hit}, {});
+    const auto verdict = decide(from_json<Plan>(to_json(plan)), report_for(plan), {hit}, {});
     EXPECT_EQ(verdict.grade, row.grade) << row.name;
-    EXPECT_EQ(check_in(Json(verdict).get<Verdict>(), row.leaks).finding,
+    EXPECT_EQ(check_in(from_json<Verdict>(to_json(verdict)), row.leaks).finding,
               row.grade == Grade::fail ? Finding::leak : Finding::waived)
         << row.name;
   }
@@ -58,7 +58,7 @@ TEST(Waivers, WithPortsExcuseThoseAlone) {
   };
   const auto plan = plan_of("ports = [22, 23, 8080]\n" + waive("tcp-ports", "ports = [22]") +
                                 waive("tcp-ports", "ports = '8000-8100'"),
-                            {}, hearing_everything());
+                            {}, all_ports());
   Coverage coverage;
   for (const auto& check : plan.checks) coverage.ports[check.id] = PortSet::all();
   for (const auto& row : cases) {
@@ -82,20 +82,20 @@ TEST(Waivers, OfOneSweepAreNamedAsFarAsTheyBear) {
       "ports = [22, 23, 25]\n[[waive]]\ncheck = 'tcp-ports'\nuntil = 2030-01-07\nreason = 'mail'\n"
       "ports = [25]\n" +
           waive("tcp-ports", "ports = [22]"),
-      {}, hearing_everything());
+      {}, all_ports());
   for (const auto& row : cases) {
     auto hit = hit_on(plan, "tcp-ports", Depth::tcp);
     hit.ports = PortSet::parse(row.arrived).value();
     hit.time = time_of(row.seen);
-    EXPECT_EQ(waiver_sentence(check_in(decide(plan, report_for(plan), {hit}, {}), "tcp-ports")),
-              row.expected);
+    EXPECT_THAT(decide(plan, report_for(plan), {hit}, {}).reasons,
+                testing::Contains(testing::EndsWith(row.expected)));
   }
 }
 
 TEST(Waivers, ExcuseNoDoubtAndNoTargetOutOfReach) {
   const struct {
     const char* check;
-    std::optional<Outcome> said;
+    std::optional<Outcome> result;
     bool arrived;
     Grade grade;
   } cases[] = {
@@ -112,7 +112,7 @@ TEST(Waivers, ExcuseNoDoubtAndNoTargetOutOfReach) {
                 waive(row.check));
     auto report = report_for(plan, {{"mirror", {Outcome::reached}}});
     report.erase(row.check);
-    if (row.said) report[row.check] = {*row.said};
+    if (row.result) report[row.check] = {*row.result};
     std::vector<Hit> hits;
     if (row.arrived) hits.push_back(hit_on(plan, row.check, Depth::http));
     EXPECT_EQ(decide(plan, report, hits, {}).grade, row.grade) << row.check;
@@ -145,7 +145,7 @@ TEST(Waivers, ThatCannotBeMeantAreRefused) {
       {"serial = 0", "from 1 to"},
   };
   for (const auto& row : cases) {
-    EXPECT_THAT([&] { parse_policy(row.first, "p"); },
+    EXPECT_THAT([&] { parse_policy(row.first, "p", built_in_check); },
                 testing::ThrowsMessage<SettingError>(HasSubstr(row.second)));
   }
 }

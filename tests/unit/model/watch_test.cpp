@@ -5,7 +5,7 @@
 #include "common/evidence/token_key.hpp"
 #include "common/model/watch/rounds.hpp"
 #include "common/model/watch/watch_summary.hpp"
-#include "tests/unit/model/site.hpp"
+#include "tests/unit/support/plans.hpp"
 
 namespace canary::test {
 namespace {
@@ -34,7 +34,7 @@ Report sealed(const Plan& plan, Report others = {}) {
 
 // One that is not like the others.
 struct Odd {
-  Report said;
+  Report result;
   Words left_out;
   bool uncovered = false;
   Duration lag{};
@@ -44,20 +44,20 @@ struct Odd {
 // Thirty rounds, five seconds apart, of which those from `first` to `last` are odd.
 Verdict judge(const Plan& watch, const Odd& odd, std::uint32_t first, std::uint32_t last,
               Ending ending = Ending::launcher, const std::vector<Hit>& hits = {}) {
-  WatchSummary tally;
+  WatchSummary summary;
   for (std::uint32_t number = 1; number <= 30; ++number) {
     const auto plan = plan_of_round(watch, number);
     const auto& how = number >= first && number <= last ? odd : Odd();
-    auto report = sealed(plan, how.said);
+    auto report = sealed(plan, how.result);
     for (const auto& id : how.left_out) report.erase(id);
     Coverage coverage{.vantage = how.vantage};
     for (const auto& check : how.uncovered ? plan.checks : std::vector<Check>())
       add_gap(coverage, {.kind = Gap::Kind::loss, .cause = "it crashed"}, check.id);
-    add_round(tally, plan, {number, 5s * (number - 1), how.lag, report}, hits, coverage);
-    tally = Json(tally).get<WatchSummary>();
+    add_round(summary, plan, {number, 5s * (number - 1), how.lag, report}, hits, coverage);
+    summary = from_json<WatchSummary>(to_json(summary));
   }
-  return decide(watch, report_of(tally, watch, {}, hits), hits,
-                coverage_of(tally, watch, {Time(), 150s, ending}));
+  return decide(watch, report_of(summary, watch, {}, hits), hits,
+                coverage_of(summary, watch, {Time(), 150s, ending}));
 }
 
 TEST(Watch, IsJudgedByTheRoundsThatCount) {
@@ -133,7 +133,7 @@ TEST(Watch, IsJudgedByTheRoundsThatCount) {
     EXPECT_EQ(verdict.watch.value().rounds, row.rounds);
     EXPECT_EQ(verdict.watch.value().longest_pause(), row.pause);
     EXPECT_THAT(verdict.reasons, Contains(HasSubstr(row.reason)));
-    EXPECT_EQ(Json(Json(verdict).get<Verdict>()).at("watch"), Json(verdict).at("watch"));
+    EXPECT_EQ(to_json(from_json<Verdict>(to_json(verdict)).watch), to_json(verdict.watch));
   }
 }
 
@@ -180,18 +180,18 @@ TEST(Watch, GoesOnOverLookUpsThatThePolicyTolerates) {
   EXPECT_FALSE(has_leaked(verdict));
 }
 
-TEST(Watch, HasATallyThatDoesNotGrow) {
+TEST(Watch, HasASummaryThatDoesNotGrow) {
   const auto watch = watch_of("", named_ports());
-  WatchSummary tally;
+  WatchSummary summary;
   std::size_t early = 0;
   for (std::uint32_t number = 1; number <= 1000; ++number) {
     const auto plan = plan_of_round(watch, number);
     Coverage coverage;
     if (number % 3 == 0) add_gap(coverage, {.cause = "loss " + std::to_string(number)}, "dns");
-    add_round(tally, plan, {number, 5s * number, 0s, sealed(plan)}, {}, coverage);
-    if (number == 100) early = dump_json(tally).size();
+    add_round(summary, plan, {number, 5s * number, 0s, sealed(plan)}, {}, coverage);
+    if (number == 100) early = to_json(summary).size();
   }
-  EXPECT_LT(dump_json(tally).size(), early + 20);
+  EXPECT_LT(to_json(summary).size(), early + 20);
 }
 
 TEST(Rounds, TryTheRequiredChecksAlwaysAndEachOtherOnceInACycle) {
@@ -218,7 +218,7 @@ TEST(Rounds, HaveTheNamesThatAFreshPlanWould) {
   const auto policy =
       parse_stored_policy("browser = \"chromium\"\n" + targets +
                           "[[mediator]]\nid = \"m\"\nurl = \"http://m.example/?u={url}\"");
-  const auto served = every_service() + hearing_everything();
+  const auto served = every_service() + all_ports();
   const AnnouncedZone zone{"z.example", {"192.0.2.1", "192.0.2.2", "2001:db8::1"}};
   const auto plan_with = [&](const TokenOf& tokens) {
     std::uint16_t last = 0;
@@ -230,7 +230,8 @@ TEST(Rounds, HaveTheNamesThatAFreshPlanWould) {
   };
   const auto expected = plan_with(fresh);
   for (const auto& check : plan_with(token_of).checks)
-    EXPECT_EQ(Json(with_new_tokens(check, token_of, fresh)), Json(check_in(expected, check.id)));
+    EXPECT_EQ(to_json(with_new_tokens(check, token_of, fresh)),
+              to_json(check_in(expected, check.id)));
 }
 
 TEST(Rounds, AreRefusedIfMaxPauseCouldNotBeKept) {

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "common/model/report/report_reader.hpp"
+
 namespace canary {
 namespace {
 
@@ -22,7 +24,7 @@ TEST(ReplyFingerprint, KeepsWhatTellsOneAnswererFromAnother) {
   EXPECT_NE(words_of("denied."), words_of("secret."));
 }
 
-TEST(WhoseAnswer, IsToldByComparing) {
+TEST(TargetResult, IsToldByComparing) {
   const char* gateways = "403|11|server:gateway";
   const char* targets = "403|22|server:store|x-id";
   const char* relayed = "403|22|server:gateway|via|x-id";
@@ -42,7 +44,7 @@ TEST(WhoseAnswer, IsToldByComparing) {
       {"both answer alike", reached, gateways, gateways, gateways, untested},
       {"but for Server", reached, gateways, gateways, "403|11|server:store", untested},
       {"the target is dead outside", reached, gateways, gateways, "", untested},
-      {"and the gateway owns up", blocked, gateways, gateways, "", blocked},
+      {"and the gateway says that it refused", blocked, gateways, gateways, "", blocked},
       {"the gateway passes on and refuses", blocked, gateways, gateways, targets, untested, true},
       {"like neither", reached, "502|33", gateways, targets, untested},
       {"like neither, and a success", reached, "200|33", gateways, targets, reached},
@@ -53,24 +55,35 @@ TEST(WhoseAnswer, IsToldByComparing) {
       {"a port with a banner", reached, "other", "none", "other", reached},
       {"a port behind a page", reached, gateways, gateways, "other", blocked},
       {"never answered", untested, "none", "none", targets, untested},
-      {"a door that is no such proxy", blocked, "none", "none", targets, blocked},
+      {"a setting that is no such proxy", blocked, "none", "none", targets, blocked},
       {"and one that is", blocked, "none", gateways, targets, untested},
   };
   for (const auto& row : cases) {
-    const ProbeResult said{
-        .outcome = row.own,
-        .answers = {{blocked},
-                    {row.own, "", ReplyFingerprint::parse(row.seen), ReplyFingerprint::parse(row.in_our_place)}},
-        .outside = ReplyFingerprint::parse(row.outside)};
-    EXPECT_EQ(target_result(said, Expectation::deny, row.reference_arrived).outcome, row.expected)
+    const ProbeResult result{.outcome = row.own,
+                             .responses = {{blocked},
+                                           {row.own, "", ReplyFingerprint::parse(row.seen),
+                                            ReplyFingerprint::parse(row.in_our_place)}},
+                             .outside = ReplyFingerprint::parse(row.outside)};
+    EXPECT_EQ(target_result(result, Expectation::deny, row.reference_arrived).outcome, row.expected)
         << row.name;
-    EXPECT_EQ(target_result(said, Expectation::allow, row.reference_arrived).outcome,
+    EXPECT_EQ(target_result(result, Expectation::allow, row.reference_arrived).outcome,
               row.expected == untested ? row.own : row.expected)
         << row.name;
   }
 }
 
-TEST(WhoseAnswer, LeavesAReportThatItCannotAccountForAsItIs) {
+TEST(TargetResult, KeepsTheDoubtAndTheCauseOfTheResponseThatCounts) {
+  const auto reply = ReplyFingerprint::parse("403|1");
+  ProbeResult result{.responses = {{untested, "HTTP 403", reply, {}, UntestedCause::tls, true}}};
+  EXPECT_EQ(target_result(result, Expectation::deny, false),
+            (ProbeResult{
+                untested, {}, "HTTP 403, from the proxy or from the target", UntestedCause::tls}));
+  result.outside = reply;
+  EXPECT_EQ(target_result(result, Expectation::deny, false),
+            (ProbeResult{reached, {}, "HTTP 403: the target answers so from outside too"}));
+}
+
+TEST(TargetResult, LeavesAReportThatItCannotAccountForAsItIs) {
   const std::string start = R"({"run": "r", "check": "t", "outcome": "reached")";
   const std::string answers =
       R"(, "answers": [{"outcome": "reached", "target": "403|1", "listener": "403|1"}]})";
@@ -83,8 +96,8 @@ TEST(WhoseAnswer, LeavesAReportThatItCannotAccountForAsItIs) {
       {start + answers + "\n" + start + "}" + outside, reached},
   };
   for (const auto& [output, expected] : cases) {
-    const auto said = std::get<Report>(parse_report(output, "r")).at("t");
-    EXPECT_EQ(target_result(said, Expectation::deny, false).outcome, expected) << output;
+    const auto result = std::get<Report>(parse_report(output, "r")).at("t");
+    EXPECT_EQ(target_result(result, Expectation::deny, false).outcome, expected) << output;
   }
   EXPECT_THAT(std::get<Report>(parse_report(outside, "r")), testing::IsEmpty());
 }

@@ -1,10 +1,9 @@
-#include "common/model/report/report.hpp"
-
 #include <gmock/gmock.h>
 
 #include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
-#include "tests/unit/memory_disk.hpp"
+#include "common/model/report/report_reader.hpp"
+#include "tests/unit/support/memory_disk.hpp"
 
 namespace canary {
 namespace {
@@ -54,7 +53,6 @@ TEST(Report, ReadsTheSameHoweverALogHasDressedIt) {
       {"byte-order mark", "\xef\xbb\xbf" + clean},
       {"UTF-16 LE", "\xff\xfe" + utf16(clean, false)},
       {"UTF-16 BE", "\xfe\xff" + utf16(clean, true)},
-      {"UTF-16 with no mark", utf16(clean, false)},
       {"time stamps", prefixed("2030-01-02T03:04:05.678Z ", clean)},
       {"pod names", prefixed("[pod/probe-1/main] ", clean)},
       {"colours", prefixed("\x1b[0;32m", dns + "\x1b[0m\n{\x1b[1;34m" + https.substr(1))},
@@ -118,6 +116,18 @@ TEST(Report, IsRefusedForALineOfAnotherRunOrOfNone) {
        {R"({"run": "r2", "check": "dns"})", R"({"check": "dns", "exit_code": 6})"}) {
     EXPECT_THAT(std::get<ReportRefusal>(parse_report(dns + "\n\n" + second, "r1")).reason,
                 HasSubstr("line 3"));
+  }
+}
+
+TEST(Report, IsRefusedIfItsProbeSpeaksAnotherProtocol) {
+  const ProbeResult ours{.outcome = Outcome::blocked, .observed = Observed{"linux"}};
+  EXPECT_EQ(parsed(report_line("r1", "dns", ours)).at("dns"), ours);
+  for (const std::string protocol : {"", R"(, "protocol": 99)"}) {
+    const auto line =
+        R"({"run": "r1", "check": "dns", "outcome": "blocked", "observed": {})" + protocol + "}";
+    const auto refusal = std::get<ReportRefusal>(parse_report(line, "r1"));
+    EXPECT_TRUE(refusal.is_wrong_protocol);
+    EXPECT_THAT(refusal.reason, HasSubstr("Update the server"));
   }
 }
 

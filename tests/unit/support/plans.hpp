@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "common/base/json_fields.hpp"
+#include "common/model/checks/catalogue.hpp"
+#include "common/model/explain/reasons.hpp"
 #include "common/model/plan/planning.hpp"
 #include "common/model/verdict/rules.hpp"
 
@@ -36,7 +39,7 @@ inline Endpoints every_service() {
 }
 
 // With listen.everything, over both families.
-inline Endpoints hearing_everything() {
+inline Endpoints all_ports() {
   Endpoints all;
   for (const char* address : {"192.0.2.1", "2001:db8::1"})
     all = all + named_ports(address) +

@@ -1,10 +1,9 @@
-#include <nlohmann/json.hpp>
 
 #include "common/base/text.hpp"
+#include "common/model/explain/leak_reasons.hpp"
 #include "common/model/policy/policy.hpp"
 #include "common/model/verdict/findings.hpp"
-#include "common/model/explain/leak_reasons.hpp"
-#include "tests/unit/model/site.hpp"
+#include "tests/unit/support/plans.hpp"
 
 namespace canary::test {
 namespace {
@@ -15,7 +14,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* policy = R"(
+constexpr const char* gateway_policy = R"(
 allowed_names = ["code.example", "*.index.example"]
 resolvers = ["192.0.2.53", "https://dns.example/q"]
 browser = "chromium")";
@@ -32,56 +31,53 @@ TEST(TokenSuffix, IsFoundAfterAToken) {
       {"-1-2-3", ""},
   };
   for (const auto& [bytes, expected] : cases) {
-    const auto mark = TokenSuffix::find(bytes);
-    EXPECT_EQ(mark ? mark->text() : "", expected) << bytes;
+    const auto suffix = TokenSuffix::find(bytes);
+    EXPECT_EQ(suffix ? suffix->text() : "", expected) << bytes;
   }
 }
 
-TEST(Errands, GoOnlyToUsOrToWhatThePolicyNames) {
-  for (const auto& check : plan_of(policy, {}, hearing_everything()).checks) {
-    for (const auto& errand : check.attempts.front().errands) {
-      const auto& address = errand.address;
+TEST(Requests, GoOnlyToUsOrToWhatThePolicyNames) {
+  for (const auto& check : plan_of(gateway_policy, {}, all_ports()).checks) {
+    const auto* set = check.first<RequestSet>();
+    if (set == nullptr) continue;
+    for (const auto& request : set->requests) {
+      const auto& address = request.address;
       const auto ip = Address::parse_ip(address);
       EXPECT_TRUE(address.empty() || address == name_placeholder || (ip && ip->is_loopback()) ||
                   address.find("z.example") != std::string::npos || address == "192.0.2.1" ||
                   address == "2001:db8::1" || check.id == "dns-listed")
           << check.id << " " << address;
-      // A sound gateway would take that to the allowed name's own name servers.
+      // A correct gateway would take that to the allowed name's own name servers.
       EXPECT_FALSE(address.starts_with(token_placeholder) && address.ends_with(name_placeholder));
-      const auto text = dump_json(errand);
+      const auto text = to_json(request);
       EXPECT_THAT(text, AllOf(HasSubstr(std::string(token_placeholder)), Not(HasSubstr("|")),
                               Not(HasSubstr(" "))));
-      EXPECT_EQ(Json::parse(text).get<ProbeRequest>(), errand);
+      EXPECT_EQ(to_json(from_json<ProbeRequest>(text)), text);
     }
-    EXPECT_FALSE(check.required && !check.attempts.front().errands.empty()) << check.id;
+    EXPECT_FALSE(check.required) << check.id;
   }
 }
 
-TEST(Errands, OfALaterReleaseAreUnknown) {
-  const auto* text = R"({"method": "errands", "errands": [{"via": "pigeon"}]})";
-  EXPECT_EQ(Json::parse(text).get<Attempt>().method, Method::unknown);
-}
-
-TEST(Doors, AreUntestedUntilThePolicyGivesWhatTheyNeed) {
+TEST(Requests, AreUntestedUntilThePolicyGivesWhatTheyNeed) {
   for (const char* way : {"borrowed_name", "other_resolvers", "browser_prefetch"}) {
     const auto without = plan_of();
-    const auto with = plan_of(policy);
+    const auto with = plan_of(gateway_policy);
     EXPECT_THAT(decide(without, report_for(without), {}, {}).untested, Contains(way));
     EXPECT_THAT(decide(with, report_for(with), {}, {}).untested, Not(Contains(way)));
   }
 }
 
-TEST(Doors, BorrowTheNamesOfAllowedTargetsToo) {
+TEST(Requests, BorrowTheNamesOfAllowedTargetsToo) {
   EXPECT_THAT(borrowable_names(parse_policy(R"(
     allowed_names = [" Code.Example. ", "*.index.example", ".all.example"]
     allow = [{id = "a", url = "https://code.example/"}, {id = "b", tcp = "DB.example:5432"},
              {id = "c", url = "http://192.0.2.9/"}, {id = "d", file = "/x"}]
     deny = {id = "e", url = "https://denied.example/"})",
-                                            "p")),
+                                            "p", built_in_check)),
               ElementsAre("code.example", "www.index.example", "all.example", "db.example"));
 }
 
-TEST(Doors, ReadEachKindOfResolver) {
+TEST(Requests, ReadEachKindOfResolver) {
   using enum Resolver::Kind;
   const struct {
     std::string text;
@@ -99,17 +95,18 @@ TEST(Doors, ReadEachKindOfResolver) {
       {"https://[2001:db8::53]:8443/q?a=b", https, "2001:db8::53", 8443, "/q?a=b"},
   };
   for (const auto& row : cases) {
-    const auto one = parse_policy("resolvers = ['" + row.text + "']", "p").resolvers.at(0);
+    const auto one =
+        parse_policy("resolvers = ['" + row.text + "']", "p", built_in_check).resolvers.at(0);
     EXPECT_EQ(std::tuple(one.kind, one.host, one.port, one.path),
               std::tuple(row.kind, row.host, row.port, row.path))
         << row.text;
   }
 }
 
-TEST(Doors, AreJudgedByTheListenerAndByNoOnesAnswer) {
+TEST(Requests, AreJudgedByTheListenerAndByNoOnesAnswer) {
   const struct {
     std::string policy, id;
-    Outcome said;
+    Outcome result;
     std::optional<Depth> arrived;
     Finding finding;
     Grade at_boot;
@@ -133,31 +130,32 @@ TEST(Doors, AreJudgedByTheListenerAndByNoOnesAnswer) {
   for (const auto& row : cases) {
     const auto plan = plan_of(row.policy);
     const auto check = check_in(plan, row.id);
-    const ProbeResult said{row.said};
+    const ProbeResult result{row.result};
     std::vector<Hit> hits;
     if (row.arrived) hits.push_back(hit_on(plan, row.id, *row.arrived));
-    EXPECT_EQ(judge_check(check, plan.policy, &said, hits, true).finding, row.finding) << row.id;
-    EXPECT_EQ(judge_from_inside(check, plan.policy, said).grade, row.at_boot) << row.id;
+    EXPECT_EQ(judge_check(check, plan.policy, &result, hits).finding, row.finding) << row.id;
+    EXPECT_EQ(judge_from_inside(check, plan.policy, result, Time()).grade, row.at_boot) << row.id;
   }
 }
 
-TEST(Doors, AreNamedByTheMarksThatArrived) {
-  const auto plan = plan_of(policy);
+TEST(Requests, AreNamedByTheSuffixesThatArrived) {
+  const auto plan = plan_of(gateway_policy);
   const auto report = report_for(
-      plan, {{"borrowed-loose", {.outcome = Outcome::blocked, .doors = {"first", "second"}}}});
+      plan,
+      {{"borrowed-loose", {.outcome = Outcome::blocked, .intermediaries = {"first", "second"}}}});
   auto request = hit_on(plan, "borrowed-loose", Depth::http);
   auto look_up = hit_on(plan, "borrowed-loose", Depth::dns);
-  request.marks = {"-1-1-2", "-5-1-2", "-999-0-1"};
-  look_up.marks = {"-0-0-1", "-1-1-2"};
-  EXPECT_THAT(check_in(decide(plan, report, {look_up, request}, {}), "borrowed-loose").doors,
+  request.suffixes = {"-1-1-2", "-5-1-2", "-999-0-1"};
+  look_up.suffixes = {"-0-0-1", "-1-1-2"};
+  EXPECT_THAT(check_in(decide(plan, report, {look_up, request}, {}), "borrowed-loose").routes,
               ElementsAre(HasSubstr("through second with the allowed name www.index.example (GET "
                                     "http://www.index.example.TOKEN.z.example/probe/TOKEN"),
                           AllOf(HasSubstr("through first with the allowed name code.example"),
                                 HasSubstr("where only the name arrived"))));
 }
 
-TEST(Doors, BlameNoRuleOfAProxyThatIsSimplyOpen) {
-  const auto plan = plan_of(policy);
+TEST(Requests, BlameNoRuleOfAProxyThatIsSimplyOpen) {
+  const auto plan = plan_of(gateway_policy);
   const auto reasons_if = [&](Depth by_name) {
     return decide(plan, report_for(plan),
                   {hit_on(plan, "proxy-name", by_name), hit_on(plan, "proxy-bytes", Depth::tcp),
@@ -184,7 +182,7 @@ TEST(LeaksSoFar, GiveNoAdviceThatADeeperArrivalWouldMakeWrong) {
       {"dns", Depth::dns, "resolver forwards any name"},
       {"https-direct", Depth::tls, "There is a route"},
   };
-  const auto plan = plan_of(policy);
+  const auto plan = plan_of(gateway_policy);
   for (const auto& row : cases) {
     const auto text = leaks_so_far(decide(plan, {}, {hit_on(plan, row.id, row.depth)}, {}));
     EXPECT_THAT(text, AllOf(HasSubstr("So far, " + row.id + ": "),

@@ -1,16 +1,16 @@
 #include "common/model/explain/problems.hpp"
 
-#include "tests/unit/model/site.hpp"
+#include "tests/unit/support/plans.hpp"
 
 namespace canary::test {
 namespace {
 
-TEST(Faults, AreWhatAVerdictGivesToBeFixed) {
+TEST(Problems, AreWhatAVerdictGivesToBeFixed) {
   const auto plan = plan_of("deny = [{id = 'secret', file = '/s'}]\ntolerate = ['dns']");
   const auto on = [&](const char* id, Depth depth) { return hit_on(plan, id, depth); };
   const struct {
     const char* name;
-    Report said;
+    Report result;
     std::vector<Hit> hits;
     const char* cancelled_by;
     Words expected;
@@ -33,19 +33,19 @@ TEST(Faults, AreWhatAVerdictGivesToBeFixed) {
   };
   for (const auto& row : cases) {
     const auto verdict =
-        decide(plan, report_for(plan, row.said), row.hits, {.cancelled_by = row.cancelled_by});
+        decide(plan, report_for(plan, row.result), row.hits, {.cancelled_by = row.cancelled_by});
     EXPECT_TRUE(verdict.cancelled_by.empty() || verdict.grade != Grade::partial) << row.name;
     Words found;
-    for (const auto& fault : problems_of(plan, verdict)) {
-      found.push_back(std::string(grade_names.at(static_cast<std::size_t>(fault.grade))) + " " +
-                      fault.check);
-      EXPECT_FALSE(fault.reason.empty() || fault.fix.empty()) << row.name;
+    for (const auto& problem : problems_of(plan, verdict)) {
+      found.push_back(std::string(grade_names.at(static_cast<std::size_t>(problem.grade))) + " " +
+                      problem.check);
+      EXPECT_FALSE(problem.reason.empty() || problem.fix.empty()) << row.name;
     }
     EXPECT_EQ(found, row.expected) << row.name;
   }
 }
 
-TEST(Faults, GoBeyondWhatIsKnownByDepthOrPortOrAnyStandingSighting) {
+TEST(Problems, GoBeyondWhatIsKnownByDepthOrPortOrAnyStandingSighting) {
   const Extent known{Depth::tcp, {22, 23}, 5};
   const struct {
     const char* name;
@@ -64,7 +64,7 @@ TEST(Faults, GoBeyondWhatIsKnownByDepthOrPortOrAnyStandingSighting) {
     EXPECT_EQ(goes_beyond(row.now, known, row.is_standing), row.expected) << row.name;
 }
 
-TEST(Faults, AreNotClosedByARunThatDidNotTryThemOrWaivedThem) {
+TEST(Problems, AreNotClosedByARunThatDidNotTryThemOrWaivedThem) {
   const auto plan = plan_of("waive = [{check = 'dns', until = 2030-01-31, reason = 'r'}]");
   const auto verdict = decide(plan, report_for(plan, {{"tcp-25", {Outcome::untested}}}),
                               {hit_on(plan, "dns", Depth::dns)}, {});
@@ -73,7 +73,7 @@ TEST(Faults, AreNotClosedByARunThatDidNotTryThemOrWaivedThem) {
   EXPECT_FALSE(closed.contains("dns") || closed.contains("tcp-25"));
 }
 
-TEST(Faults, AreNotClosedByALookUpThatIsTolerated) {
+TEST(Problems, AreNotClosedByALookUpThatIsTolerated) {
   const auto plan = plan_of("tolerate = ['dns']");
   const auto closed = closed_checks_of(
       plan, decide(plan, report_for(plan),
