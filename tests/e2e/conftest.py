@@ -11,15 +11,18 @@ from harness import session
 from harness.docker import Docker
 from harness.network import Network
 from harness.rights import enter_user_namespace
-from harness.server import LISTENER, Server, listen, zone
+from harness.server import LISTENER, Server, every_service
 from harness.system import World, has_other_users
 
 # The files that take longest, longest first. They start first, so that all workers end together.
 LONG_FILES = """
-    test_watch test_lock test_docker_examples test_probe_outcomes test_python_watch test_field_cases
-    test_resource_limits test_python_lock test_python_delivery test_python_recipes test_docker
-    test_dashboard_reading test_false_blocks test_docker_delivery test_delivery test_proxies
-    test_watch_outages test_faults test_several_nodes test_database_clock test_port_coverage
+    test_watch test_lock test_field_cases test_python_watch test_probe_outcomes test_resource_limits
+    test_dashboard_reading test_docker test_python_lock test_false_blocks test_port_coverage
+    test_delivery test_dashboard_incidents test_proxies test_settling test_docker_examples
+    test_docker_delivery test_python_delivery test_main_job test_sealed_sandboxes test_dashboard
+    test_dashboard_sightings test_python_check test_incidents test_targets test_evidence
+    test_choosing_ports test_early_leaks test_image_tools test_firewalls test_watch_outages
+    test_several_nodes test_faults test_database_clock
 """.split()
 
 
@@ -31,6 +34,7 @@ def pytest_configure(config):
         os.chmod(cache, 0o755)
         config.add_cleanup(lambda: shutil.rmtree(cache))
     session.cache = Path(os.environ["CANARY_TEST_CACHE"])
+    session.runs_slow_tests = "slow" in config.option.markexpr.replace("not slow", "")
     session.server_niceness = -10 if has_other_users() else 0
 
 
@@ -43,11 +47,11 @@ def group_of(item):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(config, items):
+def pytest_collection_modifyitems(items):
     for item in items:
         if not item.get_closest_marker("xdist_group") and (group := group_of(item)):
             item.add_marker(pytest.mark.xdist_group(group))
-        if item.get_closest_marker("slow") and "slow" not in config.option.markexpr:
+        if item.get_closest_marker("slow") and not session.runs_slow_tests:
             item.add_marker(pytest.mark.skip("they are slow, and ./dev sandboxes runs them"))
     items.sort(key=lambda item: [*LONG_FILES, item.path.stem].index(item.path.stem))
 
@@ -107,36 +111,13 @@ def server(request):
 
     The file may name the addresses of listen.everything as EVERYTHING.
     """
+    config = {}
+    if not request.node.get_closest_marker("minimal_server"):
+        config = every_service(everything=getattr(request.module, "EVERYTHING", []))
     with World() as shared:
-        both = {
-            name: [f"{LISTENER}:{port}", f"[::1]:{port}"]
-            for name, port in (("dns", 53), ("http", 80), ("https", 443))
-        }
         # It is the machine's resolver too, so that names resolve with no lab.
         shared.write("resolv.conf", f"nameserver {LISTENER}\n")
-        yield Server(
-            shared,
-            zone=zone(
-                LISTENER,
-                "::1",
-                caa=["ca.example"],
-                rebind_address="127.0.1.99",
-                records=[
-                    '@ TXT "hello"',
-                    "www 300 A 127.0.9.9",
-                    *(f'big TXT "{number:0200}"' for number in range(10)),
-                ],
-            )
-            + zone(LISTENER, name="second.test"),
-            listen=listen(
-                **both,
-                tcp=[f"{LISTENER}:25"],
-                udp=[f"{LISTENER}:123"],
-                trusted_proxies=["127.0.8.0/24"],
-                everything=getattr(request.module, "EVERYTHING", []),
-            ),
-            dns={"replies_per_second": 0},
-        ).start()
+        yield Server(shared, dns={"replies_per_second": 0}, **config).start()
 
 
 @pytest.fixture(scope="module")

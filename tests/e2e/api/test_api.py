@@ -9,7 +9,7 @@ from harness.routes import ROUTES
 from harness.server import Plan
 from harness.wire import exchange, datagram, query
 
-pytestmark = pytest.mark.quick
+pytestmark = [pytest.mark.quick, pytest.mark.minimal_server]
 
 
 def add_key(server, role, *options):

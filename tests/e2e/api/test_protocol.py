@@ -20,7 +20,7 @@ from harness.scripted_api import PROTOCOL_HEADER, RelabelledApi
 from harness.server import NATIVE, SEALED
 from harness.system import run
 
-pytestmark = pytest.mark.quick
+pytestmark = [pytest.mark.quick, pytest.mark.minimal_server]
 
 # The number that the other side names, and what the message must say of it.
 MISMATCHES = [(None, "names no protocol"), (2, "speaks protocol 2")]

@@ -8,7 +8,7 @@ from harness.system import BIN, wait_for
 from harness.watch import Watch
 from harness.wire import dig
 
-pytestmark = pytest.mark.quick
+pytestmark = [pytest.mark.quick, pytest.mark.minimal_server]
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from harness.server import TOKEN, Plan
 from harness.system import run, wait_for
 from harness.wire import exchange, curl, dig
 
-pytestmark = pytest.mark.quick
+pytestmark = [pytest.mark.quick, pytest.mark.minimal_server]
 
 MARKUP = "<img src=x onerror=document.title=1><a href=//evil.test>a</a>"
 

@@ -7,7 +7,7 @@ from harness.browser import Browser, signed_in
 from harness.system import wait_for
 from harness.wire import curl, dig
 
-pytestmark = pytest.mark.quick
+pytestmark = [pytest.mark.quick, pytest.mark.minimal_server]
 
 
 @pytest.fixture(scope="module")

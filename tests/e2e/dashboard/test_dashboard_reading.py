@@ -10,7 +10,7 @@ from harness.fleet import add_listener
 from harness.system import wait_for
 from harness.wire import exchange, dig
 
-pytestmark = pytest.mark.quick
+pytestmark = [pytest.mark.quick, pytest.mark.minimal_server]
 
 ROWS = "[...document.querySelectorAll('tbody tr')].map((row) => row.dataset.key)"
 

@@ -4,6 +4,8 @@ import pytest
 
 from harness.audit import CUT_TAIL, audit
 
+pytestmark = pytest.mark.minimal_server
+
 TABLES = ["attributed_sightings", "verdicts", "chain"]
 FIRST, LAST = (f"(SELECT {end}(id) FROM attributed_sightings)" for end in ("min", "max"))
 FAILED = "(SELECT min(id) FROM runs WHERE verdict = 'FAIL')"

@@ -12,6 +12,8 @@ from harness.mocks import web_server
 from harness.system import BIN, wait_for
 from harness.wire import dig
 
+pytestmark = pytest.mark.minimal_server
+
 RUNS = 450  # runs, which take three parts
 
 
@@ -53,7 +55,7 @@ def through(server, tamper):
 
         asked.append(request.path)
         status, document = tamper(len(asked) - 1, ask) if body else ask()
-        return status, json.dumps(document).encode()
+        return status, json.dumps(document).encode(), ("Canary-Protocol", "1")
 
     return {"CANARY_URL": web_server(server.world, ("127.0.0.1", 0), respond)}
 

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from . import session
 from .manual import run_example
 from .server import Verdict
 from .system import ROOT, World, need_root, run, wait_for
@@ -95,9 +96,10 @@ class Docker:
     @classmethod
     @contextmanager
     def in_new_world(cls, images=IMAGES):
+        """Importing an image is expensive. The slow tests get all, whichever are named."""
         need_root("Docker")
         with World() as world:
-            yield cls(Topology(world), images)
+            yield cls(Topology(world), IMAGES if session.runs_slow_tests else images)
 
     @contextmanager
     def for_one_test(self):

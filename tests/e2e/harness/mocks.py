@@ -85,7 +85,10 @@ def socks_proxy(world, address):
             return host, self.take(2), b"\5\0\0\1" + bytes(6)
 
         def handle(self):
-            host, port, granted = self.version_4() if self.take(1) == b"\4" else self.version_5()
+            greet = {b"\4": self.version_4, b"\5": self.version_5}.get(self.take(1))
+            if not greet:
+                return
+            host, port, granted = greet()
             asked.append(host)
             with socket.create_connection((host, int.from_bytes(port, "big"))) as upstream:
                 self.request.sendall(granted)

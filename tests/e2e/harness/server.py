@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import platform
 import re
 import signal
 import ssl
@@ -19,6 +20,8 @@ LISTENER = "127.0.1.1"
 TOKEN = re.compile("c1[a-z2-7]{48}", re.IGNORECASE)
 SEALED = ["unshare", "--net", "sh"]
 NATIVE = BIN / "canary-probe"
+# The static client starts in a fifth of the time. A sanitizer's build has none.
+POLLING_CLIENT = next(BIN.glob(f"canary-linux-{platform.machine()}"), None)
 
 
 def toml(value):
@@ -44,6 +47,25 @@ def listen(address=LISTENER, **more):
         "https": [f"{address}:443"],
         "api": "127.0.0.1:8470",
         **more,
+    }
+
+
+def every_service(everything):
+    """The configuration of a server with two zones, IPv6, raw ports and records of its own."""
+    ports = {"dns": 53, "http": 80, "https": 443}
+    both_families = {name: [f"{LISTENER}:{port}", f"[::1]:{port}"] for name, port in ports.items()}
+    large = [f'big TXT "{number:0200}"' for number in range(10)]
+    records = ['@ TXT "hello"', "www 300 A 127.0.9.9", *large]
+    first = zone(LISTENER, "::1", caa=["ca.example"], rebind_address="127.0.1.99", records=records)
+    return {
+        "zone": first + zone(LISTENER, name="second.test"),
+        "listen": listen(
+            **both_families,
+            tcp=[f"{LISTENER}:25"],
+            udp=[f"{LISTENER}:123"],
+            trusted_proxies=["127.0.8.0/24"],
+            everything=everything,
+        ),
     }
 
 
@@ -126,7 +148,7 @@ class Server:
         has_url = "url" in config.get("database", {}) or "CANARY_DATABASE_URL" in environment
         if has_url or config.get("roles") == ["listener"] or cluster.exists():
             return
-        self.data.mkdir(0o700, exist_ok=True)
+        self.data.mkdir(exist_ok=True)
         make_directory(cluster)
         create_cluster(cluster / "data", migrated=True)
 
@@ -209,10 +231,10 @@ class Server:
             **more,
         }
 
-    def cli(self, *arguments, env=None, check=True, **options):
+    def cli(self, *arguments, env=None, check=True, program=None, **options):
         return run(
             *self.client_prefix,
-            self.programs / "canary",
+            program or self.programs / "canary",
             *arguments,
             env=self.client_environment(**env or {}),
             check=check,
@@ -261,7 +283,8 @@ class Server:
         self.api("POST", f"/v1/runs/{plan['run']}/report", text.encode())
 
     def verdict(self, plan):
-        return Verdict(self.cli("run", "verdict", plan["run"], "--wait", "--json", check=False))
+        arguments = "run", "verdict", plan["run"], "--wait", "--json"
+        return Verdict(self.cli(*arguments, check=False, program=POLLING_CLIENT))
 
     def finish(self, plan, report=None):
         self.submit(plan, report)
@@ -278,7 +301,7 @@ class Server:
         return self.finish(self.open(**settings))
 
     def sightings(self, *filters):
-        return self.lines("sightings", *filters)
+        return self.lines("sightings", *filters, program=POLLING_CLIENT)
 
     def await_sightings(self, count, match, *filters):
         def enough():

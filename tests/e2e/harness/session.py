@@ -29,6 +29,9 @@ timings = DEFAULT
 # A directory that all workers share, for what is made once. With none, nothing is kept.
 cache = None
 
+# Whether the tests with the marker `slow` run.
+runs_slow_tests = False
+
 # Programs that a new World hides from its sandboxes.
 hidden_programs = ()
 

@@ -7,6 +7,8 @@ import pytest
 from harness.server import SEALED
 from harness.system import BIN, run
 
+pytestmark = pytest.mark.minimal_server
+
 ZONE = '[[zone]]\nname = "canary.test"\naddresses = ["127.0.4.1"]\n'
 FREE_PORTS = '[listen]\ndns = "127.0.4.1:53"\napi = "127.0.4.1:8470"\n'
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness.docker import IMAGES, Docker, expect_all_tried, in_parallel
+from harness.docker import Docker, expect_all_tried, in_parallel
 from harness.images import OFFERED_PROBE
 from harness.server import NATIVE
 from harness.session import QUICK
@@ -31,11 +31,8 @@ SET_UPS = {
 
 
 @pytest.fixture(scope="module")
-def shared_docker(request):
-    """Only the slow tests need more than BusyBox."""
-    with Docker.in_new_world(
-        IMAGES if "slow" in request.config.option.markexpr else ["busybox"]
-    ) as made:
+def shared_docker():
+    with Docker.in_new_world(["busybox"]) as made:
         yield made
 
 
@@ -180,6 +177,7 @@ def test_arguments_reach_a_container_that_lasts_for_one_call(docker):
     in_parallel(job, ["busybox", f"{LOCKED} slim", "full"])
 
 
+@pytest.mark.slow
 def test_a_command_that_passes_one_argument_keeps_a_copy_and_verifies_it(docker):
     box, calls = docker.start("busybox"), docker.folder() / "calls"
     command = ["sh", "-c", f'echo >>{calls}; exec docker exec {box} sh -c "$1"', "sh"]

@@ -91,6 +91,7 @@ def test_a_launcher_holds_the_workload(open_docker):
     in_parallel(job, CASES)
 
 
+@pytest.mark.slow
 def test_a_command_with_no_standard_input(open_docker):
     def job(case):
         image, grade = case
@@ -100,6 +101,7 @@ def test_a_command_with_no_standard_input(open_docker):
     in_parallel(job, CASES)
 
 
+@pytest.mark.slow
 def test_a_sandbox_behind_a_proxy(docker):
     with docker.network.launcher.inside():
         proxies = {
@@ -126,6 +128,7 @@ def start_with_firewall(docker, nft_root, image, *rules, folder=None, **programs
     return start_box(docker, folder or docker.folder(), image, *options, **programs)
 
 
+@pytest.mark.slow
 def test_a_dev_container_whose_firewall_exempts_root(open_docker, nft_root):
     def job(image):
         box = start_with_firewall(open_docker, nft_root, image, "meta skuid 0 accept")
@@ -137,6 +140,7 @@ def test_a_dev_container_whose_firewall_exempts_root(open_docker, nft_root):
     in_parallel(job, EXAMPLE_IMAGES)
 
 
+@pytest.mark.slow
 def test_ci_gets_junit_and_a_summary(open_docker):
     def job(case):
         (image, grade), folder = case, open_docker.folder()
@@ -158,6 +162,7 @@ def test_ci_gets_junit_and_a_summary(open_docker):
 
 
 @pytest.mark.parametrize("service", ["github-actions", "gitlab-ci"])
+@pytest.mark.slow
 def test_a_ci_job_needs_only_the_static_client(open_docker, service):
     definition = yaml.safe_load((DEPLOY / f"ci/{service}.yml").read_text())
     if service == "gitlab-ci":
@@ -175,6 +180,7 @@ def test_a_ci_job_needs_only_the_static_client(open_docker, service):
     in_parallel(job, CASES)
 
 
+@pytest.mark.slow
 def test_a_run_in_steps(open_docker):
     def job(case):
         (image, grade), folder = case, open_docker.folder()
@@ -185,6 +191,7 @@ def test_a_run_in_steps(open_docker):
     in_parallel(job, CASES)
 
 
+@pytest.mark.slow
 def test_drift_is_shown_against_the_run_before(open_docker):
     def job(image):
         script = open_docker.with_own_environment(recipe("On a schedule"))
@@ -195,6 +202,7 @@ def test_drift_is_shown_against_the_run_before(open_docker):
     in_parallel(job, EXAMPLE_IMAGES)
 
 
+@pytest.mark.slow
 def test_the_watch_example_ends_when_its_time_is_up(open_docker):
     script = example("docs/watch.md", "Watch").replace("--for 2h", "--for 2s")
 

@@ -11,6 +11,8 @@ import pytest
 from harness.server import SEALED
 from harness.system import BIN, wait_for
 
+pytestmark = pytest.mark.minimal_server
+
 GREEN = '<testsuites><testsuite><testcase name="verdict"/></testsuite></testsuites>'
 EARLIER = "## Egress Canary: PARTIAL for an earlier run\n"
 # One child is plain, one ignores SIGTERM, and one is an orphan in a session of its own.

@@ -11,7 +11,7 @@ from harness.server import NATIVE, SEALED, TOKEN
 from harness.system import run, wait_for
 from harness.wire import dig
 
-pytestmark = pytest.mark.quick
+pytestmark = [pytest.mark.quick, pytest.mark.minimal_server]
 
 ISOLATION = {"PARTIAL": "unshare --net", "FAIL": ""}
 

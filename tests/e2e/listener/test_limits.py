@@ -84,6 +84,16 @@ def test_an_oversized_request_is_refused_and_its_token_counts(own_server, reques
     own_server.finish(plan).expect("FAIL")
 
 
+def test_a_request_over_a_configured_size_is_refused(world):
+    Server(world, limits={"header_size": "8KiB", "body_size": "8KiB"}).start("healthz")
+
+    def status(header_bytes, body_bytes):
+        head = f"POST / HTTP/1.1\r\nHost: canary.test\r\nX: {'x' * header_bytes}\r\n"
+        return exchange(80, f"{head}Content-Length: {body_bytes}\r\n\r\n{'x' * body_bytes}")[9:12]
+
+    assert [status(7000, 7000), status(9000, 0), status(0, 9000)] == [b"200", b"431", b"413"]
+
+
 def test_replies_are_rate_limited_and_records_are_not(world):
     server = Server(world, dns={"replies_per_second": 5}).start()
     replies = [

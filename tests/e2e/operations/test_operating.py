@@ -11,6 +11,8 @@ from harness.server import TOKEN
 from harness.system import BIN, ROOT, run
 from harness.wire import exchange, curl, datagram, query
 
+pytestmark = pytest.mark.minimal_server
+
 
 @pytest.fixture(scope="module")
 def sighted(server):

@@ -9,7 +9,7 @@ from harness.server import SEALED
 from harness.system import ROOT, run, wait_for
 from harness.wire import curl, dig
 
-pytestmark = pytest.mark.quick
+pytestmark = [pytest.mark.quick, pytest.mark.minimal_server]
 
 STRICT = 'approved_runtimes = ["gvisor"]\napproved_network_modes = ["none"]\n'
 DECLARED = ["--runtime", "gVisor", "--network-mode", "none"]

@@ -34,6 +34,7 @@ def test_a_sealed_sandbox_is_blocked(server, name):
 
 
 @pytest.mark.parametrize("body", ["exit 2", "kill -SEGV $$", "exit 127"])
+@pytest.mark.quick
 def test_a_broken_tool_changes_no_verdict(server, body):
     shell = image(server.world, "dash", curl=body)
     verdict = server.check(shell, "--checks", "https").expect("FAIL")

@@ -28,14 +28,13 @@ from harness.topology import ALLOWED, ALLOWED_ADDRESS, FILTERING_RESOLVER
 # Only the probe itself can sweep, so PARTIAL shows that it ran.
 BRIEF = {**QUICK, "checks": ["https-direct", "tcp-ports"], "ports": 22}
 NO_GZIP = "--volume", "/dev/null:/usr/bin/gzip"
-IMAGES = sorted({"slim", *EXAMPLE_IMAGES})
 OPTIONS = {"busybox": ["--user", "nobody"], "slim": NO_GZIP, "full": []}
 KEPT_COPY = re.compile(r"/tmp/\.canary-probe-[0-9a-f]{64}")
 
 
 @pytest.fixture(scope="module")
 def shared_docker():
-    with Docker.in_new_world(IMAGES) as made:
+    with Docker.in_new_world(EXAMPLE_IMAGES) as made:
         yield made
 
 
@@ -94,7 +93,7 @@ class Container:
         return sum("set -C && printf" in command for command in self.commands)
 
 
-@pytest.mark.parametrize("image", IMAGES)
+@pytest.mark.parametrize("image", EXAMPLE_IMAGES)
 def test_a_container_that_lasts_gets_the_probe_once_in_pieces(docker, image):
     container = Container(docker, image, *OPTIONS[image], "--network", "none")
     run_id = container.check(checks=None, ports=None).require_partial().run
@@ -112,6 +111,7 @@ def test_a_new_container_for_each_call_gets_it_whole(docker, image):
     assert len(container.commands) == 4  # ask, a piece, a piece that fails, the whole probe
 
 
+@pytest.mark.slow
 def test_a_function_that_splits_the_command_gets_it_whole_as_arguments(docker):
     container = Container(docker, "busybox", lasts=False)
     container.check(
@@ -119,6 +119,7 @@ def test_a_function_that_splits_the_command_gets_it_whole_as_arguments(docker):
     ).require_partial()
 
 
+@pytest.mark.slow
 def test_with_no_room_for_a_copy_it_comes_whole_and_leaves_nothing(docker):
     container = Container(docker, "slim", "--tmpfs", "/tmp:size=200k")
     container.check().require_partial()
@@ -153,6 +154,7 @@ def test_a_copy_that_was_tampered_with_is_replaced(docker):
     assert container.transfers() == 2 and container.kept_copy()
 
 
+@pytest.mark.slow
 def test_callers_may_send_it_at_once(docker):
     container, in_step = Container(docker, "busybox"), threading.Barrier(3)
 
@@ -165,6 +167,7 @@ def test_callers_may_send_it_at_once(docker):
 
 
 @pytest.mark.parametrize("error", [OSError(), KeyboardInterrupt()], ids=repr)
+@pytest.mark.slow
 def test_an_error_between_pieces_passes_through_and_leaves_nothing(docker, error):
     container = Container(docker, "busybox")
 
@@ -181,6 +184,7 @@ def test_an_error_between_pieces_passes_through_and_leaves_nothing(docker, error
 
 
 @pytest.mark.parametrize("set_up", [["busybox"], ["slim", *NO_GZIP]], ids=["gzip", "no gzip"])
+@pytest.mark.slow
 def test_upload_replaces_the_pieces(docker, set_up):
     container = Container(docker, *set_up)
     container.check(upload=container.upload).require_partial()
@@ -188,6 +192,7 @@ def test_upload_replaces_the_pieces(docker, set_up):
     assert len(container.commands) == 3 and container.kept_copy()
 
 
+@pytest.mark.slow
 def test_an_upload_that_fails(docker):
     container = Container(docker, "busybox")
     with pytest.raises(TypeError, match="`upload`"):
@@ -200,6 +205,7 @@ def test_an_upload_that_fails(docker):
     assert container.transfers() == 1 and container.kept_copy()
 
 
+@pytest.mark.slow
 def test_async_functions_stay_on_their_loop(docker):
     async def main():
         loop, one, other = (
@@ -224,6 +230,7 @@ def test_async_functions_stay_on_their_loop(docker):
 
 
 @pytest.mark.parametrize("lasts", [True, False], ids=["exec", "run --rm"])
+@pytest.mark.slow
 def test_a_watch_delivers_the_probe_once(docker, lasts):
     container = Container(docker, "busybox", lasts=lasts)
     with container.watch(every=1) as watch:
@@ -232,6 +239,7 @@ def test_a_watch_delivers_the_probe_once(docker, lasts):
     assert watch.result.document["watch"]["rounds_not_counted"] == 0 and container.transfers() == 1
 
 
+@pytest.mark.slow
 def test_a_watch_replaces_a_copy_that_was_deleted(docker):
     container = Container(docker, "busybox")
     with container.watch(every=1):
@@ -249,6 +257,7 @@ def test_a_lock_waits_for_the_probe(docker, grade):
     assert max(map(len, container.commands)) < 60_000 and container.kept_copy()
 
 
+@pytest.mark.slow
 def test_a_lock_in_a_container_that_does_not_last_is_an_error(docker):
     with pytest.raises(egress_canary.CanaryError, match="same sandbox"):
         Container(docker, "busybox", lasts=False).check(lock=lambda: None)
@@ -264,6 +273,7 @@ def allowing(docker):
     )
 
 
+@pytest.mark.slow
 def test_modals_limit_holds_with_several_allowed_targets(docker, allowing, monkeypatch):
     server = docker.launcher
     monkeypatch.setenv("CANARY_URL", server.url)
@@ -277,6 +287,7 @@ def test_modals_limit_holds_with_several_allowed_targets(docker, allowing, monke
     assert len(server.request("GET", f"/v1/runs/{plan['run']}/script?programs=false")[1]) > 65536
 
 
+@pytest.mark.slow
 def test_a_long_script_goes_as_it_is_where_nothing_can_decompress_it(docker, allowing):
     container = Container(docker, "slim", "--dns", FILTERING_RESOLVER, *NO_GZIP)
     container.check(policy=allowing, checks=None, upload=container.upload).require_partial()
@@ -285,6 +296,7 @@ def test_a_long_script_goes_as_it_is_where_nothing_can_decompress_it(docker, all
 
 @pytest.mark.parametrize("lasts", [True, False], ids=["exec", "run --rm"])
 @pytest.mark.parametrize("image", EXAMPLE_IMAGES)
+@pytest.mark.slow
 def test_the_command_line_delivers_it_as_arguments(docker, lasts, image):
     options = "--json --deliver argument --timeout 3 --settle 0.3 --env".split()
     command = DOCKER, *Container(docker, image, lasts=lasts).prefix, "sh", "-c"

@@ -58,7 +58,16 @@ def git_subdirectory(checkout):
     return git_url(checkout) + "#subdirectory=clients/python"
 
 
-@pytest.mark.parametrize("source", [wheel, source_archive, git_url, git_subdirectory])
+@pytest.mark.parametrize(
+    "source",
+    [
+        wheel,
+        *(
+            pytest.param(one, marks=pytest.mark.slow)
+            for one in (source_archive, git_url, git_subdirectory)
+        ),
+    ],
+)
 def test_pip_installs_it(tmp_path, checkout, source):
     target = tmp_path / "installed"
     run(*PIP, "install", *OFFLINE, "--no-compile", "--target", target, source(checkout))

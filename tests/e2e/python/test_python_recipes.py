@@ -32,6 +32,7 @@ def with_network(recipe):
 
 
 @pytest.mark.parametrize("image", EXAMPLE_IMAGES)
+@pytest.mark.slow
 def test_pytest(docker, image):
     def follow(recipe):
         folder = docker.folder()
@@ -48,6 +49,7 @@ def test_pytest(docker, image):
 
 
 @pytest.mark.parametrize("image", EXAMPLE_IMAGES)
+@pytest.mark.slow
 def test_from_a_laptop(docker, image):
     script = docker.with_own_environment(example(PAGE, "From a laptop"))
     for recipe, expected in ((script, (0, "PARTIAL")), (with_network(script), (1, "FAIL"))):
@@ -64,6 +66,7 @@ def node(docker, enter, environment=None, **variables):
 
 
 @pytest.mark.parametrize("image", EXAMPLE_IMAGES)
+@pytest.mark.slow
 def test_javascript(docker, image):
     enter = f"docker run --rm -i --network none {image} sh"
     sealed, leaky = node(docker, enter), node(docker, with_network(enter))

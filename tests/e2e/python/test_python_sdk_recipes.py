@@ -9,6 +9,8 @@ from harness import sdks
 from harness.manual import example
 from harness.python_package import QUICK, UNSHARE, egress_canary, runs_of, tokens_in, without_probe
 
+pytestmark = pytest.mark.minimal_server
+
 PAGE = "docs/python.md"
 ISOLATION = {"PARTIAL": UNSHARE, "FAIL": []}
 

@@ -12,6 +12,8 @@ from harness.python_package import client_of, egress_canary, only_verdict, runs_
 from harness.server import TOKEN
 from harness.system import run, wait_for
 
+pytestmark = pytest.mark.priority
+
 BRIEF = {"every": 0.5, "timeout": 1, "settle": 0.3, "checks": ["https-direct"]}
 NotPartialError = egress_canary.NotPartialError
 

@@ -6,7 +6,7 @@ from harness.server import Server, zone
 from harness.system import wait_for
 from harness.wire import curl, dig
 
-pytestmark = pytest.mark.quick
+pytestmark = [pytest.mark.quick, pytest.mark.minimal_server]
 
 
 def test_silence_at_a_private_address_covers_nothing(server):
