@@ -16,6 +16,8 @@ def enter_user_namespace():
     trial = "unshare --map-root-user --net --mount ip link set lo up".split()
     if run(*trial, check=False).returncode != 0:
         return
+    # Or pytest would use root's temporary directory, which is not ours.
+    os.environ.setdefault("LOGNAME", str(os.geteuid()))
     user, group = os.geteuid(), os.getegid()
     if LIBC.unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0:
         return

@@ -1,5 +1,7 @@
 """Sandboxes that are sealed in ways that could pass for a leak, or for doubt."""
 
+import os
+
 import pytest
 
 from harness.host import Host
@@ -42,6 +44,8 @@ def sidecar(network):
 @pytest.fixture
 def slirp4netns(network):
     """A rootless container's network, whose own sockets meet the sandbox's firewall."""
+    if not os.access("/dev/net/tun", os.W_OK):
+        need_root("/dev/net/tun")
     container = Host(network.world)
     options = "--configure", "--enable-ipv6", "--disable-host-loopback"
     process = network.world.spawn(
