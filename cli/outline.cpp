@@ -1,6 +1,6 @@
 #include "cli/outline.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
-"""Runs clang-tidy on each source file of a build, and remembers those that passed.
+"""Runs clang-tidy on each translation unit of a build, and remembers those that passed.
 
-A file is linted again when it, a project header that it reaches, its flags or the checks change.
+A unit is linted again when one of its files, a header that it reaches, its flags or the checks change.
 All checkouts of one user share that memory.
 Usage: tidy.py BUILD_DIRECTORY
 """
@@ -17,6 +17,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "egress-canary/tidy"
 MOST_REMEMBERED = 10_000
+# Tests are seeded, and their constants may throw.
+TEST_CHECKS = "-bugprone-random-generator-seed,-bugprone-throwing-static-initialization"
 TIDY = [
     "clang-tidy-22",
     "--quiet",
@@ -26,23 +28,25 @@ TIDY = [
 ]
 
 
-def fingerprint(source: Path, command: str) -> str:
-    digest = hashlib.sha256(f"{TIDY} {command}".replace(str(ROOT), "").encode())
-    settings = [folder / ".clang-tidy" for folder in source.parents]
-    files = [*filter(Path.exists, settings), source]
+def files_of(unit: Path) -> list[Path]:
+    """The unit, and each of the project's files that it includes."""
+    files = [unit]
     for file in files:
-        text = file.read_text()
-        digest.update(text.encode())
-        for name in re.findall(r'^#include "(.*)"', text, re.MULTILINE):
+        for name in re.findall(r'^#include "(.*)"', file.read_text(), re.MULTILINE):
             if ROOT / name not in files:
                 files.append(ROOT / name)
-    return digest.hexdigest()
+    return files
 
 
-def lint(build: Path, source: Path, command: str) -> bool:
-    passed = PASSED / fingerprint(source, command)
+def lint(build: Path, unit: Path, command: str) -> bool:
+    is_test = "tests" in unit.relative_to(ROOT).parts
+    checks = ["--checks=" + TEST_CHECKS] if is_test else []
+    digest = hashlib.sha256(f"{TIDY} {checks} {command}".replace(str(ROOT), "").encode())
+    for file in ROOT / ".clang-tidy", *files_of(unit):
+        digest.update(file.read_text().replace(str(ROOT), "").encode())
+    passed = PASSED / digest.hexdigest()
     if not passed.exists():
-        result = subprocess.run([*TIDY, "-p", build, source], capture_output=True, text=True)
+        result = subprocess.run([*TIDY, *checks, "-p", build, unit], capture_output=True, text=True)
         if result.returncode != 0:
             print(result.stdout or result.stderr, flush=True)
             return False
@@ -56,13 +60,14 @@ def main() -> int:
         Path(entry["file"]): entry["command"]
         for entry in json.loads((build / "compile_commands.json").read_text())
     }
-    sources = [source for source in commands if build not in source.parents]
+    # Of what the build generates, only the units that join a folder's files are ours to lint.
+    units = [one for one in commands if build not in one.parents or one.parent.name == "Unity"]
     PASSED.mkdir(parents=True, exist_ok=True)
     for oldest in sorted(PASSED.iterdir(), key=os.path.getmtime)[:-MOST_REMEMBERED]:
         oldest.unlink()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(lambda source: lint(build, source, commands[source]), sources))
-    print(f"clang-tidy: findings in {results.count(False)} of {len(results)} files")
+        results = list(pool.map(lambda unit: lint(build, unit, commands[unit]), units))
+    print(f"clang-tidy: findings in {results.count(False)} of {len(results)} units")
     return 0 if all(results) else 1
 
 

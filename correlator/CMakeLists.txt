@@ -1,5 +1,6 @@
 add_subdirectory(decode)
-canary_library(correlator APART store/database.cpp WITHOUT "^decode/"
+# It spends its time in PostgreSQL and in common/base/, so its own code need not be fast.
+canary_library(correlator FOR_SIZE APART store/database.cpp WITHOUT "^decode/"
                USES decode api PkgConfig::pqxx PostgreSQL::PostgreSQL)
 
 file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sql/*.sql)

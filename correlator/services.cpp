@@ -1,9 +1,8 @@
 #include "correlator/services.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 
+#include "common/base/log.hpp"
 #include "correlator/ingest/ingest.hpp"
 #include "correlator/refusal.hpp"
 
@@ -38,7 +37,7 @@ Services::Services(const CorrelatorSettings& given)
     prepare();
   } catch (const DatabaseUnavailable& away) {
     if (store.may_come_back()) {
-      spdlog::warn("{}. Check database.url; trying again", away.what());
+      log_warning("{}. Check database.url; trying again", away.what());
     } else {
       prepare();  // it may have come up just now
     }
@@ -71,7 +70,7 @@ std::string Services::receive(const std::string& node, std::string_view shipment
                   "The node '" + node + "' is retired.\nEnrol it again with `canary node add`.");
   }
   if (ingested->node_started) {
-    spdlog::info("node {} has started", node);
+    log_info("node {} has started", node);
     controls.send_round({});
   }
   if (ingested->has_hits) alerts.wake();

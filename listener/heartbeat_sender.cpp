@@ -1,9 +1,9 @@
 #include "listener/heartbeat_sender.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <utility>
+
+#include "common/base/log.hpp"
 
 namespace canary {
 
@@ -65,8 +65,8 @@ void HeartbeatSender::write(Heartbeat heartbeat) {
     note({trouble, {}});
   }
   const std::lock_guard lock(mutex_);
-  if (trouble != trouble_ && !trouble.empty()) spdlog::error("not recording: {}", trouble);
-  if (trouble != trouble_ && trouble.empty()) spdlog::info("recording again");
+  if (trouble != trouble_ && !trouble.empty()) log_error("not recording: {}", trouble);
+  if (trouble != trouble_ && trouble.empty()) log_info("recording again");
   trouble_ = std::move(trouble);
 }
 

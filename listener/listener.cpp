@@ -1,10 +1,9 @@
 #include "listener/listener.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <numeric>
 #include <set>
 
+#include "common/base/log.hpp"
 #include "common/net/socket.hpp"
 #include "listener/endpoints.hpp"
 
@@ -117,9 +116,9 @@ void Listener::ship_remaining() {
       if (!shipper_.ship(false).shipped_records) return;
     }
   } catch (const std::exception& error) {
-    spdlog::warn("shipping: {}", error.what());
+    log_warning("shipping: {}", error.what());
   }
-  spdlog::warn("records remain in the journal; they are shipped at the next start");
+  log_warning("records remain in the journal; they are shipped at the next start");
 }
 
 Time Listener::certificate_expiry() const {

@@ -1,9 +1,8 @@
 #include "listener/ports.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 
+#include "common/base/log.hpp"
 #include "listener/endpoints.hpp"
 #include "listener/everything/tap_socket.hpp"
 #include "listener/raw_tcp.hpp"
@@ -91,7 +90,7 @@ std::vector<Endpoint> Ports::endpoints() const {
 
 void Ports::serve(Journal& journal, const Authority& authority) {
   if (!has_syn_cookies())
-    spdlog::warn("net.ipv4.tcp_syncookies is off, so any scanner makes a gap; set it to 1");
+    log_warning("net.ipv4.tcp_syncookies is off, so any scanner makes a gap; set it to 1");
   if (!rules_.empty()) tap_.emplace(journal, settings_.private_ports);
   for (auto& port : udp_ports_) {
     const auto& [service, address] = port.binding;

@@ -1,6 +1,6 @@
 #include "common/api/audit.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"

@@ -1,6 +1,6 @@
 #include "common/model/gateway_logs/reconcile.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "cli/commands/arguments.hpp"
 #include "cli/commands/commands.hpp"

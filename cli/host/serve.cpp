@@ -1,5 +1,4 @@
 #include <malloc.h>
-#include <spdlog/spdlog.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include "cli/serve/logging.hpp"
 #include "cli/serve/server.hpp"
 #include "common/base/environment.hpp"
+#include "common/base/log.hpp"
 #include "common/net/socket.hpp"
 #include "launcher/client/local_server.hpp"
 
@@ -57,12 +57,12 @@ struct Serve {
 
     const Server server(config);
     const LocalServerRecord record(server_of(config));
-    spdlog::info("ready, with data in {}{}", config.data_directory.string(),
-                 config.api.empty() ? "" : " and the API on " + config.api.front().text());
+    log_info("ready, with data in {}{}", config.data_directory.string(),
+             config.api.empty() ? "" : " and the API on " + config.api.front().text());
     notify_systemd("READY=1");
     int received = 0;
     sigwait(&stop, &received);
-    spdlog::info("stopping");
+    log_info("stopping");
     notify_systemd("STOPPING=1");
     // A database that hangs must not keep the process alive. The journal is synced first.
     alarm(stop_limit_seconds);

@@ -1,8 +1,7 @@
 #include "cli/serve/certificates.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include "common/base/files.hpp"
+#include "common/base/log.hpp"
 #include "common/base/url.hpp"
 #include "common/net/private_ca.hpp"
 
@@ -83,8 +82,8 @@ void CertificateReloader::reload() {
   if (for_sink_) renewed.accept_any_client();
   in_use_.replace(renewed);
   contents_ = std::move(contents);
-  spdlog::info("using the certificate {}, which expires at {}", files_.certificate.string(),
-               format_time(expiry));
+  log_info("using the certificate {}, which expires at {}", files_.certificate.string(),
+           format_time(expiry));
 }
 
 }  // namespace canary

@@ -1,9 +1,10 @@
 #include "cli/serve/logging.hpp"
 
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
+#include <algorithm>
+#include <cstdio>
 
 #include "common/base/json_fields.hpp"
+#include "common/base/log.hpp"
 #include "common/base/text.hpp"
 #include "common/base/time.hpp"
 #include "common/evidence/token.hpp"
@@ -18,35 +19,28 @@ struct LogLine {
   CANARY_FIELDS(time, level, message)
 };
 
-class ScrubbingFormatter : public spdlog::formatter {
- public:
-  explicit ScrubbingFormatter(bool json) : json_(json) {}
+LogLine log_line(std::string_view level, std::string_view message) {
+  LogLine line{format_time(wall_clock()), std::string(level), scrub_tokens(message)};
+  std::ranges::replace(line.message, '\n', ' ');
+  return line;
+}
 
-  void format(const spdlog::details::log_msg& entry, spdlog::memory_buf_t& out) override {
-    auto message = scrub_tokens({entry.payload.data(), entry.payload.size()});
-    std::ranges::replace(message, '\n', ' ');
-    const auto time = format_time(std::chrono::floor<Duration>(entry.time));
-    const auto level = fmt::to_string(spdlog::level::to_string_view(entry.level));
-    const auto line = json_ ? to_json(LogLine{time, level, message})
-                            : time + " " + level + " " + printable(message, 2000);
-    out.append(line);
-    out.push_back('\n');
-  }
+// One call holds the stream's lock, so lines from different threads do not mix.
+void print_log_line(const std::string& line) {
+  static_cast<void>(std::fputs((line + "\n").c_str(), stderr));
+}
 
-  [[nodiscard]] std::unique_ptr<formatter> clone() const override {
-    return std::make_unique<ScrubbingFormatter>(json_);
-  }
+void log_as_json(std::string_view level, std::string_view message) {
+  print_log_line(to_json(log_line(level, message)));
+}
 
- private:
-  bool json_;
-};
+void log_as_text(std::string_view level, std::string_view message) {
+  const auto line = log_line(level, message);
+  print_log_line(line.time + " " + line.level + " " + printable(line.message, 2000));
+}
 
 }  // namespace
 
-void set_up_logging(bool json) {
-  const auto logger = spdlog::stderr_logger_mt("canary");
-  logger->set_formatter(std::make_unique<ScrubbingFormatter>(json));
-  spdlog::set_default_logger(logger);
-}
+void set_up_logging(bool json) { set_log_writer(json ? log_as_json : log_as_text); }
 
 }  // namespace canary

@@ -1,11 +1,11 @@
 #include "cli/serve/server.hpp"
 
 #include <fcntl.h>
-#include <spdlog/spdlog.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 
 #include "cli/serve/signing_keys.hpp"
+#include "common/base/log.hpp"
 #include "launcher/client/client.hpp"
 #include "listener/everything/capabilities.hpp"
 #include "probe/loader/script.hpp"
@@ -44,7 +44,7 @@ std::size_t affordable_connections(std::size_t wanted, std::size_t servers) {
   setrlimit(RLIMIT_NOFILE, &files);
   const std::size_t usable = std::max(files.rlim_cur, 2 * spare_descriptors) - spare_descriptors;
   const auto most = (usable - std::min(api_connections, usable / 5)) / servers;
-  if (most < wanted) spdlog::warn("the open-file limit lowers limits.connections to {}", most);
+  if (most < wanted) log_warning("the open-file limit lowers limits.connections to {}", most);
   return std::min(wanted, most);
 }
 
@@ -114,7 +114,7 @@ Server::Server(Config config)
   if (settings.sink.identity) start_reloader(config_.sink_tls, *settings.sink.identity, true);
   if (config_.is_correlator) start_correlator();
   if (ports) {
-    for (const auto& endpoint : ports->endpoints()) spdlog::info("serving {}", endpoint.text());
+    for (const auto& endpoint : ports->endpoints()) log_info("serving {}", endpoint.text());
     listener_.emplace(settings, std::move(ports), shipment_transport());
   }
   // Last, so that whoever waits for /healthz finds the listener announced.

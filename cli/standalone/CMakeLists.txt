@@ -1,7 +1,8 @@
 # Debian has no archives of these, so they are compiled from their headers.
-add_library(from-headers STATIC spdlog.cpp fmt.cpp toml.cpp)
+add_library(from-headers STATIC fmt.cpp toml.cpp)
+target_compile_options(from-headers PRIVATE -Os)
 # Code that was compiled against a shared library expects each function to exist on its own.
-set_source_files_properties(spdlog.cpp fmt.cpp PROPERTIES
+set_source_files_properties(fmt.cpp PROPERTIES
                             COMPILE_OPTIONS "-fkeep-inline-functions;-fno-inline")
 
 add_executable(canary-static $<TARGET_OBJECTS:main> this_host.cpp left_out.cpp)

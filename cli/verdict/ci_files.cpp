@@ -1,6 +1,6 @@
 #include "cli/verdict/ci_files.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "common/base/worker.hpp"
 
-#include <spdlog/spdlog.h>
+#include "common/base/log.hpp"
 
 namespace canary {
 namespace {
@@ -42,13 +42,13 @@ void Worker::run(const std::string& name, const std::function<Delay()>& step) {
     Delay delay{};
     try {
       delay = step();
-      if (!failure.empty()) spdlog::info("{}: working again", name);
+      if (!failure.empty()) log_info("{}: working again", name);
       failure.clear();
     } catch (const std::exception& error) {
       // Set here: g++ 12 at -O2 drops a value that is stored before the call that throws.
       delay = retry_after;
       auto kind = without_digits(error.what());
-      if (failure != kind) spdlog::warn("{}: {}", name, error.what());
+      if (failure != kind) log_warning("{}: {}", name, error.what());
       failure = std::move(kind);
     }
     std::unique_lock lock(mutex_);

@@ -1,8 +1,11 @@
 #include "correlator/alerts/alerts.hpp"
 
-#include <spdlog/spdlog.h>
+#include <fmt/core.h>
+
+#include <utility>
 
 #include "common/base/json_fields.hpp"
+#include "common/base/log.hpp"
 #include "common/model/explain/reasons.hpp"
 #include "correlator/alerts/outbox.hpp"
 #include "correlator/alerts/run_alerts.hpp"
@@ -165,8 +168,8 @@ Worker::Delay Alerts::deliver(const Webhook& webhook) {
   if (delivery.failure.empty()) {
     transaction.run("finish_delivery", {webhook.id(), number});
   } else {
-    spdlog::warn("webhook {}: {}; the alert will be sent again{}", webhook.name(), delivery.failure,
-                 pause > 1s ? fmt::format(", and nothing for {} s", pause.count()) : "");
+    log_warning("webhook {}: {}; the alert will be sent again{}", webhook.name(), delivery.failure,
+                pause > 1s ? fmt::format(", and nothing for {} s", pause.count()) : "");
     transaction.run("postpone_delivery", {webhook.id(), number, delivery.failure});
   }
   transaction.commit();

@@ -1,6 +1,6 @@
 #include "correlator/alerts/outbox.hpp"
 
-#include <spdlog/spdlog.h>
+#include "common/base/log.hpp"
 
 namespace canary {
 
@@ -17,7 +17,7 @@ void AlertData::fields(JsonFields& json) {
 bool raise_alert(Transaction& transaction, const std::optional<std::string>& key,
                  const std::string& type, const AlertData& data) {
   if (!transaction.find<std::int64_t>("raise_alert", {key, type, to_json(data)})) return false;
-  spdlog::warn("alert: {}", data.summary);
+  log_warning("alert: {}", data.summary);
   return true;
 }
 

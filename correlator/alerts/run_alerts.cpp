@@ -1,6 +1,6 @@
 #include "correlator/alerts/run_alerts.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 

@@ -1,10 +1,11 @@
 #include "correlator/api/api.hpp"
 
-#include <spdlog/spdlog.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
 #include "common/api/protocol.hpp"
+#include "common/base/log.hpp"
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
 #include "correlator/api/assets.hpp"
@@ -73,10 +74,10 @@ std::optional<HttpResponse> failure_of(std::string_view what, const std::functio
   } catch (const DatabaseUnavailable& away) {
     return error_response(503, std::string(away.what()) + "\nTry again when the database is back.");
   } catch (const DatabaseSetupError& refusal) {
-    spdlog::error("{}: {}", what, refusal.what());
+    log_error("{}: {}", what, refusal.what());
     return error_response(500, refusal.what());
   } catch (const std::exception& error) {
-    spdlog::error("{}: {}", what, error.what());
+    log_error("{}: {}", what, error.what());
     return error_response(500, "The server failed; its log has the cause.");
   }
 }

@@ -1,6 +1,6 @@
 #include "correlator/audit/chain.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "common/base/bytes.hpp"
 #include "common/base/crypto.hpp"

@@ -1,9 +1,9 @@
 #include "correlator/coverage/controls.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <utility>
+
+#include "common/base/log.hpp"
 
 namespace canary {
 namespace {
@@ -136,7 +136,7 @@ void Controls::deliver(const std::vector<Control>& round) {
     });
   } catch (const std::exception& error) {
     // Their rows stay unfinished, so they count as no evidence.
-    spdlog::warn("controls: {}", error.what());
+    log_warning("controls: {}", error.what());
   }
   lock.lock();
   for (const auto& control : round) in_flight_.erase(control.id);

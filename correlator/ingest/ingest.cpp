@@ -1,10 +1,9 @@
 #include "correlator/ingest/ingest.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 
 #include "common/base/json_fields.hpp"
+#include "common/base/log.hpp"
 #include "correlator/ingest/quota.hpp"
 #include "correlator/ingest/sighting_rows.hpp"
 
@@ -46,7 +45,7 @@ StreamTracker load_streams(Transaction& transaction, const std::string& node,
 
 void save_streams(Transaction& transaction, const std::string& node, const StreamTracker& tracker) {
   transaction.run("save_streams", {node, to_json(tracker.streams()), to_json(tracker.new_gaps())});
-  for (const auto& gap : tracker.new_gaps()) spdlog::warn("gap on node {}: {}", node, gap.cause);
+  for (const auto& gap : tracker.new_gaps()) log_warning("gap on node {}: {}", node, gap.cause);
 }
 
 std::int64_t newest_barrier(const StreamTracker& tracker) {

@@ -1,10 +1,9 @@
 #include "correlator/runs/standing.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 
 #include "common/base/json_fields.hpp"
+#include "common/base/log.hpp"
 #include "common/model/verdict/waiving.hpp"
 #include "correlator/refusal.hpp"
 
@@ -90,7 +89,7 @@ const Policy& StandingRuns::policy_of(const std::string& environment) {
     if (added) entry->second = current_policy(transaction_, {.name = environment});
   } catch (const Refusal& unreadable) {
     // It then excuses nothing. To fail here would hold up every record behind this one.
-    spdlog::error("{}", unreadable.what());
+    log_error("{}", unreadable.what());
   }
   return entry->second;
 }

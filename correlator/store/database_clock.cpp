@@ -1,11 +1,12 @@
 #include "correlator/store/database_clock.hpp"
 
-#include <spdlog/spdlog.h>
+#include <fmt/core.h>
 
 #include <fstream>
 #include <sstream>
 
 #include "common/base/json_fields.hpp"
+#include "common/base/log.hpp"
 
 namespace canary {
 
@@ -106,7 +107,7 @@ void DatabaseClock::record_step() {
       const auto cause = describe(*step);
       reading.epoch = transaction.get<std::int64_t>("note_clock_step",
                                                     {reading.time, *step, before.epoch(), cause});
-      spdlog::warn("{}", cause);
+      log_warning("{}", cause);
     }
     keep(transaction, reading);
     transaction.commit();

@@ -1,12 +1,12 @@
 #include "correlator/store/private_cluster.hpp"
 
 #include <libpq-fe.h>
-#include <spdlog/spdlog.h>
 #include <sys/wait.h>
 
 #include <csignal>
 
 #include "common/base/files.hpp"
+#include "common/base/log.hpp"
 #include "common/base/text.hpp"
 #include "common/base/time.hpp"
 
@@ -50,7 +50,7 @@ PrivateCluster::PrivateCluster(const fs::path& data_directory)
   await_start();
   keeper_.start("private database", [this] {
     if (server_ == 0 || waitpid(server_, nullptr, WNOHANG) == server_) {
-      spdlog::warn("the private database stopped; starting it again (see {})", log_.string());
+      log_warning("the private database stopped; starting it again (see {})", log_.string());
       server_ = 0;
       start();
     }

@@ -1,11 +1,12 @@
 #include "correlator/store/store.hpp"
 
-#include <spdlog/spdlog.h>
+#include <fmt/core.h>
 
 #include "common/base/bytes.hpp"
 #include "common/base/crypto.hpp"
 #include "common/base/embedded.hpp"
 #include "common/base/files.hpp"
+#include "common/base/log.hpp"
 #include "correlator/store/api_keys.hpp"
 
 namespace canary {
@@ -41,12 +42,12 @@ void migrate(Transaction& transaction) {
   // One that is in use already must keep opening.
   if (const auto problem = problem_with_encoding(transaction); !problem.empty()) {
     if (applied == 0) throw DatabaseSetupError(problem);
-    spdlog::warn("{}", problem);
+    log_warning("{}", problem);
   }
   for (auto version = applied + 1; version <= migrations.size(); ++version) {
     transaction.run_script(migrations[version - 1].text);
     transaction.run("note_migration", {version});
-    spdlog::info("applied the migration {}", migrations[version - 1].name);
+    log_info("applied the migration {}", migrations[version - 1].name);
   }
 }
 
@@ -65,7 +66,7 @@ void Store::prepare(const std::filesystem::path& admin_key_file,
     const auto key = add_api_key(transaction, "admin", {.role = Role::admin});
     if (!key) throw std::runtime_error("a key that is not an administrator's is named 'admin'");
     replace_file(admin_key_file, *key, Readers::owner);
-    spdlog::info("wrote an administrator's key to {}", admin_key_file.string());
+    log_info("wrote an administrator's key to {}", admin_key_file.string());
   }
   if (own_node) transaction.run("enrol_node", {*own_node});
   transaction.commit();

@@ -1,10 +1,10 @@
 #include "correlator/verdict/judge.hpp"
 
-#include <spdlog/spdlog.h>
-
+#include <algorithm>
 #include <future>
 
 #include "common/base/json_fields.hpp"
+#include "common/base/log.hpp"
 #include "common/base/text.hpp"
 #include "common/model/coverage/control_arrivals.hpp"
 #include "common/model/explain/reasons.hpp"
@@ -226,8 +226,8 @@ bool Judge::judge_due_runs() {
   transaction.commit();
   for (const auto& issued : verdicts) {
     const auto grade = issued.verdict.grade;
-    spdlog::info("{} {} run {} revision {}", name_of(grade), issued.plan.environment,
-                 issued.plan.run, issued.revision);
+    log_info("{} {} run {} revision {}", name_of(grade), issued.plan.environment, issued.plan.run,
+             issued.revision);
     ++counts_.verdicts.at(static_cast<std::size_t>(grade));
     counts_.false_negatives += static_cast<std::uint64_t>(issued.new_false_negatives);
   }

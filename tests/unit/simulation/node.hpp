@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+#include <utility>
 
 #include "listener/shipper.hpp"
 #include "tests/unit/support/memory_disk.hpp"

@@ -1,5 +1,4 @@
 #include <gtest/gtest.h>
-#include <spdlog/spdlog.h>
 
 #include "tests/unit/simulation/settling_schedule.hpp"
 #include "tests/unit/simulation/watch_schedule.hpp"
@@ -8,7 +7,6 @@ namespace canary {
 namespace {
 
 TEST(Simulation, IsNeverPartialOverALeakOrAGap) {
-  spdlog::set_level(spdlog::level::off);
   std::map<Grade, int> under_faults;
   int with_ports_covered = 0;
   for (unsigned seed = 0; seed < 10'000; ++seed) {
@@ -38,7 +36,6 @@ TEST(Simulation, IsNeverPartialOverALeakOrAGap) {
 
 TEST(Simulation, SkipsSettlingOnlyWhereNothingIsOnItsWayAndIsRevisedIfThatWasWrong) {
   using Sandbox = simulation::SettlingSchedule::Sandbox;
-  spdlog::set_level(spdlog::level::off);
   int revised = 0;
   std::map<Grade, int> skipped;
   for (unsigned seed = 0; seed < 2000; ++seed) {
@@ -64,7 +61,6 @@ TEST(Simulation, SkipsSettlingOnlyWhereNothingIsOnItsWayAndIsRevisedIfThatWasWro
 
 TEST(Simulation, AWatchMissesNoHoleThatIsLongerThanItsLongestPause) {
   using simulation::WatchSchedule;
-  spdlog::set_level(spdlog::level::off);
   std::map<Grade, int> under_faults;
   int with_rounds_lost = 0;
   for (unsigned seed = 0; seed < 3000; ++seed) {

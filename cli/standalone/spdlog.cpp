@@ -1,2 +1,0 @@
-#undef SPDLOG_COMPILED_LIB
-#include <spdlog/spdlog.h>
