@@ -7,6 +7,7 @@
 
 // What a header needs in order to say that its types have a JSON form. json_fields.hpp converts
 // them, and json_document.hpp is for the few documents that have no fixed shape.
+// Plain values: safe on any thread.
 namespace canary {
 
 // One value inside a document. Only json_fields.cpp knows its contents.

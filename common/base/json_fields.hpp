@@ -52,8 +52,8 @@ void read_json(const JsonNode& node, std::string& value);
 void write_json(JsonNode& node, const char* value) = delete;  // it would be taken for a bool
 void write_json(JsonNode& node, const RawJson& value);
 void read_json(const JsonNode& node, RawJson& value);
-// Between programs and in the database, these two are whole microseconds. A time is also read
-// from RFC 3339; JsonFields::time() writes that.
+// Between programs and in the database, times and durations are whole microseconds. A time is also
+// read from RFC 3339; JsonFields::time() writes that.
 void write_json(JsonNode& node, Time value);
 void read_json(const JsonNode& node, Time& value);
 void write_json(JsonNode& node, Duration value);

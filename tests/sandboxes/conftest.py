@@ -1,13 +1,7 @@
 import pytest
 
-from harness import session
 from harness.system import World
 from harness.topology import Topology
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_runtest_setup(item):
-    session.timings = session.QUICK if item.get_closest_marker("quick") else session.DEFAULT
 
 
 @pytest.fixture(scope="module")

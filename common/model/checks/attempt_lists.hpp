@@ -5,7 +5,7 @@
 #include "common/model/checks/check_builder.hpp"
 
 // The functions with which the catalogue's rows add their attempts. Each changes only the check
-// that it is given.
+// that it is given, so it is safe on any thread.
 namespace canary {
 
 // basic_attempts.cpp

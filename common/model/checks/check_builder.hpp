@@ -7,7 +7,7 @@
 #include "common/model/checks/check.hpp"
 
 // What a row of the catalogue is given in order to add a check's attempts. It refers to the plan
-// that is being made, so it belongs to that one call.
+// that is being made, so it belongs to that one call and its thread.
 namespace canary {
 
 // What a plan is made for.

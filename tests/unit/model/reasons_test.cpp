@@ -72,7 +72,7 @@ TEST(Reasons, ExplainEachOtherFinding) {
       {"bucket",
        {untested, {}, "no fork", UntestedCause::resources},
        "(no fork). Give the sandbox more"},
-      {"https", {untested, {}, "no curl"}, "update canary"},
+      {"https", {untested, {}, "no curl"}, "not tried (no curl)."},
       {"https",
        {untested, {}, "line 3 is cut short", UntestedCause::damaged},
        "in the report, line 3"},

@@ -1,3 +1,8 @@
+"""Set-up and fixtures for the end-to-end and sandbox tests.
+
+It is here, and not in e2e/, because pytest loads only this folder's before it starts its workers.
+"""
+
 import os
 import shutil
 import tempfile
@@ -62,7 +67,8 @@ def pytest_runtest_setup(item):
     session.timings = session.QUICK if item.get_closest_marker("quick") else session.DEFAULT
     # A full run starts these, which takes more CPU than all else in it. git still tries that check.
     costly = "pip", "pip3", "npm"
-    session.hidden_programs = () if item.get_closest_marker("package_managers") else costly
+    needs_them = item.get_closest_marker("package_managers") or item.path.parent.name == "sandboxes"
+    session.hidden_programs = () if needs_them else costly
 
 
 @pytest.hookimpl(trylast=True)
