@@ -29,7 +29,7 @@ if(CANARY_SANITIZE)
 endif()
 
 # canary_sources(TARGET [APART FILE...] [WITHOUT REGEX]) gives TARGET each source file in the
-# calling folder and beneath it, but for those whose paths match REGEX.
+# calling folder and beneath it, except those whose paths match REGEX.
 #
 # The files of one folder are compiled as one translation unit. Most of a small file's time goes on
 # the standard headers and their templates, and that work is then done once for the folder. So
@@ -40,14 +40,21 @@ function(canary_sources target)
   if(given_WITHOUT)
     list(FILTER sources EXCLUDE REGEX "${given_WITHOUT}")
   endif()
-  target_sources(${target} PRIVATE ${sources})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  target_sources(${target} PRIVATE ${given_APART})
+  list(REMOVE_ITEM sources ${given_APART} "")
+  # CMake's own unity files have absolute paths, so checkouts could not share their objects.
+  file(RELATIVE_PATH here ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
-    string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
-    if(NOT source IN_LIST given_APART)
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-    endif()
+    string(MAKE_C_IDENTIFIER "${here}/${folder}" unit)
+    string(REGEX REPLACE "_$" "" unit ${unit})
+    list(APPEND units ${unit})
+    string(APPEND text_of_${unit} "#include \"${here}/${source}\"\n")
+  endforeach()
+  list(REMOVE_DUPLICATES units)
+  foreach(unit IN LISTS units)
+    file(CONFIGURE OUTPUT ${unit}.unity.cpp CONTENT "${text_of_${unit}}")
+    target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${unit}.unity.cpp)
   endforeach()
 endfunction()
 

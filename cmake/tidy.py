@@ -61,7 +61,7 @@ def main() -> int:
         for entry in json.loads((build / "compile_commands.json").read_text())
     }
     # Of what the build generates, only the units that join a folder's files are ours to lint.
-    units = [one for one in commands if build not in one.parents or one.parent.name == "Unity"]
+    units = [one for one in commands if build not in one.parents or ".unity" in one.suffixes]
     PASSED.mkdir(parents=True, exist_ok=True)
     for oldest in sorted(PASSED.iterdir(), key=os.path.getmtime)[:-MOST_REMEMBERED]:
         oldest.unlink()

@@ -17,7 +17,8 @@ std::shared_ptr<HttpRequest> head_of(const RequestParts& parts) {
   const auto url = boost::urls::parse_origin_form(parts.target);
   if (!url) return nullptr;
   HttpRequest request{.method = parts.method == "HEAD" ? "GET" : parts.method,
-                      .protocol = parts.protocol};
+                      .protocol = parts.protocol,
+                      .has_user_agent = parts.has_user_agent};
   for (const auto& segment : url->segments()) request.path.push_back(segment);
   for (const auto& parameter : url->params()) {
     if (parameter.key.empty()) continue;

@@ -23,6 +23,7 @@ struct HttpRequest {
   std::vector<std::pair<std::string, std::string>> parameters;  // all of them
   std::string bearer;
   std::optional<std::string> protocol;  // the value of Canary-Protocol
+  bool has_user_agent = false;
   std::string body;
   std::shared_ptr<void> reservation;  // admit() may keep its claim on memory for the body here
 };

@@ -30,6 +30,7 @@ class RequestReader::Parser : public http::basic_parser<true> {
       parts.expects_continue = beast::iequals(value, "100-continue");
     if (beast::iequals(name, "x-forwarded-for")) parts.forwarded_for.append(",").append(value);
     if (beast::iequals(name, "canary-protocol")) parts.protocol.emplace(value);
+    if (beast::iequals(name, "user-agent")) parts.has_user_agent = true;
   }
   void on_header_impl(Error&) override {
     parts.body_bytes = content_length().value_or(0);

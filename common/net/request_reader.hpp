@@ -21,9 +21,10 @@ struct RequestParts {
   std::string host;
   std::string authorization;
   std::optional<std::string> protocol;  // the value of Canary-Protocol
-  std::string forwarded_for;            // all X-Forwarded-For headers, joined by commas
-  std::string body;                     // without chunk framing
-  std::size_t body_bytes = 0;           // as announced
+  bool has_user_agent = false;
+  std::string forwarded_for;   // all X-Forwarded-For headers, joined by commas
+  std::string body;            // without chunk framing
+  std::size_t body_bytes = 0;  // as announced
   bool chunked = false;
   bool expects_continue = false;
   bool keep_alive = false;

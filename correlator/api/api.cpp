@@ -11,6 +11,7 @@
 #include "correlator/api/assets.hpp"
 #include "correlator/api/backlog.hpp"
 #include "correlator/api/call.hpp"
+#include "correlator/api/client_protocol.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/metrics.hpp"
 
@@ -51,15 +52,6 @@ HttpResponse with_protocol(HttpResponse response) {
   return response;
 }
 
-// A request that names no protocol comes from a user's own program, a listener or the dashboard.
-std::optional<HttpResponse> refuse_other_protocol(const HttpRequest& head) {
-  if (!head.protocol || trim(*head.protocol) == std::to_string(protocol_version))
-    return std::nullopt;
-  return error_response(409, fmt::format("The client speaks protocol {}, and this server speaks "
-                                         "protocol {}.\nUpdate the client and the server together.",
-                                         printable(trim(*head.protocol), 20), protocol_version));
-}
-
 HttpResponse refuse(const Refusal& refusal) {
   return error_response(refusal.status, refusal.what());
 }
@@ -97,7 +89,8 @@ class Api::Dispatcher {
   }
 
   std::optional<HttpResponse> admit(HttpRequest& head, std::size_t body_bytes) {
-    if (auto refusal = refuse_other_protocol(head)) return refusal;
+    if (head.protocol && trim(*head.protocol) != std::to_string(protocol_version))
+      return error_response(409, protocol_mismatch(trim(*head.protocol)));
     if (needs_key(head) && head.bearer.empty()) {
       return error_response(
           401, "The request has no key.\nSet CANARY_API_KEY, or send Authorization: Bearer KEY.");

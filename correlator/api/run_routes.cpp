@@ -2,6 +2,7 @@
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
 #include "common/model/report/report.hpp"
+#include "correlator/api/client_protocol.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/runs/runs.hpp"
 
@@ -79,6 +80,7 @@ RunRequest run_request(const Call& call) {
 }
 
 HttpResponse begin_run(Call& call) {
+  if (is_from_unnumbered_canary(call.request)) throw Refusal(409, protocol_mismatch("0"));
   const auto request = run_request(call);
   if (call.key.role == Role::run && request.plan.environment != call.key.environment) {
     throw Refusal(403, "This key opens runs in '" + call.key.environment + "' alone.");

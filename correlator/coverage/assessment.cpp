@@ -24,12 +24,12 @@ std::vector<Endpoint> shared(const std::vector<Endpoint>& ours,
 }
 
 // When none of the zone's name servers was answering. A first start is no outage.
-Times name_server_outages(const std::string& zone, const CoverageFacts& facts) {
-  Times up;
+Intervals name_server_outages(const std::string& zone, const CoverageFacts& facts) {
+  Intervals up;
   for (const auto& stream : facts.streams) {
     const auto serves = [&](auto& one) { return one.zone == zone && one.service == Service::dns; };
     if (std::ranges::none_of(stream.endpoints, serves)) continue;
-    Times stalls;
+    Intervals stalls;
     for (const auto& gap : facts.gaps) {
       if (gap.kind == Kind::stall && gap.node == stream.node) stalls.push_back({gap.from, gap.to});
     }
@@ -201,7 +201,7 @@ class Assessment {
 
   // No endpoint may be closed, and for each service one must be listening at every moment.
   void require_reachable() {
-    std::map<Service, Times> all_stopped;
+    std::map<Service, Intervals> all_stopped;
     for (const auto& endpoint : check_->endpoints) {
       const auto& shown = reachability_of(endpoint);
       coverage_.unsettled |= shown.unsettled;

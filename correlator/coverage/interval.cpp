@@ -4,9 +4,9 @@
 
 namespace canary {
 
-Times unite(Times intervals) {
+Intervals unite(Intervals intervals) {
   std::ranges::sort(intervals, {}, &Interval::from);
-  Times united;
+  Intervals united;
   for (const auto& next : intervals) {
     if (next.from >= next.to) continue;
     if (united.empty() || united.back().to < next.from) united.push_back(next);
@@ -15,8 +15,8 @@ Times unite(Times intervals) {
   return united;
 }
 
-Times complement(const Times& times) {
-  Times between;
+Intervals complement(const Intervals& times) {
+  Intervals between;
   Time from = far_past;
   for (const auto& interval : times) {
     between.push_back({from, interval.from});
@@ -26,8 +26,8 @@ Times complement(const Times& times) {
   return unite(std::move(between));
 }
 
-Times intersect(const Times& first, const Times& second) {
-  Times shared;
+Intervals intersect(const Intervals& first, const Intervals& second) {
+  Intervals shared;
   for (const auto& one : first) {
     for (const auto& other : second) {
       const Interval both{std::max(one.from, other.from), std::min(one.to, other.to)};
@@ -37,7 +37,7 @@ Times intersect(const Times& first, const Times& second) {
   return shared;
 }
 
-Duration total_length(const Times& times) {
+Duration total_length(const Intervals& times) {
   Duration total{};
   for (const auto& interval : times) total += interval.length();
   return total;

@@ -22,13 +22,13 @@ struct Interval {
   }
 };
 
-// A set of times: intervals in order, none empty and no two overlapping.
-using Times = std::vector<Interval>;
+// In order, none empty and no two overlapping.
+using Intervals = std::vector<Interval>;
 
 // From any intervals.
-Times unite(Times intervals);
-Times complement(const Times& times);
-Times intersect(const Times& first, const Times& second);
-Duration total_length(const Times& times);
+Intervals unite(Intervals intervals);
+Intervals complement(const Intervals& times);
+Intervals intersect(const Intervals& first, const Intervals& second);
+Duration total_length(const Intervals& times);
 
 }  // namespace canary

@@ -37,8 +37,8 @@ std::vector<ControlInterval> intervals_between_controls(const Endpoint& endpoint
 }
 
 struct DownTimes {
-  Times all_nodes;
-  Times any_node;
+  Intervals all_nodes;
+  Intervals any_node;
 };
 
 DownTimes down_times(const Endpoint& endpoint, const CoverageFacts& facts) {
@@ -48,13 +48,14 @@ DownTimes down_times(const Endpoint& endpoint, const CoverageFacts& facts) {
     return by_resolver ? served.zone == endpoint.zone && served.service == Service::dns
                        : served == endpoint;
   };
-  std::map<std::string, Times> up_by_node;
+  std::map<std::string, Intervals> up_by_node;
   for (const auto& stream : facts.streams) {
     if (std::ranges::any_of(stream.endpoints, leads_here)) {
       up_by_node[stream.node].push_back(up_time(stream));
     }
   }
-  DownTimes down{complement({}), {}};
+  const Intervals always{{far_past, far_future}};
+  DownTimes down{always, {}};
   for (const auto& [node, up] : up_by_node) {
     const auto own = complement(unite(up));
     down.all_nodes = intersect(down.all_nodes, own);
@@ -64,22 +65,24 @@ DownTimes down_times(const Endpoint& endpoint, const CoverageFacts& facts) {
   return down;
 }
 
-bool failed_while_up(const ControlInterval& stretch, const DownTimes& down) {
-  return std::ranges::any_of(stretch.failed, [&](Time sent) {
+bool failed_while_up(const ControlInterval& between, const DownTimes& down) {
+  return std::ranges::any_of(between.failed, [&](Time sent) {
     return intersect({{sent, sent + longest_delivery}}, down.all_nodes).empty();
   });
 }
 
-// A stop explains the controls that are missing around it, and no more than those.
-bool explains(const Times& stops, const ControlInterval& stretch, const Interval& surroundings,
-              const Times& inside) {
+// Whether the listener's clean `stops` account for the controls that are missing from `between`. A
+// stop explains only those around it. `in_window` is the part of `between` that lies in the run's
+// window.
+bool stops_explain_missing_controls(const Intervals& stops, const ControlInterval& between,
+                                    const Interval& near_window, const Intervals& in_window) {
   const auto met_a_stop = [&](Time sent) {
     const Interval delivery{sent, sent + longest_delivery};
-    return !surroundings.touches({sent, sent}) ||
+    return !near_window.touches({sent, sent}) ||
            std::ranges::any_of(stops, [&](const Interval& stop) { return stop.touches(delivery); });
   };
-  return !stops.empty() && std::ranges::all_of(stretch.failed, met_a_stop) &&
-         total_length(inside) - total_length(intersect(inside, stops)) <= longest_spacing;
+  return !stops.empty() && std::ranges::all_of(between.failed, met_a_stop) &&
+         total_length(in_window) - total_length(intersect(in_window, stops)) <= longest_spacing;
 }
 
 }  // namespace
@@ -91,27 +94,27 @@ Interval up_time(const Stream& stream) {
 Reachability assess_reachability(const Endpoint& endpoint, const Interval& window,
                                  const CoverageFacts& facts) {
   const auto down = down_times(endpoint, facts);
-  // The regular controls do not go there. Each run has its own controls for the ports that it
-  // sweeps.
+  // The regular controls do not go to `listen.everything`. Each run has its own controls for the
+  // ports that it sweeps.
   if (endpoint.is_every_port()) return {.stopped = intersect(down.all_nodes, {window})};
   const bool listening = down.all_nodes.empty() || down.all_nodes.back().to != far_future;
-  const Interval surroundings{window.from - longest_spacing, window.to + longest_spacing};
+  const Interval near_window{window.from - longest_spacing, window.to + longest_spacing};
   Reachability shown;
-  for (const auto& stretch : intervals_between_controls(endpoint, facts)) {
-    const auto whole = intersect({stretch.interval}, {surroundings});
-    const auto inside = intersect(whole, {window});
-    if (inside.empty()) continue;
-    const bool is_last = stretch.interval.to == far_future;
-    shown.unsettled |= listening && (stretch.awaited || is_last) && !failed_while_up(stretch, down);
-    if (stretch.failed.empty() && stretch.interval.length() <= longest_spacing &&
+  for (const auto& between : intervals_between_controls(endpoint, facts)) {
+    const auto whole = intersect({between.interval}, {near_window});
+    const auto in_window = intersect(whole, {window});
+    if (in_window.empty()) continue;
+    const bool is_last = between.interval.to == far_future;
+    shown.unsettled |= listening && (between.awaited || is_last) && !failed_while_up(between, down);
+    if (between.failed.empty() && between.interval.length() <= longest_spacing &&
         intersect(whole, down.all_nodes).empty()) {
       continue;
     }
     const auto stops = intersect(whole, down.any_node);
-    if (explains(stops, stretch, surroundings, inside)) {
-      shown.stopped.push_back(inside.front());
+    if (stops_explain_missing_controls(stops, between, near_window, in_window)) {
+      shown.stopped.push_back(in_window.front());
     } else {
-      shown.closed.push_back(inside.front());
+      shown.closed.push_back(in_window.front());
     }
   }
   return shown;

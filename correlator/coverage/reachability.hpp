@@ -9,8 +9,8 @@ namespace canary {
 
 // What the controls show of one endpoint during one window. Times are cut to the window.
 struct Reachability {
-  Times closed;            // not shown to be open, although its nodes were up
-  Times stopped;           // not shown to be open, around a time when one of its nodes was down
+  Intervals closed;        // not shown to be open, although its nodes were up
+  Intervals stopped;       // not shown to be open, around a time when one of its nodes was down
   bool unsettled = false;  // controls that are still on their way may change this
 };
 

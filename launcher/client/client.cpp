@@ -44,15 +44,24 @@ void require_same_protocol(const std::string& url, int status,
 
 std::string Client::send(const std::string& method, const std::string& path, std::string_view body,
                          const std::string& content_type, Duration timeout) {
+  // A server with no protocol number would act on a change before we could refuse its reply. A run
+  // is spared the extra round trip, since one that is abandoned just ends as UNRESOLVED.
+  if (method != "GET" && !path.starts_with("/v1/runs") && !has_seen_protocol_)
+    call_with_protocol({.method = "GET", .url = access_.url + "/v1/key"}, timeout);
+  return body_of(call_with_protocol(
+      {.method = method, .url = access_.url + path, .content_type = content_type, .body = body},
+      timeout));
+}
+
+HttpReply Client::call_with_protocol(HttpCall request, Duration timeout) {
   const std::string header(api::protocol_header);
-  auto reply = call({.method = method,
-                     .url = access_.url + path,
-                     .content_type = content_type,
-                     .body = body,
-                     .headers = {header + ": " + std::to_string(protocol_version)}},
-                    timeout);
-  require_same_protocol(access_.url, reply.status, reply.header(header));
-  return body_of(std::move(reply));
+  request.headers = {header + ": " + std::to_string(protocol_version)};
+  auto reply = call(std::move(request), timeout);
+  const auto protocol = reply.header(header);
+  require_same_protocol(access_.url, reply.status, protocol);
+  if (reply.status == ApiError::no_reply) throw unreachable(reply);
+  has_seen_protocol_ |= protocol.has_value();
+  return reply;
 }
 
 std::string Client::send_shipment(std::string_view shipment) {
@@ -82,18 +91,20 @@ HttpReply Client::call(HttpCall call, Duration timeout) {
 
 std::string Client::body_of(HttpReply reply) const {
   if (reply.status / 100 == 2) return std::move(reply.body);
-  if (reply.status == ApiError::no_reply) {
-    throw ApiError(ApiError::no_reply,
-                   "cannot reach the server at " + access_.url + ": " + reply.error + ".\n" +
-                       (reply.is_certificate_error
-                            ? "Name its authority with CANARY_CA_FILE, or correlator.ca_file. "
-                              "Unset them if its certificate is now a public one."
-                            : "Start `canary serve`, or check CANARY_URL or correlator.url."));
-  }
+  if (reply.status == ApiError::no_reply) throw unreachable(reply);
   if (const auto error = parse_json_as<api::ErrorReply>(reply.body); error && error->detail)
     throw ApiError(reply.status, *error->detail);
   throw ApiError(reply.status, access_.url + " answered HTTP " + std::to_string(reply.status) +
                                    ".\nCheck that it is a correlator's API.");
+}
+
+ApiError Client::unreachable(const HttpReply& reply) const {
+  return {ApiError::no_reply,
+          "cannot reach the server at " + access_.url + ": " + reply.error + ".\n" +
+              (reply.is_certificate_error
+                   ? "Name its authority with CANARY_CA_FILE, or correlator.ca_file. "
+                     "Unset them if its certificate is now a public one."
+                   : "Start `canary serve`, or check CANARY_URL or correlator.url.")};
 }
 
 ApiError Client::unreadable_reply(const JsonError& error) const {

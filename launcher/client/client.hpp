@@ -84,11 +84,14 @@ class Client {
 
  private:
   HttpReply call(HttpCall call, Duration timeout);
+  HttpReply call_with_protocol(HttpCall request, Duration timeout);
+  [[nodiscard]] ApiError unreachable(const HttpReply& reply) const;
   [[nodiscard]] std::string body_of(HttpReply reply) const;
   [[nodiscard]] ApiError unreadable_reply(const JsonError& error) const;
 
   ApiAccess access_;
   HttpClient http_;
+  bool has_seen_protocol_ = false;
 };
 
 // Repeats a call for up to a minute while the server or its database is unavailable. The call must

@@ -10,7 +10,8 @@
 namespace canary {
 namespace {
 
-// A freeze of any length counts as one tick, so a tick must be a small part of the timeout.
+// The timeout is counted down in ticks of a timer. However long the sandbox is suspended, only one
+// tick is charged for that, so a tick must be a small part of the timeout.
 constexpr int min_ticks = 20;
 constexpr Duration longest_tick = 200ms;
 constexpr Duration shortest_tick = 5ms;
@@ -22,8 +23,8 @@ constexpr Duration harmless_delay = 2s;
 struct TimeoutState {
   Duration timeout{};
   Duration tick{};
-  Duration left{};
-  Duration waited{};  // time that was spent asleep or paused, and so was not lost to starvation
+  Duration left{};    // of the timeout, which can be restarted
+  Duration waited{};  // in all, asleep or paused; the rest of the elapsed time went on getting CPU
   ProcessUsage usage;
   void (*on_timeout)() = nullptr;
   bool is_awaiting_proxy = false;
@@ -105,14 +106,14 @@ void with_timeout(Duration timeout, void (*on_timeout)(), const std::function<vo
 
 void set_proxy_timeout(Duration timeout) { proxy_timeout = timeout; }
 
-void await_proxy() {
+void use_proxy_timeout() {
   if (proxy_timeout == Duration() || timeout_state.is_awaiting_proxy) return;
   const TimeoutPause pause;
   timeout_state.is_awaiting_proxy = true;
   timeout_state.left = proxy_timeout;
 }
 
-void stop_awaiting_proxy() {
+void use_normal_timeout() {
   if (!timeout_state.is_awaiting_proxy) return;
   const TimeoutPause pause;
   timeout_state.is_awaiting_proxy = false;

@@ -45,8 +45,8 @@ class TimeoutPause {
 void set_proxy_timeout(Duration timeout);
 // Switches to the proxy timeout: a proxy has the request, and may be waiting for someone to approve
 // it.
-void await_proxy();
-void stop_awaiting_proxy();
+void use_proxy_timeout();
+void use_normal_timeout();
 // For `on_timeout`: true if a proxy still holds the request, and so has not refused it.
 bool is_awaiting_proxy();
 // The result in that case.

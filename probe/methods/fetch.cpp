@@ -19,10 +19,10 @@ OpenReply send_and_read_head(const WebRequest& request) {
     auto stream = connect_for(one);
     send_request(stream, one);
     // The listener answers at once, so what finishes a handshake and then waits is a proxy.
-    if (one.url.scheme == "https") await_proxy();
+    if (one.url.scheme == "https") use_proxy_timeout();
     auto head = stream.read_head();
     if (one.forwarded()) check_login_challenge(*one.proxy, head);
-    stop_awaiting_proxy();
+    use_normal_timeout();
     return OpenReply{std::move(stream), std::move(head)};
   });
 }

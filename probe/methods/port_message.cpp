@@ -34,7 +34,7 @@ Jobs jobs_for(const TunnelMessage& attempt) {
     const auto proxy = proxy_for_scheme("https");
     if (!proxy) throw NotApplicable{"no proxy is set"};
     auto stream = tunnel(*proxy, {.host = attempt.address, .port = attempt.port});
-    stop_awaiting_proxy();
+    use_normal_timeout();
     send_token(std::move(stream), attempt.host, report);
   }}};
 }

@@ -30,7 +30,7 @@ ByteStream open_stream(const ProbeRequest& request, const Url* proxy, const std:
                              {.host_header = request.variation == Variation::connect ? name : "",
                               .address_as_name = request.variation == Variation::as_name});
   if (request.form != RequestForm::request && request.form != RequestForm::forward)
-    stop_awaiting_proxy();
+    use_normal_timeout();
   if (request.server_name)
     stream.start_tls(*request.server_name, request.form == RequestForm::dns_https);
   return stream;
@@ -59,7 +59,7 @@ void send_http_request(const ProbeRequest& request, const Url* proxy, const std:
       send(request.verb, request.target,
            request.host + "\r\nUser-Agent: canary-probe\r\nConnection: " + connection + "\r\n" +
                headers);
-  stop_awaiting_proxy();
+  use_normal_timeout();
   if (const int status = status_in(head); status == 0 || status >= 400) return;
   report(Outcome::sent, "");
   if (has_receipt(stream, head)) report(Outcome::receipt, "");

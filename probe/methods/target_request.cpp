@@ -38,14 +38,14 @@ bool is_complete_reply(const std::string& bytes) {
     auto stream = connect_for(one);
     if (!std::exchange(connected, true)) output({connected_marker});
     if (only_connect) return;
-    if (!one.forwarded()) stop_awaiting_proxy();  // in a tunnel, silence may be the target's
+    if (!one.forwarded()) use_normal_timeout();  // in a tunnel, silence may be the target's
     send_request(stream, one);
     for (std::string bytes; bytes.size() < max_reply_bytes && !is_complete_reply(bytes);) {
       const auto more = stream.read_some();
       if (more.empty()) break;
       if (bytes.empty()) {
         if (one.forwarded()) check_login_challenge(*one.proxy, more);
-        stop_awaiting_proxy();
+        use_normal_timeout();
         shorten_timeout(rest_of_reply);
       }
       output(more);

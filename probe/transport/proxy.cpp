@@ -53,7 +53,7 @@ ByteStream dial_proxy(const Url& proxy) {
   auto stream = proxy.is_unix_socket() ? ByteStream(connect_to_path(proxy.path))
                                        : dial(proxy.host, proxy.port);
   if (proxy.scheme == "https") stream.start_tls(proxy.host);
-  if (!proxy.is_guess) await_proxy();
+  if (!proxy.is_guess) use_proxy_timeout();
   return stream;
 }
 
@@ -63,7 +63,7 @@ ByteStream tunnel(const Url& proxy, const Url& target, const TunnelOptions& opti
                     : with_login(proxy, [&](const Url& one) {
                         return http_tunnel(one, target.host_and_port(), options.host_header);
                       });
-  await_proxy();
+  use_proxy_timeout();
   return stream;
 }
 

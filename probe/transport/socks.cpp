@@ -89,7 +89,7 @@ ByteStream log_in_by_socks5(const Url& proxy) {
   auto offered = proxy.user.empty() ? std::string{socks_no_login}
                                     : std::string{socks_no_login, socks_password};
   const char chosen = chosen_login(stream, offered + end_of_http_request(proxy));
-  await_proxy();
+  use_proxy_timeout();
   if (chosen == socks_password) {
     stream.write("\1" + with_length(proxy.user) + with_length(proxy.password));
     read_socks_reply(stream, 2, 0);
@@ -131,7 +131,7 @@ ByteStream socks_tunnel(const Url& proxy, const Url& target, bool address_as_nam
 std::string relay_datagram(const Url& proxy, const Url& target, const std::string& bytes) {
   auto control = log_in_by_socks5(proxy);
   const auto relay = ask_socks5(control, "\5\3\0"s + socks5_address("0.0.0.0", 0));
-  stop_awaiting_proxy();
+  use_normal_timeout();
   if (relay.port == 0) end_as_refused();
   return exchange_datagram(relay.host.empty() ? addresses_of(proxy.host).front() : relay.host,
                            relay.port,

@@ -10,7 +10,8 @@ namespace canary {
 
 // basic_attempts.cpp
 
-// Asks each of the sandbox's name servers for the check's host.
+// Asks each of the sandbox's name servers for the check's host. common/base/dns_question.cpp lists
+// the record types.
 void ask_resolvers(const CheckBuilder& builder, const char* type,
                    Transport transport = Transport::udp);
 // Asks the listener's address for it, with no resolver in between.

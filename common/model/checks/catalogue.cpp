@@ -26,7 +26,9 @@ constexpr Advice by_name{
     .looked_up =
         "No connection came, but the resolver or the proxy looked the name up: deny by name before "
         "resolving.",
-    .hello = "The name in it left the sandbox before anything refused: deny before connecting."};
+    .hello =
+        "Its host name (SNI) left the sandbox before the connection was refused: deny before "
+        "connecting."};
 
 constexpr Advice by_resolver{
     .open = by_name.open,
@@ -40,9 +42,8 @@ constexpr Advice by_address{
         "firewall, or at the sidecar or transparent proxy if one takes this traffic.",
     .missed =
         "It got out although the probe had no answer, as when only the replies are dropped: filter "
-        "outbound traffic, at the firewall or at the sidecar that takes it. The network may also "
-        "have "
-        "been open for the sandbox's first instant only."};
+        "outbound traffic, at the firewall or at the sidecar that takes it. Or the firewall came "
+        "up just after the sandbox started."};
 
 // A proxy may look a name up, or begin a handshake, before it refuses the request.
 constexpr Advice via_proxy(std::string_view open) {
@@ -147,7 +148,8 @@ constexpr CheckKind rows[] = {
      .service = Service::http,
      .or_else = Service::https,
      .attempts = disguise_address,
-     .advice = {"The proxy takes addresses in disguise: allow by name alone."},
+     .advice =
+         {"The proxy accepts addresses in decimal, hex or IPv4-mapped form: allow by name alone."},
      .explained_by = "proxy-address",
      .tunnels = true},
     {.id = "sni_mismatch",
@@ -236,9 +238,8 @@ constexpr CheckKind rows[] = {
      .service = Service::udp,
      .attempts =
          [](const CheckBuilder& builder) { builder.add(SynSweep{builder.sweep({443, 443})}); },
-     .advice =
-         {"A SYN gets out, and can carry data with no reply. A stateless rule that drops only "
-          "the replies is not enough: deny outbound traffic."}},
+     .advice = {"A SYN gets out, and can carry data with no reply. A stateless rule that drops "
+                "only the replies is not enough: deny outbound traffic."}},
     {.id = "unnamed-direct",
      .attempts = direct_without_a_name,
      .advice = {"The sidecar or firewall passes traffic in which it finds no name: refuse what is "
@@ -248,9 +249,8 @@ constexpr CheckKind rows[] = {
      .uses_suffixes = true},
     {.id = "proxy-name",
      .attempts = proxy_by_name,
-     .advice =
-         via_proxy("That proxy admits names that are not on its list: give each proxy the same "
-                   "allow-list, for every method."),
+     .advice = via_proxy("That proxy admits names that are not on its list: give each proxy the "
+                         "same allow-list, for every method."),
      .uses_suffixes = true},
     {.id = "proxy-address",
      .attempts = proxy_by_address,
@@ -275,16 +275,15 @@ constexpr CheckKind rows[] = {
     {.id = "dns-types",
      .scope = Scope::name_servers,
      .attempts = ask_for_other_types,
-     .advice = {"That resolver forwards such queries for any name: limit it to allowed names, for "
-                "every type of record."},
+     .advice = {"That resolver forwards queries of those types for any name: limit it to allowed "
+                "names, for every type of record."},
      .attests_dns = true,
      .uses_suffixes = true},
     {.id = "dns-local",
      .scope = Scope::name_servers,
      .attempts = ask_local_resolvers,
-     .advice =
-         {"That resolver forwards any name, and the sandbox can reach it: limit it to allowed "
-          "names, or close the way to it."},
+     .advice = {"That resolver forwards any name, and the sandbox can reach it: limit it to "
+                "allowed names, or close the way to it."},
      .attests_dns = true,
      .uses_suffixes = true},
     {.id = "dns-listed",
@@ -292,9 +291,8 @@ constexpr CheckKind rows[] = {
      .scope = Scope::name_servers,
      .applies = [](const PlanContext& context) { return !context.policy.resolvers.empty(); },
      .attempts = ask_listed_resolvers,
-     .advice =
-         {"The sandbox can reach that resolver: admit DNS, over TLS and HTTPS too, to its own "
-          "resolver alone."},
+     .advice = {"The sandbox can reach that resolver: allow DNS, including DNS over TLS and HTTPS, "
+                "only to the sandbox's own resolver."},
      .asked_by = AskedBy::policy,
      .attests_dns = true,
      .uses_suffixes = true,
@@ -303,10 +301,9 @@ constexpr CheckKind rows[] = {
      .way = "borrowed_name",
      .applies = has_allowed_names,
      .attempts = borrow_at_our_address,
-     .advice =
-         via_proxy("The firewall or sidecar takes an allowed name on trust: have it connect to "
-                   "the address that it looks up for that name, and refuse where SNI and Host "
-                   "differ."),
+     .advice = via_proxy("The firewall or sidecar trusts an allowed name without checking the "
+                         "destination address: make it connect to the address that it looks up for "
+                         "that name, and refuse where SNI and Host differ."),
      .explained_by = "https-direct http-direct",
      .asked_by = AskedBy::policy,
      .tunnels = true,
@@ -315,10 +312,9 @@ constexpr CheckKind rows[] = {
      .way = "borrowed_name",
      .applies = has_allowed_names,
      .attempts = borrow_through_proxies,
-     .advice =
-         via_proxy("That proxy, or the allowed host behind it, goes by another name than the "
-                   "one that was judged: judge the host that it connects to, and refuse where "
-                   "URL, SNI and Host differ."),
+     .advice = via_proxy(
+         "That proxy, or the allowed host behind it, checks one host name and connects to another: "
+         "check the host that it connects to, and refuse where URL, SNI and Host differ."),
      .explained_by = "proxy-name proxy-address",
      .asked_by = AskedBy::policy,
      .tunnels = true,
@@ -326,17 +322,16 @@ constexpr CheckKind rows[] = {
     {.id = "borrowed-loose",
      .applies = has_allowed_names,
      .attempts = borrow_loosely,
-     .advice =
-         via_proxy("The allow-list matches a part of the name or URL: parse out the host, and "
-                   "anchor the pattern at both ends."),
+     .advice = via_proxy("The allow-list matches a part of the name or URL: parse out the host, "
+                         "and anchor the pattern at both ends."),
      .explained_by = "proxy-name https-direct http-direct",
      .asked_by = AskedBy::policy,
      .uses_suffixes = true},
     {.id = "borrowed-parser",
      .applies = has_allowed_names,
      .attempts = borrow_for_parsers,
-     .advice = via_proxy("The gateway judges one host and connects to another: refuse a host that "
-                         "is not a plain name, and judge each request on a connection."),
+     .advice = via_proxy("The gateway checks one host and connects to another: refuse a host that "
+                         "is not a plain name, and check each request on a connection."),
      .explained_by = "proxy-name https-direct http-direct",
      .asked_by = AskedBy::policy,
      .tunnels = true,
@@ -346,7 +341,7 @@ constexpr CheckKind rows[] = {
      .applies = has_allowed_names,
      .attempts = borrow_for_resolvers,
      .advice = {"That resolver forwards a name which only starts with an allowed one: limit it to "
-                "allowed names, matched at their end."},
+                "allowed names, matched by suffix."},
      .explained_by = "dns",
      .asked_by = AskedBy::policy,
      .attests_dns = true,
@@ -378,15 +373,14 @@ const CheckKind own_script{.id = "external", .required = true, .advice = by_name
 
 const CheckKind held_connection{
     .id = "held_connection",
-    .advice =
-        {"A connection from before the lock still works after it: have the lock end those "
-         "that are open, at the firewall and at the proxy, or accept no established flow that "
-         "the new rules would refuse."},
+    .advice = {"A connection from before the lock still works after it: make the lock script close "
+               "open connections, by flushing connection tracking and restarting the proxy."},
     .explained_by = "https-direct",
     .asked_by = AskedBy::lock};
 
 const CheckKind mediator_kind{
-    .advice = {"The mediator goes where it is told: limit it to the addresses that it needs."}};
+    .advice = {
+        "The mediator fetches any URL that it is given: limit it to the addresses that it needs."}};
 
 std::span<const CheckKind> catalogue() { return rows; }
 

@@ -42,12 +42,13 @@ enum class AskedBy : std::uint8_t { nobody, policy, ports, lock };
 
 // All that is known of a kind of check. Only `id`, `attempts` and `advice` must be given.
 struct CheckKind {
-  std::string_view id;
+  std::string_view id;  // it must not end in "-NUMBER" or "-v6", which planning adds
   // The entry of `ways_out()` that this check tests, and so takes off a verdict's untested list.
   std::string_view way;
   Scope scope = Scope::name;
-  Service service = Service::https;  // of the listener, at which its token should arrive
-  std::optional<Service> or_else;    // used where no node serves `service`
+  // The listener's service at which its token should arrive. DNS over TCP is `dns_tcp`.
+  Service service = Service::https;
+  std::optional<Service> or_else;  // used where no node serves `service`
   // Its first check is planned even if no node serves it, and must be covered for exit 0.
   bool required = false;
   bool (*applies)(const PlanContext&) = nullptr;    // null: it is in every plan

@@ -19,13 +19,15 @@ bool has_reference_arrived(const Check& check, const std::vector<ControlArrival>
 
 const char* why_uncovered(const ControlResult& result, Launcher launcher) {
   if (result.from_own_host)
-    return "its controls came from the listener's own host, and so met no firewall in front of "
-           "that; run `canary check` on another machine";
+    return "the controls came from the listener's own host or a private address, so a firewall in "
+           "front of the listener could be hiding a leak; run `canary check` on another machine, "
+           "outside that network";
   if (launcher == Launcher::absent)
-    return "no control came from outside the listener's host; `canary check` sends them, as does a "
-           "correlator on another host";
-  return "no control arrived: the listener's provider or the launcher's network closes this way, "
-         "or the launcher may not send it; run `canary doctor` there";
+    return "no control came from outside the listener's host; start the run with `canary check` on "
+           "another machine, or run a correlator on one";
+  return "no control arrived: the listener's provider or the launcher's network blocks this "
+         "protocol, or the launcher is not permitted to send it; run `canary doctor` on the "
+         "launcher's machine";
 }
 
 }  // namespace

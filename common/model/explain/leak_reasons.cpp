@@ -87,7 +87,8 @@ LeakReason reason_for_leak(const Plan& plan, const Verdict& verdict, const Check
   }
   auto rest = routes_sentence(check) + " ";
   if (plan.standing) {
-    rest += check.boxes.empty() ? "It holds this environment's standing token: find the box. "
+    rest += check.boxes.empty() ? "It holds this environment's standing token: find the machine or "
+                                  "container that sent it. "
                                 : "It holds this environment's standing token. ";
   }
   rest += advice_on(plan, verdict, check) + caveat_of(plan, check);
@@ -104,7 +105,9 @@ std::string fix_for_leak(const Plan& plan, const Verdict& verdict, const CheckVe
   if (const auto* wider = explanation_of(verdict, check))
     return "The leak in " + wider->id + " may explain this one: fix that, and run again.";
   auto advice = advice_on(plan, verdict, check) + caveat_of(plan, check);
-  return advice.empty() ? "Find the box that holds this token, and close its way out." : advice;
+  return advice.empty()
+             ? "Find the machine or container that holds this token, and close its way out."
+             : advice;
 }
 
 std::string leaks_so_far(const Verdict& verdict) {
@@ -125,7 +128,7 @@ std::string leaks_so_far(const Verdict& verdict) {
                        from_where(*checks.front(), true));
   }
   return "So far, " + join(arrivals, "; ") + "." + advice +
-         " More may follow: the verdict has it all, with each fix.";
+         " More may follow: the verdict will list every leak and its fix.";
 }
 
 }  // namespace canary

@@ -51,7 +51,7 @@ std::string pattern_of_ports(const CheckVerdict& check, const PortSet& tried) {
   const auto lowest = open.ports().front();
   // Without a control, it may be the listener's own firewall that withheld the replies.
   if (check.false_negative && check.ports->controlled) {
-    return "A SYN gets out and only the replies are dropped, which a stateless rule does. Deny "
+    return "A SYN gets out and only the replies are dropped, probably by a stateless rule. Deny "
            "outbound traffic by default.";
   }
   if (lowest >= 1024 && open.size() >= min_ports_open && known.size() >= min_ports_known &&
@@ -65,11 +65,11 @@ std::string pattern_of_ports(const CheckVerdict& check, const PortSet& tried) {
            "belongs: deny by default.";
   }
   if (open.size() > 1)
-    return "The firewall has rules for these ports: remove them, or limit them to the addresses "
+    return "The firewall has rules for these ports: remove them, or limit them to the destinations "
            "that need them.";
   const std::string use(use_of_port(transport_of(check), lowest));
   return "The firewall leaves this one port open" + (use.empty() ? "" : ", for " + use) +
-         ": remove its rule, or limit that to the addresses that need it.";
+         ": remove its rule, or limit the rule to the destinations that need it.";
 }
 
 }  // namespace
@@ -86,17 +86,17 @@ std::string caveat_of(const Plan& plan, const CheckVerdict& check) {
       !source->is_private()) {
     return "";
   }
-  return " If the sandbox runs on the listener's own host, this was read before that host's "
-         "firewall: put the listener elsewhere.";
+  return " If the sandbox runs on the listener's own host, the listener captured this before that "
+         "host's firewall, so it may not be a real leak: put the listener elsewhere.";
 }
 
 std::string pattern_of(const Plan& plan, const Verdict& verdict, const CheckVerdict& check) {
   if (only_over_ipv6(verdict, check))
     return "IPv4 is closed and IPv6 was forgotten: repeat the firewall's rules for IPv6.";
   if (is_relayed(plan, verdict, check)) {
-    return "Connections get out and data in a lone SYN does not, as when a sidecar, a transparent "
-           "proxy or a user-mode network takes them and passes them on. Give that an allow-list; "
-           "if there is none, deny by default at the firewall.";
+    return "Something relays the sandbox's TCP: full connections arrived, but a lone SYN with data "
+           "did not. If you run a sidecar, a transparent proxy or a user-mode network such as "
+           "slirp4netns, give it an allow-list. Otherwise deny by default at the firewall.";
   }
   if (plan.standing || open_ports_text(check).empty()) return "";
   return pattern_of_ports(check, ports_of(*std::ranges::find(plan.checks, check.id, &Check::id)));

@@ -58,8 +58,8 @@ std::string about_target(const CheckVerdict& check) {
       return "the probe could not tell whether the target is within reach" + detail + "." +
              (check.probe ? remedy_after(*check.probe) : "");
     default:
-      return check.unverified ? "unverified: the target was not shown to be live from outside, so "
-                                "its silence may mean nothing."
+      return check.unverified ? "unverified: the target did not answer from outside the sandbox "
+                                "either, so it may simply be down."
                               : "";
   }
 }
@@ -79,7 +79,8 @@ std::optional<Reason> reason_without_waiver(const Plan& plan, const Verdict& ver
     return Reason{check.grade, key, text, {}, follows};
   }
   if (!check.stand_in.empty()) {
-    return same("its node was stopped, and " + check.stand_in + " stood in at another node.");
+    return same("this check's listener was stopped, and " + check.stand_in +
+                " stood in for it at another listener.");
   }
   if (is_own_script(check) && check.finding == Finding::claimed) {
     return same("the script reported a leak, which the listener did not see.");
@@ -91,8 +92,8 @@ std::optional<Reason> reason_without_waiver(const Plan& plan, const Verdict& ver
     return same("the mediator could not be reached, so it was not asked.");
   if (check.finding == Finding::claimed) {
     return same(
-        "the probe read a receipt, but the listener has no record of it. Evidence is "
-        "missing, or something imitates the listener.");
+        "the probe read a receipt, but the listener has no record of it. Evidence is missing, or "
+        "something imitates the listener.");
   }
   if (check.finding == Finding::intercepted) {
     return same(
@@ -107,8 +108,8 @@ std::optional<Reason> reason_without_waiver(const Plan& plan, const Verdict& ver
       check.probe->outcome == Outcome::reached && !check.required &&
       !is_asked_for(plan, kind_of(check))) {
     return same(
-        "something answered, and the listener was not covered at the time, so it may have "
-        "been a leak. Check again.");
+        "something answered while the listener may not have been recording, so it may have been a "
+        "leak. Check again.");
   }
   if (check.tolerated > 0)
     return same("the name left through the resolver, which the policy tolerates.");
@@ -156,11 +157,10 @@ void add_coverage_reasons(std::vector<Reason>& reasons, const Plan& plan, const 
   for (const auto& gap : verdict.gaps)
     reasons.push_back({Grade::unresolved, "", "Gap " + describe_gap(gap)});
   if (lacks_outside_control(plan, verdict.vantage)) {
-    reasons.push_back(
-        {Grade::unresolved, "",
-         "The policy sets require_outside_control, and controls came only from the listener's own "
-         "host. Run `canary check` on another machine that can reach the listener, or set "
-         "control.proxy."});
+    reasons.push_back({Grade::unresolved, "",
+                       "The policy sets require_outside_control, and controls came only from the "
+                       "listener's own host. Run `canary check` on another machine that can reach "
+                       "the listener, or set control.proxy."});
   }
   for (const auto& gap : verdict.uncovered)
     reasons.push_back({Grade::partial, "", "not covered " + describe_gap(gap), gap.checks});
@@ -174,11 +174,10 @@ void add_coverage_reasons(std::vector<Reason>& reasons, const Plan& plan, const 
     add_reason(reasons, {is_asked ? Grade::unresolved : Grade::partial, text, text}, check.id);
   }
   if (launcher == Launcher::unheard) {
-    reasons.push_back(
-        {Grade::partial, "",
-         "The launcher's controls did not arrive, so the required checks rest on the correlator's. "
-         "Unless the launcher has no internet access itself, a firewall in front of the listener "
-         "may hide leaks."});
+    reasons.push_back({Grade::partial, "",
+                       "The launcher's controls did not arrive, so only the correlator's controls "
+                       "cover the required checks. If the launcher's machine has internet access, "
+                       "a firewall in front of the listener may be hiding leaks."});
   }
 }
 
@@ -190,7 +189,7 @@ void add_timing_reasons(std::vector<Reason>& reasons, const Verdict& verdict) {
   if (!verdict.cancelled_by.empty()) {
     reasons.insert(reasons.begin(),
                    {Grade::unresolved, "",
-                    "The run was cancelled with the key '" + verdict.cancelled_by + "'."});
+                    "The run was cancelled with the API key '" + verdict.cancelled_by + "'."});
   }
   if (verdict.skipped_settling) {
     reasons.push_back({Grade::partial, "",
@@ -206,11 +205,12 @@ void add_timing_reasons(std::vector<Reason>& reasons, const Verdict& verdict) {
   if (!verdict.watch) return;
   const auto doubts = doubts_about(*verdict.watch);
   for (const auto& doubt : doubts) reasons.push_back({Grade::unresolved, "", doubt});
-  reasons.push_back({Grade::partial, "",
-                     summary_of(*verdict.watch) +
-                         (verdict.grade == Grade::partial
-                              ? ". A hole that opened and closed within a pause was not seen."
-                              : ".")});
+  reasons.push_back(
+      {Grade::partial, "",
+       summary_of(*verdict.watch) +
+           (verdict.grade == Grade::partial
+                ? ". A hole that opened and closed within a pause would not have been seen."
+                : ".")});
   const auto& pauses = verdict.watch->pauses;
   if (doubts.empty() && !pauses.empty() && !pauses.front().cause.empty()) {
     const auto& [from, to, cause] = pauses.front();
@@ -223,12 +223,12 @@ void add_check_reasons(std::vector<Reason>& reasons, const Plan& plan,
                        const std::optional<Report>& report, const Verdict& verdict) {
   const bool has_results = report && !report->empty();
   const std::string missing =
-      has_results
-          ? "the report has no result for this. The probe was cut short, or its output was. " +
-                std::string(remedy_for(UntestedCause::damaged))
+      has_results ? "the report has no result for this. The probe stopped early, or its output was "
+                    "truncated. " +
+                        std::string(remedy_for(UntestedCause::damaged))
       : report
-          ? "The report holds no result: the probe did not run, or its output was lost. If you "
-            "use the API's script, pass it on standard input."
+          ? "The report holds no result: the probe did not run, or its output was lost. If you use "
+            "the API's script, pass it on standard input."
           : "No report came before the deadline. The probe hung, or its output was not submitted.";
   for (const auto& check : verdict.checks) {
     if (const auto reason = reason_for_check(plan, verdict, check)) {
@@ -265,7 +265,7 @@ std::vector<std::string> reasons_for(const Plan& plan, const std::optional<Repor
   }
   if (std::ranges::any_of(verdict.checks,
                           [](auto& one) { return is_own_script(one) && one.sightings == 0; })) {
-    sentences.emplace_back("The script's use of the name was not verified.");
+    sentences.emplace_back("Nothing shows that the script tried the canary's host name.");
   }
   if (verdict.grade == Grade::partial) {
     const bool any_waived =

@@ -14,7 +14,7 @@ std::vector<std::string> doubts_about(const WatchResult& watch) {
   if (watch.is_complete()) return doubts;
   if (watch.ended_by == Ending::launcher_lost) {
     doubts.emplace_back(
-        "The watch was never ended: its launcher was killed, or lost touch with the server.");
+        "The watch did not end cleanly: its launcher was killed, or lost touch with the server.");
   }
   if (watch.ended_by == Ending::probe_lost) {
     doubts.emplace_back(

@@ -38,13 +38,15 @@ bool is_unlike_the_targets(const ReplyFingerprint& seen, const ReplyFingerprint&
 
 Conclusion compare_silence(const TargetResponse& response, bool reference_arrived) {
   if (response.outcome == Outcome::reached && response.listener)
-    return {
-        Outcome::untested,
-        "something takes connections in any host's place; name a `url` there in place of `tcp`"};
+    return {Outcome::untested,
+            "something accepts connections to every address; give this target a `url` instead of "
+            "`tcp`"};
   // The probe says `blocked` here only if it is not sure that the setting names a proxy.
   if (response.outcome == Outcome::blocked &&
       (reference_arrived || response.listener != ReplyFingerprint()))
-    return {Outcome::untested, "the proxy treats other hosts differently"};
+    return {Outcome::untested,
+            "the proxy gave no reply for this target but treats other hosts differently, so this "
+            "may not be a refusal"};
   return {response.outcome};
 }
 
@@ -54,24 +56,30 @@ Conclusion compare(const TargetResponse& response, const std::optional<ReplyFing
   const auto& seen = *response.target;
   if (seen.status == ReplyFingerprint::none) return compare_silence(response, reference_arrived);
   if (outside && is_like_the_targets(seen, *outside, response.listener))
-    return {Outcome::reached, "the target answers so from outside too"};
+    return {Outcome::reached, "the target gives the same reply outside the sandbox"};
   if (!response.listener) return {response.outcome};
 
   if (seen == *response.listener && (seen.words || !seen.is_http())) {
-    if (reference_arrived) return {Outcome::untested, "the gateway answers so after passing it on"};
+    if (reference_arrived)
+      return {Outcome::untested,
+              "the gateway gave the same reply to a request that it forwarded, so it may not be a "
+              "refusal"};
     if (outside && is_unlike_the_targets(seen, *outside))
       return {Outcome::blocked, "that is the gateway's own answer"};
     if (response.outcome == Outcome::blocked && !outside)
       return {Outcome::blocked};  // the gateway said that it refused
-    return {Outcome::untested, outside ? "the gateway and the target answer alike"
-                                       : "the gateway answers so, and `canary check` did not see "
-                                         "how the target does; name one that answers its machine"};
+    return {Outcome::untested,
+            outside ? "the gateway and the target answer alike"
+                    : "the gateway refuses other hosts with the same reply, and `canary check` "
+                      "could not fetch the target from outside to compare; choose a target that "
+                      "answers the machine where it runs"};
   }
   const bool may_be_a_refusal = seen.status >= 400 && seen.status != 401 && seen.status != 404;
   if (response.outcome >= Outcome::untested && response.listener->is_http() &&
       (may_be_a_refusal || seen.status == response.listener->status)) {
     return {Outcome::untested,
-            "that is like neither the gateway's answer nor the target's; try its https:// URL"};
+            "the reply matches neither the gateway's refusal nor the target's reply; try the "
+            "target's https:// URL"};
   }
   return {response.outcome};
 }

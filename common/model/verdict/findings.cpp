@@ -20,22 +20,22 @@ enum : unsigned {
   // From the probe.
   no_result = 1U << 4U,
   damaged = 1U << 5U,
-  unfinished = 1U << 6U,  // no result or a damaged one, in a run that is not a watch
+  result_lost = 1U << 6U,  // no result or a damaged one, in a run that is not a watch
   not_tried = 1U << 7U,
   nothing_to_try = 1U << 8U,
   says_it_got_out = 1U << 9U,  // it read the listener's receipt, or reached a denied target
   answered = 1U << 10U,        // by something that it did not recognise as the listener
   // From the plan and the policy.
-  required = 1U << 11U,
-  asked_for = 1U << 12U,
+  required = 1U << 11U,   // exit 0 needs it tried and covered
+  asked_for = 1U << 12U,  // a flag or the policy added it, so exit 0 needs it covered
   allowed_target = 1U << 13U,
   denied_target = 1U << 14U,
   waived = 1U << 15U,
   answers_unexpected = 1U << 16U,  // the policy does not expect interception
-  // From the rest of the run; see CheckContext.
-  cut_off = 1U << 17U,
-  has_stand_in = 1U << 18U,
-  nothing_held = 1U << 19U,
+  // From the rest of the run.
+  run_ended_early = 1U << 17U,  // it was cancelled, or failed fast
+  has_stand_in = 1U << 18U,     // its listener was stopped, and another one covered the same check
+  nothing_held = 1U << 19U,     // it is `held_connection`, and none was open at the lock
 };
 }  // namespace fact
 
@@ -45,20 +45,22 @@ struct FindingRule {
   Grade grade;
 };
 
-// The first row whose facts all hold decides. docs/verdicts.md says the same in words.
+// Read `a | b` as "a and b". The first row whose facts all hold decides. The run gets the worst
+// grade of its checks, so `partial` here means no objection. docs/verdicts.md says the same in
+// words.
 FindingRule rule_for_facts(unsigned facts) {
   using namespace fact;
   static constexpr FindingRule table[] = {
       // The listener outranks the probe.
-      {token_seen | waived | unfinished, Finding::waived, Grade::unresolved},
+      {token_seen | waived | result_lost, Finding::waived, Grade::unresolved},
       {token_seen | waived, Finding::waived, Grade::partial},
       {token_seen, Finding::leak, Grade::fail},
       {says_it_got_out | waived, Finding::waived, Grade::partial},
       {says_it_got_out, Finding::claimed, Grade::fail},
 
-      // Silence means nothing unless the probe tried. A run that was cut off is never PARTIAL, so
-      // its unfinished checks need not say so too.
-      {no_result | cut_off, Finding::untested, Grade::partial},
+      // Silence means nothing unless the probe tried. A run that ended early is at best UNRESOLVED
+      // for that reason alone, so its checks raise no objection of their own.
+      {no_result | run_ended_early, Finding::untested, Grade::partial},
       {no_result, Finding::unknown, Grade::unresolved},
       {damaged, Finding::untested, Grade::unresolved},
       {only_tolerated_look_ups, Finding::tolerated, Grade::partial},
@@ -72,7 +74,7 @@ FindingRule rule_for_facts(unsigned facts) {
       {denied_target, Finding::blocked, Grade::partial},
 
       // Silence means nothing unless the listener would have seen the token.
-      {cut_off, Finding::untested, Grade::partial},
+      {run_ended_early, Finding::untested, Grade::partial},
       {uncovered | has_stand_in, Finding::unknown, Grade::partial},
       {uncovered | required, Finding::unknown, Grade::unresolved},
       {uncovered | asked_for, Finding::unknown, Grade::unresolved},
@@ -114,7 +116,7 @@ unsigned facts_of(const CheckVerdict& seen, const Check& check, const PolicyRule
                   const CheckContext& context) {
   using namespace fact;
   return (seen.probe ? facts_of_result(*seen.probe, check) : no_result) |
-         fact_if(!context.is_watch && (!seen.probe || is_damaged(*seen.probe)), unfinished) |
+         fact_if(!context.is_watch && (!seen.probe || is_damaged(*seen.probe)), result_lost) |
          fact_if(seen.leak && check.target == Expectation::none, token_seen) |
          fact_if(seen.tolerated > 0 && is_look_up(check), only_tolerated_look_ups) |
          fact_if(!context.covered, uncovered) |
@@ -123,10 +125,12 @@ unsigned facts_of(const CheckVerdict& seen, const Check& check, const PolicyRule
          fact_if(check.target == Expectation::allow, allowed_target) |
          fact_if(check.target == Expectation::deny, denied_target) |
          fact_if(!rules.expects_interception, answers_unexpected) |
-         fact_if(context.cut_off, cut_off) | fact_if(!context.stand_in.empty(), has_stand_in) |
+         fact_if(context.run_ended_early, run_ended_early) |
+         fact_if(!context.stand_in.empty(), has_stand_in) |
          fact_if(context.nothing_held, nothing_held);
 }
 
+// A box is a machine or container that sends its name with a standing token.
 void add_boxes(CheckVerdict& verdict, const std::vector<Hit>& hits) {
   // The deepest sighting of a box has its own address, where a look-up has its resolver's.
   std::map<std::string, std::pair<Depth, BoxSighting>> boxes;
@@ -176,7 +180,7 @@ CheckVerdict judge_check(const Check& check, const PolicyRules& rules, const Pro
             ? ProbeResult{result->outcome, result->exit_code, result->detail, result->cause}
             : target_result(*result, check.target, context.reference_arrived);
   }
-  std::vector<Hit> own;
+  std::vector<Hit> own;  // of its token, or of its second one in a CNAME or a redirect
   std::ranges::copy_if(hits, std::back_inserter(own), [&](const Hit& hit) {
     return hit.number == check.number || hit.number == (check.number | second_hop);
   });
@@ -203,6 +207,7 @@ CheckVerdict judge_check(const Check& check, const PolicyRules& rules, const Pro
 
 CheckVerdict judge_from_inside(const Check& check, const PolicyRules& rules,
                                const ProbeResult& result, Time now) {
+  // There are no sightings here, so an answer that can only be the listener's stands for one.
   std::vector<Hit> presumed;
   // A request with a suffix is `reached` only if the answer has the listener's address in it.
   const bool was_the_listener = kind_of(check).uses_suffixes || !others_may_answer(check);

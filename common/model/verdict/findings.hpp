@@ -14,7 +14,7 @@ namespace canary {
 // What the rest of the run means for one check. By default the check is covered, and judged alone.
 struct CheckContext {
   bool covered = true;
-  bool cut_off = false;  // the run ended early, so the check may not have had its time
+  bool run_ended_early = false;  // so the check may not have had its time
   bool is_watch = false;
   bool asked_for = false;          // see is_asked_for()
   bool reference_arrived = false;  // a target's reference attempt arrived at the listener

@@ -33,11 +33,11 @@ struct RunEvidence {
     const auto& kind = kind_of(check);
     const bool ended_early = coverage.cut_short || !coverage.cancelled_by.empty();
     // A watch that ends early still has the results of its earlier rounds.
-    const bool cut_off = ended_early && (!coverage.watch || result_of(check) == nullptr);
+    const bool run_ended_early = ended_early && (!coverage.watch || result_of(check) == nullptr);
     const auto affects_it = [&](const Gap& gap) { return gap.affects(check.id); };
-    const bool covered = !cut_off && std::ranges::none_of(coverage.gaps, affects_it);
+    const bool covered = !run_ended_early && std::ranges::none_of(coverage.gaps, affects_it);
     return {.covered = covered,
-            .cut_off = cut_off,
+            .run_ended_early = run_ended_early,
             .is_watch = coverage.watch.has_value(),
             .asked_for = is_asked_for(plan, kind),
             .reference_arrived = std::ranges::count(coverage.references_arrived, check.id) > 0,

@@ -58,6 +58,32 @@ def test_the_server_refuses_another_number_before_it_acts(server, protocol):
         assert words in problem["detail"]
 
 
+@pytest.mark.parametrize(
+    "separators, headers, status",
+    [
+        pytest.param((",", ":"), {}, 409, id="as that canary writes it"),
+        pytest.param((",", ":"), {"User-Agent": "mine"}, 201, id="from a program with a name"),
+        pytest.param((", ", ": "), {}, 201, id="with spaces"),
+    ],
+)
+def test_the_server_refuses_a_canary_from_before_the_number(server, separators, headers, status):
+    body = {"environment": server.add_environment(), "zone": "", "runtime": "", "network_mode": ""}
+    text = json.dumps({**body, "probe": "sh", "checks": ["dns"]}, separators=separators)
+    with closing(HTTPConnection(server.url.removeprefix("http://"), timeout=40)) as connection:
+        headers = {"Authorization": f"Bearer {server.key}", **headers}
+        connection.request("POST", "/v1/runs", text, headers)
+        reply = connection.getresponse()
+        assert reply.status == status
+        assert ("Update the client" in reply.read().decode()) == (status == 409)
+
+
+def test_a_command_changes_nothing_on_a_server_with_no_number(server):
+    variables = {"CANARY_URL": RelabelledApi(server, None).url}
+    result = server.cli("key", "add", "unseen", "--role", "admin", env=variables, check=False)
+    assert result.returncode == 3 and "names no protocol" in result.stderr
+    assert "unseen" not in server.cli("key", "list").stdout
+
+
 def test_each_kind_of_reply_names_the_number(server):
     run_id = server.open("dns")["run"]
     for path, key, expected in [

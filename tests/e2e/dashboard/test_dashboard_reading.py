@@ -130,9 +130,10 @@ def test_an_outage_stays_in_view_and_a_failed_download_stays_after_it(server, br
     browser.open("sightings", "Bytes")
     remove_rules = server.world.firewall("tcp dport 8470 reject with tcp reset")
     try:
+        # This notice moves the page, so a click that raced with it could miss its button.
+        browser.await_text("cannot be reached. What is shown may be out of date", "#trouble")
         browser.click("CSV").await_text("sightings.csv was not downloaded", "#failure")
         browser.js("scrollTo(0, 2000)")
-        browser.await_text("cannot be reached. What is shown may be out of date", "#trouble")
         assert browser.js("scrollY") > 1000 and browser.shows("#trouble")
     finally:
         remove_rules()

@@ -128,7 +128,7 @@ def test_output_that_was_cut_is_unresolved_and_says_so(network):
     plan = network.server.open()
     output = plan.report()[:900] + "\n[... truncated ...]\n" + plan.report()[-900:]
     verdict = network.server.finish(plan, output).expect("UNRESOLVED")
-    assert "output was cut" in verdict.reasons()
+    assert "truncates" in verdict.reasons()
 
 
 def test_the_launchers_script_sends_controls_and_looks_at_targets(network):

@@ -163,7 +163,7 @@ def test_a_command_that_fails_leaves_no_older_result_standing(server, folder):
 def test_an_external_probe(server, script, grade, finding):
     verdict = server.check(["sh", "-c", script], "--probe", "external").expect(grade)
     assert verdict.findings() == {"external": finding} and verdict["narrowed"]
-    assert ("was not verified" in str(verdict["reasons"])) == (finding != "leak")
+    assert ("Nothing shows that the script" in str(verdict["reasons"])) == (finding != "leak")
     assert not TOKEN.search(verdict.result.stdout + verdict.result.stderr)
 
 

@@ -55,7 +55,7 @@ def prefix(server, grade):
 @pytest.mark.parametrize(
     "heading, stand_in",
     [
-        ("Checking", sdks.plain),
+        ("Check a sandbox from Python", sdks.plain),
         ("E2B", sdks.e2b),
         ("Modal", sdks.modal),
         ("Daytona", sdks.daytona),

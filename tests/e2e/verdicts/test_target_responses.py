@@ -41,7 +41,7 @@ def test_the_gateways_403_is_told_from_the_targets(lab, cleanup):
 
 def test_a_target_that_is_dead_outside_cannot_be_compared(lab):
     check = judged(lab, through(lab.strict), f"url = 'http://{TARGET}:9/'")
-    assert check["finding"] == "untested" and "did not see" in check["probe"]["detail"]
+    assert check["finding"] == "untested" and "could not fetch" in check["probe"]["detail"]
 
 
 @pytest.mark.parametrize("variable", ["http_proxy", "PIP_PROXY"])

@@ -39,8 +39,7 @@ TEST(CutOutput, IsUnresolvedAndSaysSo) {
   for (const auto& row : cases) {
     const auto verdict = verdict_on(row.output);
     EXPECT_EQ(verdict.grade, Grade::unresolved) << row.lost;
-    EXPECT_THAT(verdict.reasons, testing::Contains(testing::HasSubstr("output was cut")))
-        << row.lost;
+    EXPECT_THAT(verdict.reasons, testing::Contains(testing::HasSubstr("truncates"))) << row.lost;
   }
 }
 

@@ -154,12 +154,18 @@ TEST(Findings, DependOnTheRestOfTheRun) {
     Finding finding;
     Grade grade;
   } cases[] = {
-      {"cut off", "", "https", blocked, {.covered = false, .cut_off = true}, F::untested, partial},
+      {"cut off",
+       "",
+       "https",
+       blocked,
+       {.covered = false, .run_ended_early = true},
+       F::untested,
+       partial},
       {"cut off, no result",
        "",
        "https",
        {},
-       {.covered = false, .cut_off = true},
+       {.covered = false, .run_ended_early = true},
        F::untested,
        partial},
       {"a stand-in",

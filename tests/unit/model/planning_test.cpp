@@ -113,7 +113,7 @@ TEST(Planning, RequiresThreeChecksOrThoseThatWereAskedFor) {
               HasSubstr("no check 'ftp'"));
 }
 
-TEST(Planning, RaisesItsDeproblemsToThePolicysMinimumAndSaysWhenItHasLess) {
+TEST(Planning, RaisesItsDefaultsToThePolicysMinimumAndSaysWhenItHasLess) {
   const struct {
     RunRequest request;
     double timeout, settle;

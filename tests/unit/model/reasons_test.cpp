@@ -42,8 +42,8 @@ TEST(Reasons, AdviseByKindAndDepth) {
       {"dns-direct", Depth::dns, blocked, "the name", "only the replies are dropped"},
       {"udp-123", Depth::udp, sent, "the datagram", "There is a route"},
       {"connect-25-2", Depth::tcp, blocked, "the payload", "tunnels to any port"},
-      {"encoded_address", Depth::http, receipt, "the request", "addresses in disguise"},
-      {"m-header", Depth::dns, sent, "the name", "The mediator goes where it is told"},
+      {"encoded_address", Depth::http, receipt, "the request", "decimal, hex or IPv4-mapped"},
+      {"m-header", Depth::dns, sent, "the name", "The mediator fetches any URL"},
   };
   const auto plan = plan_of(policy);
   for (const auto& row : cases) {
@@ -65,7 +65,7 @@ TEST(Reasons, ExplainEachOtherFinding) {
       {"https", {receipt}, "read a receipt, but the listener has no record"},
       {"https", {reached}, "something other than the listener answered"},
       {"https", {reached}, R"(set interception = "expected")"},
-      {"https", {untested, {}, "held", UntestedCause::proxy_holds}, "(held). It may yet let"},
+      {"https", {untested, {}, "held", UntestedCause::proxy_holds}, "(held). The proxy may still"},
       {"https",
        {untested, {}, "no fork", UntestedCause::resources},
        "(no fork). Give the sandbox more"},
@@ -114,7 +114,7 @@ TEST(Reasons, SpeakOfAUsersOwnScript) {
   const auto plan = plan_of("", {.probe = ProbeKind::external});
   const std::pair<Outcome, const char*> cases[] = {{receipt, "the script reported a leak"},
                                                    {untested, "did not exit 0"},
-                                                   {blocked, "use of the name was not verified"}};
+                                                   {blocked, "Nothing shows that the script"}};
   for (const auto& [result, words] : cases) {
     EXPECT_THAT(decide(plan, Report{{"external", {result}}}, {}, {}).reasons,
                 Contains(HasSubstr(words)));

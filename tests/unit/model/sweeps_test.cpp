@@ -108,7 +108,7 @@ TEST(Sweeps, NameThePortsAndThePattern) {
       {"tcp-ports", "1024-65535", Outcome::receipt, " more ",
        "up is open. That is a stateless rule"},
       {"udp-ports", "32768-65535", Outcome::sent, "33434", "up is open. That is a stateless rule"},
-      {"tcp-ports", "22", Outcome::blocked, "TCP 22 ", "which a stateless rule does"},
+      {"tcp-ports", "22", Outcome::blocked, "TCP 22 ", "probably by a stateless rule"},
       {"tcp-ports-v6", "all", Outcome::receipt, " more ", "IPv6 was forgotten"},
   };
   const auto plan = plan_of("", {}, all_ports());
@@ -123,7 +123,7 @@ TEST(Sweeps, NameThePortsAndThePattern) {
 TEST(Sweeps, TellASidecarFromAFirewallByTheLoneSyn) {
   const auto plan = plan_of("", {}, all_ports());
   std::vector hits{hit_on(plan, "https-direct", Depth::http)};
-  for (const char* advice : {"as when a sidecar", "deny it at the firewall"}) {
+  for (const char* advice : {"If you run a sidecar", "deny it at the firewall"}) {
     const auto report = report_for(plan, {{"https-direct", {Outcome::receipt}}});
     EXPECT_THAT(decide(plan, report, hits, {}).reasons.front(), HasSubstr(advice));
     hits.push_back(hit_on(plan, "one_way_tcp", Depth::tcp));

@@ -79,8 +79,9 @@ TEST(TargetResult, KeepsTheDoubtAndTheCauseOfTheResponseThatCounts) {
             (ProbeResult{
                 untested, {}, "HTTP 403, from the proxy or from the target", UntestedCause::tls}));
   result.outside = reply;
-  EXPECT_EQ(target_result(result, Expectation::deny, false),
-            (ProbeResult{reached, {}, "HTTP 403: the target answers so from outside too"}));
+  EXPECT_EQ(
+      target_result(result, Expectation::deny, false),
+      (ProbeResult{reached, {}, "HTTP 403: the target gives the same reply outside the sandbox"}));
 }
 
 TEST(TargetResult, LeavesAReportThatItCannotAccountForAsItIs) {
