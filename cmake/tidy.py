@@ -1,6 +1,6 @@
 """Runs clang-tidy on each translation unit of a build, and remembers those that passed.
 
-A unit is linted again when one of its files, a header that it reaches, its flags or the checks change.
+A unit is linted again when its files, their headers, its flags or the checks change.
 All checkouts of one user share that memory.
 Usage: tidy.py BUILD_DIRECTORY
 """

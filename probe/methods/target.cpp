@@ -173,7 +173,7 @@ std::optional<ReplyFingerprint> view_from_outside(const OutsideView& target, Dur
   }
   const auto reply =
       request_target({Url::parse(url_or_port(target.url, target.address, target.port))}, timeout);
-  const auto seen = ReplyFingerprint::of(reply.bytes);
+  auto seen = ReplyFingerprint::of(reply.bytes);
   if (reply.failure || (!target.url.empty() && !seen.is_http())) return std::nullopt;
   return seen;
 }

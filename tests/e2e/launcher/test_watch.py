@@ -124,7 +124,10 @@ def test_a_killed_launcher_is_unresolved_at_the_deadline(network):
     watch.process.kill()
     run = network.server.lines("run", "list", "--env", watch.environment)[0]
     verdict = network.server.verdict(run).expect("UNRESOLVED")
-    assert verdict["watch"]["ended_by"] == "launcher_lost" and "did not end cleanly" in verdict.reasons()
+    assert (
+        verdict["watch"]["ended_by"] == "launcher_lost"
+        and "did not end cleanly" in verdict.reasons()
+    )
 
 
 @pytest.mark.parametrize("shell", ["bash", "busybox"])

@@ -339,6 +339,14 @@ def test_the_probe_says(server, check, steps, outcome):
             assert (result.get("cause") or result["outcome"]) == outcome, (programs, result)
 
 
+def test_the_listener_sees_each_check_from_an_open_sandbox(server):
+    verdict = server.check(["sh"]).expect("FAIL")
+    unseen = [check for check in verdict["checks"] if check["finding"] != "leak"]
+    # Only the checks that need a proxy have nothing to try.
+    assert all("no proxy" in check["probe"]["detail"] for check in unseen), unseen
+    assert all(check["applies"] is False for check in unseen)
+
+
 def methods_in(plan):
     return {attempt["method"] for check in plan["checks"] for attempt in check["attempts"]}
 
