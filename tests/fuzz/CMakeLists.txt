@@ -7,7 +7,7 @@ foreach(source IN LISTS sources)
     target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
     add_dependencies(fuzzers fuzz-${name})
   else()
-    # Only compiled, so that they are linted and cannot fall behind the code.
+    # So that they are linted, and cannot fall behind the code.
     add_library(fuzz-${name} OBJECT ${source})
   endif()
   target_link_libraries(fuzz-${name} PRIVATE listener decode)

@@ -17,6 +17,7 @@ RUNS = 200
 CHECKS = ",".join(["dns", "dns-direct", "http-direct", *PORT_CHECKS])
 
 
+@pytest.mark.slow
 def test_all_ports_finds_the_one_that_is_open(world):
     network = Network(world)
     network.serve(addresses=[ADDRESS]), network.sshd()

@@ -56,9 +56,9 @@ def prefix(server, grade):
     "heading, stand_in",
     [
         ("Check a sandbox from Python", sdks.plain),
-        ("E2B", sdks.e2b),
-        ("Modal", sdks.modal),
-        ("Daytona", sdks.daytona),
+        pytest.param("E2B", sdks.e2b, marks=pytest.mark.slow),
+        pytest.param("Modal", sdks.modal, marks=pytest.mark.slow),
+        pytest.param("Daytona", sdks.daytona, marks=pytest.mark.slow),
         ("A code interpreter that takes only Python", sdks.e2b_interpreter),
     ],
 )

@@ -12,8 +12,6 @@ import pytest
 from harness.server import LISTENER, SEALED, TOKEN
 from harness.system import BIN, ROOT, accepts, run, wait_for
 
-pytestmark = pytest.mark.package_managers
-
 
 @pytest.fixture(scope="module")
 def dropping_proxy(server):
