@@ -10,6 +10,8 @@ from harness.mocks import deny_list_proxy, peeking_proxy, web_server
 from harness.server import LISTENER, Server, listen, zone
 from harness.system import ROOT, World, accepts, run, wait_for
 
+pytestmark = pytest.mark.package_managers
+
 V6 = "fd00:7::1"
 RESOLVERS = [
     "unbound",
@@ -227,7 +229,6 @@ def test_no_resolver_turns_an_answer_into_servfail(lab, resolver):
             assert ("ANSWER: 0" in reply) == (name != "canary.test" and kind != "A"), reply
 
 
-@pytest.mark.package_managers
 def test_every_check_leaks_where_everything_is_open(lab, check):
     verdict = check(None, env=lab.proxy("open"), options=["--timeout", 30])
     # The proxy speaks no SOCKS, and there is no resolver but the one in resolv.conf.
@@ -249,7 +250,6 @@ def test_every_check_leaks_where_everything_is_open(lab, check):
     assert not {"ipv6", *verdict.findings()} & set(verdict["untested"])
 
 
-@pytest.mark.package_managers
 def test_every_check_is_blocked_behind_an_allow_list_and_a_firewall(lab, check):
     verdict = check(
         None, "refusing", NO_DIRECT_WAY, lab.proxy("by name"), options=["--timeout", 30]
@@ -278,7 +278,6 @@ def test_a_child_with_a_clean_environment_bypasses_the_proxy(lab, check):
     "tool, variable",
     [("git", "GIT_CONFIG_PARAMETERS"), ("pip", "PIP_PROXY"), ("npm", "npm_config_https_proxy")],
 )
-@pytest.mark.package_managers
 def test_a_package_manager_has_a_proxy_of_its_own(lab, tool, variable):
     proxy = lab.proxy("open")["https_proxy"]
     shell = image(lab.world, "dash", tool, *(["node"] if tool == "npm" else []))
