@@ -361,11 +361,11 @@ constexpr CheckKind rows[] = {
 
 static_assert(std::ranges::all_of(rows,
                                   [](const CheckKind& row) {
-                                    return row.attempts != nullptr && !row.advice.open.empty() &&
+                                    return !row.advice.open.empty() &&
                                            (row.way.empty() ||
                                             std::ranges::count(ways, row.way) == 1);
                                   }),
-              "a row needs attempts and advice, and its way must be one of `ways`");
+              "a row needs advice, and its way must be one of `ways`");
 
 }  // namespace
 

@@ -201,6 +201,11 @@ TEST(Plan, IsReadOnlyUnderItsProtocolNumber) {
   }
 }
 
+// Under UBSan, g++ cannot compare a function's address in a static_assert.
+TEST(Catalogue, GivesEachKindItsAttempts) {
+  for (const auto& kind : catalogue()) EXPECT_NE(kind.attempts, nullptr) << kind.id;
+}
+
 TEST(Catalogue, KnowsEachCheckOfAPlanByItsId) {
   const auto* policy = "allowed_names = ['a.example']\nresolvers = ['192.0.2.53']\nbrowser = 'b'";
   std::set<std::string_view> kinds;
