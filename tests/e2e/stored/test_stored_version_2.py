@@ -183,5 +183,9 @@ def test_a_standing_plan_still_gates_a_boot_and_raises_an_alarm(server):
     [listed] = wait_for(lambda: server.lines("run", "list", "--env", "boot"), "a standing run")
     wait_for(lambda: {"dns", "https"} <= server.verdict(listed).expect("FAIL").leaks(), "leaks")
     assert server.verdict(listed).check("dns")["boxes"] == ["web-3"]
-    alerts = [one["type"] for one in server.lines("alert", "list") if one["environment"] == "boot"]
-    assert alerts == ["standing"]
+
+    def alerts():
+        listed = server.lines("alert", "list")
+        return [one["type"] for one in listed if one["environment"] == "boot"]
+
+    assert wait_for(alerts, "the alert") == ["standing"]
