@@ -111,11 +111,15 @@ void require_transient(const std::string& state, const std::string& cause) {
                              "all its tables.");
   }
   if (state == "22P05") {
-    throw DatabaseSetupError("PostgreSQL: " + cause +
-                             ".\nDump the database, and restore it into one with ENCODING 'UTF8'.");
+    throw UnstorableText("PostgreSQL: " + cause +
+                         ".\nDump the database, and restore it into one with ENCODING 'UTF8'.");
   }
-  if (!state.empty() && !is_of_class(state, {"08", "25006", "40", "53", "57"}))
+  // Too many rows, a bad value, a broken constraint, a value that is too large, a trigger's
+  // refusal, or a damaged page.
+  if (is_of_class(state, {"21", "22", "23", "54", "P0", "XX"}))
     throw std::runtime_error("PostgreSQL: " + cause);
+  if (!state.empty() && !is_of_class(state, {"08", "25006", "40", "53", "57"}))
+    throw DatabaseFault("PostgreSQL: " + cause);
 }
 
 }  // namespace

@@ -20,14 +20,25 @@
 // Transaction belongs to one thread.
 namespace canary {
 
-// PostgreSQL cannot be reached just now. Whatever was under way may or may not be committed.
-struct DatabaseUnavailable : std::runtime_error {
+// PostgreSQL failed for a cause that lies in no row and no parameter. If it rejects a value, the
+// error is a plain std::runtime_error.
+struct DatabaseFault : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// PostgreSQL cannot be reached just now. Whatever was under way may or may not be committed.
+struct DatabaseUnavailable : DatabaseFault {
+  using DatabaseFault::DatabaseFault;
+};
+
 // PostgreSQL answers, but is not set up as we need it. The message says how to fix that.
-struct DatabaseSetupError : std::runtime_error {
-  using std::runtime_error::runtime_error;
+struct DatabaseSetupError : DatabaseFault {
+  using DatabaseFault::DatabaseFault;
+};
+
+// The database's encoding lacks a character of one value. Other values are not affected.
+struct UnstorableText : DatabaseSetupError {
+  using DatabaseSetupError::DatabaseSetupError;
 };
 
 // NOLINTBEGIN(google-explicit-constructor): values convert where a query is called
