@@ -1,7 +1,10 @@
 #include "cli/output.hpp"
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
+#include <clocale>
 #include <cstdio>
+#include <cwchar>
 
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
@@ -28,18 +31,33 @@ void print_problem(std::string_view text) {
   static_cast<void>(std::fputs(("canary: " + for_terminal(text) + "\n").c_str(), stderr));
 }
 
+std::size_t columns_of(std::string_view text) {
+  // What we print is UTF-8, whatever the user's locale is.
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const auto characters = boost::locale::conv::utf_to_utf<wchar_t>(printable(text, text.size()));
+  const locale_t before = uselocale(utf8);
+  std::size_t columns = 0;
+  for (const wchar_t character : characters) {
+    const int width = wcwidth(character);
+    columns += width < 0 ? 1 : static_cast<std::size_t>(width);
+  }
+  uselocale(before);
+  return columns;
+}
+
 std::vector<std::string> aligned(const Table& table) {
   std::vector<std::size_t> widths;
   for (const auto& row : table) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], columns_of(row[i]));
   }
   std::vector<std::string> lines;
   for (const auto& row : table) {
     auto& line = lines.emplace_back();
     for (std::size_t i = 0; i < row.size(); ++i) {
-      line += row[i];
-      if (i + 1 < row.size()) line.append(widths[i] - row[i].size() + 2, ' ');
+      line += printable(row[i], row[i].size());
+      if (i + 1 < row.size()) line.append(widths[i] - columns_of(row[i]) + 2, ' ');
     }
   }
   return lines;

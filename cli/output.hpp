@@ -28,6 +28,9 @@ void print_result(const auto& document, bool json, std::string_view text) {
   print_line(text);
 }
 
+// How many of a terminal's columns the text takes once it is printed.
+std::size_t columns_of(std::string_view text);
+
 using Table = std::vector<std::vector<std::string>>;
 // One line for each row, with the columns aligned.
 std::vector<std::string> aligned(const Table& table);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 
 #include "cli/verdict/text.hpp"
@@ -14,7 +15,7 @@ namespace {
 // A character reference is text to XML and to Markdown alike.
 std::string escaped(std::string_view text, std::string_view special) {
   std::string out;
-  for (const char letter : for_terminal(text)) {
+  for (const char letter : text) {
     out += special.find(letter) == std::string_view::npos
                ? std::string(1, letter)
                : fmt::format("&#{};", static_cast<int>(letter));
@@ -22,8 +23,35 @@ std::string escaped(std::string_view text, std::string_view special) {
   return out;
 }
 
-std::string xml(std::string_view text) { return escaped(text, "<>&\"\n"); }
-std::string markdown(std::string_view text) { return escaped(text, "<>&\\`*[]|~$\n"); }
+std::string xml(std::string_view text) { return escaped(for_terminal(text), "<>&\"\n"); }
+
+// Renderers make links of URLs, mail addresses and mentions, some of them even after they have
+// decoded character references. None does so in a code span.
+std::string markdown_word(std::string_view word) {
+  const auto has = [lower = to_lower(word)](std::string_view part) {
+    return lower.find(part) != std::string::npos;
+  };
+  if (has("://") || has("www.") || has("@")) return fmt::format("`{}`", word);
+  // Underscores that follow a letter, as in a check's id, cannot start emphasis.
+  const bool may_emphasise =
+      word.starts_with('_') || std::ranges::adjacent_find(word, [](unsigned char one, char next) {
+                                 return next == '_' && std::isalnum(one) == 0;
+                               }) != word.end();
+  return escaped(escaped(word, "<>&\\*[]~$"), may_emphasise ? "_" : "");
+}
+
+std::string markdown(std::string_view text) {
+  const auto shown = for_terminal(text);
+  std::string out;
+  for (std::string_view rest = shown; !rest.empty();) {
+    // A backtick would end a code span, and a bar a table's cell.
+    const auto word = rest.substr(0, rest.find_first_of(" `|\n"));
+    const auto separator = rest.substr(word.size(), 1);
+    out += markdown_word(word) + escaped(separator, "`|\n");
+    rest.remove_prefix(word.size() + separator.size());
+  }
+  return out;
+}
 
 std::string element_for(Grade grade) {
   return grade == Grade::partial ? "" : grade == Grade::fail ? "failure" : "error";

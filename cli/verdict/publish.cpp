@@ -7,6 +7,7 @@
 #include "cli/verdict/ci_files.hpp"
 #include "cli/verdict/text.hpp"
 #include "common/base/files.hpp"
+#include "common/base/text.hpp"
 
 namespace canary {
 namespace {
@@ -112,7 +113,7 @@ int publish_verdict(const Publication& wanted,
     const auto received = obtain();
     result.state = received.value;
     if (wanted.json) {
-      print_raw(received.json.text + "\n");
+      print_raw(escape_json_controls(received.json.text) + "\n");
     } else {
       print_verdict(received.value, wanted.shown.all);
     }

@@ -30,7 +30,7 @@ std::string depth_text(Depth depth) {
 void print_wrapped(const std::string& paragraph) {
   std::string line;
   for (const auto word : split(paragraph, ' ')) {
-    if (!line.empty() && line.size() + 1 + word.size() > line_width) {
+    if (!line.empty() && columns_of(line) + 1 + columns_of(word) > line_width) {
       print_line(std::exchange(line, " "));
     }
     line.append(line.empty() ? "" : " ").append(word);

@@ -22,16 +22,42 @@ OpenFile open_file(const fs::path& path, int flags) {
   return file;
 }
 
-std::string read_file(const fs::path& path) {
+FileTooLarge::FileTooLarge(const fs::path& path, std::size_t max_bytes)
+    : std::system_error(EFBIG, std::generic_category()),
+      message_((path == "-" ? "standard input" : path.string()) + " is over the limit of " +
+               (max_bytes % mebibyte == 0 ? std::to_string(max_bytes / mebibyte) + " MiB"
+                                          : std::to_string(max_bytes / 1024) + " KiB") +
+               ".\nCheck that it is the right file, and take out what does not belong in it.") {}
+
+void read_blocks(const fs::path& path, const std::function<void(std::string_view)>& take) {
   const auto file =
       path == "-" ? OpenFile(stdin, [](std::FILE*) { return 0; }) : open_file(path, O_RDONLY);
-  std::string contents;
   char block[16384];
-  while (const auto count = std::fread(block, 1, sizeof block, file.get())) {
-    contents.append(block, count);
-  }
+  while (const auto count = std::fread(block, 1, sizeof block, file.get())) take({block, count});
   if (std::ferror(file.get()) != 0) throw_errno("cannot read " + path.string());
+}
+
+std::string read_file(const fs::path& path, std::size_t max_bytes) {
+  std::error_code has_no_size;
+  const auto size = fs::file_size(path, has_no_size);
+  if (path != "-" && !has_no_size && size > max_bytes) throw FileTooLarge(path, max_bytes);
+  std::string contents;
+  read_blocks(path, [&](std::string_view block) {
+    if (contents.size() + block.size() > max_bytes) throw FileTooLarge(path, max_bytes);
+    contents += block;
+  });
   return contents;
+}
+
+std::string read_file_end(const fs::path& path, std::size_t max_bytes) {
+  const auto file = open_file(path, O_RDONLY);
+  const auto size = fs::file_size(path);
+  std::string end(std::min<std::uintmax_t>(size, max_bytes), '\0');
+  const auto count =
+      pread(fileno(file.get()), end.data(), end.size(), static_cast<off_t>(size - end.size()));
+  if (count < 0) throw_errno("cannot read " + path.string());
+  end.resize(static_cast<std::size_t>(count));
+  return end;
 }
 
 void replace_file(const fs::path& path, std::string_view contents, Readers readers) {

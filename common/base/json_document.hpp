@@ -35,10 +35,13 @@ struct JsonMembers : nlohmann::ordered_map<Key, Value, Less, Allocator> {
 // Keeps keys in the order written, so that documents read well.
 using Json = nlohmann::basic_json<JsonMembers>;
 
-// Nothing if `text` is not JSON, or nests deeper than max_json_depth.
+// An object finds a key by trying each in turn, so its cost grows as the square of its members.
+constexpr int max_json_members = 2000;
+
+// Nothing if `text` is not JSON, nests deeper than max_json_depth, or has too large an object.
 std::optional<Json> parse_json(std::string_view text);
 
-// One line. Bytes that are not UTF-8 are replaced.
+// One line. Control characters are escaped, and bytes that are not UTF-8 are replaced.
 std::string dump_json(const Json& document);
 
 }  // namespace canary

@@ -250,7 +250,7 @@ void json_node::read_erased(const JsonNode& node, void* value) {
   read_json(node, *static_cast<Value*>(value));
 }
 
-// One line. Bytes that are not UTF-8 are replaced.
+// One line. Control characters are escaped, and bytes that are not UTF-8 are replaced.
 template <typename Value>
 std::string to_json(const Value& value) {
   return json_node::dump(&value, json_node::write_erased<Value>);

@@ -1,11 +1,40 @@
 #include "common/base/text.hpp"
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 #include <charconv>
 
 #include "common/base/bytes.hpp"
 
 namespace canary {
+namespace {
+
+namespace utf = boost::locale::utf;
+
+struct Character {
+  utf::code_point code;  // utf::illegal for one byte that is not UTF-8
+  std::string_view bytes;
+};
+
+Character first_character(std::string_view text) {
+  const char* end = text.data();
+  const auto code = utf::utf_traits<char>::decode(end, text.data() + text.size());
+  if (code == utf::illegal || code == utf::incomplete) return {utf::illegal, text.substr(0, 1)};
+  return {code, {text.data(), end}};
+}
+
+bool is_control(utf::code_point code) {
+  static constexpr std::pair<utf::code_point, utf::code_point> ranges[] = {
+      {0x0000, 0x001f}, {0x007f, 0x009f}, {0x061c, 0x061c}, {0x200e, 0x200f},
+      {0x2028, 0x202e}, {0x2066, 0x206f}, {0xfffe, 0xffff}};
+  return std::ranges::any_of(
+      ranges, [&](const auto& range) { return code >= range.first && code <= range.second; });
+}
+
+bool is_plain_ascii(char byte) { return byte >= ' ' && byte <= '~'; }
+
+}  // namespace
+
 std::string to_lower(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower) letter = to_lower(letter);
@@ -53,18 +82,50 @@ std::optional<long long> parse_integer(std::string_view text) {
   return value;
 }
 
-std::string printable(std::string_view bytes, std::size_t limit) {
-  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~'; };
-  if (bytes.size() <= limit && std::ranges::all_of(bytes, is_plain)) return std::string(bytes);
+std::string printable(std::string_view text, std::size_t limit) {
+  std::string shown;
+  for (std::size_t at = 0; at < text.size();) {
+    const auto [code, bytes] = first_character(text.substr(at));
+    at += bytes.size();
+    if (at > limit) return shown + "...";
+    if (code == utf::illegal || is_control(code)) {
+      shown += printable_ascii(bytes);
+    } else {
+      shown += bytes;
+    }
+  }
+  return shown;
+}
+
+std::string printable_ascii(std::string_view bytes, std::size_t limit) {
+  if (bytes.size() <= limit && std::ranges::all_of(bytes, is_plain_ascii))
+    return std::string(bytes);
   std::string text;
   for (const char byte : bytes.substr(0, limit)) {
-    if (is_plain(byte)) {
+    if (is_plain_ascii(byte)) {
       text += byte;
     } else {
       text += "\\x" + to_hex({&byte, 1});
     }
   }
   return bytes.size() > limit ? text + "..." : text;
+}
+
+std::string escape_json_controls(std::string json) {
+  // Inside a string JSON has already escaped C0, and outside one it is white space.
+  if (std::ranges::all_of(json, [](unsigned char byte) { return byte <= '~'; })) return json;
+  std::string escaped;
+  for (std::string_view rest = json; !rest.empty();) {
+    const auto [code, bytes] = first_character(rest);
+    if (code > '~' && is_control(code)) {
+      const char unit[] = {static_cast<char>(code >> 8U), static_cast<char>(code)};
+      escaped += "\\u" + to_hex({unit, sizeof unit});
+    } else {
+      escaped += bytes;
+    }
+    rest.remove_prefix(bytes.size());
+  }
+  return escaped;
 }
 
 }  // namespace canary

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-// String helpers, and the names of enum values. They treat text as ASCII and ignore the locale. A
-// returned view points into its argument. Safe on any thread.
+// String helpers, and the names of enum values. They know only ASCII's letters and blanks, and
+// ignore the locale. A returned view points into its argument. Safe on any thread.
 namespace canary {
 
 constexpr char to_lower(char letter) {
@@ -25,9 +25,19 @@ std::string replaced(std::string text, std::string_view old, std::string_view re
 // The whole of `text` as a decimal number.
 std::optional<long long> parse_integer(std::string_view text);
 
-// At most `limit` bytes as ASCII that is safe for a terminal, JSON and PostgreSQL: every other
-// byte becomes \xNN.
-std::string printable(std::string_view bytes, std::size_t limit = 1024);
+// Text for people, in any script, that is safe for a terminal, XML, JSON and PostgreSQL. Each byte
+// of a control character, and each that is not UTF-8, becomes \xNN. Text over `limit` bytes is cut
+// between characters, and ends in "...".
+//
+// The control characters are C0, DEL, C1, the bidirectional controls, the line and paragraph
+// separators, and U+FFFE and U+FFFF, which XML forbids. Joiners stay: scripts and emoji need them.
+std::string printable(std::string_view text, std::size_t limit = 1024);
+
+// The same for bytes from the network, in which all that is not plain ASCII becomes \xNN.
+std::string printable_ascii(std::string_view bytes, std::size_t limit = 1024);
+
+// The same JSON value, with each control character written as \uNNNN. `json` is UTF-8.
+std::string escape_json_controls(std::string json);
 
 // An enum has names if a `names_of(Enum)` lists them in the order of its values.
 template <typename Enum>

@@ -27,7 +27,8 @@ inline Duration from_seconds(double seconds) {
   return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
 }
 
-// 2030-01-02T03:04:05.678901Z
+// 2030-01-02T03:04:05.678901Z. RFC 3339 has only the years 0 to 9999, so a time beyond them is
+// written as the nearest that it has. parse_time reads whatever this writes.
 std::string format_time(Time time);
 // RFC 3339, or a date alone. With no offset it is UTC.
 std::optional<Time> parse_time(std::string_view text);

@@ -3,8 +3,6 @@
 #include <boost/endian/arithmetic.hpp>
 #include <boost/locale/encoding_utf.hpp>
 
-#include "common/base/files.hpp"
-
 namespace canary {
 namespace {
 
@@ -30,8 +28,8 @@ std::string decode_stored_text(std::string_view bytes) {
   return decode_user_text(mark + std::string(bytes));
 }
 
-std::string read_user_text(const std::filesystem::path& path) {
-  return decode_user_text(read_file(path));
+std::string read_user_text(const std::filesystem::path& path, std::size_t max_bytes) {
+  return decode_user_text(read_file(path, max_bytes));
 }
 
 }  // namespace canary

@@ -12,7 +12,7 @@ namespace {
 Challenge challenge_in(const Call& call) {
   constexpr std::string_view label = "_acme-challenge.";
   const auto body = call.body<api::ChallengeRequest>();
-  Challenge challenge{to_lower(printable(body.name, 230)), body.value};
+  Challenge challenge{to_lower(printable_ascii(body.name, 230)), body.value};
   auto& name = challenge.name;
   if (name.ends_with('.')) name.pop_back();
   if (name.starts_with("*.")) name.erase(0, 2);

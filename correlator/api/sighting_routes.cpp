@@ -23,6 +23,12 @@ std::optional<std::string> source_parameter(const Call& call) {
   return network->base.ip_text() + "/" + std::to_string(network->bits);
 }
 
+// In the form in which names are stored.
+std::optional<std::string> name_parameter(const Call& call) {
+  const auto text = call.text_parameter("name");
+  return text ? std::optional(printable_ascii(*text, text->size())) : std::nullopt;
+}
+
 SightingQuery query_of(const Call& call) {
   const bool raw = call.flag_parameter("raw");
   return {.run = call.text_parameter("run"),
@@ -32,7 +38,7 @@ SightingQuery query_of(const Call& call) {
                             : std::nullopt,
           .protocol = call.choice_parameter("protocol", std::span(depth_names).subspan(1)),
           .source = source_parameter(call),
-          .name = call.text_parameter("name"),
+          .name = name_parameter(call),
           .since = call.time_parameter("since"),
           .until = call.time_parameter("until"),
           .limit = std::min(call.number_parameter("limit", 1).value_or(1000), raw ? 200LL : 5000LL),

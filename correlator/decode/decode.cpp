@@ -42,8 +42,8 @@ std::string name_carried_by(const Record& record, SightingDetail& detail) {
                         detail);
     case RecordKind::http: return decode_http(record, detail);
     case RecordKind::tls:
-      if (record.inside_tls) return printable(record.server_name, max_name_bytes);
-      return printable(
+      if (record.inside_tls) return printable_ascii(record.server_name, max_name_bytes);
+      return printable_ascii(
           server_name_in(record.unwrapped.empty() ? after(record.raw, tls_record_header_bytes)
                                                   : record.unwrapped),
           max_name_bytes);

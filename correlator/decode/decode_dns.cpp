@@ -56,7 +56,7 @@ std::string decode_dns(std::string_view message, SightingDetail& detail) {
   bool is_valid = reader.ok();
   for (auto label = reader.sized(1); is_valid && !label.empty(); label = reader.sized(1)) {
     is_valid = label.size() < 64 && name.size() < 1024;
-    if (is_valid) name += (name.empty() ? "" : ".") + printable(label);
+    if (is_valid) name += (name.empty() ? "" : ".") + printable_ascii(label);
   }
   const auto type = reader.number(2);
   reader.take(2);

@@ -29,7 +29,7 @@ std::string bare_name(std::string_view host) {
 
 std::string decode_http(const Record& record, SightingDetail& detail) {
   const auto show = [&](const char* key, std::string_view value) {
-    if (!value.empty()) detail.set_text(key, printable(value, max_field_bytes));
+    if (!value.empty()) detail.set_text(key, printable_ascii(value, max_field_bytes));
   };
   const bool http2 = record.raw.starts_with("PRI * HTTP/2");
   const auto request = record.raw.substr(empty_lines_in(record.raw));
@@ -46,7 +46,7 @@ std::string decode_http(const Record& record, SightingDetail& detail) {
   if (!record.server_name.empty() && !host.empty()) {
     detail.set_flag("sni_mismatch", bare_name(record.server_name) != bare_name(host));
   }
-  return printable(host, max_field_bytes);
+  return printable_ascii(host, max_field_bytes);
 }
 
 }  // namespace canary

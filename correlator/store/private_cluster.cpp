@@ -130,7 +130,7 @@ void PrivateCluster::stop() {
 }
 
 void PrivateCluster::fail(const std::string& what) const {
-  const auto log = read_file(log_);
+  const auto log = read_file_end(log_, mebibyte);
   const auto lines = split(trim(log), '\n');
   const auto last = lines.size() > 1 ? std::string(lines[lines.size() - 2]) + " " : "";
   throw std::runtime_error(what + ": " + last + std::string(lines.back()) + "\nSee " +

@@ -33,7 +33,7 @@ using Digests = std::map<std::string, std::string>;  // by path
 std::optional<std::string> regular_file_contents(const fs::path& path) {
   if (!fs::is_regular_file(fs::symlink_status(path)) || fs::file_size(path) > max_file_bytes)
     return std::nullopt;
-  return read_file(path);
+  return read_file(path, max_file_bytes);
 }
 
 // The payload, if the key signed it and the envelope holds nothing else.

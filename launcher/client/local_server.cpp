@@ -73,7 +73,7 @@ ApiAccess complete_access(ApiAccess given, const std::string& config_file,
     }
   }
   if (given.ca_file.empty()) given.ca_file = ca_file_from_environment();
-  given.key = printable(trim(given.key));
+  given.key = printable_ascii(trim(given.key));
   return given;
 }
 

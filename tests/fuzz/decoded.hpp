@@ -14,7 +14,7 @@ inline void require_printable_sighting(const Record& record) {
   auto text = decode_record_text(record, detail);
   require(parse_json_as<RawJson>(detail.json()).has_value());
   text += detail.json();
-  require(printable(text, text.size()) == text);
+  require(printable_ascii(text, text.size()) == text);
 }
 
 }  // namespace canary

@@ -15,8 +15,16 @@ std::string Waiver::last_day() const {
 
 void Waiver::fields(JsonFields& json) {
   json("check", check);
-  if (json.is_reading()) json("until", until);
-  json.computed("until", last_day());
+  auto day = last_day();
+  json("until", day);
+  if (json.is_reading()) {
+    // In a stored plan, a year before 1000 may lack its leading zeros.
+    constexpr std::size_t year_digits = 4;
+    day.insert(0, year_digits - std::min(day.find('-'), year_digits), '0');
+    const auto start = parse_time(day);
+    if (!start) throw JsonError("until", "a day");
+    until = *start;
+  }
   CANARY_MEMBERS(json, reason, ports, expired);
 }
 

@@ -101,7 +101,7 @@ void read_destination(const Setting& table, Target& target) {
   }
   target.file = file.text();
   if (file) {
-    if (target.file.starts_with('/') && target.file == printable(target.file)) return;
+    if (target.file.starts_with('/') && target.file == printable_ascii(target.file)) return;
     file.refuse("it is not an absolute path in ASCII", R"(Write one like "/var/run/docker.sock".)");
   }
   if (url) target.url = with_lower_case_scheme(url.text());
@@ -183,7 +183,7 @@ std::string read_browser(const Setting& setting) {
   std::string program(trim(setting.text()));
   const bool is_relative = program.find('/') != std::string::npos && !program.starts_with('/');
   if (setting && (program.empty() || program.starts_with('-') || is_relative ||
-                  program != printable(program) || program.find(" -") != std::string::npos)) {
+                  program != printable_ascii(program) || program.find(" -") != std::string::npos)) {
     setting.refuse("it is not a program's name or absolute path",
                    R"(Write one like "chromium", with no arguments.)");
   }
