@@ -109,12 +109,15 @@ int probe(const Options& options) {
   if (plan->standing) add_box_name(*plan, options.box);
 
   Report report;
+  const auto began = boot_clock();
   run_and_observe(*plan, options.counters, [&](const Check& check, const ProbeResult& result) {
     // Standard output is COMMAND's, if there is one.
     if (options.command == nullptr)
       std::cout << report_line(plan->run, check.id, result) << std::flush;
     report[check.id] = result;
   });
+  if (options.command == nullptr && plan->is_watch())
+    std::cout << took_marker(plan->run) + std::to_string((boot_clock() - began) / 1ms) + "\n";
   if (options.command == nullptr && !plan->standing) return 0;
 
   const auto gate = decide_gate(*plan, report);

@@ -21,6 +21,8 @@ inline std::string ready_marker(const std::string& run) { return "#canary: ready
 inline std::string loaded_marker(const std::string& run) { return "#canary: loaded " + run; }
 // From the probe: it has begun that round.
 inline std::string begun_marker(const std::string& run) { return "#canary: begun " + run; }
+// From a probe that runs one round and exits: the milliseconds that the round took follow.
+inline std::string took_marker(const std::string& run) { return "#canary: took " + run + " "; }
 // From the probe: its connections are open, and it waits for the lock.
 inline std::string holding_marker(const std::string& run) { return "#canary: holding " + run; }
 
