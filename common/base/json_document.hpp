@@ -35,10 +35,8 @@ struct JsonMembers : nlohmann::ordered_map<Key, Value, Less, Allocator> {
 // Keeps keys in the order written, so that documents read well.
 using Json = nlohmann::basic_json<JsonMembers>;
 
-// An object finds a key by trying each in turn, so its cost grows as the square of its members.
-constexpr int max_json_members = 2000;
-
-// Nothing if `text` is not JSON, nests deeper than max_json_depth, or has too large an object.
+// Nothing if `text` is not JSON, or nests deeper than max_json_depth. Of a repeated key, the last
+// value counts. The time taken is close to linear in the size, however many members an object has.
 std::optional<Json> parse_json(std::string_view text);
 
 // One line. Control characters are escaped, and bytes that are not UTF-8 are replaced.
