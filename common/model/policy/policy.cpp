@@ -32,6 +32,7 @@ void PolicyRules::fields(JsonFields& json) {
   CANARY_MEMBERS(json, version, sha256, approved_runtimes, approved_network_modes, tolerates_dns,
                  expects_interception, min_timeout, min_settle, max_pause, require_outside_control,
                  ports, waivers, signer, serial);
+  json.if_set("signature_fault", signature_fault);
 }
 
 MediatorIds check_ids_of(const Mediator& mediator) {

@@ -76,6 +76,12 @@ struct Waiver {
   void fields(JsonFields& json);
 };
 
+// Why a stored policy does not count as signed, on a server that takes only signed ones.
+enum class SignatureFault : std::uint8_t { none, missing, unlisted_signer, invalid };
+constexpr std::array<std::string_view, 4> signature_fault_names = {"", "missing", "unlisted_signer",
+                                                                   "invalid"};
+constexpr const auto& names_of(SignatureFault /*any*/) { return signature_fault_names; }
+
 // The part of a policy that a run is judged by. Each plan carries a copy, so a later version of
 // the policy does not change a run that is open.
 struct PolicyRules {
@@ -93,6 +99,7 @@ struct PolicyRules {
   std::vector<Waiver> waivers;
   std::string signer;  // the id of the key that signed it; empty if none did
   std::int64_t serial = 0;
+  SignatureFault signature_fault = SignatureFault::none;  // with one, these rules excuse nothing
 
   void fields(JsonFields& json);
 };
