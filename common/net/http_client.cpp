@@ -36,6 +36,11 @@ std::size_t collect_start(char* bytes, std::size_t /*one*/, std::size_t count, v
   return static_cast<std::string*>(target)->append(bytes, count).size() < enough ? count : 0;
 }
 
+int is_stopped(void* stop, curl_off_t /*to_receive*/, curl_off_t /*received*/,
+               curl_off_t /*to_send*/, curl_off_t /*sent*/) {
+  return static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
+}
+
 void read_first_bytes(CURL* curl, HttpReply& reply) {
   curl_easy_setopt(curl, CURLOPT_HEADER, 1L);
   curl_easy_setopt(curl, CURLOPT_HTTP09_ALLOWED, 1L);
@@ -104,6 +109,9 @@ HttpReply HttpClient::call(const HttpCall& call) {
   curl_easy_setopt(curl, CURLOPT_WRITEDATA,
                    call.until == HttpCall::Until::body ? &reply.body : nullptr);
   curl_easy_setopt(curl, CURLOPT_CONNECT_ONLY, call.until == HttpCall::Until::connected ? 1L : 0L);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, call.stop.stop_possible() ? 0L : 1L);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_stopped);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &call.stop);
   set_trust(curl, call);
   if (call.method != "GET") {
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, call.body.empty() ? "" : call.body.data());

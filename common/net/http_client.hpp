@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,7 @@ struct HttpCall {
   // With `first_bytes`, the body is the first 64 KiB of whatever came, head and all, and the status
   // is 200 if the connection was made.
   enum class Until : std::uint8_t { body, status, connected, first_bytes } until = Until::body;
+  std::stop_token stop;  // ends the call within a second, with no reply
 };
 
 struct HttpReply {

@@ -79,9 +79,10 @@ HttpReply Client::call(HttpCall call, Duration timeout) {
   call.ca_file = access_.ca_file;
   call.verify_name = !access_.is_local;
   call.proxy = access_.proxy;
+  call.stop = stop_;
   auto reply = http_.call(call);
   // A server that was too busy has not acted on the request, so any request can be sent again.
-  while (reply.status == 503 && reply.retry_after > 0s &&
+  while (reply.status == 503 && reply.retry_after > 0s && !stop_.stop_requested() &&
          boot_clock() + reply.retry_after < deadline) {
     std::this_thread::sleep_for(reply.retry_after);
     reply = http_.call(call);

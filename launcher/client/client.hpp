@@ -49,10 +49,14 @@ class Client {
  public:
   static constexpr Duration default_timeout = 30s;
 
-  explicit Client(ApiAccess access) : access_(std::move(access)) {}
+  explicit Client(ApiAccess access, std::stop_token stop = {})
+      : access_(std::move(access)), stop_(std::move(stop)) {}
 
-  // A client with a connection of its own, for another thread.
-  [[nodiscard]] Client clone() const { return Client(access_); }
+  // A client with a connection of its own, for another thread. Once `stop` is requested, its
+  // calls fail within a second.
+  [[nodiscard]] Client clone(std::stop_token stop = {}) const {
+    return Client(access_, std::move(stop));
+  }
 
   // Returns the reply's body.
   std::string send(const std::string& method, const std::string& path, std::string_view body = {},
@@ -90,6 +94,7 @@ class Client {
   [[nodiscard]] ApiError unreadable_reply(const JsonError& error) const;
 
   ApiAccess access_;
+  std::stop_token stop_;
   HttpClient http_;
   bool has_seen_protocol_ = false;
 };
