@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "common/base/text.hpp"
+#include "common/net/system_authorities.hpp"
 
 namespace canary {
 namespace {
@@ -63,10 +64,20 @@ void read_headers(CURL* curl, HttpReply& reply) {
 void set_trust(CURL* curl, const HttpCall& call) {
   if (!call.verify) curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, 0L);
   if (!call.verify || !call.verify_name) curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, 0L);
-  if (!call.verify || !call.ca_file.empty()) {
-    curl_easy_setopt(curl, CURLOPT_CAINFO, call.verify ? call.ca_file.c_str() : nullptr);
-    curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
-  }
+  SystemAuthorities trusted;
+  if (call.verify) trusted.file = call.ca_file;
+  if (call.verify && call.ca_file.empty()) trusted = system_authorities();
+  const auto or_null = [](const std::string& path) {
+    return path.empty() ? nullptr : path.c_str();
+  };
+  curl_easy_setopt(curl, CURLOPT_CAINFO, or_null(trusted.file));
+  curl_easy_setopt(curl, CURLOPT_CAPATH, or_null(trusted.directory));
+}
+
+std::string describe_failure(CURLcode result, const char* detail) {
+  if (result == CURLE_FILESIZE_EXCEEDED || result == CURLE_WRITE_ERROR)
+    return "its reply is over the limit of " + std::to_string(max_http_reply_bytes >> 20U) + " MiB";
+  return detail[0] != '\0' ? detail : curl_easy_strerror(result);
 }
 
 }  // namespace
@@ -112,6 +123,8 @@ HttpReply HttpClient::call(const HttpCall& call) {
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, call.stop.stop_possible() ? 0L : 1L);
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_stopped);
   curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &call.stop);
+  if (call.until == HttpCall::Until::body)
+    curl_easy_setopt(curl, CURLOPT_MAXFILESIZE_LARGE, curl_off_t{max_http_reply_bytes});
   set_trust(curl, call);
   if (call.method != "GET") {
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, call.body.empty() ? "" : call.body.data());
@@ -132,7 +145,7 @@ HttpReply HttpClient::call(const HttpCall& call) {
     reply.retry_after = std::chrono::seconds(std::max<curl_off_t>(wait, 0));
     read_headers(curl, reply);
   } else {
-    reply.error = error[0] != '\0' ? error : curl_easy_strerror(result);
+    reply.error = describe_failure(result, error);
     reply.is_certificate_error =
         result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE ||
         result == CURLE_SSL_ISSUER_ERROR || result == CURLE_SSL_CERTPROBLEM;
