@@ -144,8 +144,8 @@ std::vector<Webhook> read_webhooks(const Setting& tables) {
 bool is_email_address(const std::string& text) {
   const auto parts = split(text, '@');
   // lego names a folder after it.
-  return parts.size() == 2 && !parts[0].empty() && !parts[1].empty() && text == printable(text) &&
-         text.find_first_of(" /,<>") == std::string::npos;
+  return parts.size() == 2 && !parts[0].empty() && !parts[1].empty() &&
+         text == printable_ascii(text) && text.find_first_of(" /,<>") == std::string::npos;
 }
 
 std::optional<Acme> read_acme(const Setting& table, const std::filesystem::path& data_directory) {

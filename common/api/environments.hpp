@@ -9,7 +9,8 @@ namespace canary::api {
 struct Environment {
   std::string name;
   std::int64_t open_incidents = 0;
-  CANARY_FIELDS(name, open_incidents)
+  std::optional<std::string> warning;  // why its policy excuses nothing
+  CANARY_FIELDS(name, open_incidents, warning)
 };
 
 // GET /v1/environments.

@@ -149,7 +149,7 @@ class Api::Dispatcher {
       const auto jobs = backlog.take(1);
       if (jobs.empty()) return 1h;
       const auto& request = *jobs[0].request;
-      const auto what = request.method + " /" + printable(join(request.path, "/"));
+      const auto what = request.method + " /" + printable_ascii(join(request.path, "/"));
       if (auto failure = failure_of(what, [&] { answer(jobs[0]); })) jobs[0].respond(*failure);
       return 0ms;
     });
@@ -251,6 +251,8 @@ std::optional<HttpResponse> Api::admit(HttpRequest& head, std::size_t body_bytes
 
 void Api::handle(std::shared_ptr<HttpRequest> request, Responder respond) {
   dispatcher_->submit({std::move(request), [respond = std::move(respond)](HttpResponse response) {
+                         if (response.content_type == "application/json")
+                           response.body = escape_json_controls(std::move(response.body));
                          respond(with_protocol(std::move(response)));
                        }});
 }

@@ -35,7 +35,8 @@ std::optional<StoredPolicy> find_policy(Transaction& transaction, const std::str
   return transaction.find<StoredPolicy>("find_policy", {environment, version});
 }
 
-Policy current_policy(Transaction& transaction, const Environment& environment) {
+Policy current_policy(Transaction& transaction, const Environment& environment,
+                      PolicySigners /*signers*/) {
   const auto stored = find_policy(transaction, environment.name);
   if (!stored) return {};
   try {

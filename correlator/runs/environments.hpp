@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "common/api/environments.hpp"
+#include "common/evidence/signing.hpp"
 #include "common/model/policy/policy.hpp"
 #include "correlator/store/database.hpp"
 
@@ -22,6 +24,9 @@ struct Environment {
     CANARY_MEMBERS(json, name, is_archived);
   }
 };
+
+// The keys of policy.signers. With none, a policy needs no signature.
+using PolicySigners = std::span<const PublicKey>;
 
 struct StoredPolicy {
   api::PolicyVersion document;  // without its `text`
@@ -47,6 +52,7 @@ std::optional<StoredPolicy> find_policy(Transaction& transaction, const std::str
 
 // Its latest version, with the waivers that have expired marked; an empty one if it has none.
 // Throws a Refusal if it cannot be read.
-Policy current_policy(Transaction& transaction, const Environment& environment);
+Policy current_policy(Transaction& transaction, const Environment& environment,
+                      PolicySigners signers = {});
 
 }  // namespace canary

@@ -1,7 +1,5 @@
 #include "launcher/client/client.hpp"
 
-#include <unistd.h>
-
 #include <thread>
 
 #include "common/base/environment.hpp"
@@ -14,12 +12,7 @@ std::string ca_file_from_environment() {
   for (const char* name : {"CANARY_CA_FILE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
     if (auto file = environment_variable(name)) return *file;
   }
-  // libcurl knows only Debian's path to the system's file, and the static program runs on Fedora
-  // too.
-  constexpr const char* fedora_file = "/etc/pki/tls/certs/ca-bundle.crt";
-  return access("/etc/ssl/certs/ca-certificates.crt", R_OK) != 0 && access(fedora_file, R_OK) == 0
-             ? fedora_file
-             : "";
+  return "";
 }
 
 void require_same_protocol(const std::string& url, int status,
@@ -27,7 +20,7 @@ void require_same_protocol(const std::string& url, int status,
   const auto ours = std::to_string(protocol_version);
   if (protocol && *protocol != ours) {
     throw ApiError(ApiError::wrong_server, "the server at " + url + " speaks protocol " +
-                                               printable(*protocol, 20) +
+                                               printable_ascii(*protocol, 20) +
                                                ", and this program speaks protocol " + ours +
                                                ".\nUpdate the client and the server together.");
   }
@@ -64,12 +57,16 @@ HttpReply Client::call_with_protocol(HttpCall request, Duration timeout) {
   return reply;
 }
 
+std::string Client::get_as_node(const std::string& path) {
+  return body_of(call({.url = access_.url + path}, node_timeout));
+}
+
 std::string Client::send_shipment(std::string_view shipment) {
   return body_of(call({.method = "POST",
                        .url = access_.url + "/v1/journal",
                        .content_type = "application/octet-stream",
                        .body = shipment},
-                      8s));
+                      node_timeout));
 }
 
 HttpReply Client::call(HttpCall call, Duration timeout) {

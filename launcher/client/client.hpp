@@ -85,8 +85,12 @@ class Client {
   // For a listener. Shipments have a format version of their own, so that nodes can be updated one
   // at a time, and no protocol number is sent or checked.
   std::string send_shipment(std::string_view shipment);
+  // For a listener too, and so with no protocol number.
+  std::string get_as_node(const std::string& path);
 
  private:
+  static constexpr Duration node_timeout = 8s;
+
   HttpReply call(HttpCall call, Duration timeout);
   HttpReply call_with_protocol(HttpCall request, Duration timeout);
   [[nodiscard]] ApiError unreachable(const HttpReply& reply) const;

@@ -41,6 +41,7 @@ WHERE CASE WHEN $1 = '' THEN $2::boolean OR archived_at IS NULL ELSE name = $1 E
 
 -- name: environment_histories
 -- Each one's last 30 runs, the first reason of its latest verdict, and its last probe's findings.
+-- A damaged verdict has no findings, and fails no other environment's row.
 SELECT coalesce(json_object_agg(name, json_build_object(
     'recent', ARRAY(
         SELECT json_build_object('run', id, 'verdict', verdict, 'opened_at', rfc3339(opened_at),
@@ -51,9 +52,10 @@ SELECT coalesce(json_object_agg(name, json_build_object(
         ORDER BY id DESC LIMIT 1)),
     'probed_run', probed.id,
     'findings', (
-        SELECT coalesce(json_object_agg(one.id, one.finding), '{}')
-        FROM verdicts, json_to_recordset(document -> 'checks') AS one (id text, finding text)
-        WHERE run = probed.id AND revision = probed.revision))), '{}')
+        SELECT coalesce(json_object_agg(one ->> 'id', one ->> 'finding'), '{}')
+        FROM verdicts, json_array_elements(
+            CASE WHEN json_typeof(document -> 'checks') = 'array' THEN document -> 'checks' END) one
+        WHERE run = probed.id AND revision = probed.revision AND one ->> 'id' IS NOT NULL))), '{}')
 FROM environments
 LEFT JOIN LATERAL (
     SELECT id, revision FROM runs
