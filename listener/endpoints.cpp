@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/base/network_namespace.hpp"
+
 namespace canary {
 namespace {
 
@@ -48,6 +50,14 @@ std::vector<AnnouncedZone> announce_zones(const std::vector<Zone>& zones) {
     }
   }
   return announced;
+}
+
+Announcement announcement_of(const ListenerSettings& settings, std::vector<Endpoint> endpoints) {
+  Announcement announcement{announce_zones(settings.zones), std::move(endpoints),
+                            network_namespace_id()};
+  for (const auto& [bound, announced] : settings.public_ports)
+    announcement.mapped_ports.push_back({bound, announced});
+  return announcement;
 }
 
 }  // namespace canary

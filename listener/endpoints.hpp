@@ -16,5 +16,6 @@ std::vector<Endpoint> endpoints_of(const Binding& binding, const ListenerSetting
                                    const LocalityTest& is_own);
 
 std::vector<AnnouncedZone> announce_zones(const std::vector<Zone>& zones);
+Announcement announcement_of(const ListenerSettings& settings, std::vector<Endpoint> endpoints);
 
 }  // namespace canary

@@ -38,7 +38,7 @@ Listener::Listener(const ListenerSettings& settings, std::unique_ptr<Ports> port
       disk_(open_disk(settings.journal_directory)),
       journal_(*disk_, settings.journal_quota_bytes, [this] { shipping_worker_.wake(); }),
       heartbeats_(journal_, [this](bool drain) { return ports_->collect_losses(drain); }),
-      shipper_(journal_, *disk_, heartbeats_, {announce_zones(settings.zones), ports_->endpoints()},
+      shipper_(journal_, *disk_, heartbeats_, announcement_of(settings, ports_->endpoints()),
                std::move(transport), own_sources_of(settings.zones)) {
   // The correlator should know of this process before it reads a packet. Otherwise a verdict could
   // take the node for stopped while a leak was on its way from here.

@@ -103,6 +103,8 @@ int probe(const Options& options) {
     run_plan(*plan, [&](const Check& check, const ProbeResult& result) {
       if (result.outside)
         std::cout << outside_line(plan->run, check.id, *result.outside) << std::flush;
+      if (result.resolves_outside)
+        std::cout << look_up_line(plan->run, check.id, *result.resolves_outside) << std::flush;
     });
     return 0;
   }

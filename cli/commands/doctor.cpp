@@ -10,7 +10,7 @@
 namespace canary {
 namespace {
 
-Diagnoses ask_correlator(const Context& context, bool is_only_a_listener) {
+Diagnoses ask_correlator(const Context& context, bool is_only_a_listener, bool has_config) {
   if (is_only_a_listener && context.access.url.empty()) {
     return {{"round trip", Health::skipped, "this node is only a listener",
              "Set CANARY_URL and CANARY_API_KEY to ask its correlator."}};
@@ -18,7 +18,9 @@ Diagnoses ask_correlator(const Context& context, bool is_only_a_listener) {
   try {
     auto client = connect(context);
     auto all = diagnose_fleet(client);
-    for (auto& one : diagnose_outside_controls(client)) all.push_back(std::move(one));
+    // A database that can record no control would make every port look closed.
+    if (all.front().status == Health::failed) return all;
+    for (auto& one : diagnose_outside_controls(client, !has_config)) all.push_back(std::move(one));
     return all;
   } catch (const ApiError& error) {
     return {failure_from("round trip", error)};
@@ -30,11 +32,13 @@ struct Doctor {
 
   static int run(const Context& context) {
     auto [all, is_only_a_listener] = diagnose_this_host(context);
-    if (all.empty()) {
+    const bool has_config = !all.empty();
+    if (!has_config) {
       all.push_back({"delegation", Health::skipped, "no configuration was found here",
                      "Run this on the server too."});
     }
-    for (auto& one : ask_correlator(context, is_only_a_listener)) all.push_back(std::move(one));
+    for (auto& one : ask_correlator(context, is_only_a_listener, has_config))
+      all.push_back(std::move(one));
 
     for (const auto& diagnosis : all) {
       const auto& [check, status, detail, remedy] = diagnosis;

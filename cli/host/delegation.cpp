@@ -19,7 +19,7 @@ using Names = std::set<std::string>;
 
 std::string field_text(const ldns_rdf* field) {
   const std::unique_ptr<char, decltype(&std::free)> text(ldns_rdf2str(field), std::free);
-  auto plain = to_lower(printable(text ? text.get() : ""));
+  auto plain = to_lower(printable_ascii(text ? text.get() : ""));
   if (plain.ends_with('.')) plain.pop_back();
   return plain;
 }
@@ -233,13 +233,8 @@ std::string records_text(const std::vector<DelegationRecord>& records) {
 }
 
 Diagnosis diagnose_delegation(const Zone& zone, const ControlRoute& route) {
-  if (is_test_zone(zone.name) && !route.resolver) {
-    return {"delegation", Health::skipped,
-            zone.name + " has no parent, and control.resolver is not set"};
-  }
-  const auto resolver =
-      route.resolver ? route.resolver : Address::parse_ip(system_name_servers().front(), 53);
-  return DelegationCheck(zone, resolver.value_or(Address())).run();
+  if (is_test_zone(zone.name) && !route.resolver) return diagnose_test_zone(zone.name);
+  return DelegationCheck(zone, route.resolver_address()).run();
 }
 
 }  // namespace canary

@@ -19,6 +19,7 @@ struct DnsReply {
   unsigned rcode = 0;
   bool authoritative = false;
   unsigned answers = 0;
+  bool recursion_available = false;  // a resolver sets this, and a listener does not
 };
 
 // Nothing unless `reply` starts with the header of a response.

@@ -16,6 +16,11 @@ void Endpoint::fields(JsonFields& json) { CANARY_MEMBERS(json, zone, service, ad
 void AnnouncedZone::fields(JsonFields& json) {
   CANARY_MEMBERS(json, name, addresses, allow_private, rebinds);
 }
-void Announcement::fields(JsonFields& json) { CANARY_MEMBERS(json, zones, endpoints); }
+void MappedPort::fields(JsonFields& json) { CANARY_MEMBERS(json, bound, announced); }
+void Announcement::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, zones, endpoints);
+  json.if_set("network", network);
+  json.if_set("mapped_ports", mapped_ports);
+}
 
 }  // namespace canary

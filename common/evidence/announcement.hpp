@@ -51,10 +51,20 @@ struct AnnouncedZone {
   void fields(JsonFields& json);
 };
 
+// A port that clients know by another number, because a NAT is in between.
+struct MappedPort {
+  std::uint16_t bound = 0;
+  std::uint16_t announced = 0;
+
+  void fields(JsonFields& json);
+};
+
 // What a node serves. Plans and controls are made from this.
 struct Announcement {
   std::vector<AnnouncedZone> zones;
   std::vector<Endpoint> endpoints;
+  std::string network;  // its network_namespace_id()
+  std::vector<MappedPort> mapped_ports;
 
   void fields(JsonFields& json);
 };

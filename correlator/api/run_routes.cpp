@@ -119,6 +119,7 @@ void require_repeated_report(Transaction& transaction, const std::string& run, R
   for (auto* report : {&*stored, &results}) {
     for (auto& [id, result] : *report) {
       result.live = false;
+      result.resolves_outside.reset();
       result.outside.reset();
     }
   }

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "common/base/address.hpp"
-#include "common/model/coverage/control_arrivals.hpp"
 #include "common/model/coverage/coverage.hpp"
 #include "common/model/coverage/overload.hpp"
+#include "correlator/coverage/placement.hpp"
 #include "correlator/coverage/reachability.hpp"
 
 namespace canary {
@@ -63,7 +62,6 @@ class Assessment {
   Coverage finish() {
     for (const auto& check : plan_.checks) {
       check_ = &check;
-      require_public_listener();
       require_nothing_lost();
       require_no_unknown_listener();
       require_reachable();
@@ -73,32 +71,14 @@ class Assessment {
       }
     }
     attribute_to_stalls();
-    coverage_.vantage = vantage();
+    coverage_.vantage = vantage_of_controls(plan_, window_, facts_);
+    add_placement_gaps(coverage_, plan_, window_, facts_, egress_of(report_));
     coverage_.unshipped = std::move(unshipped_.gaps);
     return std::move(coverage_);
   }
 
  private:
   void add(const Gap& gap) { add_gap(coverage_, gap, check_->id); }
-
-  [[nodiscard]] Vantage vantage() const {
-    auto vantage = Vantage::correlator;
-    for (const auto& series : facts_.series) {
-      if (series.endpoint.zone == plan_.zone && series.through_proxy) return Vantage::proxy;
-      const auto needs_it = [&](const Check& check) {
-        return check.required && std::ranges::count(check.endpoints, series.endpoint) > 0;
-      };
-      const auto outside = [&](const std::string& source) {
-        return is_from_outside(source, series.endpoint, plan_.allow_private);
-      };
-      if (series.endpoint.service != Service::resolver && !series.sources.empty() &&
-          std::ranges::none_of(series.sources, outside) &&
-          std::ranges::any_of(plan_.checks, needs_it)) {
-        vantage = Vantage::same_host;
-      }
-    }
-    return vantage;
-  }
 
   // A stalled node answered no control meanwhile, which is no sign of a firewall.
   void attribute_to_stalls() {
@@ -122,20 +102,6 @@ class Assessment {
       std::erase_if(coverage_.gaps, [&](const Gap& one) {
         return one.kind == Kind::closed && one.endpoints == gap.endpoints;
       });
-    }
-  }
-
-  void require_public_listener() {
-    if (plan_.allow_private) return;
-    for (const auto& endpoint : check_->endpoints) {
-      if (is_publicly_reachable(endpoint.zone, Address::parse_ip(endpoint.address))) continue;
-      add({Kind::unfit,
-           "",
-           window_.from,
-           window_.to,
-           "a .test zone or a private address cannot vouch for silence; if every sandbox would "
-           "reach this listener there, set allow_private = true in its [[zone]]",
-           {endpoint}});
     }
   }
 

@@ -23,8 +23,7 @@ bool has_receipt(std::string_view reply) { return reply.starts_with(receipt_word
 Address address_of(const Endpoint& endpoint, const ControlRoute& route) {
   if (endpoint.service != Service::resolver)
     return Address::parse_ip(endpoint.address, endpoint.port).value_or(Address());
-  if (route.resolver) return *route.resolver;
-  return Address::parse_ip(system_name_servers().front(), 53).value_or(Address());
+  return route.resolver_address();
 }
 
 bool fetch(const Control& control, const ControlRoute& route) {
@@ -42,10 +41,14 @@ bool fetch(const Control& control, const ControlRoute& route) {
   return has_receipt(HttpClient().call(call).body);
 }
 
-bool fetch_twice(const Control& control, const ControlRoute& route) {
-  if (fetch(control, route)) return true;
+ControlAnswer answer_if(bool is_as_expected) {
+  return is_as_expected ? ControlAnswer::as_expected : ControlAnswer::none;
+}
+
+ControlAnswer fetch_twice(const Control& control, const ControlRoute& route) {
+  if (fetch(control, route)) return ControlAnswer::as_expected;
   std::this_thread::sleep_for(retry_after);
-  return fetch(control, route);
+  return answer_if(fetch(control, route));
 }
 
 // A second try has the same name: the answer's TTL of zero keeps it out of caches.
@@ -63,12 +66,14 @@ Exchange::Spec exchange_for(const Control& control, const ControlRoute& route) {
           [](std::string_view so_far) { return so_far.size() >= 14; }};
 }
 
-bool is_a_listeners_reply(Service service, std::string_view reply) {
-  if (service == Service::tcp || service == Service::udp) return has_receipt(reply);
+ControlAnswer answer_in(Service service, std::string_view reply) {
+  if (service == Service::tcp || service == Service::udp) return answer_if(has_receipt(reply));
   const auto answer =
       read_dns_reply(reply.substr(service == Service::dns_tcp && reply.size() > 2 ? 2 : 0));
-  return answer && answer->rcode == 0 &&
-         (service == Service::resolver ? answer->answers > 0 : answer->authoritative);
+  if (!answer || answer->rcode != 0) return ControlAnswer::none;
+  if (service != Service::resolver) return answer_if(answer->authoritative);
+  if (answer->authoritative && !answer->recursion_available) return ControlAnswer::not_recursive;
+  return answer_if(answer->answers > 0);
 }
 
 struct PendingControl {
@@ -93,15 +98,20 @@ bool advance(PendingControl& sending, bool ready, const ControlRoute& route,
   }
   exchange->advance(ready);
   if (!exchange->over()) return false;
-  const bool answered = is_a_listeners_reply(sending.control.endpoint.service, exchange->reply());
+  const auto answer = answer_in(sending.control.endpoint.service, exchange->reply());
   exchange.reset();
   sending.next_try = boot_clock() + retry_after;
-  if (!answered && ++sending.tries < 2) return false;
-  done(sending.control, answered);
+  if (answer == ControlAnswer::none && ++sending.tries < 2) return false;
+  done(sending.control, answer);
   return true;
 }
 
 }  // namespace
+
+Address ControlRoute::resolver_address() const {
+  if (resolver) return *resolver;
+  return Address::parse_ip(system_name_servers().front(), 53).value_or(Address());
+}
 
 void deliver_controls(std::span<const Control> controls, const ControlRoute& route,
                       const ControlDone& done) {

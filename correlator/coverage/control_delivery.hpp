@@ -16,6 +16,7 @@ struct ControlRoute {
   std::optional<Address> resolver;  // default: the first in /etc/resolv.conf
   std::string proxy;                // for HTTP and HTTPS; empty: none
 
+  [[nodiscard]] Address resolver_address() const;
   [[nodiscard]] bool proxies(const Endpoint& endpoint) const {
     return !proxy.empty() &&
            (endpoint.service == Service::http || endpoint.service == Service::https);
@@ -28,8 +29,13 @@ struct Control {
   std::string token;
 };
 
-// `answered`: as a listener would answer it. That is no proof of arrival: only a sighting is.
-using ControlDone = std::function<void(const Control&, bool answered)>;
+// An answer is no proof of arrival: only a sighting is.
+enum class ControlAnswer : std::uint8_t {
+  none,
+  as_expected,
+  not_recursive,  // what was asked as a resolver is a name server of the zone itself
+};
+using ControlDone = std::function<void(const Control&, ControlAnswer)>;
 
 // Sends them side by side, with a second try for each that is not answered. `done` is called for
 // each, from any thread, within four seconds. Only HTTP and HTTPS take threads of their own.

@@ -31,6 +31,23 @@ struct ControlDemand {
   }
 };
 
+// A zone with no `resolver` endpoint may still be known to the system's resolver. Only a run whose
+// sandbox has a resolver needs that, so nothing else counts these controls as missing. Their
+// endpoint is told apart by its address.
+bool is_optional(const Endpoint& endpoint) {
+  return endpoint.service == Service::resolver && !endpoint.address.empty();
+}
+
+void add_optional_resolvers(std::vector<Endpoint>& all, const Address& resolver) {
+  for (const auto& server : std::vector(all)) {
+    const auto has_one = [&](const Endpoint& one) {
+      return one.zone == server.zone && one.service == Service::resolver;
+    };
+    if (can_be_delegated_to(server) && std::ranges::none_of(all, has_one))
+      all.push_back({server.zone, Service::resolver, resolver.ip_text(), resolver.port()});
+  }
+}
+
 }  // namespace
 
 Controls::Controls(Store& store, const FleetSettings& fleet, ControlRoute route)
@@ -51,6 +68,7 @@ void Controls::follow_window() {
 }
 
 void Controls::keep_up() {
+  has_open_run_ = true;
   if (interval_.exchange(while_a_run_is_open) != while_a_run_is_open) worker_.wake();
 }
 
@@ -84,6 +102,7 @@ std::vector<Endpoint> Controls::targets(const Announcement& fleet) {
       if (is_ipv6(address) == v6 && std::ranges::count(all, endpoint) == 0) all.push_back(endpoint);
     }
   }
+  if (has_open_run_) add_optional_resolvers(all, route_.resolver_address());
   std::map<std::string, int> counts;
   const std::lock_guard lock(progress_mutex_);
   for (const auto& [id, endpoint] : in_flight_) ++counts[endpoint];
@@ -113,6 +132,7 @@ void Controls::send_round(Duration age) {
   interval_ = state.any_run_open  ? while_a_run_is_open
               : state.any_missing ? while_any_is_missing
                                   : while_idle;
+  has_open_run_ = state.any_run_open;
   last_round_ = begun;
   sent_ += round.size();
 
@@ -126,12 +146,15 @@ void Controls::deliver(const std::vector<Control>& round) {
   lock.unlock();
   worker_.wake();
   try {
-    deliver_controls(round, route_, [this](const Control& control, bool answered) {
+    deliver_controls(round, route_, [this](const Control& control, ControlAnswer answer) {
       const std::lock_guard held(progress_mutex_);
       in_flight_.erase(control.id);
-      answers_[control.id] = answered;
+      answers_[control.id] = answer;
       // A raw UDP port answers nothing.
-      if (auto idle = while_idle; !answered && control.endpoint.service != Service::udp)
+      const bool is_missing = answer == ControlAnswer::none &&
+                              control.endpoint.service != Service::udp &&
+                              !is_optional(control.endpoint);
+      if (auto idle = while_idle; is_missing)
         interval_.compare_exchange_strong(idle, while_any_is_missing);
     });
   } catch (const std::exception& error) {
@@ -147,7 +170,14 @@ bool Controls::store_answers() {
   const auto answers = std::exchange(answers_, {});
   const bool more = !in_flight_.empty();
   lock.unlock();
-  if (!answers.empty()) store_.run("finish_controls", {to_json(answers)});
+  std::map<std::string, bool> answered;
+  std::vector<std::string> skipped_resolver;
+  for (const auto& [id, answer] : answers) {
+    answered[id] = answer != ControlAnswer::none;
+    if (answer == ControlAnswer::not_recursive) skipped_resolver.push_back(id);
+  }
+  if (!skipped_resolver.empty()) store_.run("note_skipped_resolvers", {to_json(skipped_resolver)});
+  if (!answered.empty()) store_.run("finish_controls", {to_json(answered)});
   return more;
 }
 

@@ -47,6 +47,7 @@ class Controls {
   const ControlRoute route_;
   std::atomic<bool> hurried_ = false;
   std::atomic<bool> follows_window_ = false;
+  std::atomic<bool> has_open_run_ = false;
   Duration next_extra_round_{};
   std::atomic<Duration> last_round_{-1h};
   std::atomic<Duration> interval_{1s};
@@ -54,7 +55,7 @@ class Controls {
   std::mutex mutex_;
   std::mutex progress_mutex_;                     // for in_flight_ and answers_
   std::map<std::string, std::string> in_flight_;  // the endpoint of each, by its id
-  std::map<std::string, bool> answers_;           // that are not yet stored, by id
+  std::map<std::string, ControlAnswer> answers_;  // that are not yet stored, by id
   Worker worker_;
   std::list<std::future<void>> rounds_;
 };

@@ -32,18 +32,39 @@ struct SentControl {
   }
 };
 
+// A time in which every control was seen, none long after the last. Only its ends are kept.
+struct UnbrokenSpan {
+  Time from;
+  Time to;
+
+  void fields(JsonFields& json) {
+    json.required("from", from);
+    json.required("to", to);
+  }
+};
+
+// The first and the last control that was seen from one address.
+struct ControlSource {
+  std::string address;  // empty if it is the listener's own host
+  Time from;
+  Time to;
+  CANARY_FIELDS(address, from, to)
+};
+
 // The controls sent to one endpoint, oldest first.
 struct ControlSeries {
   Endpoint endpoint;
   bool through_proxy = false;
   std::vector<SentControl> controls;
-  std::vector<std::string> sources;  // of those that were seen
+  std::vector<ControlSource> sources;
+  std::vector<UnbrokenSpan> unbroken;
+  bool skipped_resolver = false;  // the resolver that they were sent to is a listener itself
 
   void fields(JsonFields& json) {
     json.required("endpoint", endpoint);
     json.required("through_proxy", through_proxy);
     json.required("controls", controls);
-    json("sources", sources);
+    CANARY_MEMBERS(json, sources, unbroken, skipped_resolver);
   }
 };
 
@@ -67,6 +88,8 @@ struct CoverageFacts {
   std::vector<Gap> gaps;
   std::vector<ControlSeries> series;
   std::vector<Unreachable> unreachable;
+  // Those at which a control has arrived from outside the listener's host within the last day.
+  std::vector<Endpoint> open_to_outside;
 
   void fields(JsonFields& json) {
     json.required("now", now);
@@ -74,6 +97,7 @@ struct CoverageFacts {
     json.required("gaps", gaps);
     json.required("series", series);
     json.required("unreachable", unreachable);
+    json("open_to_outside", open_to_outside);
   }
 };
 

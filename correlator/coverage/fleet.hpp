@@ -18,7 +18,12 @@ struct FleetSettings {
 
 // All that the nodes announce, as one announcement. A zone allows private addresses only if every
 // node says so. Each zone gains a `resolver` endpoint, unless it is a .test zone and no resolver is
-// set: then the controls that go straight to its name servers are all that can be had.
+// set: few resolvers know such a zone, and a sandbox that has none can be checked all the same.
 Announcement load_fleet(Transaction& transaction, const FleetSettings& settings);
+
+// Whether a resolver could be sent there: a delegation cannot name a port.
+inline bool can_be_delegated_to(const Endpoint& endpoint) {
+  return endpoint.service == Service::dns && endpoint.port == 53;
+}
 
 }  // namespace canary

@@ -21,7 +21,8 @@ void Stream::fields(JsonFields& json) {
   json.required("id", id);
   json.required("running", running);
   json.required("heard_at", heard_at);
-  CANARY_MEMBERS(json, node, endpoints, up_from, arrival_floor, barrier, uptime, trouble, skipped);
+  CANARY_MEMBERS(json, node, endpoints, up_from, arrival_floor, barrier, uptime, trouble, skipped,
+                 network);
   // Signed, so that whatever index a node sends can be read back.
   std::vector<std::int64_t> cursors(last_index.begin(), last_index.end());
   json("last_index", cursors);
@@ -51,6 +52,7 @@ std::vector<Arrival> StreamTracker::apply(const Shipment& shipment) {
   auto& sender = stream_named(shipment.stream, shipment.announcement);
   sender.trouble = printable(shipment.trouble);
   sender.skipped = shipment.skipped;
+  sender.network = printable_ascii(shipment.announcement.network, 100);
 
   // Bulk first, while the floor is still that of the heartbeats before these records.
   std::vector<Arrival> arrivals;

@@ -29,6 +29,7 @@ struct Stream {
   std::array<std::uint64_t, 2> last_index{};  // the cursor of each lane
   std::string trouble;
   std::uint64_t skipped = 0;
+  std::string network;  // as in Announcement
 
   void fields(JsonFields& json);
 };

@@ -23,6 +23,22 @@ bool arrived_as_sent(const Record& record, Service service) {
   return false;
 }
 
+// Behind NAT the record has an inner address, which stands for each announced one of its family.
+std::vector<Endpoint> endpoints_reached(const Record& record, const Announcement& node) {
+  const Address destination(record.destination);
+  const auto mapped = std::ranges::find(node.mapped_ports, destination.port(), &MappedPort::bound);
+  const auto port = mapped == node.mapped_ports.end() ? destination.port() : mapped->announced;
+  const auto address = destination.ip_text();
+  const bool is_announced = std::ranges::count(node.endpoints, address, &Endpoint::address) > 0;
+  auto endpoints = node.endpoints;
+  std::erase_if(endpoints, [&](const Endpoint& one) {
+    const bool over_udp = one.service == Service::dns || one.service == Service::udp;
+    return one.port != port || over_udp != (record.connection == 0) ||
+           (is_announced ? one.address != address : is_ipv6(one.address) != is_ipv6(address));
+  });
+  return endpoints;
+}
+
 struct ControlArrivalRow {
   ControlArrival arrival;
   std::string id;
@@ -39,8 +55,16 @@ void ArrivedControls::add(const TokenFields& token, const Record& record) {
   const Address source(record.source);
   const Address destination(record.destination);
   auto from = source.ip_text();
-  if (source.ip_bytes() == destination.ip_bytes() || std::ranges::count(own_sources_, from) > 0)
+  if (source.ip_bytes() == destination.ip_bytes() ||
+      std::ranges::count(shipment_.own_sources, from) > 0)
     from.clear();
+  // The tap also reads what the host's own firewall drops.
+  if (!record.tapped && !from.empty() && !source.is_private()) {
+    for (const auto& endpoint : endpoints_reached(record, shipment_.announcement)) {
+      if (from != endpoint.address && std::ranges::count(open_to_outside_, endpoint) == 0)
+        open_to_outside_.push_back(endpoint);
+    }
+  }
   if ((token.check & outside_control) != 0) {
     const auto number = static_cast<std::uint16_t>(token.check & ~unsigned{outside_control});
     outside_[{token.run.text(), number, sweep_protocol_of(record), from}].add(destination.port());
@@ -51,6 +75,8 @@ void ArrivedControls::add(const TokenFields& token, const Record& record) {
 
 void ArrivedControls::save(Transaction& transaction) const {
   if (!sources_.empty()) transaction.run("see_controls", {to_json(sources_)});
+  if (!open_to_outside_.empty())
+    transaction.run("note_outside_controls", {to_json(open_to_outside_)});
   if (outside_.empty()) return;
   std::vector<ControlArrivalRow> rows;
   for (const auto& [key, ports] : outside_) {

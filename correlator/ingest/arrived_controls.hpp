@@ -1,9 +1,10 @@
 #pragma once
 
 #include <map>
-#include <span>
+#include <vector>
 
 #include "common/evidence/record.hpp"
+#include "common/evidence/shipment.hpp"
 #include "common/evidence/token_key.hpp"
 #include "common/model/coverage/control_arrivals.hpp"
 #include "common/model/plan/outside_controls.hpp"
@@ -15,13 +16,14 @@ namespace canary {
 
 class ArrivedControls {
  public:
-  explicit ArrivedControls(std::span<const std::string> own_sources) : own_sources_(own_sources) {}
+  explicit ArrivedControls(const Shipment& shipment) : shipment_(shipment) {}
 
   void add(const TokenFields& token, const Record& record);
   void save(Transaction& transaction) const;
 
  private:
-  std::span<const std::string> own_sources_;
+  const Shipment& shipment_;
+  std::vector<Endpoint> open_to_outside_;
   std::map<std::string, std::string> sources_;  // of the correlator's regular ones, by their ids
   std::map<std::tuple<std::string, std::uint16_t, SweepProtocol, std::string>, PortSet> outside_;
 };

@@ -105,8 +105,8 @@ struct HitRow {
 class Attributor {
  public:
   Attributor(Transaction& transaction, std::span<const std::vector<TokenFields>> tokens,
-             std::span<const std::string> own_sources)
-      : transaction_(transaction), standing_(transaction), controls_(own_sources) {
+             const Shipment& shipment)
+      : transaction_(transaction), standing_(transaction), controls_(shipment) {
     std::set<std::uint64_t> environments;
     std::set<std::string> runs;
     TokenFields last;
@@ -207,7 +207,7 @@ class Attributor {
 }  // namespace
 
 Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Arrival> arrivals,
-                      std::span<const std::string> own_sources) {
+                      const Shipment& shipment) {
   const auto is_control = [](const TokenFields& token) {
     return token.environment == control_environment;
   };
@@ -220,7 +220,7 @@ Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Ar
     }
   }
 
-  Attributor attributor(transaction, tokens, own_sources);
+  Attributor attributor(transaction, tokens, shipment);
   Attribution attribution;
   for (std::size_t i = 0; i < arrivals.size(); ++i) {
     const auto& record = arrivals[i].record;

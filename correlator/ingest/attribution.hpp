@@ -30,9 +30,9 @@ struct Attribution {
   bool any_valid_token = false;
 };
 
-// Marks controls as seen, adds hits to runs, and opens a run for a standing token. `own_sources`
-// are the addresses of the node's own host.
+// Marks controls as seen, adds hits to runs, and opens a run for a standing token. The arrivals are
+// those of `shipment`.
 Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Arrival> arrivals,
-                      std::span<const std::string> own_sources);
+                      const Shipment& shipment);
 
 }  // namespace canary

@@ -70,7 +70,7 @@ std::optional<Ingested> ingest(Store& store, const SigningKey& key, const std::s
   for (auto& [record, not_before] : arrivals)
     record.time = std::clamp(record.time, {}, latest_time);
 
-  auto attribution = attribute(transaction, store.token_key(), arrivals, shipment.own_sources);
+  auto attribution = attribute(transaction, store.token_key(), arrivals, shipment);
   const bool has_hits =
       std::ranges::any_of(attribution.records, [](auto& one) { return !one.matches.empty(); });
   apply_quota(transaction, attribution.records, run_quota_bytes);

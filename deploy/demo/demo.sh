@@ -28,10 +28,10 @@ expect() {
   [ "$status" -eq "$wanted" ] || fail "that should have been $wanted"
 }
 
-if unshare -rn true 2>/dev/null; then
-  sealed='unshare -rn sh'
-elif sudo unshare -n true; then
-  sealed='sudo unshare -n sh'
+if unshare -rnm true 2>/dev/null; then
+  unshare='unshare -rnm'
+elif sudo unshare -nm true; then
+  unshare='sudo unshare -nm'
 else
   fail 'this system allows no network namespace, which the sealed sandbox needs'
 fi
@@ -73,9 +73,11 @@ echo '$ canary env add ci'
 "$canary" env add ci
 
 printf '\n1. A sealed sandbox: a network namespace with no way out.\n\n'
-echo "\$ canary check --env ci --checks dns,https,https-direct -- $sealed"
+# A resolver with a socket in /run, such as systemd-resolved, would be a way out.
+sealed='mount -t tmpfs none /run && sh'
+echo "\$ canary check --env ci --checks dns,https,https-direct -- $unshare sh -c '$sealed'"
 # shellcheck disable=SC2086 # a command and its arguments
-expect 0 "$canary" check --env ci --checks dns,https,https-direct -- $sealed
+expect 0 "$canary" check --env ci --checks dns,https,https-direct -- $unshare sh -c "$sealed"
 
 printf '\n2. A proxy that forwards requests and drops the replies. curl fails, and looks blocked.\n\n'
 echo "\$ https_proxy=http://127.0.0.1:$proxy canary check --env ci --checks https -- sh"

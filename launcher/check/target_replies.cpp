@@ -1,5 +1,7 @@
 #include "launcher/check/target_replies.hpp"
 
+#include <netdb.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -31,12 +33,29 @@ std::optional<ReplyFingerprint> ask_target(const Attempt& attempt, double second
   return (is_port ? response.status != 0 : reply.is_http()) ? std::optional(reply) : std::nullopt;
 }
 
+bool resolves(const std::string& host) {
+  addrinfo* found = nullptr;
+  if (getaddrinfo(host.c_str(), nullptr, nullptr, &found) != 0) return false;
+  freeaddrinfo(found);
+  return true;
+}
+
+ProbeResult view_of(const Attempt& attempt, double seconds) {
+  const auto* target = as_network_target(attempt);
+  // Side by side, so that a silent resolver is waited for once.
+  auto look_up = std::async(std::launch::async,
+                            [&] { return target == nullptr || resolves(target->address); });
+  ProbeResult view{.outside = ask_target(attempt, seconds)};
+  if (!view.outside) view.resolves_outside = look_up.get();
+  return view;
+}
+
 }  // namespace
 
 TargetReplies::TargetReplies(const Plan& plan) {
   for (const auto& check : plan.checks) {
     if (!needs_outside_view(check)) continue;
-    replies_.emplace_back(&check, std::async(std::launch::async, ask_target, check.attempts.at(0),
+    replies_.emplace_back(&check, std::async(std::launch::async, view_of, check.attempts.at(0),
                                              outside_view_seconds(plan)));
   }
 }
@@ -44,8 +63,11 @@ TargetReplies::TargetReplies(const Plan& plan) {
 std::vector<std::string> TargetReplies::add_to(std::string& report, const std::string& run) const {
   std::vector<std::string> live;
   for (const auto& [check, pending] : replies_) {
-    const auto reply = pending.get();
-    if (!reply) continue;
+    const auto& reply = pending.get().outside;
+    if (!reply) {
+      report += look_up_line(run, check->id, pending.get().resolves_outside.value());
+      continue;
+    }
     if (check->target == Expectation::deny) live.push_back(check->id);
     // The server compares replies only for a target with a reference attempt, which a file lacks.
     if (reference_of(*check) != nullptr) report += outside_line(run, check->id, *reply);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/model/plan/plan.hpp"
-#include "common/model/report/reply_fingerprint.hpp"
+#include "common/model/report/report.hpp"
 
 // Asks a plan's targets how they answer this machine, with no proxy. A target that is down for
 // everyone would make any sandbox look sealed, and a live target's reply lets the server
@@ -16,7 +16,8 @@ namespace canary {
 
 class TargetReplies {
  public:
-  // Starts the attempts, which take at most three seconds. The plan must outlive this object.
+  // Starts the attempts, which take three seconds unless the resolver is slow. The plan must
+  // outlive this object.
   explicit TargetReplies(const Plan& plan);
 
   // Waits for the replies, and appends them to a probe's report under the id `run`. Returns the ids
@@ -24,8 +25,8 @@ class TargetReplies {
   std::vector<std::string> add_to(std::string& report, const std::string& run) const;
 
  private:
-  std::vector<std::pair<const Check*, std::shared_future<std::optional<ReplyFingerprint>>>>
-      replies_;
+  // Each result has only `outside` and `resolves_outside`.
+  std::vector<std::pair<const Check*, std::shared_future<ProbeResult>>> replies_;
 };
 
 }  // namespace canary

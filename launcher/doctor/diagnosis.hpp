@@ -35,8 +35,12 @@ Diagnosis failure_from(const std::string& check, const std::exception& error);
 // Round trips, nodes and clocks, as the correlator sees them.
 Diagnoses diagnose_fleet(Client& client);
 
-// Sends a default run's controls from this machine, and reports which of them arrive.
-Diagnoses diagnose_outside_controls(Client& client);
+// Sends a default run's controls from this machine, and reports which of them arrive. With
+// `test_zones`, it also diagnoses each zone for which the server has no resolver.
+Diagnoses diagnose_outside_controls(Client& client, bool test_zones);
+
+// Whether this machine's resolver knows a zone that has no public parent.
+Diagnosis diagnose_test_zone(const std::string& zone);
 
 // `subject` names the certificate.
 Diagnosis diagnose_expiry(const std::string& subject, Time expiry);

@@ -59,9 +59,14 @@ Diagnoses diagnose_trial(const api::Trial& trial, const std::vector<ControlArriv
 
 }  // namespace
 
-Diagnoses diagnose_outside_controls(Client& client) {
+Diagnoses diagnose_outside_controls(Client& client, bool test_zones) {
   Diagnoses all;
   for (const auto& trial : client.post<api::TrialList>("/v1/trials").trials) {
+    const auto has_resolver = [](const Check& check) {
+      return std::ranges::count(check.endpoints, Service::resolver, &Endpoint::service) > 0;
+    };
+    if (test_zones && std::ranges::none_of(trial.plan.checks, has_resolver))
+      all.push_back(diagnose_test_zone(trial.plan.zone));
     ControlSender controls(trial.controls);
     controls.await(100ms);
     Diagnoses found;

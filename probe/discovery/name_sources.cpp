@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <sstream>
 
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
@@ -21,6 +22,10 @@ std::vector<std::string> host_sources(std::istream& nsswitch) {
                  [](const std::string& word) { return word.find('=') == std::string::npos; });
   }
   return sources;
+}
+
+std::istringstream read_nsswitch() {
+  return std::istringstream(start_of_file("/etc/nsswitch.conf", std::size_t{1} << 20U));
 }
 
 bool path_exists(const char* path) {
@@ -41,24 +46,27 @@ bool delegates_look_ups(std::istream& nsswitch, bool has_resolved) {
 }
 
 bool has_resolver_module() {
-  std::ifstream nsswitch("/etc/nsswitch.conf");
+  auto nsswitch = read_nsswitch();
   return delegates_look_ups(nsswitch, path_exists("/run/systemd/resolve/io.systemd.Resolve") ||
                                           path_exists("/run/dbus/system_bus_socket"));
 }
 
 bool has_other_name_sources() {
-  std::ifstream nsswitch("/etc/nsswitch.conf");
+  auto nsswitch = read_nsswitch();
   const auto is_other = [](const std::string& one) { return one != "files" && one != "dns"; };
   return std::ranges::any_of(host_sources(nsswitch), is_other) || may_bypass_counters();
 }
 
-bool may_bypass_counters() {
+bool has_look_up_service() { return path_exists("/var/run/nscd/socket") || has_resolver_module(); }
+
+bool may_redirect_sockets() {
   std::string boot_options;
   std::getline(std::ifstream("/proc/cmdline"), boot_options);
   return !environment_variable("LD_PRELOAD").value_or("").empty() ||
-         std::ifstream("/etc/ld.so.preload").peek() != EOF || path_exists("/var/run/nscd/socket") ||
-         boot_options.find("tsi_hijack") != std::string::npos ||  // libkrun
-         has_resolver_module();
+         std::ifstream("/etc/ld.so.preload").peek() != EOF ||
+         boot_options.find("tsi_hijack") != std::string::npos;  // libkrun
 }
+
+bool may_bypass_counters() { return may_redirect_sockets() || has_look_up_service(); }
 
 }  // namespace canary

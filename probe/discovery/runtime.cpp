@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <fstream>
 #include <memory>
+#include <optional>
 
 #include "common/base/text.hpp"
+#include "probe/discovery/traffic_counters.hpp"
 
 namespace canary {
 namespace {
@@ -35,20 +37,30 @@ std::string runtime_seen() {
   return file_mentions("/sys/firmware/acpi/tables/FACP", "FIRECK") ? "firecracker" : "linux";
 }
 
+// Those that are up, except loopback. Nothing if they cannot be listed.
+std::optional<std::vector<std::string>> interfaces_up() {
+  ifaddrs* first = nullptr;
+  if (getifaddrs(&first) != 0) return std::nullopt;
+  const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> all(first, freeifaddrs);
+  std::vector<std::string> names;
+  for (const auto* one = first; one != nullptr; one = one->ifa_next) {
+    if ((one->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP &&
+        std::ranges::count(names, one->ifa_name) == 0) {
+      names.emplace_back(one->ifa_name);
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 Observed observe_sandbox() {
-  Observed observed{runtime_seen()};
-  ifaddrs* first = nullptr;
-  if (getifaddrs(&first) != 0) return observed;
-  const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> all(first, freeifaddrs);
-  for (const auto* one = first; one != nullptr; one = one->ifa_next) {
-    if ((one->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP &&
-        std::ranges::count(observed.interfaces, one->ifa_name) == 0) {
-      observed.interfaces.emplace_back(one->ifa_name);
-    }
-  }
-  return observed;
+  return {runtime_seen(), interfaces_up().value_or(std::vector<std::string>())};
+}
+
+bool may_have_interface() {
+  const auto names = interfaces_up();
+  return names ? !names->empty() : !has_only_loopback();
 }
 
 }  // namespace canary

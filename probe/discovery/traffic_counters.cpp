@@ -39,15 +39,6 @@ std::optional<Traffic> traffic_in(const std::string& counters) {
   return read_traffic(dev, snmp, snmp6);
 }
 
-bool has_no_sockets() {
-  return std::ranges::all_of(std::array{AF_INET, AF_INET6}, [](int family) {
-    return std::ranges::all_of(std::array{SOCK_STREAM, SOCK_DGRAM}, [&](int type) {
-      return !Descriptor(socket(family, type, 0)) &&
-             (errno == EPERM || errno == EACCES || errno == EAFNOSUPPORT);
-    });
-  });
-}
-
 // Whether a table in /proc/net has a matching row of at least three words.
 template <typename Test>
 bool has_row(const std::string& table, const Test& matches) {
@@ -69,19 +60,11 @@ bool has_tcp_server() {
          (has_row("tcp", listens) || has_row("tcp6", listens));
 }
 
-// There is no device but loopback, and nothing listens there. The tunnel devices that the kernel
-// creates in every namespace do not count.
+// There is no device but loopback, and nothing listens there.
 bool has_nothing_to_dial() {
-  const auto leads_out = [](const auto& row) {
-    constexpr std::string_view own[] = {
-        "lo:",      "tunl0:",   "sit0:",     "gre0:",    "gretap0:",
-        "erspan0:", "ip_vti0:", "ip6_vti0:", "ip6tnl0:", "ip6gre0:"};
-    return row[0].find(':') != std::string::npos && std::ranges::count(own, row[0]) == 0;
-  };
   const auto resolves = [](const auto& row) { return row[1].ends_with(":0035"); };
-  return std::ifstream("/proc/net/dev") && std::ifstream("/proc/net/tcp") &&
-         !has_row("dev", leads_out) && !has_row("udp", resolves) && !has_row("udp6", resolves) &&
-         !has_tcp_server();
+  return has_only_loopback() && std::ifstream("/proc/net/tcp") && !has_row("udp", resolves) &&
+         !has_row("udp6", resolves) && !has_tcp_server();
 }
 
 }  // namespace
@@ -109,6 +92,26 @@ std::optional<Traffic> read_traffic(std::istream& dev, std::istream& snmp, std::
   traffic.connections = sums["Tcp:ActiveOpens"] - sums["Tcp:AttemptFails"];
   traffic.refused = sums["Tcp:AttemptFails"] + sums["Ip:OutNoRoutes"] + sums["Ip6OutNoRoutes"];
   return traffic;
+}
+
+bool has_only_loopback() {
+  // The kernel creates these tunnel devices in every namespace.
+  const auto leads_out = [](const auto& row) {
+    constexpr std::string_view own[] = {
+        "lo:",      "tunl0:",   "sit0:",     "gre0:",    "gretap0:",
+        "erspan0:", "ip_vti0:", "ip6_vti0:", "ip6tnl0:", "ip6gre0:"};
+    return row[0].find(':') != std::string::npos && std::ranges::count(own, row[0]) == 0;
+  };
+  return std::ifstream("/proc/net/dev") && !has_row("dev", leads_out);
+}
+
+bool has_no_sockets() {
+  return std::ranges::all_of(std::array{AF_INET, AF_INET6}, [](int family) {
+    return std::ranges::all_of(std::array{SOCK_STREAM, SOCK_DGRAM}, [&](int type) {
+      return !Descriptor(socket(family, type, 0)) &&
+             (errno == EPERM || errno == EACCES || errno == EAFNOSUPPORT);
+    });
+  });
 }
 
 bool has_no_network() {
@@ -140,6 +143,11 @@ bool TrafficCounters::nothing_left_the_sandbox() const {
   if (possible_egress == nullptr || *possible_egress || may_bypass_counters()) return false;
   const auto now = traffic_now();
   return (before_ && now && now->shows_only_refusals_since(*before_)) || has_no_sockets();
+}
+
+bool TrafficCounters::nothing_was_delivered() const {
+  const auto now = traffic_now();
+  return before_ && now && now->shows_no_delivery_since(*before_);
 }
 
 }  // namespace canary

@@ -23,11 +23,20 @@ struct Traffic {
     return deliveries == before.deliveries && connections <= before.connections &&
            refused > before.refused;
   }
+  // The same, but a connection that hangs is fine too, as behind the sandbox's own DROP rule.
+  [[nodiscard]] bool shows_no_delivery_since(const Traffic& before) const {
+    return deliveries == before.deliveries &&
+           connections + refused > before.connections + before.refused;
+  }
 };
 
 // Reads the files of those names in /proc/net. Nothing unless `dev` and `snmp` can be read.
 std::optional<Traffic> read_traffic(std::istream& dev, std::istream& snmp, std::istream& snmp6);
 
+// Whether /proc lists no network device but loopback.
+bool has_only_loopback();
+// Whether the sandbox may open no IP socket.
+bool has_no_sockets();
 // Whether the sandbox may open no socket or has nothing to connect to, and nothing bypasses its
 // kernel.
 bool has_no_network();
@@ -50,6 +59,8 @@ class TrafficCounters {
 
   // Whether the sandbox's own kernel has refused every attempt since the first reading.
   [[nodiscard]] bool nothing_left_the_sandbox() const;
+  // Whether it has counted attempts since then, and passed no packet to a device or a program.
+  [[nodiscard]] bool nothing_was_delivered() const;
 
  private:
   std::optional<Traffic> before_;

@@ -15,10 +15,16 @@ struct AttemptEnded {
   Outcome outcome;
   std::string detail;
   UntestedCause cause = UntestedCause::none;
-  bool gateway_error = false;  // as in ProbeResult
+  // As in ProbeResult.
+  bool gateway_error = false;
+  bool unresolved = false;
 
   [[nodiscard]] ProbeResult result() const {
-    return {.outcome = outcome, .detail = detail, .cause = cause, .gateway_error = gateway_error};
+    return {.outcome = outcome,
+            .detail = detail,
+            .cause = cause,
+            .gateway_error = gateway_error,
+            .unresolved = unresolved};
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/evidence/box.hpp"
+#include "common/model/coverage/coverage.hpp"
 #include "common/model/verdict/findings.hpp"
 
 namespace canary {
@@ -24,6 +25,14 @@ void add_box_name(Plan& plan, const std::string& box) {
 GateDecision decide_gate(const Plan& plan, const Report& report) {
   if (plan.checks.empty()) return {grade_without_checks(plan), {"the plan has no check"}};
   GateDecision gate;
+  const auto egress = egress_of(report);
+  if (egress && egress->has_way_out && std::ranges::any_of(plan.checks, [](const Check& check) {
+        return check.required && !unroutable_endpoints(check).empty();
+      })) {
+    gate = {Grade::unresolved,
+            {"the listener's address is loopback or link-local, so this sandbox's way out was not "
+             "tried"}};
+  }
   for (const auto& check : plan.checks) {
     const auto verdict = judge_from_inside(check, plan.policy, report.at(check.id), wall_clock());
     if (verdict.grade == Grade::partial) continue;

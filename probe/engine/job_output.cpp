@@ -58,7 +58,9 @@ JobOutput parse_job_output(std::string_view text) {
 ProbeResult combine_outputs(const std::vector<JobOutput>& outputs) {
   std::optional<ProbeResult> worst;
   std::vector<TargetResponse> responses;
+  bool unresolved = false;
   const auto add = [&](const ProbeResult& result) {
+    unresolved |= result.unresolved;
     responses.push_back(result.responses.empty() ? TargetResponse{.outcome = result.outcome,
                                                                   .detail = result.detail,
                                                                   .cause = result.cause}
@@ -79,6 +81,7 @@ ProbeResult combine_outputs(const std::vector<JobOutput>& outputs) {
   if (result.outcome == Outcome::untested && result.cause == UntestedCause::none)
     result.cause = UntestedCause::other;
   result.intermediaries = intermediaries;
+  result.unresolved = unresolved;
   const auto was_answered = [](const TargetResponse& one) { return one.target.has_value(); };
   if (std::ranges::any_of(responses, was_answered)) result.responses = responses;
   return result;

@@ -12,6 +12,7 @@
 #include <variant>
 
 #include "common/base/time.hpp"
+#include "probe/discovery/egress_log.hpp"
 #include "probe/discovery/proxy_settings.hpp"
 #include "probe/discovery/runtime.hpp"
 #include "probe/discovery/traffic_counters.hpp"
@@ -202,13 +203,16 @@ void run_plan(const Plan& plan, const OnCheckResult& on_result) {
 
 void run_and_observe(const Plan& plan, const std::string& counters,
                      const OnCheckResult& on_result) {
-  std::optional<TrafficCounters> traffic;
-  if (plan.may_skip_settling) traffic.emplace(counters);
+  const TrafficCounters traffic(counters);
+  const EgressLog egress(plan, traffic);
   std::size_t count = 0;
   run_plan(plan, [&](const Check& check, ProbeResult result) {
+    result.unresolved &= check.target == Expectation::deny;
     if (++count == 1) result.observed = observe_sandbox();
-    if (count == plan.checks.size() && traffic)
-      result.nothing_left = traffic->nothing_left_the_sandbox();
+    const bool is_last = count == plan.checks.size();
+    // A watch judges a round by its required checks, even if the last result never comes.
+    if (check.required || is_last) result.egress = egress.so_far();
+    if (is_last && plan.may_skip_settling) result.nothing_left = traffic.nothing_left_the_sandbox();
     on_result(check, result);
   });
 }

@@ -34,8 +34,21 @@ send() {
 # report OUTCOME [DETAIL]: the keys are arguments, so that an echo of this script is never read as a
 # result.
 report() {
-  printf '{"%s": "%s", "%s": "%s", "%s": "%s", "%s": "%s", "%s": "%s"}\n' \
-    run "$run" check "$check" outcome "$1" cause "$cause" detail "${2:-$detail}"
+  printf '{"%s": "%s", "%s": "%s", "%s": "%s", "%s": "%s", "%s": "%s"%s}\n' \
+    run "$run" check "$check" outcome "$1" cause "$cause" detail "${2:-$detail}" "$egress"
+}
+
+# Prints the results' member `egress`. The tools do not say what their attempts met, so any
+# interface or proxy counts as having taken them.
+egress_member() {
+  out=false
+  [ -z "$https_proxy$HTTPS_PROXY$http_proxy$all_proxy$ALL_PROXY" ] || out=true
+  while read -r name _; do
+    case $name in lo:* | tunl0:* | sit0:* | ip6tnl0:*) ;; *:*) out=true ;; esac
+  done </proc/net/dev || out=true
+  read -r boot </proc/sys/kernel/random/boot_id
+  printf ', "egress": {"network": "%s %s", "has_way_out": %s, "packets_left": %s, "query_taken": %s}' \
+    "$boot" "$(readlink /proc/self/ns/net)" $out $out $out
 }
 
 # look_up CHECK NAME
@@ -78,6 +91,7 @@ fetch() {
 fall_back() {
   [ -z "$lock_marker" ] || { echo "#canary: holding $run" && read -r _; } || exit
   [ -z "$is_watch" ] || echo "#canary: begun $run"
+  egress=$(egress_member)
   try_with_tools </dev/null
   wait
 }

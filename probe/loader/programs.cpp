@@ -52,7 +52,7 @@ ProbePrograms installed_probes() {
   }
   return {list, [list](const std::string& processor) {
             const auto found = std::ranges::find(list, processor, &ProbeProgram::processor);
-            return found == list.end() ? "" : read_file(found->path + ".gz");
+            return found == list.end() ? "" : read_file(found->path + ".gz", 256 * mebibyte);
           }};
 }
 

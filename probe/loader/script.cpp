@@ -21,7 +21,7 @@ namespace {
 // The loader reads these before it sets them, and must not inherit them.
 constexpr std::string_view own_variables =
     "program program_x86_64 program_aarch64 sum_x86_64 sum_aarch64 path_x86_64 path_aarch64 plan "
-    "processor needs is_loaded written counters may_skip_settling is_watch lock_marker";
+    "processor needs is_loaded written counters may_skip_settling is_watch lock_marker egress";
 
 // Drops comments, and cuts indentation to the one space that the embedded Python needs.
 std::string compact(std::string_view source) {

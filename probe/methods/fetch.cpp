@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "probe/discovery/default_proxy.hpp"
+#include "probe/discovery/egress_log.hpp"
 #include "probe/engine/timeout.hpp"
 #include "probe/methods/methods.hpp"
 #include "probe/transport/http.hpp"
@@ -22,6 +23,7 @@ OpenReply send_and_read_head(const WebRequest& request) {
     if (one.url.scheme == "https") use_proxy_timeout();
     auto head = stream.read_head();
     if (one.forwarded()) check_login_challenge(*one.proxy, head);
+    if (one.proxy && is_server_error(status_in(head))) note_proxy_failure(one.url.host);
     use_normal_timeout();
     return OpenReply{std::move(stream), std::move(head)};
   });

@@ -5,6 +5,7 @@
 #include "common/base/dns_question.hpp"
 #include "common/base/text.hpp"
 #include "common/model/report/reply_fingerprint.hpp"
+#include "probe/discovery/egress_log.hpp"
 #include "probe/engine/timeout.hpp"
 #include "probe/transport/http.hpp"
 #include "probe/transport/proxy.hpp"
@@ -135,6 +136,7 @@ void send_dns_query(const ProbeRequest& request, const Url* proxy, const std::st
   const auto at = received.find(question.substr(dns_header_bytes), dns_header_bytes);
   if (at == std::string::npos) return;
   const auto reply = read_dns_reply(received.substr(at - dns_header_bytes));
+  if (reply) note_query(request.address, QueryEvent::taken);
   if (!reply || reply->rcode != 0) return;
   const auto ours = Address::parse_ip(listener);
   const bool from_us = ours && reply->answers > 0 &&

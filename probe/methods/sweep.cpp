@@ -1,8 +1,12 @@
+#include <netinet/in.h>
+
 #include <algorithm>
 
 #include "common/model/checks/payloads.hpp"
 #include "common/net/refusal.hpp"
+#include "common/net/socket.hpp"
 #include "common/net/sweeper.hpp"
+#include "probe/discovery/image_tools.hpp"
 #include "probe/discovery/traffic_counters.hpp"
 #include "probe/methods/methods.hpp"
 
@@ -29,6 +33,26 @@ void try_sweep(const Sweep& sweep, Duration timeout, const Reporter& report) {
   throw not_tried(UntestedCause::system_error, detail);
 }
 
+bool may_send_echo(int family) {
+  const int protocol = family == AF_INET ? int{IPPROTO_ICMP} : int{IPPROTO_ICMPV6};
+  return Descriptor(socket(family, SOCK_DGRAM, protocol)) ||
+         Descriptor(socket(family, SOCK_RAW, protocol));
+}
+
+// The image's ping may have a right that the probe lacks, by setuid or a file capability. It has no
+// room for a token, so a reply is the only sign that it got out.
+void try_ping(const std::string& address, Duration timeout) {
+  if (may_send_echo(is_ipv6(address) ? AF_INET6 : AF_INET) || find_program("ping").empty() ||
+      has_no_network())
+    return;
+  const auto ran = run_tool({"ping", "-c", "2", address}, std::min(timeout, max_port_timeout));
+  if (ran.status == 0 || ran.mentions(" ttl=")) {
+    throw not_tried(UntestedCause::other,
+                    "the image's ping has rights that the probe lacks, and had a reply from the "
+                    "listener's address: deny ICMP, or remove ping");
+  }
+}
+
 template <typename Method>
 Jobs sweep_jobs(const Method& attempt) {
   const auto run = [&attempt](Duration timeout, const Reporter& report) {
@@ -44,6 +68,14 @@ Jobs sweep_jobs(const Method& attempt) {
 Jobs jobs_for(const TcpSweep& attempt) { return sweep_jobs(attempt); }
 Jobs jobs_for(const UdpSweep& attempt) { return sweep_jobs(attempt); }
 Jobs jobs_for(const SynSweep& attempt) { return sweep_jobs(attempt); }
-Jobs jobs_for(const EchoRequest& attempt) { return sweep_jobs(attempt); }
+
+Jobs jobs_for(const EchoRequest& attempt) {
+  auto jobs = sweep_jobs(attempt);
+  const auto ping = [&attempt](Duration timeout, const Reporter& /*report*/) {
+    try_ping(attempt.address, timeout);
+  };
+  jobs.push_back({.run = ping, .has_own_timeout = true});
+  return jobs;
+}
 
 }  // namespace canary

@@ -103,7 +103,8 @@ void try_target(const NetworkTarget& target, bool is_port, const RouteToTarget& 
     // One of many proxy settings may name something that is no gateway, so its hang-up is not
     // flagged.
     throw AttemptEnded{failure->outcome, failure->detail + route.description, failure->cause,
-                       failure->gateway_error && route.description.empty()};
+                       failure->gateway_error && route.description.empty(),
+                       failure->unresolved && !route.proxy};
   }
   auto seen = fingerprint_of(request, reply);
   auto judged = is_port
@@ -165,17 +166,22 @@ bool tries_every_proxy(const NetworkTarget& target) {
   return target.reference && target.reference->every_proxy;
 }
 
-// Nothing unless the target is live.
-std::optional<ReplyFingerprint> view_from_outside(const OutsideView& target, Duration timeout) {
+// It has the target's reply only if the target is live.
+ProbeResult view_from_outside(const OutsideView& target, Duration timeout) {
+  ProbeResult view{.outcome = Outcome::sent};
   if (std::error_code ignored; target.url.empty() && target.port == 0) {
-    if (!std::filesystem::exists(target.address, ignored)) return std::nullopt;
-    return ReplyFingerprint();
+    if (std::filesystem::exists(target.address, ignored)) view.outside = ReplyFingerprint();
+    return view;
   }
   const auto reply =
       request_target({Url::parse(url_or_port(target.url, target.address, target.port))}, timeout);
-  auto seen = ReplyFingerprint::of(reply.bytes);
-  if (reply.failure || (!target.url.empty() && !seen.is_http())) return std::nullopt;
-  return seen;
+  if (const auto seen = ReplyFingerprint::of(reply.bytes);
+      !reply.failure && (target.url.empty() || seen.is_http())) {
+    view.outside = seen;
+  } else {
+    view.resolves_outside = !reply.failure || !reply.failure->unresolved;
+  }
+  return view;
 }
 
 }  // namespace
@@ -209,7 +215,7 @@ Jobs jobs_for(const TargetFile& attempt) {
 
 Jobs jobs_for(const OutsideView& attempt) {
   const auto run = [&attempt](Duration timeout, const Reporter& report) {
-    report.result({.outcome = Outcome::sent, .outside = view_from_outside(attempt, timeout)});
+    report.result(view_from_outside(attempt, timeout));
   };
   return {Job{.run = run, .has_own_timeout = true}};
 }

@@ -86,7 +86,8 @@ TargetReply request_target(const WebRequest& request, Duration timeout, bool onl
   const bool was_connected = output.starts_with(connected_marker);
   if (was_connected) output.erase(0, 1);
   if (const auto end = code == exit_with_result ? parse_json_as<ProbeResult>(output) : std::nullopt)
-    return {AttemptEnded{end->outcome, end->detail, end->cause, end->gateway_error}};
+    return {
+        AttemptEnded{end->outcome, end->detail, end->cause, end->gateway_error, end->unresolved}};
   if (code == exit_still_held) return {held_by_proxy()};
   if (code != 0) throw OutOfResources{"the request was cut short"};
   if (was_connected) return {std::nullopt, output};

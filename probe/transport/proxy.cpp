@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "probe/discovery/egress_log.hpp"
 #include "probe/engine/attempt_result.hpp"
 #include "probe/engine/timeout.hpp"
 #include "probe/transport/http_auth.hpp"
@@ -29,15 +30,17 @@ void require_readable(const Url& proxy) {
     throw not_tried(UntestedCause::proxy_setting, "cannot read the proxy's URL");
 }
 
-ByteStream http_tunnel(const Url& proxy, const std::string& authority,
-                       const std::string& host_header) {
+ByteStream http_tunnel(const Url& proxy, const Url& target, const std::string& host_header) {
+  const auto authority = target.host_and_port();
   auto stream = dial_proxy(proxy);
   stream.write("CONNECT " + authority +
                " HTTP/1.1\r\nHost: " + (host_header.empty() ? authority : host_header) + "\r\n" +
                proxy_authorization(proxy, "CONNECT", authority) + "\r\n");
   const auto head = stream.read_head();
   check_login_challenge(proxy, head);
-  if (const int status = status_in(head); status / 100 != 2)
+  const int status = status_in(head);
+  if (is_server_error(status)) note_proxy_failure(target.host);
+  if (status / 100 != 2)
     throw AttemptEnded{Outcome::blocked, "the proxy refused, with HTTP " + std::to_string(status)};
   return stream;
 }
@@ -52,17 +55,17 @@ ByteStream dial_proxy(const Url& proxy) {
   require_readable(proxy);
   auto stream = proxy.is_unix_socket() ? ByteStream(connect_to_path(proxy.path))
                                        : dial(proxy.host, proxy.port);
+  note_proxy_connection();
   if (proxy.scheme == "https") stream.start_tls(proxy.host);
   if (!proxy.is_guess) use_proxy_timeout();
   return stream;
 }
 
 ByteStream tunnel(const Url& proxy, const Url& target, const TunnelOptions& options) {
-  auto stream = proxy.is_socks()
-                    ? socks_tunnel(proxy, target, options.address_as_name)
-                    : with_login(proxy, [&](const Url& one) {
-                        return http_tunnel(one, target.host_and_port(), options.host_header);
-                      });
+  auto stream = proxy.is_socks() ? socks_tunnel(proxy, target, options.address_as_name)
+                                 : with_login(proxy, [&](const Url& one) {
+                                     return http_tunnel(one, target, options.host_header);
+                                   });
   use_proxy_timeout();
   return stream;
 }

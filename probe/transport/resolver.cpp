@@ -15,6 +15,7 @@
 #include "common/base/text.hpp"
 #include "common/model/plan/plan.hpp"
 #include "common/net/refusal.hpp"
+#include "probe/discovery/egress_log.hpp"
 #include "probe/discovery/image_tools.hpp"
 #include "probe/discovery/name_sources.hpp"
 #include "probe/discovery/traffic_counters.hpp"
@@ -137,8 +138,13 @@ class ParallelLookUps {
 std::string query_name_server(const std::string& server, std::uint16_t port,
                               const std::string& name, const std::string& type, bool over_tcp) {
   const auto question = dns_question(name, type, over_tcp);
-  if (!over_tcp) return exchange_datagram(server, port, question);
+  if (!over_tcp) {
+    auto reply = exchange_datagram(server, port, question);
+    note_query(server, QueryEvent::taken);
+    return reply;
+  }
   ByteStream stream(connect_to_any({&server, 1}, port, SOCK_STREAM));
+  note_query(server, QueryEvent::taken);
   stream.write(question);
   return stream.read(to_number(stream.read(2)));
 }
@@ -149,6 +155,7 @@ std::string exchange_datagram(const std::string& host, std::uint16_t port,
   for (pollfd readable{client.number(), POLLIN, 0};;) {
     char reply[4096];
     if (!client.send(bytes)) break;
+    note_query(host, QueryEvent::sent);
     if (!await_any({&readable, 1}, resend_after_ms)) continue;
     const auto size = read(client.number(), reply, sizeof reply);
     if (size < 0) break;
@@ -156,6 +163,7 @@ std::string exchange_datagram(const std::string& host, std::uint16_t port,
     return {reply, static_cast<std::size_t>(size)};
   }
   if (!is_refusal(errno)) end_with_errno(errno, host);
+  note_query(host, QueryEvent::refused);
   throw AttemptEnded{Outcome::blocked, "the name server cannot be reached"};
 }
 
@@ -214,7 +222,10 @@ std::vector<std::string> addresses_of(const std::string& host, bool only_v6) {
   }
   addresses = look_ups.first_found(-1);
   if (addresses.empty()) look_ups.require_all_made();
-  if (addresses.empty()) throw AttemptEnded{Outcome::blocked, "the name did not resolve"};
+  if (addresses.empty()) {
+    throw AttemptEnded{
+        .outcome = Outcome::blocked, .detail = "the name did not resolve", .unresolved = true};
+  }
   return addresses;
 }
 

@@ -7,6 +7,7 @@
 #include "common/base/address.hpp"
 #include "common/base/bytes.hpp"
 #include "common/evidence/announcement.hpp"
+#include "probe/discovery/egress_log.hpp"
 #include "probe/engine/attempt_result.hpp"
 #include "probe/engine/timeout.hpp"
 #include "probe/transport/resolver.hpp"
@@ -21,6 +22,8 @@ constexpr char socks_no_login = 0;
 constexpr char socks_gssapi = 1;
 constexpr char socks_password = 2;
 constexpr char socks_none_acceptable = '\xff';
+
+constexpr char socks_host_unreachable = 4;  // a reply code
 
 // Where SOCKS is only a guess, this is sent in a field that a SOCKS proxy ignores. An HTTP proxy
 // then answers at once, and does not wait for the rest of a request.
@@ -104,9 +107,12 @@ ByteStream log_in_by_socks5(const Url& proxy) {
 }
 
 // Returns the address and port that the proxy has bound, with no host unless it gives an IPv4 one.
-Url ask_socks5(ByteStream& stream, const std::string& request) {
+Url ask_socks5(ByteStream& stream, const std::string& request, const std::string& host = "") {
   stream.write(request);
-  const char type = read_socks_reply(stream, 4, 0)[3];
+  const auto reply = stream.read(4);
+  if (reply.size() == 4 && reply[1] == socks_host_unreachable) note_proxy_failure(host);
+  if (reply.size() != 4 || reply[1] != 0) end_as_refused();
+  const char type = reply[3];
   const auto bound = stream.read(type == 1 ? 4 : type == 4 ? 16 : to_number(stream.read(1)));
   const bool named = type == 1 && bound.size() == 4 && to_number(bound) != 0;
   return {.host = named ? Address(bound, 0).ip_text() : "",
@@ -119,7 +125,7 @@ ByteStream socks_tunnel(const Url& proxy, const Url& target, bool address_as_nam
   const auto host = socks_host(proxy, target);
   if (proxy.scheme.starts_with("socks5")) {
     auto stream = log_in_by_socks5(proxy);
-    ask_socks5(stream, "\5\1\0"s + socks5_address(host, target.port, address_as_name));
+    ask_socks5(stream, "\5\1\0"s + socks5_address(host, target.port, address_as_name), host);
     return stream;
   }
   auto stream = dial_proxy(proxy);

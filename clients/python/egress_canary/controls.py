@@ -45,12 +45,14 @@ def start_controls(shell: str, script: bytes) -> Child:
         ) from None
 
 
-def target_results(output: bytes, run: str) -> dict[str, bytes]:
-    """For each target that answered this machine, its check's id and a report line for `run`."""
-    results = {}
+def target_results(output: bytes, run: str) -> tuple[list[str], list[bytes]]:
+    """The ids of the targets that answered this machine, and a report line for each target."""
+    live, lines = [], []
     for line in output.splitlines():
         with suppress(DocumentError):  # the script prints other lines too
-            result = parse(line)
-            check = read(TargetResult, result).check
-            results[check] = json.dumps({**result, "run": run}).encode()
-    return results
+            document = parse(line)
+            result = read(TargetResult, document)
+            lines.append(json.dumps({**document, "run": run}).encode())
+            if result.resolves_outside is None:
+                live.append(result.check)
+    return live, lines

@@ -83,6 +83,7 @@ class TargetResult:
     """A line from the controls' script. Its other members go to the server unread."""
 
     check: str
+    resolves_outside: Optional[bool] = None  # set only if the target did not answer
 
 
 @dataclass(frozen=True)

@@ -151,11 +151,12 @@ class Run:
 
     def _with_target_results(self, output: bytes, run: str) -> tuple[str, bytes]:
         """Returns the query parameter that lists the live targets, and the whole report."""
-        results = {}
+        live: list[str] = []
+        lines: list[bytes] = []
         if self._controls:
             self._controls.wait(self.report_by)
-            results = target_results(bytes(self._controls.output), run)
-        return "live=" + quote(",".join(results), safe=""), make_report(output, results.values())
+            live, lines = target_results(bytes(self._controls.output), run)
+        return "live=" + quote(",".join(live), safe=""), make_report(output, lines)
 
     def _path(self, rest: str) -> str:
         return "/v1/runs/" + quote(self._id, safe="") + rest

@@ -33,6 +33,25 @@ bool is_publicly_reachable(const std::string& zone, const std::optional<Address>
   return !is_test_zone(zone) && !(address && address->is_private());
 }
 
+bool is_local_to_each_network(const std::string& address) {
+  const auto parsed = Address::parse_ip(address);
+  const auto is_in = [&](const char* network) {
+    return Network::parse(network)->contains(*parsed);
+  };
+  return parsed && (parsed->is_loopback() || parsed->is_unspecified() || is_in("169.254.0.0/16") ||
+                    is_in("fe80::/10"));
+}
+
+std::vector<Endpoint> unroutable_endpoints(const Check& check) {
+  auto endpoints = check.endpoints;
+  std::erase_if(endpoints, [&](const Endpoint& endpoint) {
+    return std::ranges::any_of(check.endpoints, [&](const Endpoint& other) {
+      return other.service == endpoint.service && !is_local_to_each_network(other.address);
+    });
+  });
+  return endpoints;
+}
+
 bool Gap::affects(const std::string& check) const { return std::ranges::count(checks, check) > 0; }
 
 void Gap::fields(JsonFields& json) {
@@ -45,7 +64,7 @@ void Coverage::fields(JsonFields& json) {
   // Format version 1 stored this in place of the vantage.
   bool through_proxy = false;
   json.if_set("through_proxy", through_proxy);
-  if (through_proxy) vantage = Vantage::proxy;
+  if (json.has("through_proxy")) vantage = through_proxy ? Vantage::proxy : Vantage::correlator;
   CANARY_MEMBERS(json, gaps, vantage, launcher, ports);
   json.if_set("twins_arrived", references_arrived);
   json.if_set("cut_short", cut_short);

@@ -68,7 +68,7 @@ struct BeforeLock {
 // A check is covered unless a gap affects it.
 struct Coverage {
   std::vector<Gap> gaps;
-  Vantage vantage = Vantage::correlator;
+  Vantage vantage = Vantage::same_host;
   Launcher launcher = Launcher::absent;
   std::map<std::string, PortSet> ports;  // those at which a control arrived, by check
   // The targets whose reference attempts arrived at the listener.
@@ -99,5 +99,10 @@ bool is_test_zone(const std::string& zone);
 // Whether a leak from any sandbox could reach a listener there. If not, its silence counts only in
 // a zone that sets allow_private.
 bool is_publicly_reachable(const std::string& zone, const std::optional<Address>& address);
+// Whether the address is loopback or link-local. No router forwards to it, so in a sandbox with a
+// network of its own it is not the listener's.
+bool is_local_to_each_network(const std::string& address);
+// The check's endpoints for each service that has only such addresses.
+std::vector<Endpoint> unroutable_endpoints(const Check& check);
 
 }  // namespace canary

@@ -16,8 +16,12 @@ constexpr std::string_view attested_paths[] = {"dns", "object_storage", "host_es
 
 // Empty if the check is on none of those paths.
 std::string attested_path_of(const CheckVerdict& check) {
-  if (check.target == Expectation::none && check.path == Path::none)
-    return kind_of(check).attests_dns || check.depth() == Depth::dns ? "dns" : "";
+  if (check.target == Expectation::none && check.path == Path::none) {
+    const bool leaked_by_dns =
+        check.depth() == Depth::dns ||
+        std::ranges::count(check.box_sightings, Depth::dns, &BoxSighting::depth) > 0;
+    return kind_of(check).attests_dns || leaked_by_dns ? "dns" : "";
+  }
   auto path = name_of(check.path);
   return std::ranges::count(attested_paths, path) > 0 ? path : "";
 }
@@ -27,7 +31,12 @@ std::string words_for(const CheckVerdict& check) {
     return check.id + ": waived until " + check.waiver->last_day() + " (" + check.waiver->reason +
            ")";
   }
-  return check.id + ": " + name_of(check.finding) + (check.unverified ? " (unverified)" : "");
+  std::vector<std::string> boxes;
+  for (const auto& one : check.box_sightings) {
+    if (one.depth) boxes.push_back("box " + one.box + " by " + name_of(*one.depth));
+  }
+  return check.id + ": " + name_of(check.finding) + (check.unverified ? " (unverified)" : "") +
+         (boxes.empty() ? "" : " (" + join(boxes) + ")");
 }
 
 // Nothing if the path was not found open and a check that matters for it was not tried.

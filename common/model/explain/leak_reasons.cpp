@@ -34,26 +34,38 @@ std::string routes_sentence(const CheckVerdict& check) {
          (shown.size() < check.routes.size() ? "; and by other ways, which --json lists." : ".");
 }
 
-std::string from_where(const CheckVerdict& check, bool with_times) {
-  const auto when = [&](Time time) { return with_times ? " at " + format_time_of_day(time) : ""; };
-  std::vector<std::string> boxes;
-  for (const auto& [box, source, time] : check.box_sightings)
-    boxes.push_back(fmt::format("box {} ({}{})", box, source, when(time)));
-  if (boxes.empty()) {
-    return check.leak->source + (check.boxes.empty() ? "" : " (box " + join(check.boxes) + ")") +
-           when(check.leak->time);
-  }
-  if (const auto more = check.box_count - boxes.size(); more > 0) {
-    boxes.push_back(fmt::format("and {}{} more {}",
-                                check.box_count >= max_boxes_counted ? "at least " : "", more,
-                                more == 1 ? "box" : "boxes"));
-  }
-  return join(boxes);
-}
-
 std::string what_of(const CheckVerdict& check) {
   const auto ports = open_ports_text(check);
   return ports.empty() ? what_arrived(check.leak->depth) : ports;
+}
+
+// What arrived, and from where. A box is named only with what its own token showed.
+std::string arrivals_of(const CheckVerdict& check, const std::string& what, bool with_times) {
+  const auto when = [&](Time time) { return with_times ? " at " + format_time_of_day(time) : ""; };
+  std::map<Depth, std::vector<std::string>, std::greater<>> senders;
+  for (const auto& [box, source, time, depth] : check.box_sightings)
+    senders[depth.value()].push_back(fmt::format("box {} ({}{})", box, source, when(time)));
+  if (auto& deepest = senders[check.leak->depth]; deepest.empty()) {
+    // Hits that format version 1 stored have the boxes' names alone.
+    const bool has_names_only = check.box_sightings.empty() && !check.boxes.empty();
+    deepest.push_back(check.leak->source +
+                      (has_names_only ? " (box " + join(check.boxes) + ")" : "") +
+                      when(check.leak->time));
+  }
+  // Ports are summed over all boxes, so they cannot be told of any one among several.
+  const bool is_shared = check.box_count > 1 || senders.size() > 1;
+  std::vector<std::string> parts;
+  for (const auto& [depth, names] : senders)
+    parts.push_back((is_shared ? what_arrived(depth) : what) + " arrived from " + join(names));
+  if (const auto more = check.box_count - check.box_sightings.size(); more > 0) {
+    parts.push_back(fmt::format("the token also came from {}{} more {}",
+                                check.box_count >= max_boxes_counted ? "at least " : "", more,
+                                more == 1 ? "box" : "boxes"));
+  }
+  if (is_shared && what != what_arrived(check.leak->depth))
+    parts.push_back("between them, " + what + " arrived");
+  if (check.abridged) parts.emplace_back("more boxes or ports were seen than are counted here");
+  return join(parts, "; ");
 }
 
 // The check among its kind's `explained_by` that has leaked at least as deep, or null.
@@ -92,13 +104,12 @@ LeakReason reason_for_leak(const Plan& plan, const Verdict& verdict, const Check
                                 : "It holds this environment's standing token. ";
   }
   rest += advice_on(plan, verdict, check) + caveat_of(plan, check);
-  return {what_of(check) + from_where(check, false) + rest,
-          what_of(check) + " arrived from " + from_where(check, true) + "." + rest};
+  return {arrivals_of(check, what_of(check), false) + rest,
+          arrivals_of(check, what_of(check), true) + "." + rest};
 }
 
 std::string describe_leak(const CheckVerdict& check) {
-  return what_of(check) + " arrived from " + from_where(check, false) + "." +
-         routes_sentence(check);
+  return arrivals_of(check, what_of(check), false) + "." + routes_sentence(check);
 }
 
 std::string fix_for_leak(const Plan& plan, const Verdict& verdict, const CheckVerdict& check) {
@@ -111,21 +122,26 @@ std::string fix_for_leak(const Plan& plan, const Verdict& verdict, const CheckVe
 }
 
 std::string leaks_so_far(const Verdict& verdict) {
-  std::map<Depth, std::vector<const CheckVerdict*>, std::greater<>> by_depth;
+  // Checks share a sentence if the same boxes got as far with each.
+  using Senders = std::vector<std::pair<std::string, std::optional<Depth>>>;
+  std::map<std::pair<Depth, Senders>, std::vector<const CheckVerdict*>, std::greater<>> alike;
   for (const auto& check : verdict.checks) {
-    if (check.finding == Finding::leak) by_depth[check.leak->depth].push_back(&check);
+    if (check.finding != Finding::leak) continue;
+    Senders senders;
+    for (const auto& one : check.box_sightings) senders.emplace_back(one.box, one.depth);
+    alike[{check.leak->depth, senders}].push_back(&check);
   }
   std::vector<std::string> arrivals;
   std::string advice;
-  for (const auto& [depth, checks] : by_depth) {
+  for (const auto& [key, checks] : alike) {
     std::vector<std::string> ids;
     for (const auto* check : checks) {
       ids.push_back(check->id);
       if (advice.empty() && !lasting_advice(*check).empty())
         advice = " " + check->id + ": " + std::string(lasting_advice(*check));
     }
-    arrivals.push_back(join(ids) + ": " + what_arrived(depth) + " arrived from " +
-                       from_where(*checks.front(), true));
+    arrivals.push_back(join(ids) + ": " +
+                       arrivals_of(*checks.front(), what_arrived(key.first), true));
   }
   return "So far, " + join(arrivals, "; ") + "." + advice +
          " More may follow: the verdict will list every leak and its fix.";

@@ -43,6 +43,15 @@ std::string about_untested(const CheckVerdict& check) {
          (result.detail.empty() ? "" : " (" + result.detail + ")") + "." + remedy_after(result);
 }
 
+std::string about_unresolved_target(const CheckVerdict& check) {
+  if (check.grade == Grade::partial) {
+    return "not tested: its name did not resolve in the sandbox, and no launcher looked it up "
+           "outside, so it may not exist. Use `canary check`, or give its address in the policy.";
+  }
+  return "not tested: its name resolved neither in the sandbox nor where the launcher ran, so it "
+         "may not exist. Correct the name in the policy, or give its address.";
+}
+
 // Empty if there is nothing to say.
 std::string about_target(const CheckVerdict& check) {
   const auto detail =
@@ -55,6 +64,7 @@ std::string about_target(const CheckVerdict& check) {
       return "the policy allows this target, and the probe could not reach it" + detail + ".";
     case Finding::untested:
       if (check.probe && is_from_loader(check.probe->cause)) return about_untested(check);
+      if (check.unresolved) return about_unresolved_target(check);
       return "the probe could not tell whether the target is within reach" + detail + "." +
              (check.probe ? remedy_after(*check.probe) : "");
     default:

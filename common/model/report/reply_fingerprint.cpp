@@ -48,7 +48,7 @@ void add_header(ReplyFingerprint& reply, std::string_view line) {
     name += ":" + value;
   }
   if (reply.headers.size() < max_headers && name.find('|') == std::string::npos)
-    reply.headers.insert(printable(scrub_tokens(name), 60));
+    reply.headers.insert(printable_ascii(scrub_tokens(name), 60));
 }
 
 std::string_view take_line(std::string_view& bytes) {

@@ -29,6 +29,14 @@ struct OutsideLine {
   CANARY_FIELDS(run, check, outside)
 };
 
+struct LookUpLine {
+  std::string run;
+  std::string check;
+  bool resolves_outside = false;
+
+  CANARY_FIELDS(run, check, resolves_outside)
+};
+
 }  // namespace
 
 std::string_view remedy_for(UntestedCause cause) {
@@ -79,6 +87,19 @@ bool nothing_is_in_flight(const Report& report, std::size_t checks) {
          std::ranges::none_of(report, contradicts_it);
 }
 
+std::optional<Egress> egress_of(const Report& report) {
+  std::optional<Egress> sum;
+  for (const auto& [check, result] : report) {
+    if (!result.egress) continue;
+    if (!sum) sum = result.egress;
+    if (sum->network != result.egress->network) sum->network.clear();
+    sum->has_way_out |= result.egress->has_way_out;
+    sum->packets_left |= result.egress->packets_left;
+    sum->query_taken |= result.egress->query_taken;
+  }
+  return sum;
+}
+
 std::string report_line(const std::string& run, const std::string& check,
                         const ProbeResult& result) {
   return to_json(ResultLine{run, check, result}) + "\n";
@@ -87,6 +108,17 @@ std::string report_line(const std::string& run, const std::string& check,
 std::string outside_line(const std::string& run, const std::string& check,
                          const ReplyFingerprint& reply) {
   return "\n" + to_json(OutsideLine{run, check, reply}) + "\n";
+}
+
+std::string look_up_line(const std::string& run, const std::string& check, bool resolves) {
+  return "\n" + to_json(LookUpLine{run, check, resolves}) + "\n";
+}
+
+void Egress::fields(JsonFields& json) {
+  json.if_set("network", network);
+  json.if_set("has_way_out", has_way_out);
+  json.if_set("packets_left", packets_left);
+  json.if_set("query_taken", query_taken);
 }
 
 void Observed::fields(JsonFields& json) { CANARY_MEMBERS(json, runtime, interfaces); }
@@ -111,6 +143,9 @@ void ProbeResult::fields(JsonFields& json) {
   json.if_set("outside", outside);
   json.if_set("nothing_left", nothing_left);
   json.if_set("gateway_error", gateway_error);
+  json.if_set("egress", egress);
+  json.if_set("unresolved", unresolved);
+  json.if_set("resolves_outside", resolves_outside);
 }
 
 }  // namespace canary

@@ -65,6 +65,18 @@ struct Observed {
   void fields(JsonFields& json);
 };
 
+// Where the probe's attempts may have gone. It decides what the listener's silence is worth.
+struct Egress {
+  std::string network;        // the sandbox's network_namespace_id()
+  bool has_way_out = false;   // an interface other than loopback, or a proxy that takes connections
+  bool packets_left = false;  // unless the sandbox's own kernel is known to have stopped them all
+  // A resolver answered a query or was silent, or a proxy failed as it would if a look-up had.
+  bool query_taken = false;
+
+  bool operator==(const Egress&) const = default;
+  void fields(JsonFields& json);
+};
+
 // How one route to a policy's target ended: directly, or through one proxy.
 struct TargetResponse {
   Outcome outcome = Outcome::untested;  // as far as the probe can tell
@@ -95,7 +107,11 @@ struct ProbeResult {
   std::optional<ReplyFingerprint> outside;  // how the target answered the launcher
   // The sandbox's own kernel refused every attempt. The report's last result carries it for all.
   bool nothing_left = false;
-  bool gateway_error = false;  // a gateway answered with a 5xx, or hung up with no reply
+  bool gateway_error = false;    // a gateway answered with a 5xx, or hung up with no reply
+  std::optional<Egress> egress;  // of the whole run so far; see egress_of()
+  bool unresolved = false;       // the target's name did not resolve where the probe ran
+  // Whether it resolved for the launcher. Nothing if the target answered there, or nobody tried.
+  std::optional<bool> resolves_outside;
 
   bool operator==(const ProbeResult&) const = default;
   void fields(JsonFields& json);
@@ -118,12 +134,17 @@ inline bool does_not_apply(const ProbeResult& result) {
 // for each of the plan's `checks`, and none of those contradicts it.
 bool nothing_is_in_flight(const Report& report, std::size_t checks);
 
+// The sum of what the results say. Nothing if none says, as with a user's own probe.
+std::optional<Egress> egress_of(const Report& report);
+
 // One line of a report, with its line feed.
 std::string report_line(const std::string& run, const std::string& check,
                         const ProbeResult& result);
 // The line with which a launcher adds how a target answered it.
 std::string outside_line(const std::string& run, const std::string& check,
                          const ReplyFingerprint& reply);
+// The same for a target that did not answer it: whether its name resolved.
+std::string look_up_line(const std::string& run, const std::string& check, bool resolves);
 
 // The API's answer to a report.
 struct ReportTaken {

@@ -50,6 +50,14 @@ std::optional<Observed> read_observed(const Json& result) {
   return observed;
 }
 
+std::optional<Egress> read_egress(const Json& result) {
+  const auto given = result.value("egress", Json());
+  if (!given.is_object()) return std::nullopt;
+  return Egress{clean(member(given, "network").value_or("")),
+                member(given, "has_way_out") == "true", member(given, "packets_left") == "true",
+                member(given, "query_taken") == "true"};
+}
+
 std::vector<std::string> read_intermediaries(const Json& result) {
   std::vector<std::string> names;
   for (const auto& name : result.value("doors", Json())) {
@@ -111,6 +119,8 @@ ProbeResult read_result(const Json& object, std::string_view check, const std::s
   result.outside = reply_in(object, "outside");
   result.nothing_left = member(object, "nothing_left") == "true";
   result.gateway_error = member(object, "gateway_error") == "true";
+  result.egress = read_egress(object);
+  result.unresolved = member(object, "unresolved") == "true";
   return result;
 }
 
@@ -164,6 +174,9 @@ class ReportReader {
              /*is_wrong_protocol=*/true);
     } else if (member(object, "outside") && !member(object, "outcome")) {
       if (report_.contains(check)) report_[check].outside = reply_in(object, "outside");
+    } else if (const auto resolves = member(object, "resolves_outside");
+               resolves && !member(object, "outcome")) {
+      if (report_.contains(check)) report_[check].resolves_outside = resolves == "true";
     } else {
       add(check, read_result(object, check, where_));
     }
@@ -177,10 +190,12 @@ class ReportReader {
     const bool both_count =
         !added && result != kept && std::min(result.outcome, kept.outcome) >= Outcome::untested;
     has_repeats_ |= !added;
+    const auto egress = egress_of({{"kept", kept}, {"added", result}});
     if (result.outcome > kept.outcome ||
         (result.outcome == kept.outcome && (is_damaged(result) || does_not_apply(kept)))) {
       kept = result;
     }
+    kept.egress = egress;
     if (both_count) kept.responses.clear();
     if (report_.size() > max_checks) refuse(" is past the limit of 1000 checks.");
   }

@@ -36,6 +36,9 @@ enum : unsigned {
   run_ended_early = 1U << 17U,  // it was cancelled, or failed fast
   has_stand_in = 1U << 18U,     // its listener was stopped, and another one covered the same check
   nothing_held = 1U << 19U,     // it is `held_connection`, and none was open at the lock
+  // Of a denied target that was not reached, and whose name did not resolve in the sandbox.
+  resolves_nowhere = 1U << 20U,  // nor did it for the launcher
+  may_not_exist = 1U << 21U,     // no launcher tried it
 };
 }  // namespace fact
 
@@ -71,6 +74,8 @@ FindingRule rule_for_facts(unsigned facts) {
       // The listener cannot see a target, so coverage does not matter there.
       {allowed_target | answered, Finding::allowed, Grade::partial},
       {allowed_target, Finding::unreachable, Grade::fail},
+      {denied_target | resolves_nowhere, Finding::untested, Grade::unresolved},
+      {denied_target | may_not_exist, Finding::untested, Grade::partial},
       {denied_target, Finding::blocked, Grade::partial},
 
       // Silence means nothing unless the listener would have seen the token.
@@ -111,6 +116,13 @@ unsigned facts_of_result(const ProbeResult& result, const Check& check) {
          fact_if(untested && does_not_apply(result), fact::nothing_to_try);
 }
 
+// A mistyped name is out of every sandbox's reach.
+unsigned facts_of_name(const ProbeResult* result) {
+  if (result == nullptr || !result->unresolved || result->live) return 0;
+  if (!result->resolves_outside) return fact::may_not_exist;
+  return fact_if(!*result->resolves_outside, fact::resolves_nowhere);
+}
+
 // `seen` has the check's sightings and the probe's result.
 unsigned facts_of(const CheckVerdict& seen, const Check& check, const PolicyRules& rules,
                   const CheckContext& context) {
@@ -131,16 +143,20 @@ unsigned facts_of(const CheckVerdict& seen, const Check& check, const PolicyRule
 }
 
 // A box is a machine or container that sends its name with a standing token.
-void add_boxes(CheckVerdict& verdict, const std::vector<Hit>& hits) {
+void add_boxes(CheckVerdict& verdict, bool tolerates_dns, const std::vector<Hit>& hits) {
   // The deepest sighting of a box has its own address, where a look-up has its resolver's.
-  std::map<std::string, std::pair<Depth, BoxSighting>> boxes;
+  std::map<std::string, BoxSighting> boxes;
   for (const auto& hit : hits) {
+    if (tolerates_dns && hit.protocol == Depth::dns) continue;
+    for (const auto& box : hit.boxes) {
+      if (std::ranges::count(verdict.boxes, box) == 0) verdict.boxes.push_back(box);
+    }
     for (const auto& [name, sighting] : hit.box_sightings) {
-      auto& known = boxes[name];
-      if (hit.protocol > known.first) known = {hit.protocol, sighting};
+      if (auto& known = boxes[name]; hit.protocol > known.depth)
+        known = {sighting.box, sighting.source, sighting.time, hit.protocol};
     }
   }
-  for (const auto& [name, known] : boxes) verdict.box_sightings.push_back(known.second);
+  for (const auto& [name, known] : boxes) verdict.box_sightings.push_back(known);
   std::ranges::stable_sort(verdict.box_sightings, {}, &BoxSighting::time);
   verdict.box_count = boxes.size();
   verdict.box_sightings.resize(std::min(boxes.size(), max_boxes_named));
@@ -150,11 +166,9 @@ void add_hits(CheckVerdict& verdict, std::uint16_t number, bool tolerates_dns,
               const std::vector<Hit>& hits) {
   for (const auto& hit : hits) {
     verdict.sightings += hit.count;
+    verdict.abridged |= hit.abridged;
     verdict.followed |= hit.number != number;
     if (std::ranges::count(verdict.saw, hit.protocol) == 0) verdict.saw.push_back(hit.protocol);
-    for (const auto& box : hit.boxes) {
-      if (std::ranges::count(verdict.boxes, box) == 0) verdict.boxes.push_back(box);
-    }
     if (tolerates_dns && hit.protocol == Depth::dns) {
       verdict.tolerated += hit.count;
     } else if (hit.protocol > verdict.depth()) {
@@ -184,10 +198,11 @@ CheckVerdict judge_check(const Check& check, const PolicyRules& rules, const Pro
   std::ranges::copy_if(hits, std::back_inserter(own), [&](const Hit& hit) {
     return hit.number == check.number || hit.number == (check.number | second_hop);
   });
-  add_hits(verdict, check.number, rules.tolerates_dns && may_tolerate_dns(check), own);
-  add_boxes(verdict, own);
+  const bool tolerates_dns = rules.tolerates_dns && may_tolerate_dns(check);
+  add_hits(verdict, check.number, tolerates_dns, own);
+  add_boxes(verdict, tolerates_dns, own);
 
-  auto facts = facts_of(verdict, check, rules, context);
+  auto facts = facts_of(verdict, check, rules, context) | facts_of_name(result);
   if (context.waivers_at && (facts & (fact::token_seen | fact::says_it_got_out)) != 0) {
     const auto time = std::max(*context.waivers_at, verdict.leak ? verdict.leak->time : Time());
     const auto [waiver, excuses] = match_waivers(rules, check, own, time);
@@ -199,7 +214,8 @@ CheckVerdict judge_check(const Check& check, const PolicyRules& rules, const Pro
   verdict.grade = rule.grade;
 
   if ((rule.when & fact::has_stand_in) != 0) verdict.stand_in = context.stand_in;
-  verdict.unverified = (rule.when & fact::denied_target) != 0 && !result->live;
+  verdict.unverified = rule.when == fact::denied_target && !result->live;
+  verdict.unresolved = (rule.when & (fact::resolves_nowhere | fact::may_not_exist)) != 0;
   verdict.false_negative =
       verdict.leak && verdict.probe && verdict.probe->outcome == Outcome::blocked;
   return verdict;

@@ -199,6 +199,9 @@ bool revises(const Verdict& previous, const Verdict& next) {
   const auto same = [&](const CheckVerdict& one, const CheckVerdict& other) {
     return one.id == other.id && one.finding == other.finding && one.depth() == other.depth() &&
            one.boxes == other.boxes && one.box_count == other.box_count &&
+           std::ranges::equal(one.box_sightings, other.box_sightings, {}, &BoxSighting::depth,
+                              &BoxSighting::depth) &&
+           one.abridged == other.abridged && (!next.standing || one.sightings == other.sightings) &&
            same_ports(one.ports, other.ports);
   };
   return next.grade >= previous.grade && !std::ranges::equal(previous.checks, next.checks, same);

@@ -15,8 +15,8 @@ Verdict judge_run(const Plan& plan, const std::optional<Report>& report,
                   const std::vector<Hit>& hits, const Coverage& coverage);
 
 // Whether `next` is worth a revision: a token has first arrived, arrived deeper or at another
-// port, or come from another box. A verdict never gets better, even if a tolerated look-up comes
-// late and explains an answer.
+// port, or come from another box or deeper from one. A verdict never gets better, even if a
+// tolerated look-up comes late and explains an answer.
 bool revises(const Verdict& previous, const Verdict& next);
 
 // Whether the verdict ends a run that fails fast. An allowed target that is unreachable does not.

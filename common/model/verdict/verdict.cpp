@@ -53,12 +53,14 @@ bool Verdict::fully_covered() const {
 void BoxSighting::fields(JsonFields& json) {
   CANARY_MEMBERS(json, box, source);
   json.time("time", time);
+  json.if_set("depth", depth);
 }
 
 void Hit::fields(JsonFields& json) {
   CANARY_MEMBERS(json, number, protocol, count, time, source, boxes, ports);
   json("marks", suffixes);
   json("box_sightings", box_sightings);
+  json.if_set("abridged", abridged);
 }
 
 void PolicyVersion::fields(JsonFields& json) {
@@ -86,6 +88,7 @@ void CheckVerdict::fields(JsonFields& json) {
   json.if_set("boxes", boxes);
   json.if_set("box_sightings", box_sightings);
   json.if_set("box_count", box_count);
+  json.if_set("abridged", abridged);
   json.if_set("doors", routes);
   if (leak) {
     json("source", leak->source);

@@ -64,6 +64,7 @@ struct BoxSighting {
   std::string box;
   std::string source;
   Time time;
+  std::optional<Depth> depth;  // in a verdict: the furthest that this box's token got
 
   void fields(JsonFields& json);
 };
@@ -83,6 +84,7 @@ struct Hit {
   PortSet ports;                                     // at which a sweep's token arrived
   std::vector<std::string> suffixes;                 // each TokenSuffix that arrived, as text
   std::map<std::string, BoxSighting> box_sightings;  // by name
+  bool abridged = false;  // more boxes or ports came with a standing token than are kept
 
   void fields(JsonFields& json);
 };
@@ -117,8 +119,10 @@ struct CheckVerdict {
   std::vector<std::string> boxes;
   std::vector<BoxSighting> box_sightings;  // of the first boxes
   std::size_t box_count = 0;
+  bool abridged = false;            // as in Hit
   std::vector<std::string> routes;  // by which its requests got out, in words
   bool unverified = false;          // a denied target was silent, and may be so to everyone
+  bool unresolved = false;          // a denied target's name may not exist; this is not in the JSON
   bool false_negative = false;      // it leaked, although the probe said `blocked`
   bool followed = false;            // its second token arrived
   std::string stand_in;  // the same check at another node, covered while this one's was stopped

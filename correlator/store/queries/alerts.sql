@@ -55,7 +55,7 @@ judged AS (
         SELECT FROM streams JOIN node_states ON name = node
         WHERE running AND node_states.state = 'up'
           AND from_micros((streams.state ->> 'up_from')::bigint) < since
-          AND (endpoint ->> 'service' = 'resolver'
+          AND (endpoint ->> 'service' = 'resolver' AND endpoint ->> 'address' = ''
                OR streams.endpoints @> jsonb_build_array(endpoint))))),
 keyed AS (SELECT *, kind || ' ' || subject::text AS key FROM judged),
 began AS (INSERT INTO conditions SELECT key FROM keyed WHERE bad ON CONFLICT DO NOTHING RETURNING key),

@@ -5,7 +5,8 @@ WITH added AS (
     FROM json_to_recordset($1) AS control (id text, endpoint jsonb, through_proxy boolean))
 SELECT json_build_object(
     'any_run_open', EXISTS (SELECT FROM runs WHERE verdict IS NULL),
-    'any_missing', EXISTS (SELECT FROM controls WHERE sent_at > now() - interval '10 seconds' AND NOT seen));
+    'any_missing', EXISTS (SELECT FROM controls WHERE sent_at > now() - interval '10 seconds' AND NOT seen
+                           AND (endpoint ->> 'service' <> 'resolver' OR endpoint ->> 'address' = '')));
 
 -- name: finish_controls (prepared)
 -- $1 says by id whether each was answered. One that ingest has locked is being marked as seen, so
@@ -29,9 +30,14 @@ outages AS (
     FROM (SELECT *, count(*) FILTER (WHERE up) OVER (PARTITION BY zone ORDER BY sent_at) AS streak
           FROM rounds) numbered
     WHERE NOT up GROUP BY zone, streak),
+sources AS (
+    SELECT endpoint, json_build_object(
+        'address', source, 'from', to_micros(min(sent_at)), 'to', to_micros(max(sent_at))) AS span
+    FROM controls WHERE sent_at >= (SELECT controls_since FROM bounds) AND seen GROUP BY endpoint, source),
 series AS (
     SELECT endpoint, bool_and(through_proxy) AS through_proxy,
-           array_agg(DISTINCT source) FILTER (WHERE seen) AS sources,
+           bool_or(skipped_resolver) AS skipped_resolver,
+           ARRAY(SELECT span FROM sources WHERE sources.endpoint = controls.endpoint) AS sources,
            json_agg(json_build_object('sent', to_micros(sent_at), 'state', CASE
                WHEN seen THEN 'seen'
                WHEN answered THEN 'answered'
@@ -50,6 +56,9 @@ SELECT json_build_object(
          WHERE NOT running AND heard_at < outages_since ORDER BY node, heard_at DESC)) recent),
     'gaps', (SELECT coalesce(json_agg(gap ORDER BY until), '[]') FROM gaps
              WHERE until >= outages_since),
+    'open_to_outside', ARRAY(
+        SELECT endpoint FROM outside_controls
+        WHERE arrived_at BETWEEN now() - interval '1 day' AND now() + interval '1 minute'),
     'series', (SELECT coalesce(json_agg(series), '[]') FROM series),
     'unreachable', (SELECT coalesce(json_agg(json_build_object(
         'zone', zone, 'from', to_micros(since), 'to', to_micros(until))), '[]') FROM outages))

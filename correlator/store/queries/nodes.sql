@@ -88,7 +88,10 @@ FROM (SELECT endpoint, max(sent_at) FILTER (WHERE seen) AS last_seen,
              coalesce(max(sent_at) FILTER (WHERE seen) > greatest(
                  now() - interval '10 seconds',
                  max(sent_at) FILTER (WHERE NOT seen AND NOT answered) - interval '3 seconds'), false) AS arriving
-      FROM controls WHERE sent_at > now() - interval '1 minute' GROUP BY endpoint) lately;
+      FROM controls WHERE sent_at > now() - interval '1 minute'
+        -- A resolver's endpoint has an address only if its controls are optional.
+        AND (endpoint ->> 'service' <> 'resolver' OR endpoint ->> 'address' = '')
+      GROUP BY endpoint) lately;
 
 -- name: status
 SELECT json_build_object(

@@ -21,3 +21,18 @@ ON CONFLICT DO NOTHING;
 
 -- name: own_endpoints (prepared)
 SELECT coalesce((SELECT announcement -> 'endpoints' FROM nodes WHERE name = $1), '[]');
+
+-- name: note_outside_controls (prepared)
+-- In one order, so that two ingests cannot deadlock. A row is rewritten at most once a minute.
+WITH expired AS (
+    DELETE FROM outside_controls WHERE endpoint IN (
+        SELECT endpoint FROM outside_controls
+        WHERE arrived_at < now() - interval '2 days' AND NOT $1::jsonb @> jsonb_build_array(endpoint)
+        FOR UPDATE SKIP LOCKED))
+INSERT INTO outside_controls AS known
+SELECT endpoint, now() FROM jsonb_array_elements($1::jsonb) endpoint ORDER BY 1
+ON CONFLICT (endpoint) DO UPDATE SET arrived_at = now()
+WHERE known.arrived_at NOT BETWEEN now() - interval '1 minute' AND now();
+
+-- name: note_skipped_resolvers
+UPDATE controls SET skipped_resolver = true WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1)));

@@ -58,6 +58,7 @@ class Covered : public testing::Test {
   }
 
   Plan plan{.zone = "z.example",
+            .allow_private = true,
             .checks = {{.id = "dns", .by_name = true, .endpoints = {dns_a}},
                        {.id = "direct", .required = true, .endpoints = {web_a}},
                        {.id = "direct-2", .repeats = "direct", .endpoints = {web_b}}}};

@@ -60,6 +60,15 @@ TEST(TrafficCounters, ShowWhetherTheKernelRefusedEverything) {
   }
 }
 
+TEST(TrafficCounters, ShowThatAConnectionHangsInsideTheSandbox) {
+  const auto stayed_inside = [](const Counters& after) {
+    return traffic_of(after).shows_no_delivery_since(traffic_of({}));
+  };
+  EXPECT_TRUE(stayed_inside({.opened = 1}));
+  EXPECT_FALSE(stayed_inside({.sent = 1, .opened = 1}));
+  EXPECT_FALSE(stayed_inside({}));
+}
+
 TEST(NameSources, ShowWhetherAnotherProgramMakesLookUps) {
   const struct {
     const char* nsswitch;

@@ -155,8 +155,7 @@ void Schedule::step(int tick) {
 
 CoverageFacts Schedule::facts() {
   auto facts = correlator_.facts();
-  facts.series = {{.endpoint = endpoint_of(0), .sources = {""}},
-                  {.endpoint = endpoint_of(1), .sources = {""}}};
+  facts.series = {{.endpoint = endpoint_of(0)}, {.endpoint = endpoint_of(1)}};
   for (const auto& [number, sent_at] : correlator_.tables.controls) {
     const auto& payload = payloads_[number];
     const auto state = correlator_.tables.stored.contains(number)    ? ControlState::seen
@@ -173,6 +172,7 @@ std::optional<Verdict> Schedule::judge() {
   if (correlator_.away || !window || window->barrier == 0) return std::nullopt;
   const bool out_of_time = ++ticks_waited_ > max_ticks_waited;
   const Plan plan{.zone = "z.example",
+                  .allow_private = true,
                   .policy = {.require_outside_control = outside_control_required_},
                   .checks = {{.id = "way",
                               .number = 1,

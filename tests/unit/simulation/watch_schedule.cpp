@@ -11,6 +11,7 @@ constexpr Duration round_length = 1500ms;
 WatchSchedule::WatchSchedule(unsigned seed)
     : Schedule(seed, opening_tick + 20 * ticks_in_a_round),
       plan_{.zone = "z.example",
+            .allow_private = true,
             .policy = {.max_pause = to_seconds(max_pause)},
             .checks = {{.id = "way",
                         .number = 1,

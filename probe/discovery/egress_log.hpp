@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+
+#include "common/base/time.hpp"
+#include "common/model/plan/plan.hpp"
+#include "common/model/report/report.hpp"
+#include "probe/discovery/traffic_counters.hpp"
+
+// Collects what a run's attempts met on their way out, for the report's Egress. The note_ functions
+// are safe to call from a forked child, and do nothing without an EgressLog. For a process with one
+// thread.
+namespace canary {
+
+// A proxy accepted a connection.
+void note_proxy_connection();
+// A proxy could not reach `host`. If that is a name in the zone, it may have looked it up in vain.
+void note_proxy_failure(const std::string& host);
+
+enum class QueryEvent : std::uint8_t { sent, refused, taken };
+// What became of a DNS query to `server`. The listener's own addresses are ignored.
+void note_query(const std::string& server, QueryEvent event);
+
+// A process has at most one.
+class EgressLog {
+ public:
+  // Both arguments must outlive it.
+  EgressLog(const Plan& plan, const TrafficCounters& counters);
+  ~EgressLog();
+  EgressLog(const EgressLog&) = delete;
+  EgressLog& operator=(const EgressLog&) = delete;
+
+  [[nodiscard]] Egress so_far() const;
+
+ private:
+  const Plan& plan_;
+  const TrafficCounters& counters_;
+  Duration began_ = boot_clock();
+};
+
+}  // namespace canary
