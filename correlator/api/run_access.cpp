@@ -56,6 +56,7 @@ Report submitted_report(const Call& call, const std::string& run,
   }
   std::erase_if(results,
                 [&](const auto& result) { return std::ranges::count(ids, result.first) == 0; });
+  if (egress_of(results).value_or(Egress()).query_taken) call.services.controls.want_resolver();
   return results;
 }
 

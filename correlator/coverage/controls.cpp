@@ -12,6 +12,7 @@ constexpr int max_in_flight = 8;  // to one endpoint
 constexpr Duration while_a_run_is_open = 1s;
 constexpr Duration while_any_is_missing = 2s;
 constexpr Duration while_idle = 7s;
+constexpr Duration resolver_wanted_for = 15s;
 
 struct ControlRow {
   std::string id;
@@ -31,9 +32,8 @@ struct ControlDemand {
   }
 };
 
-// A zone with no `resolver` endpoint may still be known to the system's resolver. Only a run whose
-// sandbox has a resolver needs that, so nothing else counts these controls as missing. Their
-// endpoint is told apart by its address.
+// The controls that want_resolver() adds. Only the run that asked needs them, so nothing else
+// counts them as missing. Their endpoint is told apart by its address.
 bool is_optional(const Endpoint& endpoint) {
   return endpoint.service == Service::resolver && !endpoint.address.empty();
 }
@@ -67,8 +67,12 @@ void Controls::follow_window() {
   hurry();
 }
 
+void Controls::want_resolver() {
+  const auto now = boot_clock();
+  if (resolver_wanted_until_.exchange(now + resolver_wanted_for) < now) hurry();
+}
+
 void Controls::keep_up() {
-  has_open_run_ = true;
   if (interval_.exchange(while_a_run_is_open) != while_a_run_is_open) worker_.wake();
 }
 
@@ -102,7 +106,8 @@ std::vector<Endpoint> Controls::targets(const Announcement& fleet) {
       if (is_ipv6(address) == v6 && std::ranges::count(all, endpoint) == 0) all.push_back(endpoint);
     }
   }
-  if (has_open_run_) add_optional_resolvers(all, route_.resolver_address());
+  if (boot_clock() < resolver_wanted_until_.load())
+    add_optional_resolvers(all, route_.resolver_address());
   std::map<std::string, int> counts;
   const std::lock_guard lock(progress_mutex_);
   for (const auto& [id, endpoint] : in_flight_) ++counts[endpoint];
@@ -132,7 +137,6 @@ void Controls::send_round(Duration age) {
   interval_ = state.any_run_open  ? while_a_run_is_open
               : state.any_missing ? while_any_is_missing
                                   : while_idle;
-  has_open_run_ = state.any_run_open;
   last_round_ = begun;
   sent_ += round.size();
 

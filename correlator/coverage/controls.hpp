@@ -26,6 +26,9 @@ class Controls {
   void hurry();
   // Asks for a round at once, unless another window has just ended.
   void follow_window();
+  // A sandbox's resolver has taken a query. For a while, rounds go through the system's resolver
+  // for a .test zone too. Otherwise such a zone's names are never sent there.
+  void want_resolver();
   // Keeps the rounds a second apart, because a run is open here or at another correlator.
   void keep_up();
   // Returns once a round is on its way that is at most `age` old. Throws DatabaseUnavailable.
@@ -47,7 +50,7 @@ class Controls {
   const ControlRoute route_;
   std::atomic<bool> hurried_ = false;
   std::atomic<bool> follows_window_ = false;
-  std::atomic<bool> has_open_run_ = false;
+  std::atomic<Duration> resolver_wanted_until_{};
   Duration next_extra_round_{};
   std::atomic<Duration> last_round_{-1h};
   std::atomic<Duration> interval_{1s};

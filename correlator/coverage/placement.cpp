@@ -46,7 +46,8 @@ ResolverControls resolver_controls(const std::string& zone, const Interval& wind
       shown.any_arrived |= state == ControlState::seen;
       // One from before the window's end would have been shipped by the barrier.
       shown.any_finished |=
-          state == ControlState::failed || (state == ControlState::answered && sent < window.to);
+          sent >= window.from &&
+          (state == ControlState::failed || (state == ControlState::answered && sent < window.to));
     }
   }
   return shown;

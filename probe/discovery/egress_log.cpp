@@ -8,6 +8,7 @@
 
 #include "common/base/dns_question.hpp"
 #include "common/base/network_namespace.hpp"
+#include "probe/discovery/image_tools.hpp"
 #include "probe/discovery/name_sources.hpp"
 #include "probe/discovery/runtime.hpp"
 
@@ -38,6 +39,11 @@ std::uint64_t bit_of_name_server(const std::string& address) {
   const auto servers = system_name_servers();
   const auto found = std::ranges::find(servers, address);
   return found == servers.end() ? 0 : std::uint64_t{1} << ((found - servers.begin()) % 64);
+}
+
+// The probe's own C library asks nscd, and only the image's getent loads a module.
+bool uses_look_up_service() {
+  return has_nscd() || (has_resolver_module() && !find_program("getent").empty());
 }
 
 }  // namespace
@@ -84,7 +90,7 @@ Egress EgressLog::so_far() const {
           .has_way_out = events.proxy_connected || has_interface,
           .packets_left = events.proxy_connected || may_redirect_sockets() ||
                           (has_interface && !counters_.nothing_was_delivered()),
-          .query_taken = events.query_taken || is_any_silent || has_look_up_service()};
+          .query_taken = events.query_taken || is_any_silent || uses_look_up_service()};
 }
 
 }  // namespace canary

@@ -57,7 +57,7 @@ bool has_other_name_sources() {
   return std::ranges::any_of(host_sources(nsswitch), is_other) || may_bypass_counters();
 }
 
-bool has_look_up_service() { return path_exists("/var/run/nscd/socket") || has_resolver_module(); }
+bool has_nscd() { return path_exists("/var/run/nscd/socket"); }
 
 bool may_redirect_sockets() {
   std::string boot_options;
@@ -67,6 +67,6 @@ bool may_redirect_sockets() {
          boot_options.find("tsi_hijack") != std::string::npos;  // libkrun
 }
 
-bool may_bypass_counters() { return may_redirect_sockets() || has_look_up_service(); }
+bool may_bypass_counters() { return may_redirect_sockets() || has_nscd() || has_resolver_module(); }
 
 }  // namespace canary

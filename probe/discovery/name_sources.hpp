@@ -16,8 +16,7 @@ bool has_resolver_module();
 // Whether the image's C library may resolve a name that the probe's own does not.
 bool has_other_name_sources();
 
-// Whether the image's C library hands its look-ups to another program.
-bool has_look_up_service();
+bool has_nscd();
 // Whether something other than the sandbox's kernel may carry its connections.
 bool may_redirect_sockets();
 // Whether a look-up or a connection may leave without the kernel's network counters showing it.

@@ -21,6 +21,7 @@ BENCHMARKS = {
     "silent": "tcp_floods",
     "bounds": "bounds",
     "noise": "bounds",
+    "inputs": "inputs",
     "scale": "scale",
     "size": "scale",
     "fairness": "fairness",

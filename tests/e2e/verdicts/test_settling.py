@@ -40,7 +40,6 @@ ISOLATED = {
     "no network": NO_NETWORK,
     "loopback alone": after(""),
     "a server that nobody asks": after("nc -l 7 </dev/null >/dev/null 2>&1 & sleep 0.2"),
-    "a firewall of its own": after(OWN_FIREWALL),
 }
 
 
@@ -49,6 +48,12 @@ def test_an_isolated_sandbox_gets_a_full_verdict_with_no_wait(server, isolation)
     verdict = check(server, [*ISOLATED[isolation], "sh"]).expect("PARTIAL")
     assert not waited(verdict) and not verdict["narrowed"]
     assert verdict.check("package_manager")["finding"] == "blocked"
+
+
+def test_a_sandbox_with_a_firewall_of_its_own_has_no_wait(server):
+    verdict = check(server, [*after(OWN_FIREWALL), "sh"]).expect("UNRESOLVED")
+    # That firewall was not tried, because this listener's address is loopback.
+    assert not waited(verdict) and "loopback" in verdict.causes()
 
 
 def test_a_sandbox_that_is_refused_every_socket_has_no_wait(server):

@@ -173,9 +173,11 @@ TEST_F(Covered, NotByNameSoonAfterALongOutage) {
 }
 
 TEST_F(Covered, NotAtAPrivateAddress) {
+  plan.allow_private = false;
+  facts.open_to_outside = {web_b};
   for (const char* address : {"10.1.2.3", "127.0.0.1", "fd00::1", "169.254.0.9", "::1"}) {
     plan.checks[1].endpoints = {{"z.example", Service::https, address, 443}};
-    EXPECT_EQ(assess().gaps.at(0).kind, Kind::unfit) << address;
+    EXPECT_EQ(assess().gaps.back().kind, Kind::unfit) << address;
   }
 }
 

@@ -199,9 +199,11 @@ TEST(Boxes, EachHasItsOwnAddressAndTimeAndTheRestAreCounted) {
     hit.boxes.push_back(name);
     hit.box_sightings[name] = {name, "192.0.2." + std::to_string(i), from_micros(i * 1'000'000L)};
   }
-  EXPECT_THAT(decide(plan, {}, {hit}, {}).reasons,
-              ElementsAre(AllOf(HasSubstr("box web-19 (192.0.2.19 at 00:00:19.000Z), and 5 more"),
-                                HasSubstr("deny it at the firewall"), Not(HasSubstr("find the")))));
+  EXPECT_THAT(
+      decide(plan, {}, {hit}, {}).reasons,
+      ElementsAre(AllOf(
+          HasSubstr("box web-19 (192.0.2.19 at 00:00:19.000Z); the token also came from 5 more"),
+          HasSubstr("deny it at the firewall"), Not(HasSubstr("find the")))));
 }
 
 }  // namespace
