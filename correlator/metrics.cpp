@@ -58,16 +58,16 @@ Metrics correlator_metrics(Services& services) {
   all.add("controls_sent_total", "Controls that this process sent.", services.controls.sent());
   all.add("api_refused_total", "Requests that the API had no room for.",
           services.refused_requests.load());
-  bool answers = true;
+  bool is_up = !services.database_fault();
   try {
-    auto transaction = services.store.begin();
+    auto transaction = services.store.begin_briefly();
+    all.add("verdicts_overdue", "Runs whose verdicts should have come by now.",
+            services.judge.count_overdue(transaction));
     add_from_database(all, transaction);
-  } catch (const DatabaseUnavailable&) {
-    answers = false;
-  } catch (const DatabaseSetupError&) {
-    answers = false;
+  } catch (const DatabaseFault&) {
+    is_up = false;
   }
-  all.add("database_up", "Whether PostgreSQL answers, and can be written to.", answers);
+  all.add("database_up", "Whether PostgreSQL answers, and can be written to.", is_up);
   return all;
 }
 

@@ -3,8 +3,8 @@
 #include "common/net/metrics.hpp"
 #include "correlator/services.hpp"
 
-// The correlator's samples for /metrics. None names an environment, because that route takes no
-// key. It queries the database, so call it from a thread that may block.
+// The correlator's samples for /metrics. None names an environment, because a metrics key may
+// read no more than counts. It queries the database, so call it from a thread that may block.
 namespace canary {
 
 Metrics correlator_metrics(Services& services);

@@ -1,5 +1,7 @@
 #include "correlator/services.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "common/base/log.hpp"
@@ -48,6 +50,7 @@ Services::Services(const CorrelatorSettings& given)
   alerts.start();
   upkeep_.start("upkeep", [this] {
     prepare();
+    thin_controls(store);
     apply_retention(store, signing_key, settings.retention, settings.hold_down);
     return retention_interval;
   });
@@ -78,8 +81,39 @@ std::string Services::receive(const std::string& node, std::string_view shipment
   return encode_reply(ingested->reply);
 }
 
+std::optional<std::string> Services::database_fault() {
+  try {
+    store.require_prepared();
+    store.require_writable();
+    return std::nullopt;
+  } catch (const DatabaseFault& fault) {
+    return fault.what();
+  }
+}
+
+api::ServerStatus Services::status() {
+  auto fault = database_fault();
+  try {
+    auto transaction = store.begin_briefly();
+    auto status = transaction.get<api::ServerStatus>("status");
+    status.verdicts_overdue = judge.count_overdue(transaction);
+    status.database_fault = std::move(fault);
+    return status;
+  } catch (const DatabaseFault& failure) {
+    throw Refusal(503, fault.value_or(failure.what()));
+  }
+}
+
 void Services::require_ready() {
-  auto transaction = store.begin();
+  // A fault of the database comes first, because it stops the controls too.
+  if (const auto fault = database_fault()) throw Refusal(503, *fault);
+  auto transaction = store.begin_briefly();
+  // One environment's long queue delays no other, so it must not take the server out of service.
+  if (!judge.is_clearing_a_backlog() && judge.count_overdue(transaction) > 0) {
+    throw Refusal(503, fmt::format("Verdicts are over {} s overdue.\nRead the server's log, and "
+                                   "look in pg_stat_activity for a session that holds a lock.",
+                                   overdue_after.count()));
+  }
   const auto known = load_fleet(transaction, fleet);
   const auto open = transaction.get<std::vector<Endpoint>>("endpoints_open");
   const auto stopped = transaction.get<std::vector<Endpoint>>("endpoints_stopped");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/api/nodes.hpp"
 #include "correlator/coverage/controls.hpp"
 #include "correlator/coverage/port_controls.hpp"
 #include "correlator/settings.hpp"
@@ -21,7 +22,12 @@ class Services {
   // DatabaseUnavailable.
   std::string receive(const std::string& node, std::string_view shipment);
 
-  // Throws, with the cause, unless the controls of the required checks are arriving.
+  // Why the database cannot be written, with a remedy; nothing if it can.
+  std::optional<std::string> database_fault();
+  // Throws a Refusal if the database cannot even be read.
+  api::ServerStatus status();
+  // Throws, with the cause, unless the database can be written, verdicts come in time, and the
+  // controls of the required checks are arriving. The cause names no environment and no run.
   void require_ready();
 
   const CorrelatorSettings& settings;

@@ -26,7 +26,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
   /readyz:
     get:
-      summary: "200 while the database answers and the required controls arrive"
+      summary: "200 while the database can be written, no verdict is overdue and the required controls arrive"
       security: []
       responses:
         "200":
@@ -966,7 +966,7 @@ paths:
               schema:
                 type: object
                 required: [time, schema_version, database_bytes, runs_open, environments_overdue,
-                  alerts_pending]
+                  alerts_pending, verdicts_overdue, database_fault]
                 properties:
                   time: {type: string}
                   schema_version: {type: integer}
@@ -974,6 +974,10 @@ paths:
                   runs_open: {type: integer}
                   environments_overdue: {type: integer}
                   alerts_pending: {type: integer}
+                  verdicts_overdue: {type: integer, description: Runs whose verdicts should have come by now}
+                  database_fault:
+                    description: Why the database cannot be written, and on a second line the remedy
+                    type: [string, "null"]
                   clock_steps:
                     description: Those of the database's clock in the last day, newest first, up to 10
                     type: array

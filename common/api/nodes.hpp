@@ -63,11 +63,13 @@ struct ServerStatus {
   std::int64_t environments_overdue = 0;
   std::int64_t alerts_pending = 0;
   std::vector<ClockStep> clock_steps;
+  std::int64_t verdicts_overdue = 0;
+  std::optional<std::string> database_fault;  // why it cannot be written, and then the remedy
 
   void fields(JsonFields& json) {
     json.time("time", time);
     CANARY_MEMBERS(json, schema_version, database_bytes, runs_open, environments_overdue,
-                   alerts_pending, clock_steps);
+                   alerts_pending, clock_steps, verdicts_overdue, database_fault);
   }
 };
 

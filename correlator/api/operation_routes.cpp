@@ -9,9 +9,7 @@
 namespace canary {
 namespace {
 
-HttpResponse show_status(Call& call) {
-  return json_response(call.services.store.get<RawJson>("status"));
-}
+HttpResponse show_status(Call& call) { return json_response(call.services.status()); }
 
 HttpResponse list_alerts(Call& call) {
   return json_response(api::AlertList{

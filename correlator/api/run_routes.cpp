@@ -4,7 +4,9 @@
 #include "common/model/report/report.hpp"
 #include "correlator/api/client_protocol.hpp"
 #include "correlator/api/run_access.hpp"
+#include "correlator/runs/damaged_runs.hpp"
 #include "correlator/runs/runs.hpp"
+#include "correlator/store/bad_rows.hpp"
 
 namespace canary {
 namespace {
@@ -40,7 +42,7 @@ std::map<std::string, std::string> require_labels(
 // A runtime or a network mode.
 std::string require_declared(const std::string& given, const char* key) {
   auto name = to_lower(trim(given));
-  if (!name.empty() && (name != printable(name, 100) || !find_token(name).empty())) {
+  if (!name.empty() && (name != printable_ascii(name, 100) || !find_token(name).empty())) {
     throw Refusal(422, std::string("'") + key + "' must be at most 100 characters of plain ASCII.");
   }
   return name;
@@ -88,8 +90,9 @@ HttpResponse begin_run(Call& call) {
   auto& services = call.services;
   services.controls.send_round(Controls::min_spacing);  // the one that comes before the window
   auto transaction = services.store.begin();
-  const auto plan = open_run(transaction, services.store.token_key(),
-                             load_fleet(transaction, services.fleet), request, call.key.id);
+  const auto plan =
+      open_run(transaction, services.store.token_key(), load_fleet(transaction, services.fleet),
+               request, call.key.id, services.settings.policy_signers);
   transaction.commit();
   services.controls.hurry();
   services.port_controls.add(plan);
@@ -133,18 +136,21 @@ HttpResponse report_run(Call& call) {
   const auto run = require_run(transaction, call.key, call.subject);
   if (transaction.get<bool>("is_watch", {run}))
     throw Refusal(409, "The run is a watch.\nSubmit the report of each round, and then end it.");
+  const auto heading = transaction.get<RunHeading>("run_heading", {run});
   std::vector<std::string> ids;
-  for (const auto& [number, id] :
-       transaction.get<std::map<std::string, std::string>>("run_check_ids", {run})) {
-    ids.push_back(id);
-  }
+  for (const auto& [number, id] : heading.check_ids) ids.push_back(id);
   const auto results = submitted_report(call, run, ids);
   // It has failed unprobed, and a script that goes on to report has done nothing wrong.
-  if (ids.empty()) return json_response(ReportTaken{run, 0});
+  if (ids.empty() && heading.damage.empty()) return json_response(ReportTaken{run, 0});
 
   const bool is_over = nothing_is_in_flight(results, ids.size());
-  if (!transaction.find<int>("take_report", {run, to_json(results), is_over}))
-    require_repeated_report(transaction, run, results);
+  bool is_taken = false;
+  const auto cause = try_row(transaction, [&] {
+    is_taken = transaction.find<int>("take_report", {run, to_json(results), is_over}).has_value();
+  });
+  // The launcher goes on to wait for the verdict, which gives the cause.
+  if (cause) note_damage(transaction, run, "its report could not be stored: " + *cause);
+  if (!cause && !is_taken) require_repeated_report(transaction, run, results);
   transaction.commit();
   if (!is_over) call.services.controls.hurry();
   call.services.judge.wake();

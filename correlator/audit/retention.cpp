@@ -1,6 +1,7 @@
 #include "correlator/audit/retention.hpp"
 
 #include "correlator/audit/chain.hpp"
+#include "correlator/coverage/reachability.hpp"
 
 namespace canary {
 namespace {
@@ -16,6 +17,13 @@ struct RetentionHorizon {
 };
 
 }  // namespace
+
+void thin_controls(Store& store) {
+  auto transaction = store.begin();
+  if (!transaction.get<bool>("lock_retention")) return;
+  transaction.run("thin_controls", {Duration(longest_control_spacing)});
+  transaction.commit();
+}
 
 void apply_retention(Store& store, const SigningKey& key, const Retention& retention,
                      Duration hold_down) {

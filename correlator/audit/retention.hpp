@@ -19,4 +19,8 @@ struct Retention {
 void apply_retention(Store& store, const SigningKey& key, const Retention& retention,
                      Duration hold_down);
 
+// Of each series of old controls that were all seen, or all failed, keeps the two ends. So the
+// coverage of a day costs about as much to store, load and assess as that of two minutes.
+void thin_controls(Store& store);
+
 }  // namespace canary

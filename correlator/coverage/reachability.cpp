@@ -8,9 +8,7 @@
 namespace canary {
 namespace {
 
-// Controls go out every second while a run is open. This allows for a retry and a busy machine.
-constexpr auto longest_spacing = 4s;
-static_assert(longest_spacing <= ClockStepDetector::unseen_step);
+static_assert(longest_control_spacing <= ClockStepDetector::unseen_step);
 constexpr auto longest_delivery = 2s;
 
 // The time between two controls that were seen.
@@ -18,6 +16,8 @@ struct ControlInterval {
   Interval interval;
   std::vector<Time> failed;
   bool awaited = false;  // a control in it may yet be seen, or fail
+  // From this time on it had controls that were seen and are not kept.
+  Time unbroken_from = far_future;
 };
 
 std::vector<ControlInterval> intervals_between_controls(const Endpoint& endpoint,
@@ -25,8 +25,12 @@ std::vector<ControlInterval> intervals_between_controls(const Endpoint& endpoint
   std::vector<ControlInterval> intervals{{{far_past, far_future}}};
   const auto series = std::ranges::find(facts.series, endpoint, &ControlSeries::endpoint);
   if (series == facts.series.end()) return intervals;
+  std::map<Time, Time> unbroken;  // from when, by its end
+  for (const auto& [from, to] : series->unbroken) unbroken[to] = from;
   for (const auto& [sent, state] : series->controls) {
     if (state == ControlState::seen) {
+      if (const auto span = unbroken.find(sent); span != unbroken.end())
+        intervals.back().unbroken_from = span->second;
       intervals.back().interval.to = sent;
       intervals.push_back({{sent, far_future}});
     }
@@ -82,7 +86,18 @@ bool stops_explain_missing_controls(const Intervals& stops, const ControlInterva
            std::ranges::any_of(stops, [&](const Interval& stop) { return stop.touches(delivery); });
   };
   return !stops.empty() && std::ranges::all_of(between.failed, met_a_stop) &&
-         total_length(in_window) - total_length(intersect(in_window, stops)) <= longest_spacing;
+         total_length(in_window) - total_length(intersect(in_window, stops)) <=
+             longest_control_spacing;
+}
+
+// A stop so short that no control met it. The controls around it are not kept, so they are taken to
+// be as far from it as they can be.
+Intervals around_stops(Intervals stops, const Intervals& in_window) {
+  for (auto& stop : stops) {
+    stop.from -= longest_control_spacing;
+    stop.to += longest_control_spacing;
+  }
+  return intersect(unite(std::move(stops)), in_window);
 }
 
 }  // namespace
@@ -98,7 +113,8 @@ Reachability assess_reachability(const Endpoint& endpoint, const Interval& windo
   // ports that it sweeps.
   if (endpoint.is_every_port()) return {.stopped = intersect(down.all_nodes, {window})};
   const bool listening = down.all_nodes.empty() || down.all_nodes.back().to != far_future;
-  const Interval near_window{window.from - longest_spacing, window.to + longest_spacing};
+  const Interval near_window{window.from - longest_control_spacing,
+                             window.to + longest_control_spacing};
   Reachability shown;
   for (const auto& between : intervals_between_controls(endpoint, facts)) {
     const auto whole = intersect({between.interval}, {near_window});
@@ -106,7 +122,12 @@ Reachability assess_reachability(const Endpoint& endpoint, const Interval& windo
     if (in_window.empty()) continue;
     const bool is_last = between.interval.to == far_future;
     shown.unsettled |= listening && (between.awaited || is_last) && !failed_while_up(between, down);
-    if (between.failed.empty() && between.interval.length() <= longest_spacing &&
+    if (between.failed.empty() && between.unbroken_from <= in_window.front().from) {
+      for (const auto& stop : around_stops(intersect(whole, down.all_nodes), in_window))
+        shown.stopped.push_back(stop);
+      continue;
+    }
+    if (between.failed.empty() && between.interval.length() <= longest_control_spacing &&
         intersect(whole, down.all_nodes).empty()) {
       continue;
     }

@@ -7,6 +7,9 @@
 // between two controls that were seen. Pure, and safe on any thread.
 namespace canary {
 
+// Controls go out every second while a run is open. This allows for a retry and a busy machine.
+constexpr auto longest_control_spacing = 4s;
+
 // What the controls show of one endpoint during one window. Times are cut to the window.
 struct Reachability {
   Intervals closed;        // not shown to be open, although its nodes were up

@@ -13,7 +13,9 @@
 #include "common/model/verdict/verdict.hpp"
 #include "correlator/decode/decode.hpp"
 #include "correlator/ingest/arrived_controls.hpp"
+#include "correlator/runs/damaged_runs.hpp"
 #include "correlator/runs/standing.hpp"
+#include "correlator/store/bad_rows.hpp"
 
 namespace canary {
 namespace {
@@ -90,7 +92,7 @@ struct TokenOwners {
   }
 };
 
-// For the queries `lock_runs` and `add_hits`.
+// For the query `add_hits`.
 struct HitRow {
   Hit hit;
   std::string run;
@@ -154,18 +156,29 @@ class Attributor {
   }
 
   void save() {
-    if (!hits_.empty()) {
-      std::vector<HitRow> rows;
-      for (const auto& [key, hit] : hits_)
-        rows.push_back({hit, std::get<std::string>(key), std::get<bool>(key)});
-      const auto text = to_json(rows);
-      transaction_.run("lock_runs", {text});
-      transaction_.run("add_hits", {text});
-    }
+    if (!hits_.empty()) save_hits();
     controls_.save(transaction_);
   }
 
  private:
+  void save_hits() {
+    std::vector<HitRow> rows;
+    RowIds runs;
+    for (const auto& [key, hit] : hits_) {
+      rows.push_back({hit, std::get<std::string>(key), std::get<bool>(key)});
+      if (runs.empty() || runs.back() != rows.back().run) runs.push_back(rows.back().run);
+    }
+    transaction_.run("lock_runs", {to_json(runs)});
+    const auto add_hits_of = [&](const RowIds& some) {
+      auto theirs = rows;
+      std::erase_if(theirs,
+                    [&](const HitRow& row) { return !std::ranges::binary_search(some, row.run); });
+      transaction_.run("add_hits", {to_json(theirs)});
+    };
+    for (const auto& [run, cause] : isolate_bad_rows(transaction_, runs, add_hits_of))
+      note_damage(transaction_, run, "a hit could not be stored: " + cause);
+  }
+
   void add_standing_hit(TokenMatch& match, std::uint16_t number, const Arrival& arrival,
                         const CheckKind& kind) {
     const auto& record = arrival.record;

@@ -1,5 +1,7 @@
 #include "correlator/runs/runs.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "common/base/crypto.hpp"
@@ -10,9 +12,15 @@
 #include "common/model/plan/declaration.hpp"
 #include "common/model/plan/outside_controls.hpp"
 #include "correlator/refusal.hpp"
+#include "correlator/runs/damaged_runs.hpp"
+#include "correlator/store/bad_rows.hpp"
 
 namespace canary {
 namespace {
+
+// Every open run adds a little to the judge's work, and to the time until the last of them has its
+// verdict.
+constexpr int max_open_runs = 5000;
 
 struct LastRun {
   Time now;
@@ -23,6 +31,28 @@ struct LastRun {
     json.required("id", id);
   }
 };
+
+void require_room_for_run(Transaction& transaction, std::int64_t key,
+                          const std::string& environment) {
+  if (transaction.get<int>("count_open_runs", {key, environment}) < max_open_runs) return;
+  throw Refusal(429, fmt::format("This key has {} runs open in '{}', which is the most.\n"
+                                 "Let some end, cancel them with `canary run cancel`, or use "
+                                 "another key.",
+                                 max_open_runs, environment));
+}
+
+RunActivity salvaged_activity(Transaction& transaction, const std::string& run) {
+  auto [heading, plan, report, hits, late_hits] = load_salvaged_run(transaction, run);
+  RunActivity activity{std::move(plan), std::move(report), std::move(hits), std::move(late_hits)};
+  activity.lasted_to = heading.window_end;
+  const auto verdicts = load_stored_verdicts(transaction, run);
+  if (verdicts.empty()) return activity;
+  const auto first = verdicts.front().verdict.value_or(Verdict());
+  activity.first_verdict = first.grade;
+  activity.first_had_leak =
+      std::ranges::count(first.checks, Finding::leak, &CheckVerdict::finding) > 0;
+  return activity;
+}
 
 }  // namespace
 
@@ -63,8 +93,9 @@ RunId next_run_id(Transaction& transaction) {
 }
 
 Plan open_run(Transaction& transaction, TokenKey key, const Announcement& fleet,
-              const RunRequest& request, std::int64_t opened_by) {
+              const RunRequest& request, std::int64_t opened_by, PolicySigners signers) {
   const auto environment = find_live_environment(transaction, request.plan.environment);
+  require_room_for_run(transaction, opened_by, environment.name);
   auto run = next_run_id(transaction);
   if (request.plan.is_watch()) run = run.of_round(0);
   std::uint16_t last_number = 0;
@@ -72,7 +103,7 @@ Plan open_run(Transaction& transaction, TokenKey key, const Announcement& fleet,
       [&](const std::string&) { return ++last_number; },
       [&](std::uint16_t number) { return key.encode({environment.id, run, number}); },
       [&](std::uint16_t number) { return control_token(key, run, number); }};
-  auto plan = plan_for(request, fleet, current_policy(transaction, environment), tokens);
+  auto plan = plan_for(request, fleet, current_policy(transaction, environment, signers), tokens);
   plan.run = run.text();
   store_run(transaction, plan, opened_by, std::nullopt);
   if (plan.is_watch() && !plan.unprobed) transaction.run("open_watch", {plan.run});
@@ -88,7 +119,12 @@ void store_run(Transaction& transaction, const Plan& plan, std::optional<std::in
 }
 
 RunState load_run(Transaction& transaction, const std::string& run) {
-  return transaction.get<RunState>("show_run", {run});
+  RunState state;
+  const auto cause = try_row(transaction, [&] {
+    state = transaction.get<RunState>("show_run", {run});
+    if (state.revision > 0 && !state.verdict) throw std::runtime_error("it has no grade");
+  });
+  return cause ? load_damaged_run(transaction, run, *cause) : state;
 }
 
 std::vector<std::int64_t> incidents_of_run(Transaction& transaction, const std::string& run) {
@@ -96,7 +132,12 @@ std::vector<std::int64_t> incidents_of_run(Transaction& transaction, const std::
 }
 
 RunActivity load_activity(Transaction& transaction, const std::string& run) {
-  auto activity = transaction.get<RunActivity>("run_activity", {run});
+  RunActivity activity;
+  const auto cause = try_row(transaction, [&] {
+    activity = transaction.get<RunActivity>("run_activity", {run});
+    require_intact(transaction.get<RunHeading>("run_heading", {run}), activity.plan);
+  });
+  if (cause) return salvaged_activity(transaction, run);
   mark_expired(activity.plan.policy, activity.lasted_to);
   return activity;
 }

@@ -23,14 +23,15 @@ Plan plan_for(RunRequest request, const Announcement& fleet, const Policy& polic
 // The id sorts after every run's, even if the clock has been set back since.
 RunId next_run_id(Transaction& transaction);
 
+// Refuses a key that has too many runs open in the environment.
 Plan open_run(Transaction& transaction, TokenKey key, const Announcement& fleet,
-              const RunRequest& request, std::int64_t opened_by);
+              const RunRequest& request, std::int64_t opened_by, PolicySigners signers);
 
 // With no `opened_at`, it opens now.
 void store_run(Transaction& transaction, const Plan& plan, std::optional<std::int64_t> opened_by,
                std::optional<Time> opened_at);
 
-// For a run that exists.
+// For a run that exists. Of a damaged one it gives what can be read.
 RunState load_run(Transaction& transaction, const std::string& run);
 
 // A run as the API and a bundle show it.
@@ -65,7 +66,8 @@ struct RunActivity {
   }
 };
 
-// The waivers that had expired by `lasted_to` are marked.
+// The waivers that had expired by `lasted_to` are marked. Of a damaged run it gives what can be
+// read.
 RunActivity load_activity(Transaction& transaction, const std::string& run);
 
 // What has got out of a run that has no verdict yet.

@@ -25,7 +25,7 @@ std::optional<std::string> try_row(Transaction& transaction, const std::function
   transaction.run_script("ROLLBACK TO one_row; RELEASE one_row");
   cause = cause.substr(0, cause.find('\n'));
   if (cause.ends_with('.')) cause.pop_back();
-  return printable(scrub_tokens(cause), max_cause_bytes);
+  return printable_ascii(scrub_tokens(cause), max_cause_bytes);
 }
 
 std::vector<BadRow> isolate_bad_rows(Transaction& transaction, const RowIds& ids,

@@ -94,6 +94,7 @@ void require_status(PGconn* connection, PGresult* owned, ExecStatusType expected
 // libpqxx 6 gives no SQLSTATE for some errors.
 std::string state_of(const pqxx::failure& error) {
   if (dynamic_cast<const pqxx::insufficient_privilege*>(&error) != nullptr) return "42501";
+  if (dynamic_cast<const pqxx::disk_full*>(&error) != nullptr) return "53100";
   const auto* refusal = dynamic_cast<const pqxx::sql_error*>(&error);
   return refusal != nullptr ? refusal->sqlstate() : "";
 }
@@ -102,21 +103,35 @@ bool is_of_class(const std::string& state, std::initializer_list<std::string_vie
   return std::ranges::any_of(classes, [&](auto start) { return state.starts_with(start); });
 }
 
+// Empty unless the SQLSTATE says that the database cannot be written.
+std::string write_fault_of(const std::string& state, const std::string& cause) {
+  if (state == "53100")
+    return "PostgreSQL's disk is full: " + cause + ".\nFree some space there, or add more.";
+  if (state == "42501") {
+    return "PostgreSQL: " + cause +
+           ".\nMake the user of database.url the owner of the database and of all its tables.";
+  }
+  if (state.starts_with("58"))
+    return "PostgreSQL cannot use its files: " + cause + ".\nRead its log, and check its disk.";
+  return "";
+}
+
 // Throws, unless the SQLSTATE is transient: a lost connection, a server that has become a
 // standby, a deadlock, a lack of resources, or a shutdown.
 void require_transient(const std::string& state, const std::string& cause) {
-  if (state == "42501") {
-    throw DatabaseSetupError("PostgreSQL: " + cause +
-                             ".\nMake the user of database.url the owner of the database and of "
-                             "all its tables.");
+  if (state == "42501") throw DatabaseSetupError(write_fault_of(state, cause));
+  if (state == "55P03") {
+    throw DatabaseFault(
+        "PostgreSQL: another session holds a lock for too long.\nFind it in pg_stat_activity, and "
+        "end it.");
   }
   if (state == "22P05") {
     throw UnstorableText("PostgreSQL: " + cause +
                          ".\nDump the database, and restore it into one with ENCODING 'UTF8'.");
   }
-  // Too many rows, a bad value, a broken constraint, a value that is too large, a trigger's
-  // refusal, or a damaged page.
-  if (is_of_class(state, {"21", "22", "23", "54", "P0", "XX"}))
+  // An infinite time, too many rows, a bad value, a broken constraint, a value that is too large, a
+  // trigger's refusal, or a damaged page.
+  if (is_of_class(state, {"0A", "21", "22", "23", "54", "P0", "XX"}))
     throw std::runtime_error("PostgreSQL: " + cause);
   if (!state.empty() && !is_of_class(state, {"08", "25006", "40", "53", "57"}))
     throw DatabaseFault("PostgreSQL: " + cause);
@@ -159,7 +174,7 @@ struct PostgresSession : pqxx::connection {
 #endif
 
 struct Database::Connection {
-  explicit Connection(const std::string& url) : pqxx(url), quiet(pqxx) {}
+  explicit Connection(Database& pool) : database(pool), pqxx(pool.url_), quiet(pqxx) {}
 
   // libpqxx reports a lost server in several ways. All become DatabaseUnavailable.
   template <typename Action>
@@ -167,9 +182,13 @@ struct Database::Connection {
     try {
       return action();
     } catch (const pqxx::failure& error) {
-      if (pqxx.is_open()) require_transient(state_of(error), first_line(error.what()));
+      const auto state = state_of(error);
+      const auto cause = first_line(error.what());
+      const auto fault = write_fault_of(state, cause);
+      if (!fault.empty()) database.note_write_fault(fault);
+      if (pqxx.is_open()) require_transient(state, cause);
       broken = true;
-      throw DatabaseUnavailable("PostgreSQL is away: " + first_line(error.what()));
+      throw DatabaseUnavailable(fault.empty() ? "PostgreSQL is away: " + cause : fault);
     }
   }
 
@@ -180,6 +199,7 @@ struct Database::Connection {
     return *is_direct;
   }
 
+  Database& database;
   PostgresSession pqxx;
   pqxx::quiet_errorhandler quiet;
   std::optional<bool> is_direct;
@@ -199,6 +219,16 @@ bool Database::may_come_back() const {
   const std::unique_ptr<PGconn, decltype(&PQfinish)> standby(
       PQconnectdb((url_ + " target_session_attrs=read-only").c_str()), PQfinish);
   return PQstatus(standby.get()) == CONNECTION_OK;
+}
+
+std::optional<Database::WriteFault> Database::last_write_fault() {
+  const std::lock_guard lock(mutex_);
+  return write_fault_;
+}
+
+void Database::note_write_fault(std::string message) {
+  const std::lock_guard lock(mutex_);
+  write_fault_ = {boot_clock(), std::move(message)};
 }
 
 Database::Slot Database::take_slot() {
@@ -238,7 +268,7 @@ Transaction::Transaction(Database& database, const char* opening)
     }
   }
   try {
-    connection_ = std::make_unique<Database::Connection>(database.url_);
+    connection_ = std::make_unique<Database::Connection>(database);
   } catch (const pqxx::failure& error) {
     throw DatabaseUnavailable("PostgreSQL is away: " + first_line(error.what()));
   }

@@ -73,6 +73,13 @@ class Database {
   // Whether waiting can help: false if the server is up and refuses us.
   [[nodiscard]] bool may_come_back() const;
 
+  // A statement that failed for want of disk space or of a privilege, or with an I/O error.
+  struct WriteFault {
+    Duration at{};  // by the boot clock
+    std::string message;
+  };
+  [[nodiscard]] std::optional<WriteFault> last_write_fault();
+
  private:
   friend class Transaction;
   struct Connection;
@@ -84,12 +91,14 @@ class Database {
   using Slot = std::unique_ptr<Database, ReleaseSlot>;
 
   Slot take_slot();
+  void note_write_fault(std::string message);
 
   std::string url_;
   std::mutex mutex_;
   std::condition_variable slot_freed_;
   unsigned free_slots_;
   std::vector<std::unique_ptr<Connection>> idle_;
+  std::optional<WriteFault> write_fault_;
 };
 
 // The TCP ports that the URL names. None if it is malformed.

@@ -15,6 +15,11 @@ EmbeddedFiles migration_files();
 
 namespace {
 
+constexpr const char* brief_lock_timeout = "to_json(set_config('lock_timeout', '3s', true))";
+// Each worker tries again sooner than this, so a fault that lasts is reported without a break.
+constexpr auto time_to_report_a_fault = 5s;
+constexpr auto time_between_space_tests = 1min;
+
 std::size_t applied_migrations(Transaction& transaction) {
   transaction.run("create_migrations");
   const auto migrations = migration_files();
@@ -80,6 +85,23 @@ std::size_t Store::pending_migrations() {
   return migration_files().size() - applied_migrations(transaction);
 }
 
+void Store::require_writable() {
+  const auto now = boot_clock();
+  const auto fault = database_.last_write_fault();
+  if (fault && now < fault->at + time_to_report_a_fault) throw DatabaseFault(fault->message);
+  Transaction transaction(database_, brief_lock_timeout);
+  transaction.run("test_write_locks");
+  if (const auto table = transaction.find<std::string>("table_without_privileges")) {
+    throw DatabaseSetupError("PostgreSQL: permission denied for table " + *table +
+                             ".\nMake the user of database.url the owner of all its tables.");
+  }
+  // On a full disk, writes still succeed while they fit in the pages that a table has.
+  const auto had_space_at = had_space_at_.load();
+  if (now < had_space_at + time_between_space_tests && (!fault || fault->at < had_space_at)) return;
+  transaction.run("test_free_space");
+  had_space_at_ = now;
+}
+
 void Store::require_prepared() const {
   if (!prepared_)
     throw DatabaseUnavailable("PostgreSQL is away: it has not answered since the start");
@@ -88,6 +110,11 @@ void Store::require_prepared() const {
 Transaction Store::begin() {
   require_prepared();
   return clock_.begin();
+}
+
+Transaction Store::begin_briefly() {
+  require_prepared();
+  return Transaction(database_, brief_lock_timeout);
 }
 
 Duration Store::review_clock() {

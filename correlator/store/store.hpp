@@ -27,9 +27,15 @@ class Store {
   // Changes nothing. Throws if the database is a later release's, or is not in UTF-8.
   std::size_t pending_migrations();
 
+  // Throws a DatabaseFault that names the cause, unless what a verdict needs can be written. It
+  // waits only seconds for a lock, and changes nothing.
+  void require_writable();
+
   // Each call below throws DatabaseUnavailable until prepare() has succeeded.
-  Transaction begin();      // see DatabaseClock::begin()
-  Duration review_clock();  // see DatabaseClock::review()
+  void require_prepared() const;
+  Transaction begin();          // see DatabaseClock::begin()
+  Transaction begin_briefly();  // for monitoring: it waits only seconds for a lock
+  Duration review_clock();      // see DatabaseClock::review()
   [[nodiscard]] TokenKey token_key() const;
 
   // Runs one query in a transaction of its own.
@@ -40,13 +46,13 @@ class Store {
   }
 
  private:
-  void require_prepared() const;
   std::string get_text(std::string_view name, Parameters parameters);
 
   Database database_;
   DatabaseClock clock_{database_};
   std::string token_secret_;
   std::atomic<bool> prepared_ = false;
+  std::atomic<Duration> had_space_at_{-1h};  // by the boot clock
 };
 
 }  // namespace canary

@@ -11,6 +11,11 @@ namespace canary {
 // How long after its barrier a window may wait for coverage to settle.
 constexpr auto longest_wait_for_coverage = 10s;
 
+// The size of a batch. A run waits for up to three: one before its barrier, one until that is
+// passed, and its own. Default runs reach both limits at about the same time.
+constexpr int runs_in_a_batch = 32;
+constexpr int bytes_for_each_environment = 1 << 20;
+
 struct RunEvidence {
   std::vector<Hit> hits;
   std::vector<ControlArrival> controls;

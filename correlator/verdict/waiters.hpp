@@ -24,7 +24,8 @@ class VerdictWaiters {
   using Done = std::function<void(Transaction*)>;
 
   // Calls `done` once the run has a verdict, from any correlator, or after `limit`. The wait
-  // is forgotten when `client` goes, so there are no more waits than connections.
+  // is forgotten when `client` goes, so there are no more waits than connections. Throws a Refusal
+  // if the key has too many.
   void add(const std::string& run, Duration limit, std::int64_t key, std::weak_ptr<void> client,
            Done done);
   void wake() { worker_.wake(); }
@@ -39,12 +40,14 @@ class VerdictWaiters {
     Done done;
   };
   Worker::Delay step();
-  void answer_decided(const std::set<std::string>& runs, const std::set<std::int64_t>& keys);
+  // Returns whether it left any for their next turn.
+  bool answer_decided(const std::set<std::string>& runs, const std::set<std::int64_t>& keys);
   std::vector<Wait> take(const std::function<bool(const std::string& run, const Wait&)>& is_over);
 
   Store& store_;
   std::mutex mutex_;
   std::multimap<std::string, Wait> waiting_;
+  std::map<std::int64_t, int> waits_by_key_;
   Worker worker_;
 };
 

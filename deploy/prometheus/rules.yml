@@ -1,4 +1,4 @@
-# Scrape /metrics of every correlator and listener, under the job name "canary".
+# For the job in prometheus.yml, which scrapes every correlator and listener.
 groups:
   - name: egress-canary
     rules:
@@ -15,7 +15,12 @@ groups:
         expr: up{job="canary"} == 0 or canary_database_up == 0
         for: 1m
         labels: {severity: critical}
-        annotations: {summary: "{{ $labels.instance }} or its database is down."}
+        annotations: {summary: "{{ $labels.instance }} is down, or cannot write to its database."}
+      - alert: CanaryVerdictsOverdue
+        expr: max(canary_verdicts_overdue) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: Runs are waiting for verdicts that do not come. Run canary doctor.}
       - alert: CanaryNodeDown
         expr: canary_node_up == 0
         for: 2m

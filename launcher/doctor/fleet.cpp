@@ -65,6 +65,21 @@ Diagnosis diagnose_clock_step(const api::ClockStep& step) {
       "Runs that were open then are UNRESOLVED. Have its host steer the clock, and not set it."};
 }
 
+Diagnosis diagnose_writing(const api::ServerStatus& status) {
+  if (status.database_fault)
+    return failure_from("database", std::runtime_error(*status.database_fault));
+  return {"database", Health::ok,
+          "the correlator reaches it, at schema version " + std::to_string(status.schema_version)};
+}
+
+Diagnosis diagnose_verdicts(std::int64_t overdue) {
+  if (overdue == 0) return {"verdicts", Health::ok, "none is overdue"};
+  return {"verdicts", Health::failed,
+          overdue == 1 ? "one is overdue" : fmt::format("{} are overdue", overdue),
+          "Read the server's log, and look in pg_stat_activity for a session that holds a lock.\n"
+          "`canary run list --verdict OPEN` shows the runs."};
+}
+
 void diagnose_node(const api::Node& node, Diagnoses& all) {
   const auto name = "node " + node.name;
   if (node.state == "retired") return;
@@ -98,10 +113,10 @@ Diagnosis diagnose_expiry(const std::string& subject, Time expiry) {
 
 Diagnoses diagnose_fleet(Client& client) {
   const auto status = client.get<api::ServerStatus>("/v1/status");
-  Diagnoses all{
-      {"database", Health::ok,
-       "the correlator reaches it, at schema version " + std::to_string(status.schema_version)},
-      diagnose_clock("this host", to_seconds(wall_clock() - status.time))};
+  Diagnoses all{diagnose_writing(status), diagnose_verdicts(status.verdicts_overdue),
+                diagnose_clock("this host", to_seconds(wall_clock() - status.time))};
+  // No control can be recorded then, and the listeners are not to blame.
+  if (status.database_fault) return all;
   for (const auto& step : status.clock_steps) all.push_back(diagnose_clock_step(step));
   const auto fleet = await_controls(client);
   for (const auto& node : fleet.nodes) diagnose_node(node.value, all);

@@ -20,11 +20,18 @@ WHERE id IN (SELECT id FROM controls WHERE id = ANY (ARRAY(SELECT jsonb_object_k
 WITH bounds AS (
     SELECT from_micros($1) - interval '10 seconds' AS controls_since,
            from_micros($1 - $2::bigint) - interval '2 minutes' AS outages_since),
+-- They stand for the controls that `thin_controls` has deleted.
+unbroken AS MATERIALIZED (
+    SELECT endpoint, from_micros(to_micros(sent_at) - unbroken_for) AS since, sent_at AS until
+    FROM controls WHERE sent_at >= (SELECT outages_since FROM bounds) AND unbroken_for > 0),
 rounds AS (
-    SELECT endpoint ->> 'zone' AS zone, sent_at, bool_or(seen OR answered IS NOT false) AS up
-    FROM controls
-    WHERE sent_at >= (SELECT outages_since FROM bounds) AND endpoint ->> 'service' = 'dns'
-    GROUP BY 1, 2),
+    SELECT zone, sent_at, up OR EXISTS (
+        SELECT FROM unbroken WHERE sent_at BETWEEN since AND until
+           AND endpoint ->> 'service' = 'dns' AND endpoint ->> 'zone' = zone) AS up
+    FROM (SELECT endpoint ->> 'zone' AS zone, sent_at, bool_or(seen OR answered IS NOT false) AS up
+          FROM controls
+          WHERE sent_at >= (SELECT outages_since FROM bounds) AND endpoint ->> 'service' = 'dns'
+          GROUP BY 1, 2) kept),
 outages AS (
     SELECT zone, min(sent_at) AS since, max(sent_at) AS until
     FROM (SELECT *, count(*) FILTER (WHERE up) OVER (PARTITION BY zone ORDER BY sent_at) AS streak
@@ -38,6 +45,8 @@ series AS (
     SELECT endpoint, bool_and(through_proxy) AS through_proxy,
            bool_or(skipped_resolver) AS skipped_resolver,
            ARRAY(SELECT span FROM sources WHERE sources.endpoint = controls.endpoint) AS sources,
+           ARRAY(SELECT json_build_object('from', to_micros(since), 'to', to_micros(until))
+                 FROM unbroken WHERE unbroken.endpoint = controls.endpoint) AS unbroken,
            json_agg(json_build_object('sent', to_micros(sent_at), 'state', CASE
                WHEN seen THEN 'seen'
                WHEN answered THEN 'answered'

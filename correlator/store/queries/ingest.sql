@@ -19,7 +19,8 @@ SELECT json_build_object(
                      FROM environments
                      WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1)::bigint))),
     'runs', (SELECT coalesce(json_object_agg(id, json_build_object(
-                 'check_ids', check_ids, 'window_end', to_micros(window_end) + (
+                 'check_ids', CASE WHEN is_text_map(check_ids) THEN check_ids ELSE '{}' END,
+                 'window_end', finite_micros(window_end) + (
                      SELECT coalesce(sum(step), 0) FROM clock_steps WHERE era > barrier))), '{}')
              FROM runs WHERE id = ANY (ARRAY(SELECT json_array_elements_text($2)))));
 
@@ -29,7 +30,7 @@ SELECT NULL FROM environments WHERE name = $1 FOR NO KEY UPDATE;
 -- name: lock_runs
 -- In one order, so that two ingests cannot deadlock.
 SELECT count(*) FROM (
-    SELECT FROM runs WHERE id = ANY (ARRAY(SELECT json_array_elements($1) ->> 'run'))
+    SELECT FROM runs WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1)))
     ORDER BY id FOR NO KEY UPDATE) locked;
 
 -- name: add_hits

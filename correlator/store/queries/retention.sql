@@ -28,7 +28,6 @@ old_sightings AS (
         SELECT id FROM (SELECT id, stored_at FROM attributed_sightings ORDER BY id LIMIT 10000) oldest
         WHERE stored_at < (SELECT attributed FROM bounds))),
 old_usage AS (DELETE FROM run_usage WHERE created_at < (SELECT attributed FROM bounds)),
-old_webhooks AS (DELETE FROM webhooks WHERE seen_at < now() - interval '7 days'),
 old_arrivals AS (
     DELETE FROM control_arrivals WHERE arrived_at < (SELECT controls FROM bounds)
        AND id NOT IN (SELECT id FROM unjudged)
@@ -39,3 +38,32 @@ old_shared AS (
 old_gaps AS (
     DELETE FROM gaps WHERE until < (SELECT least(attributed, controls) FROM bounds))
 DELETE FROM controls WHERE sent_at < (SELECT controls FROM bounds);
+
+-- name: thin_controls
+-- $1 is the longest time between two seen controls that leaves no gap. A series keeps its first and its
+-- last control from each source. A failed control may yet be seen, until every node has shipped its time.
+WITH old AS (
+    SELECT id, sent_at, source, through_proxy, skipped_resolver, unbroken_for, seen,
+           dense_rank() OVER (ORDER BY endpoint) AS endpoint,
+           -- `coverage_facts` tells an outage of the name servers from its last two minutes.
+           CASE WHEN NOT seen AND endpoint ->> 'service' = 'dns' THEN to_micros(sent_at) / 30000000 END AS period,
+           NOT seen AND answered IS FALSE AND sent_at < (
+               SELECT coalesce(min(heard_at), now()) - interval '1 minute' FROM streams WHERE running) AS failed
+    FROM controls WHERE sent_at < now() - interval '2 minutes'),
+linked AS (
+    SELECT *, CASE WHEN seen THEN lag(seen) OVER in_order AND sent_at - lag(sent_at) OVER in_order
+                                  <= greatest(unbroken_for, $1::bigint) * interval '1 microsecond'
+                   ELSE failed AND lag(failed) OVER in_order END IS NOT TRUE AS begins_series
+    FROM old WINDOW in_order AS (PARTITION BY endpoint ORDER BY sent_at, id)),
+numbered AS (
+    SELECT *, count(*) FILTER (WHERE begins_series) OVER (ORDER BY endpoint, sent_at, id) AS series FROM linked),
+marked AS (
+    SELECT *, lag(id) OVER alike IS NULL OR lead(id) OVER alike IS NULL AS is_kept
+    FROM numbered
+    WINDOW alike AS (PARTITION BY series, source, through_proxy, skipped_resolver, period ORDER BY sent_at, id)),
+kept AS (
+    SELECT id, unbroken_for AS was,
+           to_micros(sent_at) - to_micros(lag(sent_at) OVER (PARTITION BY series ORDER BY sent_at, id)) AS span
+    FROM marked WHERE is_kept AND seen),
+spanned AS (UPDATE controls SET unbroken_for = span FROM kept WHERE controls.id = kept.id AND span <> was)
+DELETE FROM controls WHERE id IN (SELECT id FROM marked WHERE NOT is_kept);

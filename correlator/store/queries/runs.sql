@@ -4,10 +4,13 @@ WITH labelled AS (
     SELECT $1::text, list, lower(array_to_string(list, E'\n') COLLATE "C")
     FROM label_list($4::json -> 'labels') list WHERE list <> '{}')
 INSERT INTO runs (id, environment, opened_by, plan, check_ids, opened_at, window_end, is_full, labels,
-                  fails_fast)
+                  fails_fast, json_bytes)
 SELECT $1, $2, $3, $4, $5, opened, opened + $6::bigint * interval '1 microsecond', $8,
-       $4::json -> 'labels', $9
+       $4::json -> 'labels', $9, octet_length($4::json::text)
 FROM coalesce(from_micros($7), now()) opened;
+
+-- name: count_open_runs (prepared)
+SELECT count(*) FROM runs WHERE opened_by = $1 AND environment = $2 AND verdict IS NULL;
 
 -- name: last_run (prepared)
 SELECT json_build_object('now', to_micros(now()), 'id', coalesce(max(id), '')) FROM runs;
@@ -18,9 +21,6 @@ SELECT json_build_object('opened_by', opened_by) FROM runs WHERE id = $1;
 -- name: run_plan
 SELECT plan FROM runs WHERE id = $1;
 
--- name: run_check_ids (prepared)
-SELECT check_ids FROM runs WHERE id = $1;
-
 -- name: is_watch (prepared)
 SELECT to_json(EXISTS (SELECT FROM watches WHERE run = $1));
 
@@ -28,7 +28,8 @@ SELECT to_json(EXISTS (SELECT FROM watches WHERE run = $1));
 -- With $3 nothing is in flight, so the run may skip settling. A launcher has waited for its own
 -- controls by then, but the correlator's controls need a moment.
 UPDATE runs
-SET report = $2, stale = stale OR fails_fast, (skipped_settling, window_end) = (
+SET report = $2, stale = stale OR fails_fast, json_bytes = json_bytes + octet_length($2::jsonb::text),
+    (skipped_settling, window_end) = (
     SELECT skips, CASE WHEN cut_short THEN window_end
                        WHEN NOT skips THEN now() + settle * interval '1 second'
                        WHEN has_launcher THEN now()
@@ -47,7 +48,8 @@ SELECT left(json_build_object('run', id, 'environment', environment)::text, -1) 
     coalesce(substr(left(document::text, -1), 2), '"verdict":null') || ',' ||
     substr(json_build_object(
         'revision', runs.revision, 'opened_at', rfc3339(opened_at), 'window_end', rfc3339(window_end),
-        'decided_at', rfc3339(decided_at), 'labels', labels,
+        'decided_at', rfc3339(decided_at),
+        'labels', CASE WHEN is_text_map(labels::jsonb) THEN labels ELSE '{}' END,
         'revisions', (SELECT coalesce(json_agg(json_build_object(
                           'revision', revision, 'verdict', part.verdict,
                           'decided_at', rfc3339(decided_at), 'reasons', reasons) ORDER BY revision), '[]')

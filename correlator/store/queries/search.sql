@@ -35,7 +35,8 @@ page AS (
     ORDER BY id DESC LIMIT $3)
 SELECT coalesce(json_agg(json_build_object(
     'run', id, 'environment', environment, 'verdict', verdict, 'revision', revision,
-    'opened_at', rfc3339(opened_at), 'labels', labels, 'standing', opened_by IS NULL,
+    'opened_at', rfc3339(opened_at),
+    'labels', CASE WHEN is_text_map(labels::jsonb) THEN labels ELSE '{}' END, 'standing', opened_by IS NULL,
     'narrowed', NOT is_full AND opened_by IS NOT NULL, 'cancelled', cancelled_by IS NOT NULL,
     'leaking', verdict IS NULL AND (SELECT count(*) FROM incident_runs WHERE run = id) > 0,
     'leaked_late', coalesce(verdict <> 'FAIL', false) AND (

@@ -28,3 +28,21 @@ SELECT to_json(EXISTS (SELECT FROM api_keys WHERE role = 'admin' AND revoked_at 
 
 -- name: encoding
 SELECT to_json(current_setting('server_encoding'));
+
+-- name: test_write_locks
+-- The lock that every writer takes, on the tables between a shipment and its verdict or alert.
+LOCK TABLE barrier, controls, nodes, streams, runs, hits, verdicts, incidents, chain, alerts, outbox
+IN ROW EXCLUSIVE MODE;
+
+-- name: table_without_privileges (prepared)
+SELECT to_json(name)
+FROM unnest('{barrier, controls, nodes, streams, runs, hits, verdicts, incidents, chain, alerts, outbox,
+              attributed_sightings}'::text[]) name, unnest('{SELECT, INSERT, UPDATE}'::text[]) privilege
+WHERE NOT has_table_privilege(name, privilege)
+  -- Their rows never change.
+  AND NOT (privilege = 'UPDATE' AND name IN ('verdicts', 'chain', 'alerts', 'attributed_sightings'))
+LIMIT 1;
+
+-- name: test_free_space
+-- A new table needs a new page. The caller rolls it back.
+CREATE TABLE free_space_test AS SELECT 1;

@@ -119,6 +119,31 @@ TEST_F(Covered, NotIfOneControlFailedOrNoneWasSentForLong) {
   expect_gap(Kind::closed, {"direct"});
 }
 
+TEST_F(Covered, ByASpanOfThinnedControlsAsFarAsItGoes) {
+  auto& series = facts.series[1];
+  series.controls = {{at(11s), ControlState::seen}};
+  series.unbroken = {{at(-1h), at(11s)}};
+  EXPECT_TRUE(assess().gaps.empty());
+  series.unbroken = {{at(1s), at(11s)}};
+  EXPECT_EQ(assess().gaps.at(0).kind, Kind::closed);
+}
+
+TEST_F(Covered, NotAroundARestartWithinASpanOfThinnedControls) {
+  for (auto& series : facts.series) {
+    series.controls = {{at(11s), ControlState::seen}};
+    series.unbroken = {{at(-1h), at(11s)}};
+  }
+  auto before = facts.streams[0];
+  before.running = false;
+  before.heard_at = at(1s);
+  facts.streams[0].up_from = at(1500ms);
+  facts.streams.push_back(before);
+  const auto gap = assess().gaps.at(0);
+  EXPECT_EQ(gap.kind, Kind::stopped);
+  EXPECT_EQ(gap.from, at(0s));
+  EXPECT_EQ(gap.to, at(5500ms));
+}
+
 TEST_F(Covered, EnoughIfOnlyAnOptionalPortIsClosed) {
   set_controls(web_b, -1h, 1h, ControlState::failed);
   expect_gap(Kind::closed, {"direct-2"});

@@ -95,6 +95,31 @@ TEST(MemoryBudget, IsFreeAgainWhenItsHolderGoes) {
   EXPECT_TRUE(budget.take(10));
 }
 
+TEST(MemoryBudget, KeepsAReserveForKeysThatHoldLittle) {
+  MemoryBudget budget(160);
+  std::vector held{budget.take(160, "greedy")};
+  EXPECT_FALSE(budget.take(1, " greedy "));
+  EXPECT_FALSE(budget.take(11, "a"));
+  for (const char* key : {"a", "b", "c", "d"}) EXPECT_TRUE(held.emplace_back(budget.take(10, key)));
+  EXPECT_FALSE(budget.take(1, "e"));
+}
+
+TEST(Backlog, GivesEachKeyItsTurnEvenIfOneHasFilledIt) {
+  Backlog backlog(32);
+  std::vector<ApiJob> jobs;
+  const auto push = [&](const char* key) {
+    jobs.push_back({std::make_shared<HttpRequest>(HttpRequest{.bearer = key})});
+    return backlog.push(jobs.back());
+  };
+  for (int i = 0; i < 32; ++i) ASSERT_TRUE(push("greedy"));
+  EXPECT_FALSE(push("greedy"));
+  EXPECT_TRUE(push("a") && push("a") && push("b"));
+  EXPECT_FALSE(push("a"));
+  std::string order;
+  for (const auto& job : backlog.take(6)) order += job.request->bearer.front();
+  EXPECT_EQ(order, "gabgag");
+}
+
 TEST(Backlog, NeverBeginsTheRequestOfAClientThatHasGoneNorKeepsItsPlace) {
   Backlog backlog(2);
   ApiJob gone{std::make_shared<HttpRequest>()};

@@ -1,0 +1,22 @@
+"""Runs that seem to have been open for hours, on a server that seems to have been up for as long."""
+
+
+def add_past(server, seconds):
+    """Gives each endpoint a seen control for each of that many seconds before its first."""
+    server.sql(
+        f"""SELECT FROM nodes FOR UPDATE;
+        UPDATE streams SET state = state || jsonb_build_object(
+            'up_from', (state ->> 'up_from')::bigint - {seconds + 60} * 1000000::bigint);
+        INSERT INTO controls (id, endpoint, through_proxy, sent_at, answered, seen, source)
+        SELECT id || n, endpoint, through_proxy, sent_at - n * interval '1 second', true, true, source
+        FROM (SELECT DISTINCT ON (endpoint) * FROM controls WHERE seen ORDER BY endpoint, sent_at) first,
+             generate_series(1, {seconds}) n"""
+    )
+
+
+def backdate(server, plans, seconds):
+    runs = ",".join(plan["run"] for plan in plans)
+    server.sql(
+        f"UPDATE runs SET opened_at = opened_at - interval '{seconds} seconds'"
+        f" WHERE id = ANY ('{{{runs}}}')"
+    )
