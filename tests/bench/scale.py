@@ -1,11 +1,14 @@
-"""Each request that a page or a list makes, as the database grows tenfold."""
+"""Each request that a page or a list makes, as the database grows tenfold, and a run's size."""
 
 import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import md5
 from pathlib import Path
 
 from delays import after_window
 from harness.api_load import peak_megabytes
+from harness.network import REJECT, Network
 from harness.server import Server
 from harness.system import World, run
 from harness.wire import dig
@@ -108,7 +111,41 @@ def bench_scale():
                     0,
                 )
             show("  peak memory", peak_megabytes(server), "MB")
-        size = server.sql(
-            "SELECT pg_total_relation_size('runs') + pg_total_relation_size('verdicts')"
+
+
+def stored_bytes(server):
+    """By table, with its indexes. Controls are deleted within minutes, so they are left out."""
+    rows = server.sql(
+        "SELECT relname, pg_total_relation_size(oid) FROM pg_class WHERE relkind = 'r'"
+        " AND relnamespace = 'public'::regnamespace AND relname NOT LIKE '%control%'"
+    )
+    return Counter({row.split("|")[0]: int(row.split("|")[1]) for row in rows.splitlines()})
+
+
+def bench_size(runs=200):
+    """Whole runs of `canary check`, on the server that `canary init` sets up."""
+    with World() as world, ThreadPoolExecutor(10) as pool:
+        network = Network(world)
+        network.sandbox_firewall(*REJECT)
+        server = network.serve()
+        environment = server.add_environment()
+
+        def check(_):
+            return network.check("sh", environment=environment).expect("PARTIAL")
+
+        def check_many(count):
+            # Vacuum frees a row's old versions, as it would between runs that are spread over a day.
+            for _ in range(count // 20):
+                verdicts = [*pool.map(check, range(20))]
+                server.sql("VACUUM")
+            return verdicts[0]
+
+        verdict = check_many(40)
+        before = stored_bytes(server)
+        check_many(runs)
+        growth = stored_bytes(server) - before
+        show(
+            f"a default run, of {len(verdict['checks'])} checks", growth.total() / runs, "bytes", 0
         )
-        show("bytes a run, with its verdict", int(size) / total, digits=0)
+        for table, size in growth.most_common():
+            show(f"  in {table}", size / runs, "bytes", 0)
