@@ -7,6 +7,7 @@
 #include <span>
 
 #include "common/base/text.hpp"
+#include "common/base/toml_depth.hpp"
 
 namespace canary {
 namespace {
@@ -67,6 +68,12 @@ Setting::Setting(std::shared_ptr<const File> file, const void* node, std::string
       line_(node != nullptr ? as_node(node).source().begin.line : line) {}
 
 Setting Setting::parse(std::string_view text, const std::string& file_name) {
+  if (const auto line = line_nested_too_deep(text)) {
+    throw SettingError(
+        file_name + ":" + std::to_string(*line) + ": it is nested or dotted over " +
+        std::to_string(max_toml_depth) +
+        " levels deep.\nNo setting lies that deep: look for stray dots or brackets.");
+  }
   try {
     auto file = std::make_shared<File>(File{file_name, toml::parse(text)});
     const toml::node* root = &file->root;
