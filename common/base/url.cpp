@@ -5,6 +5,7 @@
 #include <boost/url/rfc/unreserved_chars.hpp>
 
 #include "common/base/address.hpp"
+#include "common/base/text.hpp"
 
 namespace canary {
 
@@ -22,7 +23,8 @@ std::optional<Origin> origin_of(const std::string& url) {
   const std::uint16_t standard = secure ? 443 : 80;
   const auto port = parsed->has_port() ? parsed->port_number() : standard;
   if (port == 0) return std::nullopt;
-  return Origin{parsed->host_address(), port};
+  // A host may spell any byte as %NN, even a NUL, which PostgreSQL could not read back.
+  return Origin{printable(parsed->host_address(), url.size()), port};
 }
 
 bool is_plaintext_off_loopback(const std::string& url) {

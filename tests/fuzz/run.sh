@@ -10,6 +10,8 @@ seed() {
   mkdir -p "$build/corpus/$1"
   printf "$2" >"$build/corpus/$1/seed$(printf "$2" | cksum | tr -d ' ')"
 }
+# repeated TEXT COUNT
+repeated() { yes "$1" | head -n "$2" | tr -d '\n'; }
 seed dns '\0\1\1\0\0\1\0\0\0\0\0\0\1x\6canary\4test\0\0\1\0\1'
 seed dns "\\0\\1\\0\\0\\0\\1\\0\\0\\0\\0\\0\\1\\62n${token#c}\\6canary\\4test\\0\\0\\20\\0\\1\\0\\0\\51\\20\\0\\0\\0\\0\\0\\0\\14\\0\\12\\0\\10abcdefgh"
 seed sink "\\26\\3\\1\\0\\152\\1\\0\\0\\146\\3\\3%032d\\0\\0\\2\\23\\1\\1\\0\\0\\73\\0\\0\\0\\67\\0\\65\\0\\0\\62$token"
@@ -20,13 +22,23 @@ seed journal 'CNRYSHP1\0\0\0\55{"stream":"%032d"}%032d\0\0\0\0\0\0\0\0\0\0\0\0\0
 seed journal '\6\0%052d\1\0\0\5GET /'
 seed journal '{"heard_at":1,"barrier":2,"losses":[{"cause":"x","endpoints":[{"service":"dns"}]}]}'
 seed report "12:00 [{\"run\": \"r1\",\n\"check\": \"dns\", \"exit_code\": \"2\", \"detail\": \"$token\"}]\r\n"
-seed packet "\\105\\0\\0\\0\\0\\0\\0\\0\\100\\6%010d%012d\\120\\2%06d$token"
+seed policy 'every = "1h"\nports = [22, "80-90"]\nresolvers = ["tls://[::1]"] # a.b\n[[waive]]\ncheck = "dns"\nuntil = 2030-01-31\nreason = """Z\\u00fcrich."""\n'
+seed policy 'waive = {check = "dns", until = 0227-01-31, reason = "r"}\nmin_timeout = 1e-300\nmax_pause = inf\n'
+seed policy 'allow = [{id = "a", url = "https://a%%00.test/"}]\n[[mediator]]\nid = "m"\nurl = "http://m.test/{url}"\n'
+seed policy "$(repeated a. 40000)a = 1"
+seed policy "[[$(repeated a. 40000)a]]"
+seed policy "a = $(repeated '[{a.a=' 10000)"
+seed policy "[$(repeated a. 20)a]\nb = [{$(repeated c. 8)c = '[.'}]"
+seed plan '{"run":"r1","protocol":1,"labels":{"a":"\\u202e"},"timeout":1e308,"policy":{"waivers":[{"check":"dns","until":"227-01-31"}]},"checks":[{"id":"dns","number":1,"attempts":[{"method":"resolve","host":"a.test"}]}]}'
+seed plan "{\"run\":\"r1\",\"protocol\":1,\"checks\":$(repeated '[' 40000)"
+seed report '{"run":"r1","check":"a\\u0000","outcome":"reached","answers":[{"outcome":"reached","target":"200|1|\\u0000"}]}'
+seed packet "\105\\0\\0\\0\\0\\0\\0\\0\\100\\6%010d%012d\\120\\2%06d$token"
 seed packet "\\105\\0\\0\\0\\0\\0\\0\\0\\100\\1%010d\\10%07d$token"
 seed packet "\\140\\0\\0\\0\\0\\102\\54\\100%032d\\21\\0\\0\\0%012d$token"
 
 echo "Fuzzing each parser for $seconds s"
 # shellcheck disable=SC2016 # for the inner shell
-printf '%s\n' dns sink token journal report packet | xargs -n 1 -P "$(nproc)" sh -c '
+printf '%s\n' dns sink token journal report packet policy plan | xargs -n 1 -P "$(nproc)" sh -c '
   build=$0 seconds=$1 name=$2 log=$0/$2.log
   "$build/bin/fuzz-$name" "-max_total_time=$seconds" -timeout=10 "-artifact_prefix=$build/$name-" \
     "$build/corpus/$name" 2>"$log" || { tail -n 40 "$log" && exit 1; }

@@ -17,7 +17,8 @@ bool is_name(std::string_view text) {
 }
 
 bool is_note(std::string_view text) {
-  return text.size() <= 500 && find_token(text).empty() &&
+  const auto starts_character = [](unsigned char byte) { return (byte & 0xc0U) != 0x80U; };
+  return std::ranges::count_if(text, starts_character) <= 500 && find_token(text).empty() &&
          std::ranges::none_of(text, [](unsigned char byte) { return byte < ' ' || byte == 127; });
 }
 

@@ -12,7 +12,8 @@ constexpr std::string_view name_rule =
 // Whether the text may name an environment, a node, a key or a policy's check.
 bool is_name(std::string_view text);
 
-constexpr std::string_view note_rule = "Write one line of at most 500 bytes, with no token.";
+constexpr std::string_view note_rule = "Write one line of at most 500 characters, with no token.";
+// `text` is UTF-8, as all that comes from JSON or TOML is.
 bool is_note(std::string_view text);
 
 // The host name in lower case, with no final dot. Empty if the text is not a host name.

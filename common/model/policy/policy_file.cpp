@@ -21,6 +21,9 @@ constexpr std::size_t max_ids = 200;
 constexpr std::size_t max_waivers = 200;
 constexpr std::int64_t max_serial = (1LL << 53) - 1;  // what every reader of JSON keeps exact
 constexpr auto longest_minimum = 600s;
+// Each is filled with a URL that may have its own, so more could make a plan too large to read.
+constexpr std::size_t max_placeholders = 4;
+constexpr Time first_waiver_day = std::chrono::sys_days(std::chrono::year(1000) / 1 / 1);
 
 // An id made only of these words and numbers is refused. The list must not grow, or a stored policy
 // would stop being valid. If a newer built-in check has a policy's id, it is renamed (CheckName).
@@ -190,6 +193,30 @@ std::string read_browser(const Setting& setting) {
   return program;
 }
 
+void require_plausible_url(const Setting& setting) {
+  if (!setting) return;
+  const auto url = setting.text();
+  const auto filled = fill_in(url, "x");
+  if (url.size() - filled.size() > max_placeholders * (url_placeholder.size() - 1))
+    setting.refuse("it has {url} over 4 times", "Remove some.");
+  // origin_of() has written each such byte as \xNN.
+  if (origin_of(filled).value().host.find('\\') != std::string::npos)
+    setting.refuse("its host has a %NN that is not text", "Correct the name.");
+}
+
+// These rules are for new policies alone, so that a stored one which breaks them still opens.
+void require_plausible(const Setting& root) {
+  for (const char* list : {"allow", "deny", "mediator"}) {
+    for (const auto& table : root[list].items()) {
+      for (const char* key : {"url", "redirector"}) require_plausible_url(table[key]);
+    }
+  }
+  for (const auto& table : root["waive"].items()) {
+    if (table["until"].day() < first_waiver_day)
+      table["until"].refuse("its year is before 1000", "Write its last day like 2030-01-31.");
+  }
+}
+
 class PolicyReader {
  public:
   // With no `built_in`, ids are taken as they are.
@@ -297,7 +324,10 @@ class PolicyReader {
 }  // namespace
 
 Policy parse_policy(std::string_view bytes, const std::string& file_name, BuiltInLookup built_in) {
-  return PolicyReader(built_in).read(Setting::parse(decode_user_text(bytes), file_name), bytes);
+  const auto root = Setting::parse(decode_user_text(bytes), file_name);
+  auto policy = PolicyReader(built_in).read(root, bytes);
+  require_plausible(root);
+  return policy;
 }
 
 Policy parse_stored_policy(std::string_view bytes) {

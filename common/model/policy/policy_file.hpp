@@ -10,6 +10,8 @@
 // version and signer, or throws a SettingError that names the line. Safe on any thread.
 namespace canary {
 
+constexpr std::size_t max_policy_file_bytes = std::size_t{256} << 10U;
+
 // What the id in a waiver names among the built-in checks. The catalogue's `built_in_check` says.
 enum class BuiltInCheck : std::uint8_t { none, sweep, other };
 using BuiltInLookup = BuiltInCheck (*)(std::string_view id);

@@ -7,6 +7,9 @@
 // docs/formats.md has the exchange. Constants and pure functions: safe on any thread.
 namespace canary {
 
+// The most that the probe takes of one plan.
+constexpr std::size_t max_plan_bytes = std::size_t{8} << 20U;
+
 // To the probe, as its first line: stay resident. Each further line is a plan, or a part of
 // `lock_marker`.
 constexpr std::string_view stay_open_marker = "#canary: stay open";
