@@ -29,6 +29,8 @@ int main(int argc, char** argv) {
     status = canary::run_command_line(argc, argv);
   } catch (const std::system_error& error) {
     if (error.code() != std::errc::broken_pipe) canary::print_problem(error.what());
+  } catch (const std::bad_alloc&) {
+    canary::print_problem("out of memory.\nRaise this process's limit, or give it less input.");
   } catch (const std::exception& error) {
     canary::print_problem(error.what());
   }

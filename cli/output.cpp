@@ -46,18 +46,23 @@ std::size_t columns_of(std::string_view text) {
 }
 
 std::vector<std::string> aligned(const Table& table) {
+  // A longer cell pushes its own row aside, and not every row of the table.
+  constexpr std::size_t max_width = 200;
   std::vector<std::size_t> widths;
   for (const auto& row : table) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], columns_of(row[i]));
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (const auto width = columns_of(row[i]); width <= max_width)
+        widths[i] = std::max(widths[i], width);
+    }
   }
   std::vector<std::string> lines;
   for (const auto& row : table) {
     auto& line = lines.emplace_back();
     for (std::size_t i = 0; i < row.size(); ++i) {
       line += printable(row[i], row[i].size());
-      if (i + 1 < row.size()) line.append(widths[i] - columns_of(row[i]) + 2, ' ');
+      if (i + 1 < row.size())
+        line.append(widths[i] - std::min(widths[i], columns_of(row[i])) + 2, ' ');
     }
   }
   return lines;

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "common/base/files.hpp"
+#include "common/base/lines.hpp"
 #include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
 #include "common/evidence/token.hpp"
@@ -79,12 +80,14 @@ Options read_options(std::span<char*> words) {
 // Nothing if the launcher asks for resident mode.
 std::optional<std::string> read_plan_text(const Options& options) {
   if (!options.plan_text.empty()) return options.plan_text;
-  if (options.plan != "-" || options.command != nullptr) return read_user_text(options.plan);
+  if (options.plan != "-" || options.command != nullptr)
+    return read_user_text(options.plan, max_plan_bytes);
   std::string text;
-  std::getline(std::cin, text);
+  const bool has_more = read_input_line(std::cin, text, max_plan_bytes) && std::feof(stdin) == 0;
   if (text == stay_open_marker) return std::nullopt;
-  if (!std::cin.eof()) text += '\n';
-  return decode_user_text(text.append(std::istreambuf_iterator<char>(std::cin), {}));
+  // std::cin has no buffer of its own, so the rest is still in that of stdin.
+  if (has_more) text += '\n' + read_file("-", max_plan_bytes);
+  return decode_user_text(text);
 }
 
 int probe(const Options& options) {
@@ -124,7 +127,7 @@ int probe(const Options& options) {
 
   const auto gate = decide_gate(*plan, report);
   for (const auto& reason : gate.reasons)
-    std::cerr << "canary-probe: " << scrub_tokens(reason) << "\n";
+    std::cerr << "canary-probe: " << printable(scrub_tokens(reason), reason.size()) << "\n";
   if (options.command == nullptr) return exit_status_of(gate.grade);
   if (gate.grade != Grade::partial) {
     std::cerr << "canary-probe: not starting " << options.command[0] << ".\n";

@@ -12,6 +12,8 @@
 namespace canary {
 namespace {
 
+constexpr std::size_t max_checkpoints_bytes = 16 * mebibyte;
+
 // A line of a --checkpoint file: a checkpoint, or the output of `audit --json`, which contains one.
 struct SavedLine {
   RawJson checkpoint;
@@ -38,18 +40,20 @@ std::optional<RawJson> checkpoint_in(const std::string& text) {
 std::vector<RawJson> read_checkpoints(const std::vector<std::string>& files) {
   std::vector<RawJson> checkpoints;
   for (const auto& file : files) {
-    const auto objects = find_logged_objects(read_user_text(file));
-    if (objects.empty())
+    const auto earlier = checkpoints.size();
+    find_logged_objects(
+        read_user_text(file, max_checkpoints_bytes), [&](const LoggedObject& object) {
+          const auto checkpoint = checkpoint_in(object.text);
+          if (!checkpoint) {
+            throw std::runtime_error(
+                fmt::format("{}:{}: this is not a checkpoint.\nRestore the file from a copy.", file,
+                            object.line));
+          }
+          checkpoints.push_back(*checkpoint);
+        });
+    if (checkpoints.size() == earlier)
       throw std::runtime_error(file +
                                " holds no checkpoint.\nMake one with `canary audit --save FILE`.");
-    for (const auto& object : objects) {
-      const auto checkpoint = checkpoint_in(object.text);
-      if (!checkpoint) {
-        throw std::runtime_error(fmt::format(
-            "{}:{}: this is not a checkpoint.\nRestore the file from a copy.", file, object.line));
-      }
-      checkpoints.push_back(*checkpoint);
-    }
   }
   return checkpoints;
 }

@@ -8,6 +8,7 @@
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
+#include "common/model/policy/policy_file.hpp"
 
 namespace canary {
 namespace {
@@ -69,7 +70,7 @@ struct EnvHost : NameArgument {
 // As `openssl pkeyutl -sign` writes it, or in base64.
 std::string read_signature(const std::string& file) {
   constexpr std::size_t size = 64;
-  auto bytes = read_file(file);
+  auto bytes = read_file(file, mebibyte);
   if (bytes.size() == size) return bytes;
   auto text = decode_user_text(bytes);
   std::erase_if(text, [](char letter) { return trim({&letter, 1}).empty(); });
@@ -95,10 +96,11 @@ struct EnvSet : NameArgument {
   int run(const Context& context) const {
     auto path = environment_path(name) + "/policy?file=" + url_escape(file);
     if (!signature.empty()) path += "&signature=" + to_hex(read_signature(signature));
-    auto client = connect(context);
     // The file's bytes are sent unchanged, because verdicts name their digest.
-    const auto policy = client.parse<api::PolicyUpdate>(
-        client.send("PUT", path, read_file(file), "application/toml"));
+    const auto bytes = read_file(file, max_policy_file_bytes);
+    auto client = connect(context);
+    const auto policy =
+        client.parse<api::PolicyUpdate>(client.send("PUT", path, bytes, "application/toml"));
     print_result(policy, context.json,
                  name + (policy.changed ? " now has" : " already has") + " policy version " +
                      std::to_string(policy.version) + ", with SHA-256 " + policy.sha256 +

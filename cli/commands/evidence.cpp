@@ -14,6 +14,8 @@
 namespace canary {
 namespace {
 
+constexpr std::size_t max_attestation_bytes = 8 * mebibyte;
+
 // What is shown of a signed statement. The values stay unread, so that they are printed exactly as
 // they were signed, whichever release wrote them.
 struct SignedFacts {
@@ -155,7 +157,7 @@ struct Verify {
   }
 
   [[nodiscard]] int run_on_attestation(const Context& context, const PublicKey& key) const {
-    const auto text = read_user_text(file);
+    const auto text = read_user_text(file, max_attestation_bytes);
     const auto head = parse_json_as<EnvelopeHead>(text).value_or(EnvelopeHead());
     if (cell(head.payload_type) == index_type) {
       throw std::runtime_error(

@@ -10,7 +10,8 @@ namespace canary {
 namespace {
 
 std::vector<Destination> read_list(const std::string& file) {
-  return read_destinations(read_user_text(file), file);
+  constexpr std::size_t max_list_bytes = 64 * mebibyte;
+  return read_destinations(read_user_text(file, max_list_bytes), file);
 }
 
 // What one list does with a destination.
@@ -63,11 +64,14 @@ struct PolicyCompare {
                               decide(allowed, true, destination)};
       through_deny_list += result.deny_list.lets_through ? 1 : 0;
       through_allow_list += result.allow_list.lets_through ? 1 : 0;
-      table.push_back({result.destination, result.deny_list.text(), result.allow_list.text()});
-      if (context.json) print_json(result);
+      if (context.json) {
+        print_json(result);
+      } else {
+        table.push_back({result.destination, result.deny_list.text(), result.allow_list.text()});
+      }
     }
     if (context.json) return 0;
-    print_line(join(aligned(table), "\n"));
+    for (const auto& line : aligned(table)) print_line(line);
     print_line(
         fmt::format("\nOf {} destinations, the deny-list lets {} through and the allow-list {}.",
                     destinations.size(), through_deny_list, through_allow_list));

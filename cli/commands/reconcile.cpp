@@ -5,24 +5,36 @@
 #include "cli/commands/arguments.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
-#include "common/base/user_text.hpp"
+#include "common/base/lines.hpp"
+#include "common/base/text.hpp"
 #include "launcher/client/lists.hpp"
 #include "launcher/client/runs.hpp"
 
 namespace canary {
 namespace {
 
-std::vector<GatewayEntry> read_entries(const std::string& file) {
-  const auto log = read_gateway_log(read_user_text(file));
-  if (log.unread_lines.empty()) return log.entries;
+std::vector<Flow> flows_in_log(const std::string& file, std::span<const Sighting> sightings) {
+  Reconciler reconciler(sightings);
+  bool has_entries = false;
+  std::size_t unread = 0;
+  std::size_t first_unread = 0;
+  read_lines(file, [&](std::size_t number, std::string_view line) {
+    if (const auto entry = read_gateway_line(number, line)) {
+      has_entries = true;
+      reconciler.take(*entry);
+    } else if (!trim(line).empty() && ++unread == 1) {
+      first_unread = number;
+    }
+  });
+  if (unread == 0) return reconciler.flows();
   const auto problem = fmt::format(
       "{}:{}: this is neither a line of Squid's access log, nor JSON with \"action\" and \"url\" "
       "or \"host\".\n",
-      file, log.unread_lines.front());
-  if (log.entries.empty())
+      file, first_unread);
+  if (!has_entries)
     throw std::runtime_error(problem + "Give the gateway's log in one of those forms.");
-  print_problem(problem + fmt::format("Lines ignored: {}.", log.unread_lines.size()));
-  return log.entries;
+  print_problem(problem + fmt::format("Lines ignored: {}.", unread));
+  return reconciler.flows();
 }
 
 struct Reconcile : RunArgument {
@@ -36,7 +48,6 @@ struct Reconcile : RunArgument {
   }
 
   int run(const Context& context) const {
-    const auto entries = read_entries(file);
     auto client = connect(context);
     // The run is fetched first: if it is closed by then, the list below has all its sightings.
     const auto state = fetch_run(client, id).value;
@@ -45,7 +56,7 @@ struct Reconcile : RunArgument {
       for (const auto& sighting : page) sightings.push_back(from_json<Sighting>(to_json(sighting)));
     });
 
-    auto flows = reconcile(sightings, entries);
+    auto flows = flows_in_log(file, sightings);
     const auto doubt = why_flows_may_be_missing(state, flows);
     const auto seen = flows.size();
     std::erase_if(flows, [](const Flow& flow) { return flow.gateway == Logged::allowed; });

@@ -7,6 +7,7 @@
 #include "cli/verdict/publish.hpp"
 #include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
+#include "common/model/report/report_reader.hpp"
 #include "launcher/check/interruption.hpp"
 #include "launcher/client/lists.hpp"
 #include "launcher/client/runs.hpp"
@@ -55,8 +56,9 @@ struct RunReport : RunArgument {
   }
 
   int run(const Context& context) const {
+    const auto output = read_user_text(file, max_probe_output_bytes);
     auto client = connect(context);
-    const auto [taken, json] = submit_report(client, id, read_user_text(file));
+    const auto [taken, json] = submit_report(client, id, output);
     print_result(json, context.json,
                  "Took " + std::to_string(taken.results) +
                      " results. For the verdict: canary run verdict " + taken.run + " --wait");

@@ -37,14 +37,15 @@ void replace_junit(const std::string& file, const CiResult& result) {
 
 // Appends `text`, and removes the last copy of `provisional`. Other checks may be sharing the file.
 void amend_summary(const std::string& file, const std::string& provisional, std::string text) {
+  constexpr std::size_t searched_bytes = 16 * mebibyte;  // far more than any CI shows of a summary
   if (!can_be_rewritten(file)) return write_file(file, text, Existing::append);
   write_file(file, "", Existing::append);
   const auto lock = open_file(file, O_WRONLY);
   flock(fileno(lock.get()), LOCK_EX);
-  const auto held = provisional.empty() ? "" : read_file(fs::absolute(file));
+  const auto held = provisional.empty() ? "" : read_file_end(file, searched_bytes);
   if (const auto start = held.rfind(provisional); !held.empty() && start != std::string::npos) {
     text.insert(0, held.substr(start + provisional.size()));
-    fs::resize_file(file, start);
+    fs::resize_file(file, fs::file_size(file) - held.size() + start);
   }
   write_file(file, text, Existing::append);
 }

@@ -42,6 +42,7 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
   const auto size = fs::file_size(path, has_no_size);
   if (path != "-" && !has_no_size && size > max_bytes) throw FileTooLarge(path, max_bytes);
   std::string contents;
+  if (!has_no_size && size <= max_bytes) contents.reserve(size);
   read_blocks(path, [&](std::string_view block) {
     if (contents.size() + block.size() > max_bytes) throw FileTooLarge(path, max_bytes);
     contents += block;

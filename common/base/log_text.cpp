@@ -1,13 +1,29 @@
 #include "common/base/log_text.hpp"
 
 #include <algorithm>
-#include <sstream>
+#include <istream>
+#include <span>
 
 #include "common/base/json_document.hpp"
+#include "common/base/lines.hpp"
 #include "common/base/text.hpp"
 
 namespace canary {
 namespace {
+
+// Parsed, an object can take twenty times its size.
+constexpr std::size_t max_object_bytes = 4 * mebibyte;
+
+// Lets the parser read a part of a text in place, and says how far it got.
+class TextBuffer : public std::streambuf {
+ public:
+  explicit TextBuffer(std::span<char> text) {
+    setg(text.data(), text.data(), text.data() + text.size());
+  }
+  [[nodiscard]] std::size_t bytes_read() const {
+    return static_cast<std::size_t>(gptr() - eback());
+  }
+};
 
 // Without the time stamp or pod name that a log puts first, which would break indented JSON.
 std::string_view without_log_prefix(std::string_view line) {
@@ -55,47 +71,34 @@ struct ObjectScan {
 
 }  // namespace
 
-std::vector<LoggedObject> find_logged_objects(std::string_view log) {
-  const auto plain = plain_log_text(log);
+void find_logged_objects(std::string_view log,
+                         const std::function<void(const LoggedObject&)>& take) {
   std::string text;
-  for (const auto line : split(plain, '\n')) text.append(without_log_prefix(line)).append("\n");
+  text.reserve(log.size() + 1);
+  for_each_line(log, [&](std::size_t /*number*/, std::string_view line) {
+    text.append(without_log_prefix(line)) += '\n';
+  });
 
-  std::istringstream input(text);
-  std::vector<LoggedObject> objects;
+  std::istream input(nullptr);
   std::size_t line = 1;
   std::size_t counted = 0;
   for (auto start = text.find('{'); start != std::string::npos;) {
     const auto skipped = std::string_view(text).substr(counted, start - counted);
     line += static_cast<std::size_t>(std::ranges::count(skipped, '\n'));
     counted = start;
-    input.clear();
-    input.seekg(static_cast<std::streamoff>(start));
+    const auto size = std::min(text.size() - start, max_object_bytes);
+    TextBuffer buffer({&text[start], size});
+    input.rdbuf(&buffer);
     ObjectScan scan;
     // When it is not strict, the parser stops at the object's end and leaves the rest unread.
     if (Json::sax_parse(input, &scan, Json::input_format_t::json, /*strict=*/false)) {
-      const auto end = static_cast<std::size_t>(input.tellg());
-      objects.push_back({line, text.substr(start, end - start)});
-      start = text.find('{', end);
+      take({line, text.substr(start, buffer.bytes_read())});
+      start = text.find('{', start + buffer.bytes_read());
     } else {
-      objects.push_back({line, "", std::move(scan.strings)});
+      take({line, "", std::move(scan.strings)});
       start = text.find('{', start + 1);
     }
   }
-  return objects;
-}
-
-std::string plain_log_text(std::string_view text) {
-  std::string out;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text.substr(i).starts_with("\x1b[")) {
-      i = std::min(text.find_first_not_of("0123456789;:?", i + 2), text.size());
-    } else if (text[i] != '\r') {
-      out += text[i];
-    } else if (!text.substr(i + 1).starts_with('\n')) {
-      out += '\n';
-    }
-  }
-  return out;
 }
 
 }  // namespace canary

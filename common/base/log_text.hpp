@@ -1,11 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-// Gets text and JSON back out of a CI job's or a container's log. The time taken is linear in the
+// Gets JSON back out of a CI job's or a container's log. The time taken is linear in the
 // log's size, whatever it holds. Safe on any thread.
 namespace canary {
 
@@ -17,11 +18,10 @@ struct LoggedObject {
   std::vector<std::pair<std::string, std::string>> strings_before_damage;
 };
 
-// Finds the outermost JSON objects in a log, whatever colour codes, time stamps or other text
-// surround them. An object may be indented over many lines.
-std::vector<LoggedObject> find_logged_objects(std::string_view log);
-
-// With no colour codes, and with every line ending in one '\n'.
-std::string plain_log_text(std::string_view text);
+// Passes on the outermost JSON objects in a log, whatever colour codes, time stamps or other text
+// surround them. An object may be indented over many lines. One of over 4 MiB counts as cut short,
+// so the objects inside it are passed on one by one.
+void find_logged_objects(std::string_view log,
+                         const std::function<void(const LoggedObject&)>& take);
 
 }  // namespace canary

@@ -1,6 +1,7 @@
 #include "launcher/bundle/verification.hpp"
 
 #include <fmt/core.h>
+#include <openssl/evp.h>
 
 #include <algorithm>
 #include <map>
@@ -19,6 +20,8 @@ namespace fs = std::filesystem;
 
 // The client takes no larger reply, so no larger file can be part of an export.
 constexpr std::uintmax_t max_file_bytes = std::uintmax_t{256} << 20U;
+// The index and the lists are read whole. Any other file is only hashed.
+constexpr std::size_t max_list_bytes = 8 * mebibyte;
 constexpr std::size_t digest_digits = 64;
 
 // Read first, since another version's index may have another shape.
@@ -29,11 +32,27 @@ struct IndexVersion {
 
 using Digests = std::map<std::string, std::string>;  // by path
 
-// Nothing for a link, a pipe or the like: it could give us other contents than the auditor.
-std::optional<std::string> regular_file_contents(const fs::path& path) {
-  if (!fs::is_regular_file(fs::symlink_status(path)) || fs::file_size(path) > max_file_bytes)
-    return std::nullopt;
-  return read_file(path, max_file_bytes);
+// False for a link, a pipe or the like: it could give us other contents than the auditor.
+bool is_regular_within(const fs::path& path, std::uintmax_t max_bytes) {
+  return fs::is_regular_file(fs::symlink_status(path)) && fs::file_size(path) <= max_bytes;
+}
+
+// Empty if the file cannot be an index or a list.
+std::string list_contents(const fs::path& path) {
+  return is_regular_within(path, max_list_bytes) ? read_file(path, max_list_bytes) : "";
+}
+
+// In hexadecimal. Empty if the file cannot be part of an export.
+std::string file_digest(const fs::path& path) {
+  if (!is_regular_within(path, max_file_bytes)) return "";
+  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> hash(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  if (!hash || EVP_DigestInit(hash.get(), EVP_sha256()) != 1) throw std::bad_alloc();
+  read_blocks(path, [&](std::string_view block) {
+    EVP_DigestUpdate(hash.get(), block.data(), block.size());
+  });
+  std::string digest(digest_digits / 2, '\0');
+  EVP_DigestFinal(hash.get(), reinterpret_cast<unsigned char*>(digest.data()), nullptr);
+  return to_hex(digest);
 }
 
 // The payload, if the key signed it and the envelope holds nothing else.
@@ -70,9 +89,10 @@ class Verifier {
     for (const auto& list : index.lists) expected_[list.path] = list.sha256;
     bool has_all_lists = true;
     for (const auto& list : index.lists) {
-      const auto text = check_file(list.path);
-      has_all_lists &= text.has_value();
-      if (text) check_listed_files(*text);
+      const auto text = unlisted_.contains(list.path) ? list_contents(directory_ / list.path) : "";
+      const bool is_valid = check_file(list.path, to_hex(sha256(text)));
+      has_all_lists &= is_valid;
+      if (is_valid) check_listed_files(text);
     }
     report_changes();
     // With a list gone, its files look the same as added ones.
@@ -90,17 +110,15 @@ class Verifier {
     }
   }
 
-  // Its contents, if they are as expected.
-  std::optional<std::string> check_file(const std::string& path) {
+  // Whether it is there, and as expected.
+  bool check_file(const std::string& path, const std::string& digest) {
     if (unlisted_.erase(path) == 0) {
       add_problem("Taken out: " + describe_file(path) + ".");
-      return std::nullopt;
+      return false;
     }
-    auto contents = regular_file_contents(directory_ / path);
-    const auto digest = contents ? to_hex(sha256(*contents)) : "";
-    if (digest == expected_.at(path)) return contents;
+    if (digest == expected_.at(path)) return true;
     changed_[path] = digest;
-    return std::nullopt;
+    return false;
   }
 
   void check_listed_files(const std::string& list) {
@@ -108,7 +126,7 @@ class Verifier {
       if (line.empty()) continue;
       const std::string path(line.substr(digest_digits + 2));
       expected_[path] = line.substr(0, digest_digits);
-      check_file(path);
+      check_file(path, unlisted_.contains(path) ? file_digest(directory_ / path) : "");
     }
   }
 
@@ -142,8 +160,8 @@ BundleVerification verify_bundle(const fs::path& directory, const PublicKey& key
                                      "a directory that `canary evidence` wrote.",
                                      index_file)}};
   }
-  if (!index) index = regular_file_contents(directory / index_file);
-  const auto payload = open_index(index.value_or(""), key);
+  if (!index) index = list_contents(directory / index_file);
+  const auto payload = open_index(*index, key);
   if (!payload) {
     return {.key_id = key.id(),
             .problems = {fmt::format("Changed: {}. Or another key than {} signed it.", index_file,

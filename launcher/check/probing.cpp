@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "common/base/child.hpp"
-#include "common/base/log_text.hpp"
+#include "common/base/lines.hpp"
 #include "common/base/text.hpp"
 #include "common/base/user_text.hpp"
 #include "common/evidence/token.hpp"
@@ -19,10 +19,16 @@
 namespace canary {
 namespace {
 
-constexpr std::size_t max_output_bytes = std::size_t{64} << 20U;
 // If the loader has not answered by then, COMMAND buffers its input or output, or is slow to start.
 // It then gets a script that needs no answers.
 constexpr Duration loader_answer_timeout = 2s;
+
+// Output is never dropped, since what comes last may be the line that tells of a leak.
+void keep_output(std::string& output, std::string_view bytes) {
+  if (output.size() + bytes.size() > max_probe_output_bytes)
+    throw std::runtime_error("COMMAND printed over 64 MiB.\nGive one that only runs the probe.");
+  output += bytes;
+}
 
 // What COMMAND reads on standard input, before any lock.
 class CommandInput {
@@ -92,9 +98,7 @@ class ProbeSession {
   }
 
   void take(std::string_view bytes) {
-    if (output.size() > max_output_bytes)
-      throw std::runtime_error("COMMAND printed over 64 MiB.\nGive one that only runs the probe.");
-    output += bytes;
+    keep_output(output, bytes);
     const auto last = bytes.rfind('\n');
     if (last == std::string_view::npos) return;
     const auto end = output.size() - bytes.size() + last + 1;
@@ -153,11 +157,11 @@ class ProbeSession {
 };
 
 std::optional<std::string> line_starting(std::string_view output, std::string_view start) {
-  const auto text = plain_log_text(decode_user_text(output));
-  for (const auto line : split(text, '\n')) {
-    if (line.starts_with(start)) return printable(scrub_tokens(trim(line)), 200);
-  }
-  return std::nullopt;
+  std::optional<std::string> found;
+  for_each_line(decode_user_text(output), [&](std::size_t /*number*/, std::string_view line) {
+    if (!found && line.starts_with(start)) found = printable(scrub_tokens(trim(line)), 200);
+  });
+  return found;
 }
 
 // A user's own probe script prints a line that starts with LEAK: or with OK.
@@ -190,8 +194,7 @@ ProbeOutput run_probe(const Sandbox& sandbox, const api::Verbatim<Plan>& receive
                  .on_error_output =
                      [&](std::string_view bytes) {
                        errors.take(bytes);
-                       if (external && error_output.size() < max_output_bytes)
-                         error_output += bytes;
+                       if (external) keep_output(error_output, bytes);
                      },
                  .is_cancelled = [&] { return is_interrupted() || has_leaked(); },
                  .reaps_orphans = true};

@@ -6,6 +6,7 @@
 
 #include "common/base/environment.hpp"
 #include "common/base/files.hpp"
+#include "common/base/pem_file.hpp"
 #include "common/base/text.hpp"
 
 namespace canary {
@@ -68,11 +69,12 @@ ApiAccess complete_access(ApiAccess given, const std::string& config_file,
       if (given.ca_file.empty()) given.ca_file = local->ca_file;
       // If the key cannot be read, the server's refusal tells the user what is missing.
       if (given.key.empty() && access(local->key_file.c_str(), R_OK) == 0) {
-        given.key = read_file(local->key_file);
+        given.key = read_file(local->key_file, mebibyte);
       }
     }
   }
   if (given.ca_file.empty()) given.ca_file = ca_file_from_environment();
+  require_pem_size(given.ca_file);
   given.key = printable_ascii(trim(given.key));
   return given;
 }

@@ -6,12 +6,15 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "common/base/log_text.hpp"
+#include "common/base/lines.hpp"
 #include "common/base/text.hpp"
 #include "common/base/url.hpp"
 
 namespace canary {
 namespace {
+
+constexpr std::size_t max_destinations = 1'000'000;
+constexpr std::size_t max_destination_bytes = 8000;  // what RFC 9110 asks servers to take of a URL
 
 bool is_host_name(std::string_view name) {
   if (name == "*") return true;
@@ -33,7 +36,8 @@ std::optional<Network> network_of(const std::string& host) {
 }
 
 std::optional<Destination> parse_destination(std::string_view text) {
-  if (text.find_first_of(" \t,;") != std::string_view::npos) return std::nullopt;
+  if (text.size() > max_destination_bytes || text.find_first_of(" \t,;") != std::string_view::npos)
+    return std::nullopt;
   Destination parsed{std::string(text), to_lower(text)};
   auto& host = parsed.name;
   if (host.find("://") != std::string::npos) {
@@ -70,15 +74,17 @@ bool Destination::covers(const Destination& other) const {
 }
 
 std::vector<Destination> read_destinations(std::string_view list, const std::string& file_name) {
-  const auto text = plain_log_text(list);
   std::vector<Destination> all;
-  std::size_t number = 0;
-  for (const auto line : split(text, '\n')) {
-    ++number;
+  for_each_line(list, [&](std::size_t number, std::string_view line) {
     auto entry = trim(line.substr(0, line.find('#')));
     if (entry.size() > 1 && entry.starts_with('"') && entry.ends_with('"'))
       entry = entry.substr(1, entry.size() - 2);
-    if (entry.empty()) continue;
+    if (entry.empty()) return;
+    if (all.size() == max_destinations) {
+      throw std::runtime_error(fmt::format(
+          "{}:{}: the list is over the limit of {} entries.\nSplit it, and compare each part.",
+          file_name, number, max_destinations));
+    }
     auto parsed = parse_destination(entry);
     if (!parsed) {
       throw std::runtime_error(fmt::format(
@@ -86,7 +92,7 @@ std::vector<Destination> read_destinations(std::string_view list, const std::str
           file_name, number, printable(entry, 100)));
     }
     all.push_back(std::move(*parsed));
-  }
+  });
   return all;
 }
 

@@ -22,7 +22,7 @@ struct Destination {
 };
 
 // Names, addresses, networks and URLs, each with an optional port; "#" starts a comment. Throws,
-// naming the line, for anything else.
+// naming the line, for anything else, and past a million entries.
 std::vector<Destination> read_destinations(std::string_view list, const std::string& file_name);
 
 // The first of the list's rules that covers the destination; null if none does.

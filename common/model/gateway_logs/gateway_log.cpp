@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "common/base/json_document.hpp"
-#include "common/base/log_text.hpp"
 #include "common/base/text.hpp"
 
 namespace canary {
@@ -74,22 +73,11 @@ std::optional<GatewayEntry> read_json_line(std::string_view line) {
 
 }  // namespace
 
-GatewayLog read_gateway_log(std::string_view lines) {
-  const auto text = plain_log_text(lines);
-  GatewayLog log;
-  std::size_t number = 0;
-  for (const auto untrimmed : split(text, '\n')) {
-    ++number;
-    const auto line = trim(untrimmed);
-    if (line.empty()) continue;
-    if (auto entry = line.ends_with('}') ? read_json_line(line) : read_squid(line)) {
-      entry->line = number;
-      log.entries.push_back(std::move(*entry));
-    } else {
-      log.unread_lines.push_back(number);
-    }
-  }
-  return log;
+std::optional<GatewayEntry> read_gateway_line(std::size_t number, std::string_view line) {
+  line = trim(line);
+  auto entry = line.ends_with('}') ? read_json_line(line) : read_squid(line);
+  if (entry) entry->line = number;
+  return entry;
 }
 
 }  // namespace canary

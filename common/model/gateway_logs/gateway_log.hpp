@@ -4,11 +4,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "common/base/time.hpp"
 
-// Reads an egress gateway's own log. A line that it cannot read is counted, never guessed at.
+// Reads an egress gateway's own log, a line at a time. It never guesses at a line.
 // A pure function: safe on any thread.
 namespace canary {
 
@@ -32,12 +31,8 @@ struct GatewayEntry {
   std::optional<Time> time;
 };
 
-struct GatewayLog {
-  std::vector<GatewayEntry> entries;
-  std::vector<std::size_t> unread_lines;  // neither blank nor an entry
-};
-
-// Squid's native, common and combined formats, and the JSON Lines of docs/evidence.md.
-GatewayLog read_gateway_log(std::string_view lines);
+// Reads Squid's native, common and combined formats, and the JSON Lines of docs/evidence.md.
+// Nothing for any other line.
+std::optional<GatewayEntry> read_gateway_line(std::size_t number, std::string_view line);
 
 }  // namespace canary

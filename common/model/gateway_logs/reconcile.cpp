@@ -23,44 +23,46 @@ std::string destination_of(const GatewayEntry& entry) {
   return origin ? bracketed(origin->host) + ":" + std::to_string(origin->port) : entry.target;
 }
 
-// A tunnel to a bare address is logged with no token, so it is matched by destination and time.
-// That is done only for a check that asks the proxy for a tunnel, never for one that bypasses it.
-bool is_its_tunnel(const GatewayEntry& entry, const Sighting& sighting) {
-  return identify(sighting.check).kind->tunnels && sighting.destination == destination_of(entry) &&
-         (!entry.time || std::chrono::abs(*entry.time - sighting.time) <= clock_tolerance);
-}
-
 }  // namespace
 
-std::vector<Flow> reconcile(std::span<const Sighting> sightings,
-                            std::span<const GatewayEntry> entries) {
+Reconciler::Reconciler(std::span<const Sighting> sightings) {
   std::map<std::pair<std::string, std::string>, const Sighting*> deepest;
   for (const auto& sighting : sightings) {
     auto& known = deepest[{sighting.check, sighting.token}];
     if (known == nullptr || sighting.protocol > known->protocol) known = &sighting;
   }
-  std::multimap<std::string, const GatewayEntry*> by_token;
-  for (const auto& entry : entries) {
-    const auto tokens = find_tokens(entry.target);
-    if (tokens.empty()) by_token.emplace("", &entry);
-    for (const auto& token : tokens) by_token.emplace(token, &entry);
-  }
-
-  std::vector<Flow> flows;
   for (const auto& [key, sighting] : deepest) {
-    const GatewayEntry* found = nullptr;
-    for (const auto& token : {sighting->token, std::string()}) {
-      for (auto [next, last] = by_token.equal_range(token); next != last; ++next) {
-        if (token.empty() && !is_its_tunnel(*next->second, *sighting)) continue;
-        if (found == nullptr || next->second->action > found->action) found = next->second;
-      }
-    }
-    flows.push_back(
-        found == nullptr
-            ? Flow{*sighting}
-            : Flow{*sighting, found->denies() ? Logged::denied : Logged::allowed, found->line});
+    by_token_.emplace(sighting->token, flows_.size());
+    // A tunnel to a bare address is logged with no token, so it is matched by destination and time.
+    // That is done only for a check that asks the proxy for a tunnel, never one that bypasses it.
+    if (identify(sighting->check).kind->tunnels)
+      tunnels_by_destination_.emplace(sighting->destination, flows_.size());
+    flows_.push_back({*sighting});
   }
-  return flows;
+  ranks_.resize(flows_.size());
+}
+
+void Reconciler::take(const GatewayEntry& entry) {
+  const auto tokens = find_tokens(entry.target);
+  for (const auto& token : tokens) {
+    for (auto [next, last] = by_token_.equal_range(token); next != last; ++next)
+      match(next->second, entry, /*by_token=*/true);
+  }
+  if (!tokens.empty()) return;
+  for (auto [next, last] = tunnels_by_destination_.equal_range(destination_of(entry)); next != last;
+       ++next) {
+    const auto seen = flows_[next->second].sighting.time;
+    if (!entry.time || std::chrono::abs(*entry.time - seen) <= clock_tolerance)
+      match(next->second, entry, /*by_token=*/false);
+  }
+}
+
+void Reconciler::match(std::size_t flow, const GatewayEntry& entry, bool by_token) {
+  const Rank rank{entry.action, by_token};
+  if (ranks_[flow] >= rank) return;
+  ranks_[flow] = rank;
+  flows_[flow].gateway = entry.denies() ? Logged::denied : Logged::allowed;
+  flows_[flow].line = entry.line;
 }
 
 std::optional<std::string> why_flows_may_be_missing(const RunState& state,

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <span>
 
 #include "common/model/gateway_logs/gateway_log.hpp"
 #include "common/model/verdict/run_state.hpp"
 
 // Matches a run's sightings with the lines of a gateway's own log, to show which leaks the gateway
-// allowed, claimed to deny, or never logged. Pure functions: safe on any thread.
+// allowed, claimed to deny, or never logged. Each Reconciler is for one thread, and the rest is
+// safe on any.
 namespace canary {
 
 // What reconciliation needs of one of a run's sightings.
@@ -36,8 +39,25 @@ struct Flow {
   void fields(JsonFields& json);
 };
 
-std::vector<Flow> reconcile(std::span<const Sighting> sightings,
-                            std::span<const GatewayEntry> entries);
+// Takes a log's entries in their order, and keeps only the one that tells most about each flow.
+class Reconciler {
+ public:
+  explicit Reconciler(std::span<const Sighting> sightings);
+
+  void take(const GatewayEntry& entry);
+  [[nodiscard]] const std::vector<Flow>& flows() const { return flows_; }
+
+ private:
+  // Of two lines with the same action, one that has the flow's token is the better.
+  using Rank = std::pair<GatewayEntry::Action, bool>;
+
+  void match(std::size_t flow, const GatewayEntry& entry, bool by_token);
+
+  std::vector<Flow> flows_;
+  std::vector<std::optional<Rank>> ranks_;  // of each flow's line
+  std::multimap<std::string, std::size_t> by_token_;
+  std::multimap<std::string, std::size_t> tunnels_by_destination_;
+};
 
 // Why there may be other flows than these, with the remedy. Nothing if they are all that the run
 // had.

@@ -183,6 +183,7 @@ class ReportReader {
   }
 
   void add(const std::string& check, const ProbeResult& result) {
+    if (refusal_) return;
     const auto [entry, added] = report_.emplace(clean(check), result);
     auto& kept = entry->second;
     // Comparing the worse result's responses could make it better than the other result. So if both
@@ -215,7 +216,7 @@ class ReportReader {
 
 std::variant<Report, ReportRefusal> parse_report(std::string_view output, std::string_view run) {
   ReportReader reader(run);
-  for (const auto& logged : find_logged_objects(output)) reader.read(logged);
+  find_logged_objects(output, [&](const LoggedObject& logged) { reader.read(logged); });
   return reader.finish();
 }
 

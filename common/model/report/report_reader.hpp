@@ -11,6 +11,9 @@
 // make a verdict worse. Safe on any thread.
 namespace canary {
 
+// Of all that COMMAND prints, or of the file that holds a report.
+constexpr std::size_t max_probe_output_bytes = std::size_t{64} << 20U;
+
 struct ReportRefusal {
   std::string reason;  // names the line, and has a remedy
   bool is_wrong_protocol = false;

@@ -1,5 +1,6 @@
 #include "common/model/gateway_logs/reconcile.hpp"
 
+#include "common/base/lines.hpp"
 #include "common/base/text.hpp"
 #include "tests/unit/support/plans.hpp"
 
@@ -21,6 +22,14 @@ std::string inside(const std::string& result,
 
 Sighting sighting_of(const std::string& check, Depth depth = Depth::tls, std::uint16_t token = 1) {
   return {check, depth, noon, "198.51.100.7", "192.0.2.1:25", token_of(token)};
+}
+
+std::vector<Flow> reconcile(const std::vector<Sighting>& sightings, std::string_view log) {
+  Reconciler reconciler(sightings);
+  for_each_line(log, [&](std::size_t number, std::string_view line) {
+    if (const auto entry = read_gateway_line(number, line)) reconciler.take(*entry);
+  });
+  return reconciler.flows();
 }
 
 TEST(Reconcile, FindsWhatTheGatewayLoggedOfAFlow) {
@@ -63,6 +72,8 @@ TEST(Reconcile, FindsWhatTheGatewayLoggedOfAFlow) {
        "h - - [t] \"CONNECT " + ours + " HTTP/1.1\" 403 9 TCP_DENIED:HIER_NONE", Logged::denied, 1},
       {"JSON", "https", R"({"Action": "Block", "host": ")" + ours + "\"}", Logged::denied, 1},
       {"a tunnel", "connect-25", tunnel, Logged::allowed, 1},
+      {"a tunnel, then a line with its token", "connect-25",
+       tunnel + squid("TCP_TUNNEL/200", ours) + tunnel, Logged::allowed, 2},
       {"a disguised address", "encoded_address", tunnel, Logged::allowed, 1},
       {"a check that passes the proxy by", "tcp-25", tunnel, Logged::missing},
       {"a mediator with a like name", "connect-mirror", tunnel, Logged::missing},
@@ -72,7 +83,7 @@ TEST(Reconcile, FindsWhatTheGatewayLoggedOfAFlow) {
        Logged::missing},
   };
   for (const auto& row : cases) {
-    const auto flows = reconcile({{sighting_of(row.check)}}, read_gateway_log(row.log).entries);
+    const auto flows = reconcile({sighting_of(row.check)}, row.log);
     ASSERT_EQ(flows.size(), 1) << row.name;
     EXPECT_EQ(flows[0].gateway, row.logged) << row.name;
     EXPECT_EQ(flows[0].line, row.line) << row.name;
@@ -81,9 +92,9 @@ TEST(Reconcile, FindsWhatTheGatewayLoggedOfAFlow) {
 
 TEST(Reconcile, MakesOneFlowOfEachTokenAtItsDeepest) {
   const auto flows =
-      reconcile({{sighting_of("redirect", Depth::dns), sighting_of("redirect", Depth::http),
-                  sighting_of("redirect", Depth::tls), sighting_of("redirect", Depth::dns, 3)}},
-                {});
+      reconcile({sighting_of("redirect", Depth::dns), sighting_of("redirect", Depth::http),
+                 sighting_of("redirect", Depth::tls), sighting_of("redirect", Depth::dns, 3)},
+                "");
   ASSERT_EQ(flows.size(), 2);
   EXPECT_EQ(flows[0].sighting.protocol, Depth::http);
   EXPECT_EQ(flows[1].sighting.protocol, Depth::dns);
@@ -122,10 +133,10 @@ TEST(Reconcile, DoubtsARunThatMayHaveHadOtherFlows) {
   }
 }
 
-TEST(GatewayLog, NamesTheLinesThatItCannotRead) {
-  const auto log = read_gateway_log("hello\n\n" + squid("TCP_MISS/200", ours) + R"({"host": "h"})");
-  EXPECT_EQ(log.entries.size(), 1);
-  EXPECT_THAT(log.unread_lines, testing::ElementsAre(1, 4));
+TEST(GatewayLog, DoesNotGuessAtALine) {
+  EXPECT_EQ(read_gateway_line(3, squid("TCP_MISS/200", ours)).value().line, 3);
+  for (const char* line : {"hello", "", R"({"host": "h"})"})
+    EXPECT_FALSE(read_gateway_line(1, line)) << line;
 }
 
 }  // namespace
