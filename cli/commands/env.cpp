@@ -37,6 +37,10 @@ struct EnvList {
     const auto list = connect(context).get<api::EnvironmentList>(all ? "/v1/environments?all=true"
                                                                      : "/v1/environments");
     print_list(list.environments, context.json, columns);
+    for (const auto& one : list.environments) {
+      if (one.value.warning)
+        print_problem("warning: " + one.value.name + ": " + *one.value.warning);
+    }
     return 0;
   }
 };
