@@ -87,6 +87,7 @@ std::optional<std::string> read_plan_text(const Options& options) {
   if (text == stay_open_marker) return std::nullopt;
   // std::cin has no buffer of its own, so the rest is still in that of stdin.
   if (has_more) text += '\n' + read_file("-", max_plan_bytes);
+  if (text.size() > max_plan_bytes) throw FileTooLarge("-", max_plan_bytes);
   return decode_user_text(text);
 }
 
