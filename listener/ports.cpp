@@ -46,6 +46,8 @@ Ports::Ports(const ListenerSettings& settings)
   }
   try {
     for (const auto& address : settings.everything) listen_on_all_ports(address);
+  } catch (const FilterTooLarge&) {
+    throw;
   } catch (const std::runtime_error& error) {
     throw EverythingError(error.what());
   }

@@ -24,8 +24,8 @@ struct EverythingError : std::runtime_error {
 
 class Ports {
  public:
-  // Binds, or throws a BindError or an EverythingError. It starts no thread, and the kernel queues
-  // what arrives until serve() is called.
+  // Binds, or throws a BindError, a FilterTooLarge or an EverythingError. It starts no thread, and
+  // the kernel queues what arrives until serve() is called.
   explicit Ports(const ListenerSettings& settings);
 
   [[nodiscard]] std::vector<Endpoint> endpoints() const;

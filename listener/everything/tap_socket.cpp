@@ -38,15 +38,14 @@ class Filter {
 
   // Keeps only a packet that could hold a token, so that a flood of noise never fills the buffer.
   // Wherever a token is, one of the eight-byte samples lies inside it, and each of its
-  // characters is from 0x20 to 0x7f. A load past the packet's end discards it.
+  // characters is from 0x30 to 0x7f. A load past the packet's end discards it.
   void end_by_samples() {
     constexpr std::uint32_t longest_sampled = 1500;
-    constexpr std::uint32_t spacing = 40;
-    static_assert(spacing + 7 <= token_length);
+    constexpr std::uint32_t spacing = token_length - 7;
     add(BPF_LD | BPF_W | BPF_LEN, 0);
     end_if(BPF_JGT, longest_sampled, keep);
     for (std::uint32_t at = spacing; at < longest_sampled; at += spacing) {
-      add_text_test(at, 8);
+      add_text_test(at, 5);
       add_text_test(at + 4, 1);
       add(BPF_RET | BPF_K, keep);
     }
@@ -59,22 +58,27 @@ class Filter {
     steps_.insert(steps_.end(), inner.steps_.begin(), inner.steps_.end());
   }
 
-  bool attach(const Descriptor& socket) {
+  void attach(const Descriptor& socket) {
     const sock_fprog program{static_cast<unsigned short>(steps_.size()), steps_.data()};
-    return setsockopt(socket.get(), SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof program) == 0;
+    if (setsockopt(socket.get(), SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof program) == 0)
+      return;
+    if (errno != ENOMEM) throw_errno("cannot filter a packet socket");
+    throw FilterTooLarge(
+        "the packet filter needs more memory than net.core.optmem_max allows.\nRun `sysctl -w "
+        "net.core.optmem_max=131072`, and put that setting in /etc/sysctl.d/.");
   }
 
  private:
-  // Skips that many steps after its own seven, unless the word at `at` is text.
+  // Skips that many steps after its own four, unless the word at `at` after the IP header is text.
+  // The kernel charges the filter to net.core.optmem_max as translated, and a load by the index
+  // register takes a third less there than one at a fixed offset.
   void add_text_test(std::uint32_t at, std::uint8_t skip) {
-    add(BPF_LD | BPF_W | BPF_ABS, at);
+    constexpr std::uint32_t high_bits = 0x80808080;
+    add(BPF_LD | BPF_W | BPF_IND, at);
     steps_.push_back(
-        {BPF_JMP | BPF_JSET | BPF_K, static_cast<std::uint8_t>(skip + 5), 0, 0x80808080});
-    add(BPF_MISC | BPF_TAX, 0);
-    add(BPF_ALU | BPF_RSH | BPF_K, 1);
-    add(BPF_ALU | BPF_OR | BPF_X, 0);
-    add(BPF_ALU | BPF_AND | BPF_K, 0x20202020);
-    steps_.push_back({BPF_JMP | BPF_JEQ | BPF_K, 0, skip, 0x20202020});
+        {BPF_JMP | BPF_JSET | BPF_K, static_cast<std::uint8_t>(skip + 2), 0, high_bits});
+    add(BPF_ALU | BPF_SUB | BPF_K, 0x30303030);  // a lower byte wraps, which sets its high bit
+    steps_.push_back({BPF_JMP | BPF_JSET | BPF_K, skip, 0, high_bits});
   }
 
   void branch(unsigned test, std::uint32_t value, std::uint8_t skip_if_true,
@@ -128,10 +132,9 @@ Descriptor open_tap(const Address& address, const PortSet& own_udp, const PortSe
   // Bound to one protocol, it gets no copy of what this host sends.
   const sockaddr_ll link{.sll_family = AF_PACKET,
                          .sll_protocol = htons(address.is_v4() ? ETH_P_IP : ETH_P_IPV6)};
-  if (!filter_for(address, own_udp, own_tcp).attach(tap) ||
-      bind(tap.get(), reinterpret_cast<const sockaddr*>(&link), sizeof link) != 0) {
+  filter_for(address, own_udp, own_tcp).attach(tap);
+  if (bind(tap.get(), reinterpret_cast<const sockaddr*>(&link), sizeof link) != 0)
     throw_errno("cannot set up a packet socket");
-  }
   return tap;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stdexcept>
+
 #include "common/base/port_set.hpp"
 #include "common/net/socket.hpp"
 
@@ -7,9 +9,14 @@
 // can see. Safe on any thread that has CAP_NET_RAW.
 namespace canary {
 
+// The kernel allows a socket too little memory for the filter. The message has the remedy.
+struct FilterTooLarge : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 // A packet socket that reads what comes to `address`, from the IP header on, before any firewall of
 // this host. The filter discards what is too short for a token, and what goes to `own_udp` or
-// `own_tcp` unless it is a SYN. Throws a std::system_error.
+// `own_tcp` unless it is a SYN. Throws FilterTooLarge or a std::system_error.
 Descriptor open_tap(const Address& address, const PortSet& own_udp, const PortSet& own_tcp);
 
 }  // namespace canary
