@@ -21,6 +21,17 @@ RawJson environment_document(Transaction& transaction, const std::string& name) 
   return transaction.get<std::vector<RawJson>>("list_environments", {name, true}).at(0);
 }
 
+// Adds the member `warning` if its policy is not validly signed.
+void add_policy_warning(const Call& call, Transaction& transaction,
+                        api::Verbatim<api::Environment>& environment) {
+  const auto warning =
+      policy_warning(transaction, environment.value.name, call.services.settings.policy_signers);
+  if (!warning) return;
+  auto document = from_json<OrderedMembers>(environment.json.text);
+  document.members.emplace_back("warning", RawJson{to_json(*warning)});
+  environment.json.text = to_json(document);
+}
+
 HttpResponse add_environment(Call& call) {
   const auto name = require_name(call.body<api::NameRequest>().name);
   auto transaction = call.services.store.begin();
@@ -37,8 +48,10 @@ HttpResponse add_environment(Call& call) {
 
 HttpResponse list_environments(Call& call) {
   const bool all = call.flag_parameter("all");
-  return json_response(api::EnvironmentList{
-      call.services.store.get<ShownEnvironments>("list_environments", {"", all})});
+  auto transaction = call.services.store.begin();
+  api::EnvironmentList list{transaction.get<ShownEnvironments>("list_environments", {"", all})};
+  for (auto& environment : list.environments) add_policy_warning(call, transaction, environment);
+  return json_response(list);
 }
 
 HttpResponse show_fleet(Call& call) {
@@ -58,7 +71,10 @@ HttpResponse show_fleet(Call& call) {
 HttpResponse show_environment(Call& call) {
   auto transaction = call.services.store.begin();
   const auto environment = find_environment(transaction, call.subject);
-  return json_response(environment_document(transaction, environment.name));
+  auto shown =
+      transaction.get<ShownEnvironments>("list_environments", {environment.name, true}).at(0);
+  add_policy_warning(call, transaction, shown);
+  return json_response(shown);
 }
 
 HttpResponse show_standing_host(Call& call) {

@@ -111,8 +111,10 @@ HttpResponse set_policy(Call& call) {
 
   transaction.run("lock_environment", {name});
   const auto latest = find_policy(transaction, name);
-  const bool changed = !latest || latest->document.sha256 != policy.rules.sha256 ||
-                       (!signer.empty() && latest->document.signer != signer);
+  const bool changed =
+      !latest || latest->document.sha256 != policy.rules.sha256 ||
+      (!signer.empty() && latest->document.signer != signer) ||
+      signature_fault_of(*latest, call.services.settings.policy_signers) != SignatureFault::none;
   if (changed) {
     if (!signer.empty()) require_fresh(transaction, policy, name);
     transaction.run("add_policy", {name, to_hex(bytes), policy.rules.sha256, policy.every, signer,

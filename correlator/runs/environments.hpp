@@ -31,12 +31,14 @@ using PolicySigners = std::span<const PublicKey>;
 struct StoredPolicy {
   api::PolicyVersion document;  // without its `text`
   std::string hex_bytes;
+  std::int64_t earlier_serial = 0;  // the highest among the signed versions before it
 
   // The file exactly as it was given.
   [[nodiscard]] std::string bytes() const;
   void fields(JsonFields& json) {
     document.fields(json);
     json.required("bytes", hex_bytes);
+    json("earlier_serial", earlier_serial);
   }
 };
 
@@ -50,7 +52,15 @@ Environment find_live_environment(Transaction& transaction, const std::string& n
 std::optional<StoredPolicy> find_policy(Transaction& transaction, const std::string& environment,
                                         std::optional<long long> version = std::nullopt);
 
-// Its latest version, with the waivers that have expired marked; an empty one if it has none.
+// Checks the stored signature anew, since both the signers and the row may have changed.
+SignatureFault signature_fault_of(const StoredPolicy& stored, PolicySigners signers);
+
+// Why the environment's latest policy excuses nothing, if it is not validly signed.
+std::optional<std::string> policy_warning(Transaction& transaction, const std::string& environment,
+                                          PolicySigners signers);
+
+// Its latest version, with the waivers that have expired marked, and without its excuses if it is
+// not validly signed; an empty one if it has none.
 // Throws a Refusal if it cannot be read.
 Policy current_policy(Transaction& transaction, const Environment& environment,
                       PolicySigners signers = {});
