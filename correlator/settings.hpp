@@ -7,6 +7,7 @@
 
 #include "common/api/runs.hpp"
 #include "common/model/plan/plan.hpp"
+#include "common/net/http_server.hpp"
 #include "correlator/alerts/alerts.hpp"
 #include "correlator/audit/retention.hpp"
 #include "correlator/coverage/control_delivery.hpp"
@@ -22,6 +23,8 @@ struct ProbeSupply {
   std::function<std::vector<api::OfferedProbe>()> programs;
   // In gzip format; empty if there is none for that processor.
   std::function<std::string(const std::string& processor)> compressed;
+  // Streams it in gzip format; nothing if there is none for that processor.
+  std::function<std::optional<HttpResponse>(const std::string& processor)> download;
 };
 
 struct CorrelatorSettings {
@@ -37,7 +40,7 @@ struct CorrelatorSettings {
   ProbeSupply probes;
   std::optional<SigningKey> signing_key;  // set before the start
   std::vector<PublicKey> trusted_keys;    // whose links an audit accepts, its own among them
-  std::vector<PublicKey> policy_signers;  // if there are any, one must sign each new policy
+  std::vector<PublicKey> policy_signers;  // if there are any, one must sign each policy
 };
 
 }  // namespace canary

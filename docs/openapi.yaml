@@ -27,6 +27,7 @@ paths:
   /readyz:
     get:
       summary: "200 while the database can be written, no verdict is overdue and the required controls arrive"
+      description: A 503 names its cause only to a client that may read /metrics.
       security: []
       responses:
         "200":
@@ -38,7 +39,8 @@ paths:
   /metrics:
     get:
       summary: Prometheus metrics
-      security: []
+      description: Off loopback it needs a metrics, read or admin key.
+      security: [{key: []}, {}]
       responses:
         "200": {description: Done, content: {text/plain: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -816,6 +818,27 @@ paths:
                   barrier: {type: integer}
                   challenges: {type: array, items: {$ref: "#/components/schemas/Challenge"}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/key-hashes:
+    get:
+      summary: "For a listener's /metrics: the role of each live key, by its SHA-256"
+      x-roles: [admin, node]
+      parameters:
+        - {name: state, in: query, description: That of the last reply, schema: {type: string}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [state, roles]
+                properties:
+                  state: {type: string}
+                  roles:
+                    type: [object, "null"]
+                    description: Null if the state is unchanged
+                    additionalProperties: {$ref: "#/components/schemas/Role"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/key:
     get:
       summary: The name and role of the key in this request
@@ -1090,6 +1113,7 @@ components:
         last_full_run: {type: [string, "null"]}
         last_full_verdict: {$ref: "#/components/schemas/Grade"}
         archived_at: {type: [string, "null"]}
+        warning: {type: string, description: "Why its policy excuses nothing, if it is not validly signed"}
     Policy:
       type: object
       required: [environment, version, sha256, created_at, text]
@@ -1200,6 +1224,7 @@ components:
         waivers: {type: array, items: {$ref: "#/components/schemas/Waiver"}}
         signer: {type: string}
         serial: {type: integer}
+        signature_fault: {enum: [missing, unlisted_signer, invalid]}
         ports: {oneOf: [{$ref: "#/components/schemas/Ports"}, {type: "null"}]}
     Plan:
       type: object
@@ -1549,7 +1574,7 @@ components:
         arriving: {type: boolean}
         served: {type: boolean}
         last_seen_at: {type: [string, "null"]}
-    Role: {enum: [admin, run, read, node]}
+    Role: {enum: [admin, run, read, node, metrics]}
     Key:
       type: object
       required: [name, role, environment, node, created_at, revoked_at]

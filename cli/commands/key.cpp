@@ -14,7 +14,7 @@ struct KeyAdd : NameArgument {
 
   void declare(Syntax& syntax) {
     NameArgument::declare(syntax);
-    syntax.option("--role", &role, "admin, run, read or node").required();
+    syntax.option("--role", &role, "admin, run, read, metrics or node").required();
     syntax.option("--env", &environment, "The environment of a run key");
   }
 

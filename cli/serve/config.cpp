@@ -10,6 +10,7 @@
 #include "common/base/url.hpp"
 #include "common/base/user_text.hpp"
 #include "common/model/policy/names.hpp"
+#include "common/net/local_request.hpp"
 #include "listener/endpoints.hpp"
 
 namespace canary {
@@ -62,6 +63,13 @@ std::string local_api_url(const Config& config) {
   if (address.is_unspecified())
     address = Address::parse_ip(address.is_v4() ? "127.0.0.1" : "::1", address.port()).value();
   return (config.api_has_tls ? "https://" : "http://") + address.text();
+}
+
+// Whether clients reach the API at a URL that the server does not answer at itself.
+bool needs_proxy(const std::string& url, const std::vector<Address>& api) {
+  return !is_loopback_url(url) && std::ranges::none_of(api, [&](const Address& address) {
+    return !address.is_loopback() && address.port() == origin_of(url).value().port;
+  });
 }
 
 class ConfigReader {
@@ -215,6 +223,9 @@ class ConfigReader {
       config_.locations[address] = item.location();
     }
     if (config_.api.empty()) given.refuse("it is empty", R"(Write "127.0.0.1:8470".)");
+    config_.api_is_behind_proxy =
+        (config_.is_correlator && table["allow_plaintext"].flag(false)) ||
+        (table["public_url"] && needs_proxy(http_url(table["public_url"]), config_.api));
   }
 
   void read_acme_table() {

@@ -28,6 +28,7 @@ struct Config {
   ApiAccess upstream;  // of a node that is only a listener
   std::vector<Address> api;
   bool api_has_tls = false;
+  bool api_is_behind_proxy = false;           // so a request from loopback may be anyone's
   std::optional<CertificateFiles> api_files;  // none: the private authority's, until ACME's
   std::optional<Acme> acme;
   std::optional<CertificateFiles> sink_tls;

@@ -1,7 +1,10 @@
 #include "cli/serve/downloads.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
-#include <fstream>
 
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
@@ -13,22 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr long max_downloads = 64;
-constexpr std::size_t piece_bytes = 64 << 10;
-
-HttpResponse stream(const fs::path& path, const std::shared_ptr<int>& slot) {
-  const auto file = std::make_shared<std::ifstream>(path, std::ios::binary | std::ios::ate);
-  if (!*file) throw_errno("cannot read " + path.string());
-  const auto size = static_cast<std::size_t>(file->tellg());
-  file->seekg(0);
-  return {.content_type = path.has_extension() ? "text/plain" : "application/octet-stream",
-          .streamed = {size, [file, slot] {
-                         std::string piece(piece_bytes, '\0');
-                         file->read(piece.data(), std::ssize(piece));
-                         piece.resize(static_cast<std::size_t>(file->gcount()));
-                         return piece;
-                       }}};
-}
+// One TLS record. With a piece for each of the API's connections, their memory limit is just met.
+constexpr std::size_t piece_bytes = 16 << 10;
 
 }  // namespace
 
@@ -43,13 +32,38 @@ std::vector<std::string> Downloads::names() const {
   return names;
 }
 
-HttpResponse Downloads::get(const std::string& name) const try {
+HttpResponse Downloads::stream(const fs::path& path, const std::string& content_type) {
+  std::shared_ptr<std::FILE> file = open_file(path, O_RDONLY);
+  struct stat status{};
+  if (fstat(fileno(file.get()), &status) != 0) throw_errno("cannot read " + path.string());
+  const std::lock_guard lock(mutex_);
+  std::erase_if(open_, [](const auto& one) { return one.second.expired(); });
+  auto& shared = open_[{status.st_dev, status.st_ino}];
+  if (auto same = shared.lock()) file = std::move(same);
+  shared = file;
+  return {.content_type = content_type,
+          .streamed = {static_cast<std::size_t>(status.st_size), [file, at = off_t{0}]() mutable {
+                         std::string piece(piece_bytes, '\0');
+                         const auto count =
+                             pread(fileno(file.get()), piece.data(), piece.size(), at);
+                         piece.resize(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+                         at += std::ssize(piece);
+                         return piece;
+                       }}};
+}
+
+std::optional<HttpResponse> Downloads::compressed_probe(const std::string& processor) {
+  for (const auto& program : installed_probes().list) {
+    if (program.processor == processor) return stream(program.path + ".gz", "application/gzip");
+  }
+  return std::nullopt;
+}
+
+HttpResponse Downloads::get(const std::string& name) try {
   auto offered = names();
   if (std::ranges::count(offered, name) > 0) {
-    if (in_progress_.use_count() <= max_downloads) return stream(directory_ / name, in_progress_);
-    auto refusal = problem(503, "Too many downloads are under way.\nTry again.");
-    refusal.headers = "Retry-After: 2\r\n";
-    return refusal;
+    return stream(directory_ / name,
+                  fs::path(name).has_extension() ? "text/plain" : "application/octet-stream");
   }
   std::erase_if(offered, [](const std::string& one) { return one.ends_with(".sha256"); });
   if (name != "SHA256SUMS" || offered.empty()) {

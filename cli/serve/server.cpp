@@ -8,6 +8,7 @@
 #include "common/base/log.hpp"
 #include "launcher/client/client.hpp"
 #include "listener/everything/capabilities.hpp"
+#include "listener/everything/tap_socket.hpp"
 #include "probe/loader/script.hpp"
 
 namespace canary {
@@ -37,15 +38,34 @@ OpenFile lock_data_directory(const std::filesystem::path& directory) {
 }
 
 // A flood of connections must not take the descriptors that the journal and the database need.
-std::size_t affordable_connections(std::size_t wanted, std::size_t servers) {
+std::size_t descriptors_for_connections() {
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
-  const std::size_t usable = std::max(files.rlim_cur, 2 * spare_descriptors) - spare_descriptors;
-  const auto most = (usable - std::min(api_connections, usable / 5)) / servers;
-  if (most < wanted) log_warning("the open-file limit lowers limits.connections to {}", most);
-  return std::min(wanted, most);
+  return std::max(files.rlim_cur, 2 * spare_descriptors) - spare_descriptors;
+}
+
+// Lowers the listener's limit to what the descriptors allow, and returns the API's limits.
+ConnectionLimits share_descriptors(Config& config) {
+  const auto usable = descriptors_for_connections();
+  const auto for_api = std::min(api_connections, config.is_listener ? usable / 5 : usable);
+  auto& wanted = config.listener.connections.connections;
+  const auto most = (usable - for_api) / (config.listener.everything.empty() ? 1 : 2);
+  if (config.is_listener && most < wanted) {
+    log_warning("the open-file limit lowers limits.connections to {}", most);
+    wanted = most;
+  }
+  // One address may be a proxy with every client behind it, so it gets most of the table. With all
+  // of it, it could keep the others waiting to be accepted.
+  return {for_api, for_api - for_api / 8, std::size_t{64} << 20U, 30s};
+}
+
+HttpResponse refusal_for(MetricsAccess access) {
+  if (access == MetricsAccess::cannot_tell) return cannot_check_keys();
+  return problem(access == MetricsAccess::wrong_role ? 403 : 401,
+                 "Off loopback, /metrics needs a live metrics or read key.\nMake one with `canary "
+                 "key add NAME --role metrics`, and send Authorization: Bearer KEY.");
 }
 
 void check_all_ports_requirements(const Config& config) {
@@ -84,8 +104,7 @@ std::string remedy_for(const BindError& error) {
 Server::Server(Config config)
     : config_(std::move(config)), lock_(lock_data_directory(config_.data_directory)) {
   auto& settings = config_.listener;
-  settings.connections.connections =
-      affordable_connections(settings.connections.connections, settings.everything.empty() ? 1 : 2);
+  const auto api_limits = share_descriptors(config_);
   if (config_.is_listener)
     settings.sink.identity.emplace(sink_identity(config_)).accept_any_client();
   api_service_ = {std::bind_front(&Server::admit, this), std::bind_front(&Server::handle, this),
@@ -103,6 +122,8 @@ Server::Server(Config config)
   } catch (const BindError& error) {
     throw SettingError(config_.locations[error.address] + ": " + error.what() + ".\n" +
                        remedy_for(error));
+  } catch (const FilterTooLarge& error) {
+    throw SettingError(config_.everything_location + ": " + error.what());
   } catch (const EverythingError& error) {
     throw SettingError(
         config_.everything_location + ": " + error.what() +
@@ -117,12 +138,14 @@ Server::Server(Config config)
     for (const auto& endpoint : ports->endpoints()) log_info("serving {}", endpoint.text());
     listener_.emplace(settings, std::move(ports), shipment_transport());
   }
+  if (!config_.api.empty()) metrics_keys_.emplace(key_source());
   // Last, so that whoever waits for /healthz finds the listener announced.
-  api_server_.emplace(std::move(api_ports), ConnectionLimits{api_connections, api_connections,
-                                                             std::size_t{64} << 20U, 30s});
+  api_server_.emplace(std::move(api_ports), api_limits);
 }
 
 Server::~Server() {
+  stopping_.request_stop();
+  if (metrics_keys_) metrics_keys_->stop();
   if (api_) api_->stop();
   api_server_.reset();
   listener_.reset();  // while there is still a database to take its last shipment
@@ -151,7 +174,8 @@ void Server::start_correlator() {
           offered.push_back({program.processor, program.sha256});
         return offered;
       },
-      [](const std::string& processor) { return installed_probes().compressed(processor); }};
+      [](const std::string& processor) { return installed_probes().compressed(processor); },
+      std::bind_front(&Downloads::compressed_probe, &downloads_)};
   load_signing_keys(config_);
   const bool is_private = settings.database_url.empty();
   if (is_private) settings.database_url = cluster_.emplace(config_.data_directory).url();
@@ -165,6 +189,8 @@ void Server::start_correlator() {
     throw SettingError(config_.database_location + ": " + error.what() +
                        ".\nCheck the URL, and that its user may create tables in its database.");
   }
+  if (!settings.policy_signers.empty())
+    policy_review_.emplace(services_->store, settings.policy_signers);
 }
 
 ShipmentTransport Server::shipment_transport() {
@@ -177,29 +203,72 @@ ShipmentTransport Server::shipment_transport() {
   return [client](const std::string& shipment) { return client->send_shipment(shipment); };
 }
 
+KnownKeys::Source Server::key_source() {
+  if (services_) {
+    return [&store = services_->store](const std::string& state) {
+      return store.get<RawJson>("live_keys", {state}).text;
+    };
+  }
+  const auto client = std::make_shared<Client>(config_.upstream, stopping_.get_token());
+  return [client](const std::string& state) {
+    return client->get_as_node("/v1/key-hashes?state=" + url_escape(state));
+  };
+}
+
 std::optional<HttpResponse> Server::admit(HttpRequest& head, std::size_t body_bytes) {
+  if (config_.api_is_behind_proxy) head.is_local = false;
   if (api_) return api_->admit(head, body_bytes);
   return body_bytes == 0 ? std::nullopt : std::optional(only_a_listener());
 }
 
 void Server::handle(std::shared_ptr<HttpRequest> request, const Responder& respond) {
-  const auto is = [&](const char* name) { return request->path == std::vector<std::string>{name}; };
+  const auto& path = request->path;
+  const auto is = [&](const char* name) { return path == std::vector<std::string>{name}; };
   if (is("healthz")) return respond({.body = "{\"status\":\"serving\"}\n"});
-  if (request->method == "GET" && request->path.size() == 2 && request->path[0] == "download")
-    return respond(downloads_.get(request->path[1]));
-  if (is("metrics")) {
-    const auto own = listener_ ? listener_->metrics().text() : "";
-    if (!api_) return respond({200, metrics_content_type, own});
-    return api_->handle(std::move(request), [own, respond](HttpResponse response) {
-      if (response.status == 200) response.body += own;
-      respond(std::move(response));
-    });
-  }
-  if (api_) return api_->handle(std::move(request), respond);
-  if (!is("readyz")) return respond(only_a_listener());
-  respond(listener_ && listener_->connected()
-              ? HttpResponse{.body = "{\"status\":\"ready\"}\n"}
-              : problem(503, "The correlator is not taking this node's shipments."));
+  if (is("readyz")) return answer_readiness(std::move(request), respond);
+  if (is("metrics")) return answer_metrics(request, respond);
+  if (request->method == "GET" && path.size() == 2 && path[0] == "download")
+    return respond(downloads_.get(path[1]));
+  if (!api_) return respond(only_a_listener());
+  if (path.size() < 2 || path[1] != "keys") return api_->handle(std::move(request), respond);
+  // The copy must know of a new or revoked key, even if the database stops just afterwards.
+  api_->handle(std::move(request), [this, respond](HttpResponse response) {
+    if (response.status / 100 == 2) metrics_keys_->renew_soon();
+    respond(std::move(response));
+  });
+}
+
+void Server::answer_metrics(const std::shared_ptr<HttpRequest>& request, const Responder& respond) {
+  if (request->is_local) return send_metrics(request, respond);
+  if (request->bearer.empty()) return respond(refusal_for(MetricsAccess::unknown_key));
+  metrics_keys_->check(request->bearer,
+                       [this, waiting = std::weak_ptr(request), respond](MetricsAccess access) {
+                         if (access != MetricsAccess::allowed) return respond(refusal_for(access));
+                         if (auto kept = waiting.lock()) send_metrics(std::move(kept), respond);
+                       });
+}
+
+void Server::send_metrics(std::shared_ptr<HttpRequest> request, const Responder& respond) {
+  const auto own = listener_ ? listener_->metrics().text() : "";
+  if (!api_) return respond({200, metrics_content_type, own});
+  api_->handle(std::move(request), [own, respond](HttpResponse response) {
+    if (response.status == 200) response.body += own;
+    respond(std::move(response));
+  });
+}
+
+// The cause would tell a stranger which node is deaf, and a load balancer needs only the status.
+void Server::answer_readiness(std::shared_ptr<HttpRequest> request, const Responder& respond) {
+  const bool may_know_why =
+      request->is_local || metrics_keys_->access_of(request->bearer) == MetricsAccess::allowed;
+  const auto answer = [may_know_why, respond](HttpResponse response) {
+    if (response.status == 200 || may_know_why) return respond(std::move(response));
+    respond(problem(503, "The server is not ready.\nIts log and `canary doctor` give the cause."));
+  };
+  if (api_) return api_->handle(std::move(request), answer);
+  answer(listener_ && listener_->connected()
+             ? HttpResponse{.body = "{\"status\":\"ready\"}\n"}
+             : problem(503, "The correlator is not taking this node's shipments."));
 }
 
 }  // namespace canary

@@ -8,17 +8,21 @@
 #include <mutex>
 #include <utility>
 
+#include "common/net/local_request.hpp"
+
 namespace canary {
 namespace {
 
 constexpr std::size_t max_pipelined_bytes = 64 << 10;
 
-std::shared_ptr<HttpRequest> head_of(const RequestParts& parts) {
+std::shared_ptr<HttpRequest> head_of(const RequestParts& parts, const Peer& peer) {
   const auto url = boost::urls::parse_origin_form(parts.target);
   if (!url) return nullptr;
   HttpRequest request{.method = parts.method == "HEAD" ? "GET" : parts.method,
                       .protocol = parts.protocol,
-                      .has_user_agent = parts.has_user_agent};
+                      .has_user_agent = parts.has_user_agent,
+                      .source = peer.source,
+                      .is_local = is_local_request(parts, peer.source, peer.destination)};
   for (const auto& segment : url->segments()) request.path.push_back(segment);
   for (const auto& parameter : url->params()) {
     if (parameter.key.empty()) continue;
@@ -34,8 +38,7 @@ std::shared_ptr<HttpRequest> head_of(const RequestParts& parts) {
 
 class HttpConversation : public Conversation {
  public:
-  HttpConversation(const HttpService& service, const Peer& peer)
-      : service_(service), resume_(peer.resume) {
+  HttpConversation(const HttpService& service, const Peer& peer) : service_(service), peer_(peer) {
     if (service.tls) tls_.emplace(*service.tls);
   }
 
@@ -95,7 +98,7 @@ class HttpConversation : public Conversation {
     request_->body = std::move(parts.body);
     reader_.reset();
     turn.waiting = true;
-    service_.handle(request_, [box = mailbox_, resume = resume_](HttpResponse response) {
+    service_.handle(request_, [box = mailbox_, resume = peer_.resume](HttpResponse response) {
       const std::lock_guard lock(box->mutex);
       box->response = std::move(response);
       resume();
@@ -109,7 +112,7 @@ class HttpConversation : public Conversation {
     const bool is_well_formed = reader.state() <= RequestReader::State::complete;
     const auto needed = parts.chunked ? std::bit_ceil(parts.body.size()) : parts.body_bytes;
     if (is_well_formed && request_ && needed <= admitted_bytes_) return std::nullopt;
-    if (is_well_formed && !request_) request_ = head_of(parts);
+    if (is_well_formed && !request_) request_ = head_of(parts, peer_);
     if (!is_well_formed || !request_) {
       keep_alive_ = false;
       const int status = reader.refusal();
@@ -172,7 +175,7 @@ class HttpConversation : public Conversation {
   }
 
   const HttpService& service_;
-  std::function<void()> resume_;
+  Peer peer_;
   std::optional<TlsSession> tls_;
   std::optional<RequestReader> reader_;
   std::shared_ptr<HttpRequest> request_;  // from the end of its header until its answer

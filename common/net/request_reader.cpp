@@ -19,9 +19,10 @@ class RequestReader::Parser : public http::basic_parser<true> {
   using Text = beast::string_view;
   using Error = beast::error_code;
 
-  void on_request_impl(http::verb, Text method, Text target, int, Error&) override {
+  void on_request_impl(http::verb, Text method, Text target, int version, Error&) override {
     parts.method = method;
     parts.target = target;
+    parts.is_http_1_0 = version == 10;
   }
   void on_field_impl(http::field field, Text name, Text value, Error&) override {
     if (field == http::field::host) parts.host = value;
@@ -31,6 +32,10 @@ class RequestReader::Parser : public http::basic_parser<true> {
     if (beast::iequals(name, "x-forwarded-for")) parts.forwarded_for.append(",").append(value);
     if (beast::iequals(name, "canary-protocol")) parts.protocol.emplace(value);
     if (beast::iequals(name, "user-agent")) parts.has_user_agent = true;
+    constexpr std::string_view forwarded = "x-forwarded-";
+    parts.has_proxy_header |= field == http::field::forwarded || field == http::field::via ||
+                              beast::iequals(name, "x-real-ip") ||
+                              beast::iequals(name.substr(0, forwarded.size()), forwarded);
   }
   void on_header_impl(Error&) override {
     parts.body_bytes = content_length().value_or(0);

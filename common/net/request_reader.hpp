@@ -22,6 +22,8 @@ struct RequestParts {
   std::string authorization;
   std::optional<std::string> protocol;  // the value of Canary-Protocol
   bool has_user_agent = false;
+  bool has_proxy_header = false;  // Forwarded, Via, X-Real-IP or any X-Forwarded-*
+  bool is_http_1_0 = false;
   std::string forwarded_for;   // all X-Forwarded-For headers, joined by commas
   std::string body;            // without chunk framing
   std::size_t body_bytes = 0;  // as announced

@@ -158,8 +158,12 @@ class TcpLoop {
                               only_waiting](const boost::system::error_code&) mutable {
       if (!client->connection) return;
       if (only_waiting && client->connection->waiting()) return close(*client);  // it was reset
+      const auto progress = client->connection->last_progress();
       client->connection->flush();
-      if (!writing && client->connection->read_block()) table_.touch(client->position);
+      // A client that is reading a long reply sends nothing, and yet is not idle.
+      const bool is_active = writing ? client->connection->last_progress() != progress
+                                     : client->connection->read_block();
+      if (is_active) table_.touch(client->position);
       update_accounting(*client);
       make_room();
       serve(std::move(client));
@@ -167,7 +171,8 @@ class TcpLoop {
   }
 
   void make_room() {
-    while (held_bytes_ > limits_.held_bytes) evict(longest_idle(table_.all(), true));
+    while (table_.held_bytes() > limits_.held_bytes)
+      evict(longest_idle(table_.memory_candidates(), true));
   }
 
   asio::awaitable<void> scan_for_timeouts() {
@@ -256,8 +261,8 @@ class TcpLoop {
   void update_accounting(Client& client) {
     if (!client.connection) return;
     if (client.connection->over()) return close(client);
-    held_bytes_ -= std::exchange(client.held_bytes, client.connection->held_bytes());
-    held_bytes_ += client.held_bytes;
+    const auto before = std::exchange(client.held_bytes, client.connection->held_bytes());
+    table_.account(client.position, before, client.held_bytes);
   }
 
   void evict(const std::shared_ptr<Client>& client) {
@@ -279,7 +284,7 @@ class TcpLoop {
     client.connection.reset();
     client.socket = Descriptor();
     client.waiter.close();
-    held_bytes_ -= client.held_bytes;
+    table_.account(client.position, client.held_bytes, 0);
     table_.remove(client.position);
   }
 
@@ -316,7 +321,6 @@ class TcpLoop {
   asio::io_context context_{1};
   std::list<Port> ports_;
   tcp_loop::Table table_;
-  std::size_t held_bytes_ = 0;
   bool is_out_of_resources_ = false;
   std::thread thread_;
 };

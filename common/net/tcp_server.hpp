@@ -15,7 +15,8 @@
 //
 // When the connection table is full, the connection that has been idle longest is closed, first at
 // a source that holds over a sixteenth of the table. Each connection has a grace period of one
-// second in which to send. Until that is over, new connections wait in the kernel.
+// second in which to send. Until that is over, new connections wait in the kernel. When memory is
+// short, a source that holds over half of it loses its own connections first.
 namespace canary {
 
 // Each thread has an equal share of the limits on connections and bytes.

@@ -13,6 +13,7 @@
 #include "correlator/api/call.hpp"
 #include "correlator/api/client_protocol.hpp"
 #include "correlator/api/run_access.hpp"
+#include "correlator/api/source_budget.hpp"
 #include "correlator/metrics.hpp"
 
 namespace canary {
@@ -97,6 +98,9 @@ class Api::Dispatcher {
     }
     auto& kind = kind_of(head, body_bytes);
     head.reservation = kind.memory.take(body_bytes);
+    if (head.reservation && &kind == &unknown_keys_)
+      head.reservation =
+          strangers_memory_.take(head.source, body_bytes, std::move(head.reservation));
     if (head.reservation) return std::nullopt;
     if (&kind == &unknown_keys_) unknown_keys_.backlog.wake();  // its key may be new
     return too_busy();
@@ -106,10 +110,13 @@ class Api::Dispatcher {
     const auto& request = *job.request;
     const bool asks_if_ready = has_path(request, {"readyz"});
     if (needs_key(request)) {
-      if (!kind_of(request, request.body.size()).backlog.push(job)) job.respond(too_busy());
+      auto& kind = kind_of(request, request.body.size());
+      const bool is_queued =
+          &kind == &unknown_keys_ ? push_for_stranger(kind.backlog, job) : kind.backlog.push(job);
+      if (!is_queued) job.respond(too_busy());
     } else if (!asks_if_ready && !has_path(request, {"metrics"})) {
       job.respond(asset_for(request).value_or(refuse(no_route())));
-    } else if (!monitoring_.push(job)) {
+    } else if (!(asks_if_ready ? push_for_stranger(monitoring_, job) : monitoring_.push(job))) {
       // Otherwise a flood could make a load balancer take this correlator away from its nodes.
       job.respond(asks_if_ready && boot_clock() < ready_at_.load() + 2s ? ready() : too_busy());
     }
@@ -135,6 +142,14 @@ class Api::Dispatcher {
         error_response(503, "The server has no room for this request just now.\nTry again.");
     response.headers = "Retry-After: 1\r\n";
     return response;
+  }
+
+  bool push_for_stranger(Backlog& backlog, const ApiJob& job) {
+    auto& request = *job.request;
+    auto place = strangers_requests_.take(request.source, 1, request.reservation);
+    if (!place) return false;
+    request.reservation = std::move(place);
+    return backlog.push(job);
   }
 
   Kind& kind_of(const HttpRequest& request, std::size_t body_bytes) {
@@ -182,8 +197,9 @@ class Api::Dispatcher {
   Worker::Delay check_unknown_keys() {
     const auto jobs = unknown_keys_.backlog.take(max_without_key);
     const auto failure = failure_of("keys", [&] {
-      auto transaction = services_.store.begin();
-      keys_.refresh(transaction);
+      keys_.refresh([&](const std::string& state) {
+        return services_.store.get<RawJson>("live_keys", {state}).text;
+      });
     });
     bool any_unknown = jobs.empty();
     for (const auto& job : jobs) {
@@ -191,7 +207,10 @@ class Api::Dispatcher {
         submit(job);
       } else {
         any_unknown = true;
-        job.respond(failure.value_or(refuse(unknown_key())));
+        // The failure may name the database's host and user.
+        job.respond(!failure                ? refuse(unknown_key())
+                    : job.request->is_local ? *failure
+                                            : cannot_check_keys());
       }
     }
     if (any_unknown) std::this_thread::sleep_for(min_query_spacing);
@@ -214,6 +233,10 @@ class Api::Dispatcher {
 
   HttpResponse find_readiness() {
     const auto failure = failure_of("/readyz", [&] { services_.require_ready(); });
+    // A load balancer is not told the cause, so the operator must find it here.
+    const auto cause = failure ? from_json<api::ErrorReply>(failure->body).detail : std::nullopt;
+    if (std::exchange(not_ready_because_, cause) != cause && cause)
+      log_info("not ready: {}", replaced(*cause, "\n", " "));
     ready_at_ = failure ? -1h : boot_clock();
     return failure.value_or(ready());
   }
@@ -228,6 +251,9 @@ class Api::Dispatcher {
   Services& services_;
   KnownKeys keys_;
   std::atomic<Duration> ready_at_{-1h};
+  std::optional<std::string> not_ready_because_;  // for the monitoring thread
+  SourceBudget strangers_memory_{4 * mib};
+  SourceBudget strangers_requests_{max_without_key / 4};
   Kind ordinary_{MemoryBudget(24 * mib), Backlog(2048)};
   Kind large_{MemoryBudget(16 * mib), Backlog(64)};
   Kind shipments_{MemoryBudget(32 * mib), Backlog(256)};
@@ -237,6 +263,11 @@ class Api::Dispatcher {
 
 HttpResponse problem(int status, const std::string& detail) {
   return with_protocol(error_response(status, detail));
+}
+
+HttpResponse cannot_check_keys() {
+  return error_response(
+      503, "The server cannot check keys just now.\nTry again; its log has the cause.");
 }
 
 Api::Api(Services& services) : dispatcher_(std::make_unique<Dispatcher>(services)) {}

@@ -9,11 +9,14 @@
 // Decides which requests get memory and a thread. Each kind of request (shipments, small and large
 // bodies with a key, unknown keys, /readyz and /metrics) has its own memory, queue and threads, so
 // that none holds up another. Requests with no valid key cost the database a few queries a second
-// in all. A request whose client has gone is dropped unless work on it has begun. Thread-safe.
+// in all, and one address can fill only a part of their queue. A request whose client has gone is
+// dropped unless work on it has begun. Thread-safe.
 namespace canary {
 
 // An error as application/problem+json (RFC 9457), with no token in it.
 HttpResponse problem(int status, const std::string& detail);
+// The reply to a key that cannot be looked up. It does not say why, since the client may be anyone.
+HttpResponse cannot_check_keys();
 
 class Api {
  public:

@@ -17,7 +17,7 @@ HttpResponse add_key(Call& call) {
   const auto body = call.body<api::AddKeyRequest>();
   const auto name = require_name(body.name);
   const auto role = enum_named<Role>(body.role);
-  if (!role) throw Refusal(422, "'role' must be admin, run, read or node.");
+  if (!role) throw Refusal(422, "'role' must be admin, run, read, metrics or node.");
   ApiKey key{.role = *role, .environment = body.environment};
   if ((role == Role::run) == key.environment.empty()) {
     throw Refusal(422, "A run key needs an environment (--env), and no other key takes one.");
@@ -45,6 +45,13 @@ HttpResponse show_own_key(Call& call) {
   return json_response(OwnKey{call.key.name, call.key.role});
 }
 
+// A key has 200 random bits, so a listener learns nothing from its hash that it could use.
+HttpResponse list_key_hashes(Call& call) {
+  call.allow_parameters({"state"});
+  return json_response(
+      call.services.store.get<RawJson>("live_keys", {call.text_parameter("state").value_or("")}));
+}
+
 HttpResponse revoke_key(Call& call) {
   const auto name = printable(call.subject, 80);
   auto transaction = call.services.store.begin();
@@ -66,6 +73,7 @@ Routes key_routes() {
   return {{"POST", "/v1/keys", {}, add_key},
           {"GET", "/v1/keys", {}, list_keys},
           {"GET", "/v1/key", {Role::run, Role::read}, show_own_key},
+          {"GET", "/v1/key-hashes", {Role::node}, list_key_hashes},
           {"DELETE", "/v1/keys/*", {}, revoke_key}};
 }
 

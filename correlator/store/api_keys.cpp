@@ -30,8 +30,8 @@ std::optional<ApiKey> find_api_key(Transaction& transaction, std::string_view se
   return transaction.find<ApiKey>("find_key", {to_hex(sha256(secret))});
 }
 
-void KnownKeys::refresh(Transaction& transaction) {
-  auto live = transaction.get<LiveKeys>("live_keys", {state_});
+void KnownKeys::refresh(const Source& source) {
+  auto live = from_json<LiveKeys>(source(state_));
   if (!live.roles) return;
   state_ = live.state;
   const std::lock_guard lock(mutex_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -12,8 +13,8 @@
 // transaction's thread.
 namespace canary {
 
-enum class Role : std::uint8_t { admin, run, read, node };
-constexpr std::array<std::string_view, 4> role_names = {"admin", "run", "read", "node"};
+enum class Role : std::uint8_t { admin, run, read, node, metrics };
+constexpr std::array<std::string_view, 5> role_names = {"admin", "run", "read", "node", "metrics"};
 constexpr const auto& names_of(Role /*any*/) { return role_names; }
 
 struct ApiKey {
@@ -41,7 +42,10 @@ std::optional<ApiKey> find_api_key(Transaction& transaction, std::string_view se
 // Thread-safe, with one caller of refresh() at a time.
 class KnownKeys {
  public:
-  void refresh(Transaction& transaction);
+  // Gives the JSON of the query live_keys, for the state that it gave last.
+  using Source = std::function<std::string(const std::string& state)>;
+
+  void refresh(const Source& source);
   [[nodiscard]] std::optional<Role> role_of(std::string_view secret) const;
 
  private:

@@ -4,6 +4,7 @@
 #   kubectl create secret generic canary-correlator --from-literal=database-url=postgresql://... \
 #     --from-file=signing.key --from-file=api.pem --from-file=api.key
 # The pod that first reaches the database writes /var/lib/canary/admin.key. Copy it out at once.
+# /metrics needs a key here; see deploy/prometheus/prometheus.yml.
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: canary-correlator}

@@ -19,6 +19,7 @@ stringData:
     dns = ["0.0.0.0:8053"]
     http = ["0.0.0.0:8080"]
     https = ["0.0.0.0:8443"]
+    # For the kubelet and Prometheus. It has no TLS, so scrape it with a `metrics` key and no other.
     api = "0.0.0.0:8470"
 
     [correlator]

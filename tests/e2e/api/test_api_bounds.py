@@ -51,7 +51,7 @@ def test_large_bodies_are_refused_at_once_while_the_database_is_paused(capped, d
     with database.paused():
         for path, key, count, refusal, kept in [
             ("/v1/runs", None, 40, 401, 0),
-            ("/v1/runs", "wrong", 20, 503, 2),
+            ("/v1/runs", "wrong", 20, 503, 1),
             ("/v1/runs", capped.key, 40, 503, 4),
             ("/v1/journal", node, 80, 503, 8),
         ]:
@@ -59,9 +59,9 @@ def test_large_bodies_are_refused_at_once_while_the_database_is_paused(capped, d
             wait_for(lambda: statuses(clients)[refusal] == count - kept, "the refusals")
             assert statuses(clients)[None] == kept
         assert dig("+short", "still.canary.test")
-    assert statuses(held, wait=True) == {400: 12, 401: 42, 503: 126}
+    assert statuses(held, wait=True) == {400: 12, 401: 41, 503: 127}
     close_all(held)
-    assert capped.metrics()["canary_api_refused_total"] == 126
+    assert capped.metrics()["canary_api_refused_total"] == 127
     wait_for(lambda: capped.sealed()["verdict"] == "PARTIAL")
 
 
@@ -93,7 +93,7 @@ def test_clients_with_no_key_take_nothing_from_nodes_and_launchers(world):
     stalled = send_many(20, "/v1/journal", "wrong", b"x", announced=4 * MIB)
     new = server.json("key", "add", "new", "--role", "admin")["key"]
     wait_for(lambda: server.request("POST", "/v1/environments", {"name": "new"}, new)[0] == 201)
-    wait_for(lambda: statuses(stalled) == {None: 2, 503: 18})
+    wait_for(lambda: statuses(stalled) == {None: 1, 503: 19})
 
     before = int(site.database.sql("SELECT sum(xact_commit + xact_rollback) FROM pg_stat_database"))
     for path, key in [("/metrics", None), ("/readyz", None), ("/v1/runs", "wrong")]:

@@ -49,6 +49,7 @@ ROUTES = [
     ("POST", "/v1/keys", set()),
     ("GET", "/v1/keys", set()),
     ("GET", "/v1/key", {"run", "read"}),
+    ("GET", "/v1/key-hashes", {"node"}),
     ("GET", "/v1/probes", {"run", "read"}),
     ("GET", "/v1/probes/nobody", {"run", "read"}),
     ("DELETE", "/v1/keys/nobody", set()),

@@ -6,8 +6,6 @@ import json
 import os
 import platform
 import shutil
-import socket
-from contextlib import ExitStack
 
 import pytest
 
@@ -51,9 +49,9 @@ class EmptyRoot:
             shutil.copy(shutil.which(f"qemu-{PROCESSOR}-static"), self.path / "qemu")
             self.emulator = ["/qemu"]
 
-    def canary(self, *arguments):
+    def canary(self, *arguments, ca_file="/ca.pem"):
         environment = self.server.client_environment(
-            CANARY_URL="https://api.canary.test:8470", CANARY_CA_FILE="/ca.pem"
+            CANARY_URL="https://api.canary.test:8470", CANARY_CA_FILE=ca_file
         )
         words = "chroot", self.path, *self.emulator, "/" + CLIENT, *arguments
         return run(*words, env=environment, check=False)
@@ -174,15 +172,16 @@ def test_each_is_offered_with_its_checksum_and_no_key(server_with_tls):
         assert status == 404 and CLIENT in problem["detail"]
 
 
-def test_downloads_that_nobody_reads_are_bounded_and_hold_up_no_verdict(own_server):
-    with ExitStack() as stack:
-        statuses = []
-        for _ in range(100):
-            one = stack.enter_context(socket.socket())
-            one.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-            one.connect(("127.0.0.1", 8470))
-            one.sendall(f"GET /download/{CLIENT} HTTP/1.1\r\nHost: a\r\n\r\n".encode())
-            statuses.append(one.recv(12)[-3:])
-        assert statuses == [b"200"] * 64 + [b"503"] * 36
-        own_server.sealed().expect("PARTIAL")
-    wait_for(lambda: own_server.request("GET", "/download/" + CLIENT)[0] == 200)
+def test_the_client_trusts_the_systems_authorities_wherever_they_are(server_with_tls):
+    root, authority = EmptyRoot(server_with_tls), server_with_tls.ca_file
+    hashed = run("openssl", "x509", "-hash", "-noout", "-in", authority).stdout.strip()
+    assert "CANARY_CA_FILE" in root.canary("env", "list", ca_file="").stderr
+    for place in (
+        "pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+        f"pki/ca-trust/extracted/pem/directory-hash/{hashed}.0",
+        "ssl/ca-bundle.pem",
+        "ssl/certs/ca-certificates.crt",
+    ):
+        file = server_with_tls.world.write(f"root/etc/{place}", authority.read_text())
+        assert root.canary("env", "list", ca_file="").returncode == 0, place
+        file.unlink()
