@@ -21,9 +21,7 @@ struct ProbeSupply {
   // A shell script that runs the plan, with the probe's programs inside it or without.
   std::function<std::string(const Plan& plan, bool with_programs)> script;
   std::function<std::vector<api::OfferedProbe>()> programs;
-  // In gzip format; empty if there is none for that processor.
-  std::function<std::string(const std::string& processor)> compressed;
-  // Streams it in gzip format; nothing if there is none for that processor.
+  // Streams one in gzip format; nothing if there is none for that processor.
   std::function<std::optional<HttpResponse>(const std::string& processor)> download;
 };
 

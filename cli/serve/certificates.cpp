@@ -11,6 +11,8 @@ namespace {
 TlsIdentity load_identity(const CertificateFiles& files) {
   try {
     return {files.certificate, files.key};
+  } catch (const FileTooLarge& error) {
+    throw SettingError(files.location + ": " + error.what());
   } catch (const std::runtime_error& error) {
     throw SettingError(files.location + ": " + error.what() +
                        ".\nName a PEM certificate chain and its own key, with no passphrase.");

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "common/base/environment.hpp"
+#include "common/base/files.hpp"
 #include "common/base/text.hpp"
 #include "common/base/url.hpp"
 #include "common/base/user_text.hpp"
@@ -369,6 +370,8 @@ Config load_config(const std::string& file) {
     auto config = parse_config(read_user_text(file), file);
     config.file = fs::absolute(file);
     return config;
+  } catch (const FileTooLarge& error) {
+    throw SettingError(error.what());
   } catch (const std::system_error& error) {
     throw SettingError(std::string(error.what()) +
                        ".\nGive --config the path of a file that you can read.");

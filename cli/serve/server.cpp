@@ -6,6 +6,7 @@
 
 #include "cli/serve/signing_keys.hpp"
 #include "common/base/log.hpp"
+#include "common/base/pem_file.hpp"
 #include "launcher/client/client.hpp"
 #include "listener/everything/capabilities.hpp"
 #include "listener/everything/tap_socket.hpp"
@@ -111,6 +112,8 @@ Server::Server(Config config)
                   problem, api_request_limits, std::nullopt};
   if (config_.api_has_tls) api_service_.tls = api_identity(config_);
 
+  if (!config_.upstream.ca_file.empty()) require_pem_size(config_.upstream.ca_file);
+
   // All ports first, so that one in use is reported before a database has been made.
   std::unique_ptr<Ports> ports;
   std::vector<TcpPort> api_ports;
@@ -163,19 +166,18 @@ void Server::start_reloader(const std::optional<CertificateFiles>& named, const 
 void Server::start_correlator() {
   auto& settings = config_.correlator;
   // Looked up for each request, since an upgrade replaces the files while this process runs.
-  settings.probes = {
-      [](const Plan& plan, bool with_programs) {
-        return probe_script(plan, installed_probes(),
-                            with_programs ? Embedding::all_programs : Embedding::no_program);
-      },
-      [] {
-        std::vector<api::OfferedProbe> offered;
-        for (const auto& program : installed_probes().list)
-          offered.push_back({program.processor, program.sha256});
-        return offered;
-      },
-      [](const std::string& processor) { return installed_probes().compressed(processor); },
-      std::bind_front(&Downloads::compressed_probe, &downloads_)};
+  settings.probes = {[](const Plan& plan, bool with_programs) {
+                       return probe_script(
+                           plan, installed_probes(),
+                           with_programs ? Embedding::all_programs : Embedding::no_program);
+                     },
+                     [] {
+                       std::vector<api::OfferedProbe> offered;
+                       for (const auto& program : installed_probes().list)
+                         offered.push_back({program.processor, program.sha256});
+                       return offered;
+                     },
+                     std::bind_front(&Downloads::compressed_probe, &downloads_)};
   load_signing_keys(config_);
   const bool is_private = settings.database_url.empty();
   if (is_private) settings.database_url = cluster_.emplace(config_.data_directory).url();

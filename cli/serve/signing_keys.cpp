@@ -12,6 +12,8 @@ void load_signing_keys(Config& config) {
     std::string cause = file.string() + " is not an Ed25519 " + kind + " key in PEM";
     try {
       if (auto key = parse(read_user_text(file))) return *key;
+    } catch (const FileTooLarge& error) {
+      throw SettingError(location + ": " + error.what());
     } catch (const std::system_error& error) {
       cause = error.what();
     }

@@ -7,6 +7,8 @@
 #include <ctime>
 #include <stdexcept>
 
+#include "common/base/pem_file.hpp"
+
 namespace canary {
 namespace {
 
@@ -94,6 +96,8 @@ TlsIdentity::TlsIdentity(const std::string& certificate, const std::string& key)
   SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
   SSL_CTX_set_default_passwd_cb(context, [](char*, int, int, void*) { return 0; });  // no prompt
 
+  require_pem_size(certificate);
+  require_pem_size(key);
   if (SSL_CTX_use_certificate_chain_file(context, certificate.c_str()) != 1) {
     fail("cannot load the certificate " + certificate);
   }

@@ -97,7 +97,7 @@ class Api::Dispatcher {
           401, "The request has no key.\nSet CANARY_API_KEY, or send Authorization: Bearer KEY.");
     }
     auto& kind = kind_of(head, body_bytes);
-    head.reservation = kind.memory.take(body_bytes);
+    head.reservation = kind.memory.take(body_bytes, head.bearer);
     if (head.reservation && &kind == &unknown_keys_)
       head.reservation =
           strangers_memory_.take(head.source, body_bytes, std::move(head.reservation));

@@ -56,13 +56,13 @@ HttpResponse list_probes(Call& call) {
 }
 
 HttpResponse download_probe(Call& call) {
-  auto program = call.services.settings.probes.compressed(call.subject);
-  if (program.empty()) {
+  auto program = call.services.settings.probes.download(call.subject);
+  if (!program) {
     throw Refusal(404,
                   "This server has no probe for that processor.\nThe package has one for x86_64 "
                   "and one for aarch64.");
   }
-  return {.content_type = "application/gzip", .body = std::move(program)};
+  return std::move(*program);
 }
 
 }  // namespace

@@ -13,8 +13,6 @@
 namespace canary {
 namespace {
 
-constexpr std::size_t max_policy_bytes = 256 << 10;
-
 api::PolicyVersion policy_document(Transaction& transaction, const std::string& environment,
                                    std::optional<long long> version) {
   auto policy = find_policy(transaction, environment, version);
@@ -102,7 +100,8 @@ void require_fresh(Transaction& transaction, const Policy& policy, const std::st
 HttpResponse set_policy(Call& call) {
   call.allow_parameters({"file", "signature"});
   const auto& bytes = call.request.body;
-  if (bytes.size() > max_policy_bytes) throw Refusal(413, "A policy may have at most 256 KiB.");
+  if (bytes.size() > max_policy_file_bytes)
+    throw Refusal(413, "A policy may have at most 256 KiB.");
   auto transaction = call.services.store.begin();
   const auto name = find_environment(transaction, call.subject).name;
   auto policy = policy_in(call, name);
