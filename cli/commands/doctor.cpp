@@ -6,6 +6,7 @@
 #include "cli/output.hpp"
 #include "cli/this_host.hpp"
 #include "common/base/text.hpp"
+#include "launcher/doctor/policies.hpp"
 
 namespace canary {
 namespace {
@@ -20,6 +21,7 @@ Diagnoses ask_correlator(const Context& context, bool is_only_a_listener, bool h
     auto all = diagnose_fleet(client);
     // A database that can record no control would make every port look closed.
     if (all.front().status == Health::failed) return all;
+    for (auto& one : diagnose_policies(client)) all.push_back(std::move(one));
     for (auto& one : diagnose_outside_controls(client, !has_config)) all.push_back(std::move(one));
     return all;
   } catch (const ApiError& error) {

@@ -10,6 +10,7 @@
 #include "common/model/explain/route_reasons.hpp"
 #include "common/model/explain/run_reasons.hpp"
 #include "common/model/plan/declaration.hpp"
+#include "common/model/plan/unsigned_policy.hpp"
 #include "common/model/verdict/findings.hpp"
 #include "common/model/verdict/rules.hpp"
 
@@ -273,6 +274,8 @@ std::vector<std::string> reasons_for(const Plan& plan, const std::optional<Repor
   for (const auto& more : {verdict.conflicts, narrowings_of(plan)}) {
     sentences.insert(sentences.end(), more.begin(), more.end());
   }
+  if (auto warning = signature_warning(plan.policy.signature_fault, plan.environment))
+    sentences.push_back(*warning);
   if (std::ranges::any_of(verdict.checks,
                           [](auto& one) { return is_own_script(one) && one.sightings == 0; })) {
     sentences.emplace_back("Nothing shows that the script tried the canary's host name.");
