@@ -547,6 +547,24 @@ paths:
         "200": {description: Done, content: {application/gzip: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Problem"}
   "/v1/runs/{run}/rounds":
+    get:
+      summary: Whether an open watch is still covered
+      x-roles: [admin, run]
+      parameters: [{name: run, in: path, required: true, schema: {type: string}}]
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [lapsed, ask_in, cause, watch]
+                properties:
+                  lapsed: {type: boolean, description: "It has not been covered for max_pause, so end it"}
+                  ask_in: {type: number, description: Seconds after which to ask again}
+                  cause: {type: string}
+                  watch: {$ref: "#/components/schemas/Watch"}
+        default: {$ref: "#/components/responses/Problem"}
     post:
       summary: "Begin a watch's next round, or 409 if the watch has ended"
       description: >-
@@ -563,6 +581,7 @@ paths:
               properties:
                 script: {type: boolean}
                 programs: {type: boolean, default: true, description: The scripts hold canary-probe}
+                local_round: {type: boolean, description: Also give a round to repeat while the server is away}
       responses:
         "201":
           description: Done. The plan's `run` is the round's id, which its results name
@@ -577,6 +596,14 @@ paths:
                   script: {type: string, description: Loads and runs the probe for this round}
                   controls: {$ref: "#/components/schemas/OutsideControls"}
                   controls_script: {type: string, description: Sends those controls}
+                  waived: {type: array, items: {type: string}, description: The checks whose receipts do not end the watch}
+                  local_round:
+                    type: object
+                    required: [round, plan, script]
+                    properties:
+                      round: {type: integer}
+                      plan: {$ref: "#/components/schemas/Plan"}
+                      script: {type: string}
         default: {$ref: "#/components/responses/Problem"}
   "/v1/runs/{run}/rounds/report":
     post:
@@ -617,6 +644,7 @@ paths:
               type: object
               properties:
                 probe_lost: {type: boolean}
+                not_covered: {type: boolean, description: It was stopped after max_pause without coverage}
                 ago: {type: number, description: Seconds since its span ended}
       responses:
         "200":
@@ -1370,7 +1398,15 @@ components:
               from: {type: string}
               to: {type: string}
               cause: {type: [string, "null"]}
-        ended_by: {enum: [launcher, leak, probe_lost, launcher_lost]}
+        uncovered_end:
+          type: object
+          description: The time since the last round that counts, if later ones do not
+          required: [from, to, cause]
+          properties:
+            from: {type: string}
+            to: {type: string}
+            cause: {type: [string, "null"]}
+        ended_by: {enum: [launcher, leak, probe_lost, launcher_lost, not_covered, unjudgeable]}
     Verdict:
       type: object
       required: [run, environment, verdict, reasons, checks, coverage, untested, revision,

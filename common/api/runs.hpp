@@ -77,7 +77,16 @@ struct RunControls {
 struct RoundRequest {
   bool script = false;
   bool programs = true;
-  CANARY_FIELDS(script, programs)
+  bool local_round = false;
+  CANARY_FIELDS(script, programs, local_round)
+};
+
+// A round to repeat while the server is away, for a launcher that cannot make one by itself.
+struct LocalRound {
+  std::uint32_t round = 0;
+  Plan plan;
+  std::string script;
+  CANARY_FIELDS(round, plan, script)
 };
 
 struct RoundReply {
@@ -86,6 +95,8 @@ struct RoundReply {
   std::optional<std::string> script;
   std::vector<OutsideControl> controls;
   std::optional<std::string> controls_script;
+  std::vector<std::string> waived;  // the watch's checks whose receipts do not stop it
+  std::optional<LocalRound> local_round;
 
   void fields(JsonFields& json) {
     json.required("round", round);
@@ -93,14 +104,17 @@ struct RoundReply {
     json.if_set("script", script);
     json.required("controls", controls);
     json.if_set("controls_script", controls_script);
+    json("waived", waived);
+    json.if_set("local_round", local_round);
   }
 };
 
 // POST /v1/runs/RUN/end.
 struct EndWatchRequest {
   bool probe_lost = false;
-  double ago = 0;  // seconds
-  CANARY_FIELDS(probe_lost, ago)
+  double ago = 0;            // seconds
+  bool not_covered = false;  // it was stopped after max_pause without coverage
+  CANARY_FIELDS(probe_lost, ago, not_covered)
 };
 
 // The controls of a default run in one zone, with no run behind them.

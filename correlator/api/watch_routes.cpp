@@ -2,9 +2,11 @@
 #include "common/base/text.hpp"
 #include "common/model/plan/outside_controls.hpp"
 #include "common/model/watch/rounds.hpp"
+#include "common/model/watch/watch_status.hpp"
 #include "common/model/watch/watch_summary.hpp"
 #include "correlator/api/run_access.hpp"
 #include "correlator/runs/runs.hpp"
+#include "correlator/verdict/fail_fast.hpp"
 
 namespace canary {
 namespace {
@@ -18,6 +20,28 @@ Plan require_watch(Transaction& transaction, const Call& call) {
   auto plan = transaction.get<Plan>("run_plan", {run});
   if (!plan.is_watch()) throw Refusal(409, "The run is not a watch.\nOpen one with 'every'.");
   return plan;
+}
+
+std::vector<std::string> waived_now(Transaction& transaction, const Plan& watch) {
+  if (watch.policy.waivers.empty()) return {};
+  return waived_checks(watch, transaction.get<Time>("time_for_waivers"));
+}
+
+bool has_unwaived_leak(Transaction& transaction, const Plan& round, const Report& claims) {
+  const auto waived = waived_now(transaction, round);
+  return std::ranges::any_of(round.checks, [&](const Check& check) {
+    return claims.contains(check.id) && std::ranges::count(waived, check.id) == 0 &&
+           shows_a_leak(check, round.policy, claims.at(check.id));
+  });
+}
+
+HttpResponse show_watch_status(Call& call) {
+  call.allow_parameters({});
+  auto transaction = call.services.store.begin();
+  const auto watch = require_watch(transaction, call);
+  const auto progress = transaction.get<WatchProgress>(
+      "watch_progress", {watch.run, watch.zone, longest_control_silence(watch)});
+  return json_response(status_of(watch, progress));
 }
 
 HttpResponse begin_round(Call& call) {
@@ -35,6 +59,7 @@ HttpResponse begin_round(Call& call) {
     throw Refusal(409, "The watch has ended.\nWait for its verdict.");
   }
   const auto environment = find_environment(transaction, watch.environment).id;
+  auto waived = waived_now(transaction, watch);
   transaction.commit();
 
   const auto number = *begun;
@@ -47,8 +72,12 @@ HttpResponse begin_round(Call& call) {
   auto plan = plan_of_round(watch, number);
   for (auto& check : plan.checks)
     check = with_new_tokens(check, tokens_of(watch.run), tokens_of(plan.run));
-  api::RoundReply round{.round = number, .plan = plan};
+  api::RoundReply round{.round = number, .plan = plan, .waived = std::move(waived)};
   if (body.script) round.script = script_for(plan, body.programs);
+  if (body.local_round) {
+    const auto local = plan_of_round(watch, first_local_round);
+    round.local_round = {first_local_round, local, script_for(local, body.programs)};
+  }
 
   std::erase_if(plan.checks, [](const Check& check) { return !check.required; });
   const auto controls = controls_for(plan, [&, id = RunId::parse(plan.run).value()](auto check) {
@@ -76,7 +105,10 @@ HttpResponse report_round(Call& call) {
 
   // These count even if the round is over.
   const auto claims = claims_among(results, plan);
-  if (!claims.empty()) transaction.run("add_claims", {watch.run, to_json(claims)});
+  if (!claims.empty()) {
+    transaction.run("add_claims", {watch.run, to_json(claims)});
+    if (has_unwaived_leak(transaction, plan, claims)) cut_short(transaction, {watch.run});
+  }
   transaction.run(
       "add_to_round",
       {watch.run, *number, to_json(results), call.flag_parameter("more"),
@@ -89,11 +121,13 @@ HttpResponse report_round(Call& call) {
 HttpResponse end_watch(Call& call) {
   const auto body = call.body<api::EndWatchRequest>({{"ago", ago_range.rule()}});
   ago_range.require(body.ago);
-  const auto ending = body.probe_lost ? Ending::probe_lost : Ending::launcher;
+  auto ending = body.not_covered ? Ending::not_covered : Ending::launcher;
+  if (body.probe_lost) ending = Ending::probe_lost;
   auto transaction = call.services.store.begin();
   const auto watch = require_watch(transaction, call);
-  transaction.run("end_watch",
-                  {watch.run, name_of(ending), from_seconds(body.ago), from_seconds(watch.settle)});
+  // A watch that has lapsed cannot be PARTIAL, and a late token still revises its verdict.
+  const auto settle = body.not_covered ? Duration() : from_seconds(watch.settle);
+  transaction.run("end_watch", {watch.run, name_of(ending), from_seconds(body.ago), settle});
   transaction.commit();
   call.services.summarizer.wake();
   call.services.judge.wake();
@@ -104,6 +138,7 @@ HttpResponse end_watch(Call& call) {
 
 Routes watch_routes() {
   return {{"POST", "/v1/runs/*/rounds", {Role::run}, begin_round},
+          {"GET", "/v1/runs/*/rounds", {Role::run}, show_watch_status},
           {"POST", "/v1/runs/*/rounds/report", {Role::run}, report_round},
           {"POST", "/v1/runs/*/end", {Role::run}, end_watch}};
 }

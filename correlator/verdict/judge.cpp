@@ -105,7 +105,8 @@ std::optional<CoverageFacts> load_facts(Transaction& transaction, const std::vec
 }
 
 // Nothing while it is worth waiting.
-std::optional<Coverage> coverage_of(const DueRun& run, const RunEvidence& evidence,
+std::optional<Coverage> coverage_of(Transaction& transaction, const DueRun& run,
+                                    const RunEvidence& evidence,
                                     const std::optional<CoverageFacts>& facts, Duration hold_down) {
   if (run.coverage) return run.coverage;
   Coverage coverage;
@@ -123,7 +124,8 @@ std::optional<Coverage> coverage_of(const DueRun& run, const RunEvidence& eviden
   if (run.summary) {
     coverage = coverage_of(*run.summary, run.plan,
                            {run.opened_at, run.ended_after.value_or(run.window_end - run.opened_at),
-                            run.cut_short ? Ending::leak : run.ending, coverage.unshipped});
+                            run.cut_short ? Ending::leak : run.ending, coverage.unshipped,
+                            transaction.get<std::vector<Gap>>("losses_of_watch", {run.plan.run})});
   }
   if (run.has_launcher) coverage.launcher = Launcher::heard;
   add_outside_controls(coverage, run.plan, run.opened_at, run.window_end, evidence.controls);
@@ -159,7 +161,7 @@ Decisions judge_runs(Transaction& transaction, const RowIds& locked, Duration ho
   const auto evidence = load_evidence(transaction, ids);
   Decisions decisions;
   for (std::size_t i = 0; i < runs.size(); ++i) {
-    const auto coverage = coverage_of(runs[i], evidence.at(i), facts, hold_down);
+    const auto coverage = coverage_of(transaction, runs[i], evidence.at(i), facts, hold_down);
     if (!coverage) continue;
     if (auto issued = issue_verdict(runs[i], evidence.at(i), *coverage)) {
       if (!is_too_soon(runs[i], issued->verdict, facts))

@@ -9,26 +9,41 @@
 namespace canary {
 namespace {
 
-// For one round, which may be repeated many times while the server is unreachable.
-constexpr std::size_t max_unsent_lines = 2000;
+constexpr std::size_t max_unsent_lines = 2000;  // of one round, and of all local rounds together
 constexpr std::uint32_t closed_rounds_kept = 8;
+
+constexpr bool is_local(std::uint32_t round) { return round >= first_local_round; }
 
 }  // namespace
 
 void RoundTracker::open(std::uint32_t number, const Plan& plan, Duration asked_at) {
   latest_ = plan.run;
   waiting_since_ = asked_at;
-  std::erase_if(rounds_, [&](const auto& one) {
-    const auto& old = one.second;
-    return old.is_closed && old.unsent.empty() && old.number + closed_rounds_kept < number;
-  });
+  forget_old_rounds(number, asked_at);
   auto& entry = rounds_.try_emplace(plan.run, Entry{number, asked_at}).first->second;
-  if (entry.is_closed) entry = {.number = number, .asked_at = asked_at, .unsent = entry.unsent};
   entry.deadline = asked_at + from_seconds(plan.deadline);
+  // A round whose process was killed would otherwise keep all later ones from being summed up.
+  if (number > 1 && !is_local(number)) {
+    const auto longest = std::max(longest_round(plan), from_seconds(plan.policy.max_pause / 2));
+    entry.deadline = std::min(entry.deadline, asked_at + longest);
+  }
   for (const auto& check : plan.checks) entry.awaited.emplace(check.id, check.required);
 }
 
-void RoundTracker::take_output(std::string_view line, Duration now) {
+void RoundTracker::skip(std::uint32_t number, const std::string& run) {
+  rounds_.try_emplace(run, Entry{number});
+}
+
+void RoundTracker::forget_old_rounds(std::uint32_t number, Duration now) {
+  std::erase_if(rounds_, [&](const auto& one) {
+    const auto& old = one.second;
+    if (!old.unsent.empty()) return false;
+    if (is_local(old.number)) return old.awaited.empty() || now > old.deadline;
+    return old.is_closed && !is_local(number) && old.number + closed_rounds_kept < number;
+  });
+}
+
+void RoundTracker::take_output(std::string_view line, Duration now, const IsLeak& is_leak) {
   const auto round = std::ranges::find_if(
       rounds_, [&](const auto& one) { return line.find(one.first) != std::string_view::npos; });
   if (round == rounds_.end()) return;
@@ -46,12 +61,14 @@ void RoundTracker::take_output(std::string_view line, Duration now) {
     return;
   }
   for (const auto& [check, result] : std::get<Report>(parsed)) {
-    const bool is_urgent = result.outcome >= Outcome::reached;
+    const bool is_urgent =
+        (is_leak && is_leak(check, result)) || result.outcome >= Outcome::reached;
     if (entry.awaited.erase(check) == 0 && !is_urgent) continue;
+    if (is_local(entry.number) && !(is_urgent && is_new_local_result(check, result))) continue;
     // A damaged line stays as it is, so that the server sees the damage.
     auto text = is_damaged(result) ? std::string(line) + "\n" : report_line(run, check, result);
     add_unsent(entry, {std::move(text), now, is_urgent});
-    if (!lacks_required(entry))
+    if (!lacks_required(entry) && !is_local(entry.number))
       latest_answered_ = std::max(latest_answered_.value_or(Duration()), entry.asked_at);
   }
 }
@@ -60,11 +77,11 @@ std::vector<RoundPart> RoundTracker::parts_due(Duration now, Closing closing) co
   std::vector<RoundPart> parts;
   for (const auto& [run, entry] : rounds_) {
     const bool is_finished = entry.awaited.empty() || now > entry.deadline;
-    RoundPart part{
-        .number = entry.number,
-        .run = run,
-        .is_last = !entry.is_closed && closing >= (is_finished ? Closing::finished : Closing::all),
-        .lag = entry.lag};
+    RoundPart part{.number = entry.number,
+                   .run = run,
+                   .is_last = !entry.is_closed && !is_local(entry.number) &&
+                              closing >= (is_finished ? Closing::finished : Closing::all),
+                   .lag = entry.lag};
     for (const auto& line : entry.unsent) {
       if (part.is_last || line.is_urgent) part.lines += line.text;
     }
@@ -82,6 +99,12 @@ void RoundTracker::mark_sent(const RoundPart& part) {
   if (!part.is_last) return;
   round->second.is_closed = true;
   round->second.awaited.clear();
+}
+
+bool RoundTracker::has_urgent_results() const {
+  return std::ranges::any_of(rounds_, [](const auto& one) {
+    return std::ranges::any_of(one.second.unsent, &Line::is_urgent);
+  });
 }
 
 void RoundTracker::discard_unless_leak(Duration since) {
@@ -107,8 +130,16 @@ bool RoundTracker::awaits_first() const {
 }
 
 bool RoundTracker::awaits_results() const {
-  return awaits_first() ||
-         std::ranges::any_of(rounds_, [](const auto& one) { return lacks_required(one.second); });
+  return awaits_first() || std::ranges::any_of(rounds_, [](const auto& one) {
+           return !is_local(one.second.number) && lacks_required(one.second);
+         });
+}
+
+bool RoundTracker::is_new_local_result(const std::string& check, ProbeResult result) {
+  result.detail.clear();
+  result.observed.reset();
+  return local_results_.size() < max_unsent_lines &&
+         local_results_.insert(report_line("", check, result)).second;
 }
 
 void RoundTracker::add_unsent(Entry& entry, Line line) {

@@ -1,167 +1,106 @@
 #include "launcher/watch/watch.hpp"
 
-#include <fmt/core.h>
+#include <thread>
 
-#include <utility>
-
-#include "common/base/text.hpp"
-#include "common/model/report/markers.hpp"
-#include "common/model/report/report.hpp"
-#include "launcher/check/early_verdict.hpp"
-#include "launcher/watch/round_relay.hpp"
+#include "common/model/watch/local_verdict.hpp"
+#include "launcher/watch/watch_session.hpp"
 
 namespace canary {
 namespace {
 
-// One machine may launch hundreds of watches, and each wakes this often.
-constexpr auto tick = 150ms;
+// A workload runs on unwatched until this process exits, so these waits are short.
+constexpr Duration wait_to_reach_server = 1s;
+constexpr Duration wait_for_last_verdict = 3s;
 
-struct WatchOutcome {
-  Duration ended_at{};  // by boot_clock()
-  std::string loss;     // how the probe was lost, for the user; empty if it was not
+struct EndLimits {
+  Duration until_told{};
+  Duration until_verdict{};
 };
 
-// Runs COMMAND, and connects its input and output to the relay.
-class WatchSession {
- public:
-  WatchSession(const Launch& launch, const Plan& plan, std::optional<Duration> length,
-               RoundRelay& relay)
-      : sandbox_(launch.sandbox),
-        plan_(plan),
-        length_(length),
-        relay_(relay),
-        descendants_(launch.interruption.descendants()),
-        progress_(launch.progress) {}
+EndLimits limits_for(const Plan& watch, Ending ending, bool is_server_away) {
+  const auto settle = from_seconds(watch.settle);
+  const auto to_tell = is_server_away ? wait_to_reach_server / 4 : wait_to_reach_server * 2;
+  switch (ending) {
+    // The server may wait as long for a listener, and have many watches to judge.
+    case Ending::launcher:
+      return {patience_at_end(watch), settle + 2 * patience_at_end(watch) + 30s};
+    case Ending::probe_lost: return {to_tell, settle + 2 * wait_for_last_verdict};
+    case Ending::leak: return {wait_to_reach_server / 4, wait_to_reach_server};
+    default: return {to_tell, wait_for_last_verdict};
+  }
+}
 
-  WatchOutcome run(const EarlyVerdict& early) {
-    ErrorRelay errors(progress_);
-    bool was_stopped = false;
-    const auto end = run_child(
-        {.command = sandbox_.command,
-         .environment = environment_for_command(),
-         .input = relay_.take_input(),
-         .more_input = [&] { return std::exchange(pending_marker_, {}) + relay_.take_input(); },
-         .limit = Duration::max() / 2,
-         .tick = tick,
-         .on_output = [&](std::string_view bytes) { take(bytes); },
-         .on_error_output = [&](std::string_view bytes) { errors.take(bytes); },
-         .is_cancelled = [&] { return was_stopped = early.get() != nullptr || is_over(); },
-         .reaps_orphans = true});
-    progress_.on_status("");
-    if (!was_stopped) record_exit(end.status);
-    if (!loss_.empty() &&
-        !relay_.with_tracker([](RoundTracker& tracker) { return tracker.has_ever_begun(); }))
-      loss_ += ", and the probe never began.\n" + command_advice(sandbox_, true);
-    else if (!loss_.empty())
-      loss_ += ".\nThe sandbox is no longer watched.";
-    return {ended_at_.value_or(boot_clock()), loss_};
+// What this machine knows of the watch's time.
+WatchResult span_of(const Plan& watch, const KnownCoverage& known, const WatchOutcome& outcome,
+                    Time opened_at) {
+  if (known.status && known.status->lapsed) return known.status->watch;
+  auto span = known.status ? known.status->watch
+                           : WatchResult{.from = opened_at,
+                                         .every = watch.every,
+                                         .max_pause = watch.policy.max_pause};
+  const auto wall_time_of = [](Duration time) { return wall_clock() - (boot_clock() - time); };
+  span.to = wall_time_of(outcome.ended_at);
+  span.ended_by = outcome.ending;
+  span.uncovered_end.reset();
+  span.pauses.clear();
+  if (!outcome.cause.empty())
+    span.pauses = {{wall_time_of(outcome.uncovered_since), span.to, outcome.cause}};
+  return span;
+}
+
+// Null if the server gives none in time.
+const api::Verbatim<RunState>* end_and_await_verdict(const Plan& plan, const WatchOutcome& outcome,
+                                                     RoundRelay& relay, const EarlyVerdict& early) {
+  const auto [until_told, until_verdict] = limits_for(plan, outcome.ending, relay.supply().is_late);
+  // If the server does not take a leak for one, the watch still must not be PARTIAL.
+  relay.end(outcome.ending == Ending::leak ? Ending::probe_lost : outcome.ending, outcome.ended_at);
+  const auto since = boot_clock();
+  while (early.get() == nullptr &&
+         boot_clock() - since < (relay.has_ended() ? until_verdict : until_told)) {
+    if (outcome.ending == Ending::launcher) relay.throw_if_refused();
+    std::this_thread::sleep_for(20ms);
+  }
+  return early.get();
+}
+
+api::Verbatim<RunState> verbatim(const RunState& state) { return {state, {to_json(state)}}; }
+
+api::Verbatim<RunState> watch_until_verdict(const Launch& launch, const Plan& plan,
+                                            std::optional<Duration> length,
+                                            const std::stop_source& stop) {
+  const auto opened_at = wall_clock();
+  const ControlSender controls(request_controls(launch.client, plan.run));
+  RoundRelay relay(launch.client, plan, launch.sandbox.probe, launch.installed_probes, stop);
+  const EarlyVerdict early(launch.client.clone(stop.get_token()), plan.run);
+  CoverageMonitor monitor(launch.client, plan.run, stop);
+  const auto outcome = run_session(launch, plan, length, relay, monitor, early);
+  launch.interruption.end_descendants();
+  const auto* verdict = early.get();
+  if (verdict == nullptr) {
+    if (!outcome.cause.empty()) launch.progress.on_problem(outcome.cause + ".\n" + outcome.remedy);
+    verdict = end_and_await_verdict(plan, outcome, relay, early);
   }
 
- private:
-  void take(std::string_view bytes) {
-    partial_line_ += bytes;
-    std::size_t start = 0;
-    for (auto end = partial_line_.find('\n'); end != std::string::npos;
-         end = partial_line_.find('\n', start)) {
-      take_line(std::string_view(partial_line_).substr(start, end - start));
-      start = end + 1;
-    }
-    partial_line_.erase(
-        0, partial_line_.size() - start > max_report_bytes ? partial_line_.size() : start);
-  }
-
-  void take_line(std::string_view line) {
-    if (awaits_lock_ && line.find(holding_marker(relay_.first_id())) != std::string_view::npos) {
-      progress_.on_status("");
-      run_lock(sandbox_, from_seconds(plan_.deadline) - (boot_clock() - begun_), descendants_);
-      awaits_lock_ = false;
-      pending_marker_ = lock_marker;
-      begun_ = boot_clock();
-      relay_.with_tracker([&](RoundTracker& tracker) { tracker.restart_wait(begun_); });
-    }
-    relay_.take_output(line);
-    progress_.on_status(fmt::format("Watching {}: round {}", plan_.environment, relay_.count()));
-  }
-
-  bool is_over() {
-    const auto now = boot_clock();
-    check_for_end(now);
-    return relay_.with_tracker([&](const RoundTracker& tracker) {
-      const auto timeout = from_seconds(awaits_lock_ ? plan_.deadline : plan_.policy.max_pause);
-      if (tracker.waiting_since() && now - *tracker.waiting_since() > timeout) {
-        loss_ = fmt::format("'{}' was silent for {:g} s", sandbox_.command.front(),
-                            to_seconds(timeout));
-        return true;
-      }
-      if (!ended_at_) return false;
-      if (tracker.awaits_first()) return now - begun_ > from_seconds(plan_.deadline);
-      // After a signal, the remaining results are awaited only if the last answered round is so old
-      // that the pause would be too long without them.
-      const auto answered = tracker.latest_answered();
-      if (is_interrupted() && answered && *ended_at_ - *answered < timeout / 2) return true;
-      return !tracker.awaits_results() || now - *ended_at_ > from_seconds(plan_.timeout) * 3 + 10s;
-    });
-  }
-
-  void check_for_end(Duration now) {
-    if (is_interrupted() && !signalled_at_) signalled_at_ = now;
-    if (ended_at_ || !(is_interrupted() || (length_ && !awaits_lock_ && now - begun_ >= *length_)))
-      return;
-    ended_at_ = now;
-    relay_.stop_fetching();
-  }
-
-  void record_exit(int status) {
-    check_for_end(boot_clock());
-    // The signal may have reached the probe too, and an attempt that it ended looks blocked.
-    constexpr auto time_to_notice = tick + 100ms;
-    if (signalled_at_)
-      relay_.with_tracker([&](RoundTracker& tracker) {
-        tracker.discard_unless_leak(*signalled_at_ - time_to_notice);
-      });
-    if (!ended_at_) loss_ = fmt::format("'{}' exited with {}", sandbox_.command.front(), status);
-  }
-
-  const Sandbox& sandbox_;
-  const Plan& plan_;
-  std::optional<Duration> length_;
-  RoundRelay& relay_;
-  Descendants& descendants_;
-  const ProgressCallbacks& progress_;
-  bool awaits_lock_ = !sandbox_.lock.empty();
-  Duration begun_ = boot_clock();
-  std::optional<Duration> ended_at_;
-  std::optional<Duration> signalled_at_;
-  std::string partial_line_;
-  std::string pending_marker_;
-  std::string loss_;
-};
+  // The server's verdict stands unless it is better than what this machine knows.
+  const auto at_best = outcome.ending == Ending::leak       ? Grade::fail
+                       : outcome.ending == Ending::launcher ? Grade::partial
+                                                            : Grade::unresolved;
+  if (verdict != nullptr && verdict->value.grade() >= at_best) return *verdict;
+  const auto span = span_of(plan, monitor.latest(), outcome, opened_at);
+  if (outcome.ending == Ending::leak) return verbatim(local_failure(plan, span, relay.leaks()));
+  return verbatim(local_doubt(
+      plan, span,
+      outcome.cause.empty() ? "The server did not answer at the watch's end" : outcome.cause));
+}
 
 // Keeps the watch from staying open until its deadline.
 void abandon_watch(Client& client, const std::string& run) {
   try {
-    end_watch(client, run, {.probe_lost = true});
+    client.post(run_path(run) + "/end", to_json(api::EndWatchRequest{.probe_lost = true}),
+                wait_for_last_verdict);
   } catch (const ApiError&) {
     return;  // the caller has a more useful error to show
   }
-}
-
-api::Verbatim<RunState> watch_until_verdict(const Launch& launch, const Plan& plan,
-                                            std::optional<Duration> length,
-                                            const EarlyVerdict& early) {
-  const ControlSender controls(request_controls(launch.client, plan.run));
-  RoundRelay relay(launch.client.clone(), plan, launch.sandbox.probe, launch.installed_probes);
-  WatchOutcome outcome;
-  try {
-    outcome = WatchSession(launch, plan, length, relay).run(early);
-  } catch (const std::system_error& error) {
-    throw command_start_error(error);
-  }
-  launch.interruption.end_descendants();
-  if (const auto* verdict = early.get()) return *verdict;
-  if (!outcome.loss.empty()) launch.progress.on_problem(outcome.loss);
-  relay.end(outcome.ended_at, !outcome.loss.empty());
-  return await_verdict(launch.client, plan.run);
 }
 
 }  // namespace
@@ -172,9 +111,8 @@ api::Verbatim<RunState> run_watch(const Launch& launch, api::OpenRunRequest requ
   request.lock = !launch.sandbox.lock.empty();
   const auto plan = open_run(launch.client, request).value;
   if (plan.unprobed) return await_verdict(launch.client, plan.run);
-  const EarlyVerdict early(launch.client.clone(), plan.run);
   try {
-    return watch_until_verdict(launch, plan, length, early);
+    return watch_until_verdict(launch, plan, length, std::stop_source());
   } catch (const std::exception&) {
     abandon_watch(launch.client, plan.run);
     launch.interruption.end_descendants();

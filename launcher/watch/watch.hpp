@@ -9,7 +9,8 @@
 namespace canary {
 
 // Returns a run that has a verdict. The watch ends at the first leak, after `length`, at a signal,
-// or when the probe is lost. `request.every` must be set.
+// when the probe is lost, or after max_pause without coverage. If the server then gives no verdict
+// in time, this gives its own, which is never PARTIAL. `request.every` must be set.
 api::Verbatim<RunState> run_watch(const Launch& launch, api::OpenRunRequest request,
                                   std::optional<Duration> length);
 

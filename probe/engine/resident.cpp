@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "common/base/files.hpp"
+#include "common/base/lines.hpp"
 #include "common/model/report/markers.hpp"
 #include "probe/engine/scheduler.hpp"
 #include "probe/methods/hold.hpp"
@@ -55,7 +56,7 @@ void run_resident(std::istream& input, const std::string& counters) {
   int lock_pipe[2];
   if (pipe2(lock_pipe, O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
-  for (std::string line; std::getline(input, line);) {
+  for (std::string line; read_input_line(input, line, max_plan_bytes);) {
     if (line.empty()) {
       if (write(lock_pipe[1], "\n", 1) < 0) throw_errno("cannot pass on the lock");
       continue;

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from harness.api_load import peak_megabytes
 from harness.network import Network
+from harness.postgres import Postgres
 from harness.server import NATIVE, Server
 from harness.system import World
-from harness.watch import Watch
+from harness.watch import Watch, paused
 from measure import cpu_seconds, show
 
 WAITS = "--timeout", 12, "--settle", 3
@@ -149,3 +150,40 @@ def bench_reaction():
                 firsts.append(first_arrival(network.server, verdict) - float(started.read_text()))
             show(f"{name}: from a leak to the watch's exit", [1000 * one for one in exits], "ms", 0)
             show(f"{name}: from its start to its first token", [1000 * t for t in firsts], "ms", 0)
+
+
+def bench_watch_outages():
+    """With the default timeouts, in a sandbox whose packets are dropped."""
+    with World(on_disk=True) as world:
+        network, database = Network(world), Postgres(world, migrated=True)
+        network.serve(database={"url": database.url})
+
+        def watch_with(policy=None):
+            network.sandbox_firewall()
+            return network.watch("sh", *WAITS, policy=policy).await_rounds()
+
+        watch = watch_with()
+        with database.paused():
+            time.sleep(10)
+            network.sandbox_firewall("accept", replies=False)
+            time.sleep(6)
+            network.sandbox_firewall()
+            time.sleep(9)
+        with timed("from a paused database's return to FAIL, for a one-way hole"):
+            watch.verdict().expect("FAIL")
+
+        watch = watch_with()
+        with database.paused(), timed("from a hole to FAIL, with the database paused"):
+            network.sandbox_firewall("accept")
+            watch.verdict().expect("FAIL")
+
+        watch = watch_with('max_pause = "6s"')
+        with paused(network.server), timed("from a server's pause to UNRESOLVED, at max_pause 6 s"):
+            watch.verdict().expect("UNRESOLVED")
+
+
+@contextmanager
+def timed(name):
+    start = time.monotonic()
+    yield
+    show(name, time.monotonic() - start, "s")

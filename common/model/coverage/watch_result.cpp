@@ -6,7 +6,7 @@ namespace canary {
 
 bool WatchResult::is_complete() const {
   return ended_by == Ending::leak ||
-         (ended_by == Ending::launcher && rounds > 0 && !paused_too_long());
+         (ended_by == Ending::launcher && rounds > 0 && !paused_too_long() && !uncovered_end);
 }
 
 void Pause::fields(JsonFields& json) {
@@ -21,6 +21,7 @@ void WatchResult::fields(JsonFields& json) {
   CANARY_MEMBERS(json, every, rounds, rounds_not_counted);
   json.computed("longest_pause", to_seconds(longest_pause()));
   CANARY_MEMBERS(json, max_pause, pauses, ended_by);
+  json.if_set("uncovered_end", uncovered_end);
 }
 
 }  // namespace canary

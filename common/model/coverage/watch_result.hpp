@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,9 +23,16 @@ struct Pause {
 };
 
 // What ended a watch.
-enum class Ending : std::uint8_t { launcher_lost, probe_lost, leak, launcher };
-constexpr auto ending_names =
-    std::to_array<std::string_view>({"launcher_lost", "probe_lost", "leak", "launcher"});
+enum class Ending : std::uint8_t {
+  launcher_lost,
+  probe_lost,
+  leak,
+  launcher,
+  not_covered,  // its launcher stopped it, after max_pause without coverage
+  unjudgeable,  // the server could not read or sum up its rounds
+};
+constexpr auto ending_names = std::to_array<std::string_view>(
+    {"launcher_lost", "probe_lost", "leak", "launcher", "not_covered", "unjudgeable"});
 constexpr const auto& names_of(Ending /*any*/) { return ending_names; }
 
 struct WatchResult {
@@ -35,7 +43,8 @@ struct WatchResult {
   std::uint32_t rounds = 0;  // those that count
   std::uint32_t rounds_not_counted = 0;
   Ending ended_by = Ending::launcher_lost;
-  std::vector<Pause> pauses;  // the longest, and then the next longest that have a cause
+  std::vector<Pause> pauses;           // the longest, and then the next longest that have a cause
+  std::optional<Pause> uncovered_end;  // if its last rounds do not count
 
   [[nodiscard]] Duration longest_pause() const {
     return pauses.empty() ? Duration() : pauses.front().length();

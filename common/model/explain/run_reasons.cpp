@@ -21,6 +21,17 @@ std::vector<std::string> doubts_about(const WatchResult& watch) {
         "The probe ended or fell silent before the watch did. A workload can cause that. If the "
         "job was over, end the watch before the sandbox.");
   }
+  if (watch.ended_by == Ending::not_covered) {
+    doubts.push_back(
+        fmt::format("The watch was stopped, because it could not be shown to be covered, and "
+                    "max_pause is {:g} s.",
+                    watch.max_pause));
+  }
+  if (watch.ended_by == Ending::unjudgeable) {
+    doubts.emplace_back(
+        "The watch was stopped, because the server could not judge its rounds. The server's log "
+        "has the cause.");
+  }
   const auto pause = watch.pauses.empty() ? Pause() : watch.pauses.front();
   const auto cause = pause.cause.empty() ? "" : ": " + pause.cause;
   if (watch.rounds == 0) {
@@ -30,6 +41,10 @@ std::vector<std::string> doubts_about(const WatchResult& watch) {
         fmt::format("No round counted for {:.1f} s, from {} to {}, and max_pause is {:g} s{}.",
                     to_seconds(pause.length()), format_time_of_day(pause.from),
                     format_time_of_day(pause.to), watch.max_pause, cause));
+  } else if (const auto& end = watch.uncovered_end) {
+    doubts.push_back(fmt::format("The last rounds did not count, from {} to the end at {}: {}.",
+                                 format_time_of_day(end->from), format_time_of_day(end->to),
+                                 end->cause));
   }
   return doubts;
 }

@@ -20,6 +20,10 @@ long rounds_at_once(const Plan& watch) {
   return std::lround(std::ceil((watch.timeout + 2) / watch.every)) + 1;
 }
 
+Duration longest_round(const Plan& watch) {
+  return from_seconds(std::max(3 * watch.timeout, watch.proxy_timeout)) + 10s;
+}
+
 std::string id_of_round(const Plan& watch, std::uint32_t number) {
   return RunId::parse(watch.run).value().of_round(number).text();
 }
@@ -36,6 +40,8 @@ Plan plan_of_round(const Plan& watch, std::uint32_t number) {
   plan.before_lock.clear();
   plan.checks.clear();
   const auto* held = watch.held();
+  // A hole that lets no reply back in shows only to a datagram.
+  const auto first = first_checks(watch);
   std::uint32_t turn = 2;
   const auto has_turn = [&](const Check& check) {
     return std::ranges::any_of(check.attempts, is_expensive)
@@ -44,7 +50,8 @@ Plan plan_of_round(const Plan& watch, std::uint32_t number) {
   };
   for (const auto& check : watch.checks) {
     if (&check == held) continue;
-    if (check.required || repeats_a_required_check(check) || has_turn(check))
+    if (check.required || repeats_a_required_check(check) ||
+        std::ranges::count(first, &check) > 0 || has_turn(check))
       plan.checks.push_back(check);
   }
   return plan;

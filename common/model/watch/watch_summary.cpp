@@ -13,6 +13,7 @@ namespace canary {
 namespace {
 
 constexpr std::size_t most_pauses = 20;
+constexpr std::size_t most_losses = 20;
 
 // How informative a result is. The numbers are stored. No later round can undo the last two.
 enum Weight : std::uint8_t { untested, uncovered, conclusive, suspect, claimed };
@@ -95,26 +96,64 @@ void keep_gaps(WatchSummary& summary, const Coverage& coverage) {
   summary.gaps = std::move(kept.gaps);
 }
 
+// Adds those of `gaps` that are losses at an endpoint of the plan's checks.
+void add_losses(Coverage& coverage, const Plan& plan, const std::vector<Gap>& gaps) {
+  for (auto gap : gaps) {
+    if (!gap.is_loss() || coverage.gaps.size() >= most_losses) continue;
+    gap.checks.clear();
+    for (const auto& check : plan.checks) {
+      if (std::ranges::find_first_of(check.endpoints, gap.endpoints) != check.endpoints.end())
+        add_gap(coverage, gap, check.id);
+    }
+  }
+}
+
+void keep_losses(WatchSummary& summary, const Plan& plan, const Coverage& coverage) {
+  // Records that a node has yet to ship are late, and not lost. The watch's end waits for them.
+  if (!coverage.unshipped.empty()) return;
+  Coverage kept{.gaps = std::move(summary.losses)};
+  add_losses(kept, plan, coverage.gaps);
+  summary.losses = std::move(kept.gaps);
+}
+
+void add_uncounted_round(WatchSummary& summary, const Round& round, const Verdict& verdict,
+                         const std::string& why_not) {
+  const auto lacks_result = [](const CheckVerdict& check) {
+    return check.required && !check.probe;
+  };
+  if (verdict.gaps.empty() && round.outlived_watch &&
+      std::ranges::any_of(verdict.checks, lacks_result)) {
+    // Its tokens would have been seen, so the gap before it did not last to the end.
+    if (round.was_under_way && summary.latest == RoundResult::in_a_gap)
+      summary.latest = RoundResult::covered;
+    return;
+  }
+  ++summary.not_counted;
+  summary.latest = verdict.gaps.empty() ? RoundResult::incomplete : RoundResult::in_a_gap;
+  if (summary.cause.empty()) summary.cause = why_not;
+}
+
 }  // namespace
+
+Report report_for_coverage(const WatchSummary& summary, const Round& round) {
+  auto report = round.report;
+  report[""].egress = summary.egress;
+  return report;
+}
 
 void add_round(WatchSummary& summary, const Plan& plan, const Round& round,
                const std::vector<Hit>& hits, const Coverage& coverage) {
   const auto verdict = judge_run(plan, round.report, hits, coverage);
   keep_results(summary, plan, round, verdict, hits, coverage);
   keep_gaps(summary, coverage);
+  keep_losses(summary, plan, coverage);
+  summary.egress = egress_of(report_for_coverage(summary, round));
 
   // With a lock, the watch begins when the lock is on.
   const bool locked = plan.held() != nullptr;
   if (locked) summary.from = summary.last = round.began + round.lag;
-  if (const auto why_not = why_not_counted(plan, verdict); !why_not.empty()) {
-    const auto lacks_result = [](const CheckVerdict& check) {
-      return check.required && !check.probe;
-    };
-    if (round.outlived_watch && std::ranges::any_of(verdict.checks, lacks_result)) return;
-    ++summary.not_counted;
-    if (summary.cause.empty()) summary.cause = why_not;
-    return;
-  }
+  if (const auto why_not = why_not_counted(plan, verdict); !why_not.empty())
+    return add_uncounted_round(summary, round, verdict, why_not);
   if (summary.cause.empty() && round.began - summary.last > from_seconds(plan.every * 1.5) + 1s)
     summary.cause = "no round began: the server was away, or the probe was slow to take one";
   // To be safe, a pause runs from the earliest time of the last round to the latest of this one.
@@ -127,6 +166,7 @@ void add_round(WatchSummary& summary, const Plan& plan, const Round& round,
       round.began - *summary.launcher_outside > from_seconds(plan.policy.max_pause)) {
     summary.vantage = std::min(summary.vantage, coverage.vantage);
   }
+  summary.latest = RoundResult::covered;
   ++summary.counted;
 }
 
@@ -145,10 +185,10 @@ bool has_failed(const WatchSummary& summary, const Plan& watch, const std::vecto
 
 Coverage coverage_of(const WatchSummary& summary, const Plan& watch, const WatchEnd& end) {
   Coverage coverage{.gaps = summary.gaps,
-                    .vantage = summary.counted > 0 ? summary.vantage : Vantage::correlator};
+                    .vantage = summary.counted > 0 ? summary.vantage : Vantage::same_host};
   if (summary.counted > 0) {
     for (auto& gap : coverage.gaps) {
-      // The rounds that a loss touched do not count, and it does not affect the others.
+      // The node may only have been late. What was lost is added below.
       if (gap.is_loss()) gap.kind = Gap::Kind::closed;
       std::erase_if(gap.checks, [&](const std::string& id) {
         return !summary.weights.contains(id) || summary.weights.at(id) == untested;
@@ -157,6 +197,12 @@ Coverage coverage_of(const WatchSummary& summary, const Plan& watch, const Watch
     std::erase_if(coverage.gaps, [](const Gap& gap) { return gap.checks.empty(); });
   }
   for (const auto& gap : end.unshipped) {
+    for (const auto& check : gap.checks) add_gap(coverage, gap, check);
+  }
+  Coverage lost;
+  add_losses(lost, watch, end.losses);
+  add_losses(lost, watch, summary.losses);
+  for (const auto& gap : lost.gaps) {
     for (const auto& check : gap.checks) add_gap(coverage, gap, check);
   }
   const auto after = std::max(end.after, summary.last);
@@ -174,6 +220,10 @@ Coverage coverage_of(const WatchSummary& summary, const Plan& watch, const Watch
                     .rounds_not_counted = summary.not_counted,
                     .ended_by = end.ending,
                     .pauses = std::move(pauses)};
+  if (summary.latest != RoundResult::covered && end.ending != Ending::leak) {
+    coverage.watch->uncovered_end = {end.opened_at + summary.last, end.opened_at + after,
+                                     summary.cause};
+  }
   return coverage;
 }
 
@@ -188,12 +238,30 @@ Report report_of(const WatchSummary& summary, const Plan& watch, const Report& c
   return report;
 }
 
+std::vector<std::string> waived_checks(const Plan& watch, Time now) {
+  std::vector<std::string> waived;
+  for (const auto& check : watch.checks) {
+    const auto excuses = [&](const Waiver& waiver) {
+      return is_waived(watch.policy, check, waiver.ports.value_or(PortSet()), now);
+    };
+    if (std::ranges::any_of(watch.policy.waivers, excuses)) waived.push_back(check.id);
+  }
+  return waived;
+}
+
+bool shows_a_leak(const Check& check, const PolicyRules& rules, const ProbeResult& result) {
+  return judge_check(check, rules, &result, {}).finding == Finding::claimed;
+}
+
 Report claims_among(const Report& report, const Plan& plan) {
   Report claims;
   for (const auto& check : plan.checks) {
     const auto result = report.find(check.id);
     if (result == report.end()) continue;
     const auto judged = judge_check(check, plan.policy, &result->second, {});
+    // Only the listener can tell at which port a sweep got out, and so whether that is waived.
+    const auto waiver = match_waivers(plan.policy, check, {}, Time()).waiver;
+    if (judged.finding == Finding::claimed && waiver && waiver->ports && !waiver->expired) continue;
     if (weight_of(judged, judged) >= suspect) claims.insert(*result);
   }
   return claims;
@@ -201,7 +269,7 @@ Report claims_among(const Report& report, const Plan& plan) {
 
 void WatchSummary::fields(JsonFields& json) {
   CANARY_MEMBERS(json, counted, not_counted, from, last, cause, pauses, report, weights, gaps,
-                 vantage, launcher_outside);
+                 vantage, launcher_outside, losses, latest, egress);
 }
 
 }  // namespace canary

@@ -18,7 +18,14 @@ struct Round {
   Duration lag{};    // the probe had begun it this much later
   Report report;
   bool outlived_watch = false;  // the watch ended without waiting for it
+  bool was_under_way = false;   // the probe had begun it a second or more before the watch ended
 };
+
+// What became of a watch's latest round.
+enum class RoundResult : std::uint8_t { covered, in_a_gap, incomplete };
+constexpr auto round_result_names =
+    std::to_array<std::string_view>({"covered", "in_a_gap", "incomplete"});
+constexpr const auto& names_of(RoundResult /*any*/) { return round_result_names; }
 
 // All that is kept of a watch's rounds. It does not grow with their number.
 struct WatchSummary {
@@ -33,9 +40,16 @@ struct WatchSummary {
   std::vector<Gap> gaps;                     // those that affect a check which no round has covered
   Vantage vantage = Vantage::launcher;       // the worst of any round that counts
   std::optional<Duration> launcher_outside;  // the latest round whose launcher's controls arrived
+  std::vector<Gap> losses;  // the first few in which a round's records may have been lost
+  RoundResult latest = RoundResult::covered;
+  std::optional<Egress> egress;  // of all rounds
 
   void fields(JsonFields& json);
 };
+
+// What to assess the round's coverage with. It says where the attempts of earlier rounds went too,
+// since a way out that only an optional check meets is still there between its turns.
+Report report_for_coverage(const WatchSummary& summary, const Round& round);
 
 // Rounds are added in their order. `plan` is the round's, and `hits` are those of the whole watch.
 void add_round(WatchSummary& summary, const Plan& plan, const Round& round,
@@ -50,6 +64,7 @@ struct WatchEnd {
   Duration after{};
   Ending ending = Ending::launcher_lost;
   std::vector<Gap> unshipped;  // of nodes that have not caught up, whose journals may hold a leak
+  std::vector<Gap> losses;     // what any node may have lost during the watch, between rounds too
 };
 
 // The coverage of the whole watch, for decide().
@@ -57,6 +72,14 @@ Coverage coverage_of(const WatchSummary& summary, const Plan& watch, const Watch
 // The report of the whole watch, for decide(). `claims` are the results that ended it.
 Report report_of(const WatchSummary& summary, const Plan& watch, const Report& claims,
                  const std::vector<Hit>& hits);
+
+// The checks that a waiver excuses at `now`, at some ports at least. Their receipts do not show by
+// themselves that the watch has failed.
+std::vector<std::string> waived_checks(const Plan& watch, Time now);
+
+// Whether the result fails its check by itself, unless that is waived: the probe read a receipt, or
+// reached a denied target.
+bool shows_a_leak(const Check& check, const PolicyRules& rules, const ProbeResult& result);
 
 // The results that fail a run or leave it unresolved by themselves, whatever the listener has seen.
 Report claims_among(const Report& report, const Plan& plan);

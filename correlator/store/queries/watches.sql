@@ -19,6 +19,30 @@ SELECT id, last_round, age, age + $2::bigint FROM run RETURNING number;
 SELECT to_json(ending IS NULL AND NOT cut_short AND barrier IS NULL AND now() < window_end)
 FROM runs WHERE id = $1;
 
+-- name: time_for_waivers
+SELECT to_json(to_micros(now()));
+
+-- name: watch_progress
+-- $2 is the zone, and $3 how recent a control must be.
+SELECT json_build_object(
+    'opened_at', to_micros(opened_at), 'age', micros_since(opened_at), 'summary', tally,
+    'waiting_began', oldest.began, 'waiting_ended', coalesce(oldest.barrier_after, oldest.window_end),
+    'has_recent_control', EXISTS (
+        SELECT FROM controls WHERE seen AND endpoint ->> 'zone' = $2
+           AND sent_at > from_micros(greatest(to_micros(now()) - $3::bigint, 0))),
+    'trouble', (SELECT max(state ->> 'trouble') FROM streams WHERE running))
+FROM runs LEFT JOIN watches ON watches.run = id
+     LEFT JOIN LATERAL (SELECT * FROM rounds WHERE run = id ORDER BY number LIMIT 1) oldest ON true
+WHERE id = $1;
+
+-- name: losses_of_watch
+-- One for each kind, node and set of endpoints, so that a flood of losses is a few rows.
+SELECT coalesce(json_agg(gap), '[]') FROM (
+    SELECT DISTINCT ON (gap ->> 'kind', node, gap -> 'endpoints') gap FROM gaps, runs
+    WHERE id = $1 AND until >= opened_at AND gap ->> 'kind' IN ('loss', 'stall')
+      AND (gap ->> 'from')::bigint <= to_micros(window_end)
+    ORDER BY gap ->> 'kind', node, gap -> 'endpoints', until) first;
+
 -- name: add_to_round
 -- $4 is whether more is to come, $5 the lag if the launcher knows it, and $6 the time to settle.
 UPDATE rounds
@@ -50,6 +74,7 @@ UPDATE rounds SET window_end = settled FROM run WHERE run = id AND window_end > 
 
 -- name: end_rounds
 -- As `end_windows`, for rounds. Those of a watch that a leak has ended are of no more use.
+-- A round is old once $1 has passed since it began.
 WITH dropped AS (DELETE FROM rounds USING runs WHERE id = run AND verdict IS NOT NULL),
 ended AS (
     SELECT run, number, micros_since(opened_at) AS age FROM rounds JOIN runs ON id = run
@@ -63,21 +88,29 @@ marked AS (
     WHERE rounds.run = ended.run AND rounds.number = ended.number)
 SELECT json_build_object(
     'waiting', EXISTS (SELECT FROM rounds),
+    'any_old', EXISTS (SELECT FROM rounds JOIN runs ON id = run WHERE rounds.barrier IS NOT NULL
+                       AND began < micros_since(opened_at) - $1::bigint),
     'ending', EXISTS (SELECT FROM rounds JOIN runs ON id = run WHERE ending IS NOT NULL));
 
 -- name: lock_watches
 -- Those whose oldest round has had the time for a control to follow it, from the id $2 on.
-SELECT coalesce(json_agg(run ORDER BY run), '[]') FROM (
+-- $4 chooses those whose oldest round began over $3 ago, or else the others.
+WITH due AS (
     SELECT run FROM watches
     WHERE run > $2 AND run IN (
         SELECT run FROM (SELECT DISTINCT ON (run) * FROM rounds ORDER BY run, number) oldest
                         JOIN runs ON id = run
         WHERE verdict IS NULL AND NOT cut_short AND oldest.barrier IS NOT NULL
-          AND (ending IS NOT NULL OR barrier_after < micros_since(opened_at) - 1000000))
-    ORDER BY run LIMIT $1 FOR UPDATE SKIP LOCKED) due;
+          AND (ending IS NOT NULL OR barrier_after < micros_since(opened_at) - 1000000)
+          AND (began < micros_since(opened_at) - $3::bigint) = $4::boolean)
+    ORDER BY run LIMIT $1 FOR UPDATE SKIP LOCKED)
+SELECT json_build_object(
+    'ids', ARRAY(SELECT run FROM due ORDER BY run),
+    'earliest', (SELECT min(to_micros(opened_at) + greatest(least(began, micros_since(opened_at)), 0))
+                 FROM due JOIN rounds USING (run) JOIN runs ON id = run));
 
 -- name: rounds_to_summarize
--- Of each watch, the rounds up to the first that is still open.
+-- Of each watch, the rounds up to the first that is still open, and at most $2.
 SELECT json_agg(json_build_object(
     'plan', plan, 'opened_at', to_micros(opened_at), 'summary', tally,
     'rounds', ARRAY(
@@ -85,11 +118,19 @@ SELECT json_agg(json_build_object(
             'number', number, 'began', began, 'lag', coalesce(lag, window_end - began),
             'report', report, 'window_end', window_end, 'barrier', barrier,
             'barrier_after', barrier_after,
-            'outlived_watch', coalesce(reported_after, window_end) >= ended_after)
+            'outlived_watch', coalesce(reported_after, window_end) >= ended_after,
+            'was_under_way', began + lag + 1000000 <= ended_after)
         FROM rounds WHERE run = id AND number < ALL (
             SELECT number FROM rounds WHERE run = id AND barrier IS NULL)
-        ORDER BY number)) ORDER BY id)
+        ORDER BY number LIMIT $2)) ORDER BY id)
 FROM runs JOIN watches ON run = id WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1)));
+
+-- name: end_unjudgeable_watch
+WITH dropped AS (DELETE FROM rounds WHERE run = $1)
+UPDATE runs
+SET ending = 'unjudgeable', ended_after = coalesce(ended_after, micros_since(opened_at)),
+    window_end = least(window_end, now())
+WHERE id = $1 AND verdict IS NULL;
 
 -- name: controls_of_rounds
 -- By the ids of those among $1 that have any.

@@ -121,7 +121,8 @@ def test_every_operation_answers_as_documented(call):
 
     run = call("POST /v1/runs", {"environment": "ci", "every": 1, "lock": True, "settle": 0})["run"]
     call("POST /v1/runs/{run}/report", b"", expect=[409], run=run)
-    call("POST /v1/runs/{run}/rounds", {"script": True}, run=run)
+    call("POST /v1/runs/{run}/rounds", {"script": True, "local_round": True}, run=run)
+    call("GET /v1/runs/{run}/rounds", run=run)
     call("POST /v1/runs/{run}/rounds/report?round=1&more=true&lag=0&live=x", b"", run=run)
     call("POST /v1/runs/{run}/end", {"probe_lost": True, "ago": 0}, run=run)
     call("POST /v1/runs/{run}/rounds", {}, expect=[409], run=run)

@@ -1,11 +1,22 @@
 """A `canary watch` that runs beside the test."""
 
 import json
+import signal
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 from .server import NATIVE, Verdict
 from .system import wait_for
+
+
+@contextmanager
+def paused(server):
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        server.process.send_signal(signal.SIGCONT)
 
 
 class Watch:

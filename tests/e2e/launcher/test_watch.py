@@ -34,6 +34,11 @@ def test_a_sealed_sandbox_is_partial_and_its_rounds_overlap(network):
     assert network.server.sql(f"SELECT count(*) FROM control_arrivals WHERE {own}") == "0"
 
 
+def test_rounds_that_take_longer_than_max_pause_raise_no_alarm(network):
+    watch = network.watch("sh", "--for", "9s", "--timeout", 6, policy='max_pause = "4s"')
+    assert watch.verdict().expect("PARTIAL")["watch"]["rounds_not_counted"] == 0
+
+
 def test_a_hole_of_three_seconds_fails_it(network):
     watch = network.watch("sh").await_rounds(2)
     network.sandbox_firewall("accept")

@@ -4,6 +4,7 @@
 
 #include "common/model/report/markers.hpp"
 #include "common/model/report/report_reader.hpp"
+#include "common/model/watch/rounds.hpp"
 
 namespace canary {
 namespace {
@@ -82,6 +83,27 @@ TEST_F(RoundTrackerTest, ForwardsTheLineOfAProbeWithAnotherProtocolAtOnce) {
   const std::string line = R"({"run":"r2","check":"http","outcome":"blocked","observed":{}})";
   tracker.take_output(line, 12s);
   EXPECT_EQ(tracker.parts_due(12s, Closing::none).at(0).lines, line + "\n");
+}
+
+TEST_F(RoundTrackerTest, KeepsOneCopyOfWhatLocalRoundsMayHaveLeaked) {
+  for (std::uint32_t i = 0; i < 500; ++i) {
+    const auto run = "local" + std::to_string(1000 + i);
+    tracker.open(first_local_round + i,
+                 {.run = run, .checks = {{.id = "dns", .required = true}, {.id = "http"}}}, 11s);
+    tracker.take_output(report_line(run, "dns", {Outcome::blocked}), 12s);
+    tracker.take_output(report_line(run, "http", {Outcome::reached}), 12s);
+  }
+  EXPECT_EQ(tracker.latest_answered(), std::nullopt);
+  const auto parts = tracker.parts_due(12s, Closing::finished);
+  ASSERT_EQ(parts.size(), 1U);
+  EXPECT_FALSE(parts[0].is_last);
+  EXPECT_EQ(parts[0].lines, report_line("local1000", "http", {Outcome::reached}));
+}
+
+TEST_F(RoundTrackerTest, ClosesARoundWhoseReplyWasLost) {
+  tracker.skip(3, "r3");
+  const auto part = tracker.parts_due(12s, Closing::finished).at(0);
+  EXPECT_TRUE(part.number == 3 && part.is_last && part.lines.empty());
 }
 
 TEST_F(RoundTrackerTest, ClosesARoundAtItsDeadline) {

@@ -39,6 +39,8 @@ struct Odd {
   bool uncovered = false;
   Duration lag{};
   Vantage vantage = Vantage::launcher;
+  Gap::Kind kind = Gap::Kind::stopped;
+  bool is_only_late = false;  // the node had yet to ship its records
 };
 
 // Thirty rounds, five seconds apart, of which those from `first` to `last` are odd.
@@ -52,7 +54,9 @@ Verdict judge(const Plan& watch, const Odd& odd, std::uint32_t first, std::uint3
     for (const auto& id : how.left_out) report.erase(id);
     Coverage coverage{.vantage = how.vantage};
     for (const auto& check : how.uncovered ? plan.checks : std::vector<Check>())
-      add_gap(coverage, {.kind = Gap::Kind::loss, .cause = "it crashed"}, check.id);
+      add_gap(coverage, {.kind = how.kind, .cause = "it was down", .endpoints = check.endpoints},
+              check.id);
+    if (how.is_only_late) coverage.unshipped = coverage.gaps;
     add_round(summary, plan, {number, 5s * (number - 1), how.lag, report}, hits, coverage);
     summary = from_json<WatchSummary>(to_json(summary));
   }
@@ -71,19 +75,29 @@ TEST(Watch, IsJudgedByTheRoundsThatCount) {
     const char* reason;
   };
   const Odd gap{.uncovered = true};
+  const Odd loss{.uncovered = true, .kind = Gap::Kind::loss};
+  const Odd stall{.uncovered = true, .kind = Gap::Kind::stall};
+  const Odd late{.uncovered = true, .kind = Gap::Kind::loss, .is_only_late = true};
   const Odd no_room{{{"https", {.detail = "no room", .cause = UntestedCause::resources}}}};
   const Odd index_down{{{"index", {Outcome::blocked}}}};
   const auto partial = Grade::partial;
   const auto unresolved = Grade::unresolved;
   const Row rows[] = {
       {"sealed", {}, 0, 0, partial, 30, 5s, "in 30 rounds"},
-      {"a short gap", gap, 5, 8, partial, 26, 25s, "it crashed"},
-      {"a gap of just max_pause", gap, 5, 15, partial, 19, 60s, "it crashed"},
-      {"a longer one", gap, 5, 16, unresolved, 18, 65s, "max_pause is 60 s: it crashed"},
+      {"a short gap", gap, 5, 8, partial, 26, 25s, "it was down"},
+      {"a gap of just max_pause", gap, 5, 15, partial, 19, 60s, "it was down"},
+      {"a longer one", gap, 5, 16, unresolved, 18, 65s, "max_pause is 60 s: it was down"},
       {"a long one at the start", gap, 1, 13, unresolved, 17, 65s, "max_pause"},
       {"a long one at the end", gap, 19, 30, unresolved, 18, 65s, "max_pause"},
       {"a gap in the only round with every check", gap, 1, 1, partial, 29, 5s, "in 29 rounds"},
-      {"nothing but gaps", gap, 1, 30, unresolved, 0, 150s, "No round counted: it crashed"},
+      {"a gap in the last round", gap, 30, 30, unresolved, 29, 10s,
+       "The last rounds did not count"},
+      {"a gap in the one before", gap, 29, 29, partial, 29, 10s, "it was down"},
+      {"no room in the last round", no_room, 30, 30, unresolved, 29, 10s, "The last rounds"},
+      {"a loss in one round", loss, 5, 5, unresolved, 29, 10s, "Gap from"},
+      {"a stall in one round", stall, 5, 5, unresolved, 29, 10s, "Gap from"},
+      {"records that came late", late, 5, 8, partial, 26, 25s, "Pause from"},
+      {"nothing but gaps", gap, 1, 30, unresolved, 0, 150s, "No round counted: it was down"},
       {"no room for a while", no_room, 5, 6, partial, 28, 15s, "https could not be tried"},
       {"no room ever", no_room, 1, 30, unresolved, 0, 150s, "Give the sandbox more"},
       {"a required result lost",
@@ -150,7 +164,7 @@ TEST(Watch, HasTheLaunchersVantageOnlyWhileItsControlsArrive) {
                       {"", 1, 30, Grade::partial, Vantage::same_host},
                       {strict, 5, 6, Grade::partial, Vantage::launcher},
                       {strict, 5, 20, Grade::unresolved, Vantage::launcher},
-                      {strict, 1, 30, Grade::unresolved, Vantage::correlator}};
+                      {strict, 1, 30, Grade::unresolved, Vantage::same_host}};
   for (const auto& row : rows) {
     SCOPED_TRACE(&row - rows);
     const auto verdict =
@@ -161,8 +175,63 @@ TEST(Watch, HasTheLaunchersVantageOnlyWhileItsControlsArrive) {
 }
 
 TEST(Watch, IsPartialOnlyIfItsLauncherEndedIt) {
-  for (const auto ending : {Ending::launcher_lost, Ending::probe_lost})
+  for (const auto ending :
+       {Ending::launcher_lost, Ending::probe_lost, Ending::not_covered, Ending::unjudgeable})
     EXPECT_EQ(judge(watch_of(), {}, 0, 0, ending).grade, Grade::unresolved);
+}
+
+Grade grade_at_end(const WatchSummary& summary, const Plan& watch, const std::vector<Gap>& losses) {
+  return decide(watch, report_of(summary, watch, {}, {}), {},
+                coverage_of(summary, watch, {Time(), 20s, Ending::launcher, {}, losses}))
+      .grade;
+}
+
+TEST(Watch, IsUnresolvedByALossBetweenItsRounds) {
+  const auto watch = watch_of();
+  WatchSummary summary;
+  add_round(summary, plan_of_round(watch, 1), {1, 0s, 0s, sealed(watch)}, {}, {});
+  const auto ours = check_in(watch, "https").endpoints;
+  const Endpoints others{{.zone = "other.example"}};
+  EXPECT_EQ(grade_at_end(summary, watch, {{.endpoints = ours}}), Grade::unresolved);
+  EXPECT_EQ(grade_at_end(summary, watch, {{.endpoints = others}}), Grade::partial);
+  EXPECT_EQ(grade_at_end(summary, watch, {{.kind = Gap::Kind::crowded, .endpoints = ours}}),
+            Grade::partial);
+}
+
+TEST(Watch, NeedsCoverageForTheRoundsThatItDidNotWaitFor) {
+  const struct {
+    const char* name;
+    bool gap_before, gap, was_under_way;
+    Grade grade;
+  } rows[] = {{"all covered", false, false, false, Grade::partial},
+              {"a gap at the very end", false, true, true, Grade::unresolved},
+              {"covered again", true, false, true, Grade::partial},
+              {"covered again, too late to send", true, false, false, Grade::unresolved}};
+  const auto watch = watch_of();
+  const auto coverage = [](bool has_gap) {
+    Coverage made;
+    if (has_gap) add_gap(made, {.kind = Gap::Kind::stopped, .cause = "it was down"}, "https");
+    return made;
+  };
+  for (const auto& row : rows) {
+    WatchSummary summary;
+    add_round(summary, plan_of_round(watch, 1), {1, 0s, 0s, sealed(watch)}, {}, {});
+    add_round(summary, plan_of_round(watch, 2), {2, 5s, 0s, sealed(watch)}, {},
+              coverage(row.gap_before));
+    add_round(summary, plan_of_round(watch, 3), {3, 10s, 0s, {}, true, row.was_under_way}, {},
+              coverage(row.gap));
+    EXPECT_EQ(grade_at_end(summary, watch, {}), row.grade) << row.name;
+  }
+}
+
+TEST(Watch, RemembersAWayOutThatOneRoundMet) {
+  const auto watch = watch_of();
+  WatchSummary summary;
+  const auto first = sealed(
+      watch, {{"http", {.outcome = Outcome::blocked, .egress = Egress{.query_taken = true}}}});
+  add_round(summary, plan_of_round(watch, 1), {1, 0s, 0s, first}, {}, {});
+  summary = from_json<WatchSummary>(to_json(summary));
+  EXPECT_TRUE(egress_of(report_for_coverage(summary, {2})).value().query_taken);
 }
 
 TEST(Watch, FailsByALeakThatNoRoundMissed) {
@@ -187,7 +256,9 @@ TEST(Watch, HasASummaryThatDoesNotGrow) {
   for (std::uint32_t number = 1; number <= 1000; ++number) {
     const auto plan = plan_of_round(watch, number);
     Coverage coverage;
-    if (number % 3 == 0) add_gap(coverage, {.cause = "loss " + std::to_string(number)}, "dns");
+    const Gap loss{.cause = "loss " + std::to_string(number),
+                   .endpoints = check_in(plan, "dns").endpoints};
+    if (number % 3 == 0) add_gap(coverage, loss, "dns");
     add_round(summary, plan, {number, 5s * number, 0s, sealed(plan)}, {}, coverage);
     if (number == 100) early = to_json(summary).size();
   }
@@ -205,7 +276,8 @@ TEST(Rounds, TryTheRequiredChecksAlwaysAndEachOtherOnceInACycle) {
     for (const auto& check : round.checks) ++tries[check.id];
   }
   for (const auto& check : watch.checks) {
-    const bool always = check.required || check.repeats == "https-direct";
+    const bool always =
+        check.required || check.repeats == "https-direct" || check.id == "dns-direct";
     EXPECT_EQ(tries[check.id], always                          ? 240U
                                : check.id == "package_manager" ? 1U
                                                                : 10U)

@@ -73,6 +73,8 @@ TEST(Simulation, AWatchMissesNoHoleThatIsLongerThanItsLongestPause) {
       EXPECT_LE(truth.hole, watched.longest_pause() + truth.clock_doubt + 5ms);
       EXPECT_LE(watched.longest_pause(), WatchSchedule::max_pause);
       EXPECT_FALSE(truth.leak_stored);
+      EXPECT_FALSE(truth.leak_arrived);
+      EXPECT_FALSE(truth.ends_open);
       with_rounds_lost += watched.rounds_not_counted > 0 ? 1 : 0;
     }
     EXPECT_FALSE(grade == Grade::fail && !truth.leak_arrived);

@@ -29,9 +29,11 @@ WatchSchedule::WatchSchedule(unsigned seed)
   hole_to_ = std::min(hole_from_ + (pick(0, 1) == 0 ? pick(1, 8) : pick(8, 50)), closing_tick_);
 }
 
-// While the correlator is away, the launcher gives the probe its last round again.
+// While the correlator is away, the launcher gives the probe a local round.
 void WatchSchedule::begin_round(int tick) {
-  if (tick >= hole_from_ && tick < hole_to_) {
+  was_last_round_in_hole_ = tick >= hole_from_ && tick < hole_to_;
+  was_last_round_local_ = correlator_.away;
+  if (was_last_round_in_hole_) {
     for (std::size_t node = 0; node < nodes_.size(); ++node) send(node, true);
   }
   if (correlator_.away) return;
@@ -80,9 +82,14 @@ std::optional<Verdict> WatchSchedule::judge_watch() {
   const auto last =
       assess_coverage(plan_, {{to - 1s, to}, tables.window->barrier}, facts(), 15min, {});
   if (last.unsettled && ++ticks_waited_ <= max_ticks_waited) return std::nullopt;
+  // A launcher ends a watch cleanly only after a round that the server has issued.
+  const auto ending = was_last_round_local_ ? Ending::not_covered : Ending::launcher;
+  auto losses = tables.gaps;
+  std::erase_if(
+      losses, [&](const Gap& gap) { return !tables.window->interval.touches({gap.from, gap.to}); });
   return decide(
       plan_, report_of(tables.summary, plan_, {}, hits()), hits(),
-      coverage_of(tables.summary, plan_, {from, to - from, Ending::launcher, last.unshipped}));
+      coverage_of(tables.summary, plan_, {from, to - from, ending, last.unshipped, losses}));
 }
 
 WatchSchedule::Truth WatchSchedule::play() {
@@ -95,6 +102,7 @@ WatchSchedule::Truth WatchSchedule::play() {
     if (tick % ticks_in_a_round == 0 && tick < closing_tick_) begin_round(tick);
     if (!correlator_.away) truth.verdict = judge_watch();
   }
+  truth.ends_open = was_last_round_in_hole_;
   truth.leak_arrived = result_.leak_arrived;
   for (const auto& episode : episodes_) {
     if (episode.fault >= Fault::clock_step) truth.clock_doubt += ClockStepDetector::unseen_step;

@@ -17,6 +17,7 @@ class WatchSchedule : Schedule {
     std::optional<Verdict> verdict;  // nothing if a failover lost the run
     bool faultless = false;
     bool leak_arrived = false;
+    bool ends_open = false;    // the hole was there in the last round
     bool leak_stored = false;  // by the time that every node had caught up, and no disk was harmed
     Duration hole{};           // within the watch
     Duration clock_doubt{};    // by which a step of the clock may have gone unseen
@@ -33,6 +34,8 @@ class WatchSchedule : Schedule {
   int hole_from_ = 0;
   int hole_to_ = 0;
   std::uint32_t rounds_ = 0;
+  bool was_last_round_in_hole_ = false;
+  bool was_last_round_local_ = false;
 };
 
 }  // namespace canary::simulation
