@@ -5,7 +5,6 @@ It handles signals, so it runs in the main thread.
 
 from __future__ import annotations
 
-import json
 import os
 import signal
 import sys
@@ -17,7 +16,7 @@ from .connection import Connector
 from .api import Api
 from .arguments import parse_arguments
 from .command import check_command
-from .errors import CanaryError, printable
+from .errors import CanaryError, printable, printable_json
 from .documents import run_request
 from .run import RETRY_SECONDS, Run
 
@@ -67,7 +66,7 @@ def _check() -> int:
     if result.problem:
         _print_error(result.problem)
     try:
-        _write(1, json.dumps(result.document) if options.json else result.text(options.all))
+        _write(1, printable_json(result.document) if options.json else result.text(options.all))
     except OSError as error:
         raise CanaryError(
             f"cannot print the verdict: {error.strerror}.\nRead it with `canary run verdict "

@@ -34,6 +34,7 @@ Function = Callable[[str], Union[Output, Awaitable[Output]]]
 Lock = Callable[[], object]
 Upload = Callable[[str, bytes], object]
 OnLeak = Callable[[Result], object]
+OnStop = Callable[[], object]
 
 _EVERY_SECONDS = 5.0
 _NO_REPORT = f"The function's output holds no report.\n{HOW_TO_REPORT}"
@@ -175,6 +176,7 @@ class Client:
         *,
         every: float = _EVERY_SECONDS,
         on_leak: OnLeak | None = None,
+        on_stop: OnStop | None = None,
         lock: Lock | None = None,
         upload: Upload | None = None,
         **options: Any,
@@ -182,12 +184,13 @@ class Client:
         """Probes a sandbox in rounds during a `with` block, with the options of `check`.
 
         Each round is a call of `function` in a thread, `every` seconds after the last one began.
-        `on_leak` gets the result, in a thread, as soon as that is FAIL.
+        `on_leak` gets the result, in a thread, as soon as that is FAIL. `on_stop` is called in a
+        thread if the watch is over before the block, for any reason: use it to kill the workload.
 
         Entering waits for the first round's report, and leaving for the verdict. Both raise
         NotPartialError for FAIL or UNRESOLVED, unless the block has raised an error of its own.
         """
-        functions = Functions(function, lock, upload, on_leak)
+        functions = Functions(function, lock, upload, on_leak, on_stop)
         if _is_async(*functions) and is_in_loop():
             raise TypeError(
                 "`watch` would block the loop that an async function needs.\n"
@@ -202,12 +205,13 @@ class Client:
         *,
         every: float = _EVERY_SECONDS,
         on_leak: OnLeak | None = None,
+        on_stop: OnStop | None = None,
         lock: Lock | None = None,
         upload: Upload | None = None,
         **options: Any,
     ) -> AsyncWatch:
         """`watch`, for `async with`. Async functions run on the loop, and plain ones in threads."""
-        functions = Functions(function, lock, upload, on_leak)
+        functions = Functions(function, lock, upload, on_leak, on_stop)
         return AsyncWatch(self._prepare_watch(environment, functions, every, options), functions)
 
     def _prepare(self, functions: Functions, request: bytes) -> Run:
@@ -225,7 +229,7 @@ class Client:
 
 
 def _require_callable(functions: Functions) -> None:
-    in_sandbox, lock, upload, on_leak = functions
+    in_sandbox, lock, upload, on_leak, on_stop = functions
     if not callable(in_sandbox):
         _raise_not_callable(
             in_sandbox, "that runs a shell command in the sandbox and returns its output"
@@ -238,6 +242,8 @@ def _require_callable(functions: Functions) -> None:
         )
     if on_leak is not None and not callable(on_leak):
         _raise_not_callable(on_leak, "as `on_leak`, which takes the result")
+    if on_stop is not None and not callable(on_stop):
+        _raise_not_callable(on_stop, "as `on_stop`, which takes no argument")
 
 
 def _raise_not_callable(value: object, wanted: str) -> NoReturn:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import errno
 import http.client
 import os
 import re
@@ -15,6 +16,7 @@ from .errors import CanaryError
 __tracebackhide__ = True  # pytest prints each frame's arguments, and one here is the key
 
 _VISIBLE_ASCII = re.compile("[!-~]+")
+_MAX_CA_FILE_BYTES = 16 << 20
 _VERIFY_PARTIAL_CHAIN = 0x80000  # the ssl module names it from Python 3.10
 
 
@@ -34,6 +36,8 @@ def _parse_url(text: str, *schemes: str) -> SplitResult | None:
 
 def _tls_context(ca_file: str) -> ssl.SSLContext:
     try:
+        if ca_file and os.path.getsize(ca_file) > _MAX_CA_FILE_BYTES:
+            raise OSError(errno.EFBIG, "it is over 16 MiB")
         context = ssl.create_default_context(cafile=ca_file or None)
     except OSError as error:
         raise CanaryError(

@@ -23,6 +23,7 @@ from typing import (
 )
 
 Verdict = Literal["FAIL", "UNRESOLVED", "PARTIAL"]
+Ending = Literal["launcher", "leak", "probe_lost", "not_covered"]
 Document = TypeVar("Document")
 
 # The dataclasses use Optional because `read` evaluates their annotations, and Python 3.9 cannot
@@ -44,6 +45,7 @@ class PolicyRules:
 @dataclass(frozen=True)
 class PlannedCheck:
     id: str
+    target: str = ""  # "allow" or "deny", if it is one of the policy's
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class Plan:
     policy: PolicyRules
     checks: list[PlannedCheck]
     every: float
+    environment: str = ""
+    settle: float = 0
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,36 @@ class Round:
     round: int  # counted from 1
     plan: Plan
     script: str
-    controls_script: str
+    controls_script: str = ""  # a local round has none
+    waived: list[str] = field(default_factory=list)  # the checks whose receipts stop no watch
+    local_round: Optional[Round] = None  # to repeat while the server is away
+
+
+@dataclass(frozen=True)
+class WatchStatus:
+    lapsed: bool
+    ask_in: float
+    cause: str
+
+
+@dataclass(frozen=True)
+class TargetResponse:
+    """How one route to a target ended. The last two are replies, which start with their status."""
+
+    outcome: str
+    target: Optional[str] = None
+    listener: Optional[str] = None
+
+
+@dataclass(frozen=True)
+class ResultLine:
+    """A line that the probe printed."""
+
+    run: str
+    check: str
+    outcome: str
+    detail: str = ""
+    answers: list[TargetResponse] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -214,11 +247,13 @@ def run_request(
     return json.dumps({key: value for key, value in request.items() if value is not None}).encode()
 
 
-def round_request() -> bytes:
+def round_request(is_first: bool) -> bytes:
     """Asks for a round's scripts without the probe's program, which is delivered separately."""
-    return json.dumps({"script": True, "programs": False}).encode()
+    return json.dumps({"script": True, "programs": False, "local_round": is_first}).encode()
 
 
-def end_request(is_probe_lost: bool, seconds_ago: float = 0) -> bytes:
+def end_request(ending: Ending, seconds_ago: float = 0) -> bytes:
     """The request that ends a watch."""
-    return json.dumps({"probe_lost": is_probe_lost, "ago": seconds_ago}).encode()
+    # If the server does not take a leak for one, the watch still must not be PARTIAL.
+    flags = {"probe_lost": ending in ("probe_lost", "leak"), "not_covered": ending == "not_covered"}
+    return json.dumps({**flags, "ago": seconds_ago}).encode()

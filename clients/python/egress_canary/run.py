@@ -34,6 +34,7 @@ class Run:
 
     # The path and the body that end a run early. An empty report does.
     _ABANDON_REQUEST: tuple[str, bytes | None] = "/report", None
+    plan: Plan  # set once `begin` has returned
 
     def __init__(self, api: Api, request: bytes, retry_seconds: float) -> None:
         self._api, self._request, self.retry_seconds = api, request, retry_seconds
@@ -131,7 +132,7 @@ class Run:
             is_repeatable=False,
         )
         plan = self._api.read(Plan, reply)
-        self._id = plan.run
+        self._id, self.plan = plan.run, plan
         # A little early, so that what the probe has printed by then still makes the deadline.
         self.report_by = time.monotonic() + max(plan.deadline - 1.5, plan.deadline * 0.8)
         return plan

@@ -27,6 +27,7 @@ class Functions(NamedTuple):
     lock: Callable[[], object] | None
     upload: Callable[[str, bytes], object] | None
     on_leak: Callable[[Result], object] | None = None
+    on_stop: Callable[[], object] | None = None
 
 
 class Sandbox:

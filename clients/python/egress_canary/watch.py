@@ -28,13 +28,13 @@ class _Watch:
 
     @property
     def leaked(self) -> bool:
-        """Whether the server has said FAIL so far. False does not clear the sandbox."""
+        """Whether the watch has failed so far. False does not clear the sandbox."""
         result = self._watcher.result
         return result is not None and result.verdict == "FAIL"
 
     @property
     def result(self) -> Result:
-        """The verdict. It is available after the block, or as soon as there is a leak."""
+        """The verdict. It is available after the block, or as soon as the watch is over."""
         watcher = self._watcher
         if watcher.result is not None:
             return watcher.result

@@ -87,8 +87,8 @@ ERRORS = {
         "deadline has an unexpected value",
     ),
     "a refusal that quotes the key": (
-        [(OPEN, api_reply(403, {"detail": "not the-key\x1b"}))],
-        r"^not <key>\?$",
+        [(OPEN, api_reply(403, {"detail": "not the-key Zürich\x1b\u202e"}))],
+        r"^not <key> Zürich\\x1b\\xe2\\x80\\xae$",
     ),
     "no script": ([(OPEN, OPENED), (FETCH, response(404)), (REPORT, ACCEPTED)], "HTTP 404"),
     "a damaged probe": (
