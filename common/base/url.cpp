@@ -8,6 +8,20 @@
 #include "common/base/text.hpp"
 
 namespace canary {
+namespace {
+
+// Boost.URL 1.81 ends the host of "10.0.0.1.example.com" after the address, and takes the rest for
+// a path. With its first digit percent-encoded, the host is read as a name.
+std::string with_unambiguous_host(std::string url) {
+  const auto parsed = boost::urls::parse_uri(url);
+  if (parsed && parsed->host_type() == boost::urls::host_type::ipv4 &&
+      !parsed->encoded_path().empty() && !parsed->is_path_absolute()) {
+    url.insert(static_cast<std::size_t>(parsed->encoded_host().data() - url.data()), "%3");
+  }
+  return url;
+}
+
+}  // namespace
 
 std::string url_escape(std::string_view text) {
   return boost::urls::encode(text, boost::urls::unreserved_chars);
@@ -16,7 +30,8 @@ std::string url_escape(std::string_view text) {
 bool is_http_url(const std::string& url) { return origin_of(url).has_value(); }
 
 std::optional<Origin> origin_of(const std::string& url) {
-  const auto parsed = boost::urls::parse_uri(url);
+  const auto text = with_unambiguous_host(url);
+  const auto parsed = boost::urls::parse_uri(text);
   if (!parsed || parsed->encoded_host().empty()) return std::nullopt;
   const bool secure = parsed->scheme_id() == boost::urls::scheme::https;
   if (!secure && parsed->scheme_id() != boost::urls::scheme::http) return std::nullopt;
@@ -28,7 +43,8 @@ std::optional<Origin> origin_of(const std::string& url) {
 }
 
 bool is_plaintext_off_loopback(const std::string& url) {
-  const auto parsed = boost::urls::parse_uri(url);
+  const auto text = with_unambiguous_host(url);
+  const auto parsed = boost::urls::parse_uri(text);
   if (!parsed || parsed->scheme_id() != boost::urls::scheme::http) return false;
   const auto host = parsed->host_address();
   const auto address = Address::parse_ip(host);
