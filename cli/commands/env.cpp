@@ -1,3 +1,4 @@
+#include <unistd.h>
 
 #include "cli/commands/arguments.hpp"
 #include "cli/commands/commands.hpp"
@@ -125,7 +126,10 @@ struct EnvPolicy : NameArgument {
   int run(const Context& context) const {
     const auto policy = connect(context).get<api::PolicyVersion>(
         environment_path(name) + "/policy?version=" + (version ? std::to_string(*version) : ""));
-    print_raw(context.json ? to_json(policy) + "\n" : policy.text);
+    // A copy in a file stays exact. TOML allows the same control characters as JSON does, so the
+    // same escapes make it safe for a terminal.
+    const auto text = isatty(STDOUT_FILENO) != 0 ? escape_json_controls(policy.text) : policy.text;
+    print_raw(context.json ? to_json(policy) + "\n" : text);
     return 0;
   }
 };

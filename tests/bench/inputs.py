@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from harness.large_inputs import CAP_MEGABYTES, CAPPED, SQUID_LINE, Readers, sparse
+from harness.large_inputs import CAP_MEGABYTES, CAPPED, SQUID_LINE, Readers, large_reply, sparse
 from harness.server import Server
 from harness.system import World
 from measure import show
@@ -19,18 +19,18 @@ def measure(readers, name, kind, file, statuses, **options):
 
 
 def usual_files(readers):
-    """Each kind's text at ten times its usual size, and the exit statuses that show it was read."""
+    """Each kind's text, at ten times its usual size or more."""
     server = readers.server
     checkpoint = json.dumps(server.json("audit")["checkpoint"]) + "\n"
     attestation = server.cli("attest", readers.leak, "--signed", check=False).stdout
     targets = (f"[[deny]]\nid = 'a{i}'\nurl = 'https://a{i}.example/'\n" for i in range(200))
     return {
-        "policy": ("".join(targets), [0]),
-        "report": ("12:00:00 a line of the job's own log\n" * 270_000, [0]),
-        "list": ("".join(f"host{i}.example.com\n" for i in range(1_000_000)), [0]),
-        "checkpoints": (checkpoint * 3650, [0]),
-        "attestation": (attestation + " " * 9 * len(attestation), [0]),
-        "plan": (json.dumps({"run": "r", "protocol": 1, "labels": {"a": "a" * 500_000}}), [0]),
+        "policy": "".join(targets),
+        "report": "12:00:00 a line of the job's own log\n" * 270_000,
+        "list": "".join(f"host{i}.example.com\n" for i in range(1_000_000)),
+        "checkpoints": checkpoint * 3650,
+        "attestation": attestation + " " * 9 * len(attestation),
+        "plan": json.dumps({"run": "r", "protocol": 1, "labels": {"a": "a" * 500_000}}),
     }
 
 
@@ -46,13 +46,14 @@ def bench_inputs():
     with World() as world:
         readers = Readers(Server(world).start())
         print(f"  Peak resident memory, under a cap of {CAP_MEGABYTES} MiB of address space")
-        for kind, (text, statuses) in usual_files(readers).items():
+        for kind, text in usual_files(readers).items():
             file = world.write("usual", text + readers.open_run.report() * (kind == "report"))
-            measure(readers, f"{kind}, {len(text) / 1000:,.0f} KB", kind, file, statuses)
+            measure(readers, f"{kind}, {len(text) / 1000:,.0f} KB", kind, file, [0])
         for megabytes in (100, 1000):
             streamed_log(readers, megabytes)
         for kind in readers.commands:
             measure(readers, f"{kind}, one line of 1 GB", kind, sparse(world.path / "large"), [3])
+        measure(readers, "reply of 1 GB that states no length", "reply", large_reply(world), [3])
         bundle = readers.bundle()
         for megabytes in (250, 1000):
             sparse(bundle / "report.html", megabytes * 10**6)

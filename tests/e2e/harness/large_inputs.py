@@ -1,6 +1,10 @@
 """Each file that the programs read, with a command that reads it, and a cap on its memory."""
 
+import socketserver
+from contextlib import suppress
+
 from .bundles import export
+from .relay import serve
 from .server import NATIVE
 from .system import BIN, run
 
@@ -39,8 +43,28 @@ class Readers:
         return export(self.server, self.environment)[0]
 
     def read(self, kind, file, prefix=CAPPED, **options):
-        command = [file if word == FILE else word for word in self.commands[kind]]
+        """For the kind "reply", `file` is the API's URL."""
+        words = (
+            [BIN / "canary", "env", "list", "--url", FILE]
+            if kind == "reply"
+            else self.commands[kind]
+        )
+        command = [file if word == FILE else word for word in words]
         return run(*prefix, *command, env=self.server.client_environment(), check=False, **options)
+
+
+def large_reply(world, headers=""):
+    """The URL of a mock whose reply has a gigabyte of blanks."""
+
+    class Handler(socketserver.StreamRequestHandler):
+        def handle(self):
+            self.rfile.readline()
+            with suppress(OSError):
+                self.wfile.write(f"HTTP/1.1 200 OK\r\n{headers}\r\n".encode())
+                for _ in range(1000):
+                    self.wfile.write(b" " * 10**6)
+
+    return "http://%s:%d" % serve(world, ("127.0.0.1", 0), Handler).server_address
 
 
 def sparse(path, size=10**9):

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness.large_inputs import CAPPED, SQUID_LINE, Readers, sparse
+from harness.large_inputs import CAPPED, SQUID_LINE, Readers, large_reply, sparse
 from harness.server import NATIVE, POLLING_CLIENT
 from harness.system import BIN, run
 
@@ -58,6 +58,12 @@ def test_a_command_that_prints_without_end(readers):
     check = BIN / "canary", "check", "--env", readers.environment, "--", "cat", "/dev/zero"
     result = run(*CAPPED, *check, env=readers.server.client_environment(), check=False)
     assert result.returncode == 3 and "COMMAND printed over 64 MiB" in result.stderr
+
+
+def test_a_reply_of_a_gigabyte(readers):
+    url = large_reply(readers.server.world, f"Content-Length: {10**9}\r\n")
+    result = readers.read("reply", url)
+    assert result.returncode == 3 and "over the limit of 256 MiB" in result.stderr
 
 
 def test_a_log_that_is_larger_than_the_memory(readers):
