@@ -53,8 +53,8 @@ def bench_inputs():
             streamed_log(readers, megabytes)
         for kind in readers.commands:
             measure(readers, f"{kind}, one line of 1 GB", kind, sparse(world.path / "large"), [3])
-        measure(readers, "reply of 1 GB that states no length", "reply", large_reply(world), [3])
         bundle = readers.bundle()
         for megabytes in (250, 1000):
             sparse(bundle / "report.html", megabytes * 10**6)
             measure(readers, f"bundle with a file of {megabytes:,} MB", "attestation", bundle, [1])
+        measure(readers, "reply of 1 GB that states no length", "reply", large_reply(world), [3])
