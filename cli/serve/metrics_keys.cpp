@@ -1,5 +1,9 @@
 #include "cli/serve/metrics_keys.hpp"
 
+#include <algorithm>
+#include <thread>
+#include <utility>
+
 #include "common/base/log.hpp"
 #include "common/base/text.hpp"
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "common/api/protocol.hpp"
 #include "common/base/log.hpp"
