@@ -35,6 +35,7 @@ BENCHMARKS = {
     "long_watch": "watching",
     "watches": "watching",
     "reaction": "watching",
+    "watch_outages": "watching",
 }
 
 if __name__ == "__main__":
