@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 #include "common/base/text.hpp"
@@ -28,6 +29,7 @@ std::size_t collect(char* bytes, std::size_t /*one*/, std::size_t count, void* t
   if (target == nullptr) return 0;
   auto& body = *static_cast<std::string*>(target);
   if (body.size() + count > max_http_reply_bytes) return 0;
+  body.reserve(std::bit_ceil(body.size() + count));  // so that doubling never passes the limit
   body.append(bytes, count);
   return count;
 }
