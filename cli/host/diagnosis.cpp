@@ -106,21 +106,27 @@ Diagnosis diagnose_private_cluster() {
   }
 }
 
+Diagnosis diagnose_writing(Store& store) {
+  try {
+    store.require_writable();
+    return {"database", Health::ok, "it can be written, and has every migration"};
+  } catch (const DatabaseFault& fault) {
+    return failure_from("database", fault);
+  }
+}
+
 Diagnosis diagnose_database(const Config& config) {
   if (config.correlator.database_url.empty()) return diagnose_private_cluster();
   try {
     Store store(config.correlator.database_url, 1);
     const auto pending = store.pending_migrations();
-    if (pending == 0) {
-      store.require_writable();
-      return {"database", Health::ok, "it can be written, and has every migration"};
-    }
+    if (pending == 0) return diagnose_writing(store);
     return {"database", Health::warning,
             fmt::format("it answers, and lacks {} migrations", pending),
             "Start this release's server, which applies them."};
+  } catch (const DatabaseSetupError& error) {
+    return failure_from("database", error);
   } catch (const std::runtime_error& error) {
-    // An error has a second line if it knows its remedy.
-    if (split(error.what(), '\n').size() > 1) return failure_from("database", error);
     return {"database", Health::failed, error.what(),
             "Check that PostgreSQL is up, and check " + config.database_location + "."};
   }

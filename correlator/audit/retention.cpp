@@ -19,10 +19,17 @@ struct RetentionHorizon {
 }  // namespace
 
 void thin_controls(Store& store) {
-  auto transaction = store.begin();
-  if (!transaction.get<bool>("lock_retention")) return;
-  transaction.run("thin_controls", {Duration(longest_control_spacing)});
-  transaction.commit();
+  // One pass is enough, unless the controls of many hours have never been thinned.
+  constexpr int max_passes = 10;
+  constexpr int controls_at_once = 20'000;
+  for (int pass = 0; pass < max_passes; ++pass) {
+    auto transaction = store.begin();
+    if (!transaction.get<bool>("lock_retention")) return;
+    const auto deleted = transaction.get<int>(
+        "thin_controls", {Duration(longest_control_spacing), controls_at_once});
+    transaction.commit();
+    if (deleted < controls_at_once / 2) return;
+  }
 }
 
 void apply_retention(Store& store, const SigningKey& key, const Retention& retention,

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from delays import epoch
 from harness import api_load
 from harness.long_runs import add_past, backdate
-from harness.server import LISTENER, Plan, Server, every_service
+from harness.server import LISTENER, Plan, Server, listen
 from harness.system import World
 from measure import show
 
@@ -109,7 +109,7 @@ def bench_fairness():
     for name, prepare in ABUSES.items():
         with World(on_disk=True) as world, ThreadPoolExecutor(16) as pool:
             api_load.allow_many_files(world)
-            server = Server(world, **every_service([LISTENER])).start()
+            server = Server(world, listen=listen(everything=[LISTENER])).start()
             quiet = server.add_environment()
             abuser, loops = prepare(server)
             loads = [pool.submit(loop) for loop in loops]

@@ -5,8 +5,10 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import md5
 from pathlib import Path
+from unittest.mock import patch
 
 from delays import after_window
+from harness import session
 from harness.api_load import peak_megabytes
 from harness.network import REJECT, Network
 from harness.server import Server
@@ -124,7 +126,9 @@ def stored_bytes(server):
 
 def bench_size(runs=200):
     """Whole runs of `canary check`, on the server that `canary init` sets up."""
-    with World() as world, ThreadPoolExecutor(10) as pool:
+    # git tries the same check as pip and npm, which would take most of the time.
+    usual = patch.multiple(session, timings=session.DEFAULT, hidden_programs=("pip", "pip3", "npm"))
+    with usual, World() as world, ThreadPoolExecutor(10) as pool:
         network = Network(world)
         network.sandbox_firewall(*REJECT)
         server = network.serve()
@@ -134,7 +138,7 @@ def bench_size(runs=200):
             return network.check("sh", environment=environment).expect("PARTIAL")
 
         def check_many(count):
-            # Vacuum frees a row's old versions, as it would between runs that are spread over a day.
+            # Vacuum frees a row's old versions, as it would if the runs were spread over a day.
             for _ in range(count // 20):
                 verdicts = [*pool.map(check, range(20))]
                 server.sql("VACUUM")

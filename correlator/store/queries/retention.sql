@@ -40,8 +40,9 @@ old_gaps AS (
 DELETE FROM controls WHERE sent_at < (SELECT controls FROM bounds);
 
 -- name: thin_controls
--- $1 is the longest time between two seen controls that leaves no gap. A series keeps its first and its
--- last control from each source. A failed control may yet be seen, until every node has shipped its time.
+-- Looks at the newest $2 of the old controls, and returns how many it deleted. $1 is the longest time
+-- between two seen controls that leaves no gap. A series keeps its first and its last control from each
+-- source. A failed control may yet be seen, until every node has shipped its time.
 WITH old AS (
     SELECT id, sent_at, source, through_proxy, skipped_resolver, unbroken_for, seen,
            dense_rank() OVER (ORDER BY endpoint) AS endpoint,
@@ -49,7 +50,8 @@ WITH old AS (
            CASE WHEN NOT seen AND endpoint ->> 'service' = 'dns' THEN to_micros(sent_at) / 30000000 END AS period,
            NOT seen AND answered IS FALSE AND sent_at < (
                SELECT coalesce(min(heard_at), now()) - interval '1 minute' FROM streams WHERE running) AS failed
-    FROM controls WHERE sent_at < now() - interval '2 minutes'),
+    FROM (SELECT * FROM controls WHERE sent_at < now() - interval '2 minutes'
+          ORDER BY sent_at DESC LIMIT $2) newest),
 linked AS (
     SELECT *, CASE WHEN seen THEN lag(seen) OVER in_order AND sent_at - lag(sent_at) OVER in_order
                                   <= greatest(unbroken_for, $1::bigint) * interval '1 microsecond'
@@ -65,5 +67,6 @@ kept AS (
     SELECT id, unbroken_for AS was,
            to_micros(sent_at) - to_micros(lag(sent_at) OVER (PARTITION BY series ORDER BY sent_at, id)) AS span
     FROM marked WHERE is_kept AND seen),
-spanned AS (UPDATE controls SET unbroken_for = span FROM kept WHERE controls.id = kept.id AND span <> was)
-DELETE FROM controls WHERE id IN (SELECT id FROM marked WHERE NOT is_kept);
+spanned AS (UPDATE controls SET unbroken_for = span FROM kept WHERE controls.id = kept.id AND span <> was),
+deleted AS (DELETE FROM controls WHERE id = ANY (ARRAY(SELECT id FROM marked WHERE NOT is_kept)) RETURNING 1)
+SELECT count(*) FROM deleted;

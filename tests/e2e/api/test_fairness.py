@@ -11,11 +11,12 @@ pytestmark = [pytest.mark.quick, pytest.mark.minimal_server]
 def copy_run(server, plan, count, window_end):
     """Open runs with the same plan but for its id. They come before it by their ids too."""
     server.sql(
-        f"""INSERT INTO runs (id, environment, opened_by, plan, check_ids, labels, is_full, opened_at,
-                              window_end)
+        f"""INSERT INTO runs (id, environment, opened_by, plan, check_ids, labels, is_full,
+                              opened_at, window_end)
         SELECT copy, environment, opened_by, replace(plan::text, id, copy)::json, check_ids, labels,
                is_full, opened_at, {window_end}
-        FROM runs, generate_series(1, {count}) n, concat('00', right(id, 12), lpad(n::text, 6, '0')) copy
+        FROM runs, generate_series(1, {count}) n,
+             concat('00', right(id, 12), lpad(n::text, 6, '0')) copy
         WHERE id = '{plan["run"]}'"""
     )
 

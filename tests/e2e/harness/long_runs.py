@@ -1,4 +1,4 @@
-"""Runs that seem to have been open for hours, on a server that seems to have been up for as long."""
+"""Runs that seem to have been open for hours, on a server that seems as old."""
 
 
 def add_past(server, seconds):
@@ -8,8 +8,10 @@ def add_past(server, seconds):
         UPDATE streams SET state = state || jsonb_build_object(
             'up_from', (state ->> 'up_from')::bigint - {seconds + 60} * 1000000::bigint);
         INSERT INTO controls (id, endpoint, through_proxy, sent_at, answered, seen, source)
-        SELECT id || n, endpoint, through_proxy, sent_at - n * interval '1 second', true, true, source
-        FROM (SELECT DISTINCT ON (endpoint) * FROM controls WHERE seen ORDER BY endpoint, sent_at) first,
+        SELECT id || n, endpoint, through_proxy, sent_at - n * interval '1 second', true, true,
+               source
+        FROM (SELECT DISTINCT ON (endpoint) * FROM controls WHERE seen
+              ORDER BY endpoint, sent_at) first,
              generate_series(1, {seconds}) n"""
     )
 
