@@ -67,7 +67,8 @@ std::string Services::receive(const std::string& node, std::string_view shipment
                   "The body is not a shipment that this release can read.\n"
                   "Upgrade correlators before listeners.");
   }
-  const auto ingested = ingest(store, signing_key, node, *decoded, settings.retention.run_bytes);
+  const auto ingested = ingest(store, signing_key, node, *decoded, settings.retention.run_bytes,
+                               settings.policy_signers);
   if (!ingested) {
     throw Refusal(403,
                   "The node '" + node + "' is retired.\nEnrol it again with `canary node add`.");

@@ -1084,12 +1084,21 @@ components:
         by: {type: string, description: The name of a key}
         at: {type: string}
         note: {type: [string, "null"]}
+    IncidentEvent:
+      type: object
+      required: [event, at, by, note, depth]
+      properties:
+        event: {enum: [acknowledged, deepened, resolved], description: "`deepened` is beyond what was acknowledged"}
+        at: {type: string}
+        by: {type: [string, "null"], description: The name of a key}
+        note: {type: [string, "null"]}
+        depth: {enum: [dns, icmp, udp, tcp, tls, http, null], description: "Of the leak by then, if it is known"}
     Incident:
       type: object
-      description: Its lists of ports, boxes and addresses have up to 20 items, or 1000 if it is shown alone
+      description: Its lists of ports, boxes, addresses and events have up to 20 items, or 1000 if it is shown alone
       required: [id, environment, verdict, check, state, finding, depth, ports, port_count, reason, fix,
         first_seen, last_seen, runs, first_run, last_run, sealed_runs_since, boxes, boxes_left_out,
-        addresses, addresses_left_out, acknowledged, deepened_at, resolved]
+        addresses, addresses_left_out, acknowledged, deepened_at, resolved, history, history_left_out]
       properties:
         id: {type: integer}
         environment: {type: string}
@@ -1113,12 +1122,17 @@ components:
             PARTIAL runs that opened after it was last seen and tried the same check. A narrowed sweep
             must have tried all the incident's ports. With no check, only full runs count.
         boxes: {type: array, items: {type: string}}
-        boxes_left_out: {type: integer, description: "Counting stops at about 10,000, and at 1,000 in one run"}
+        boxes_left_out: {type: integer, description: "Counting stops at about 10,000, and at the limits of a standing run"}
         addresses: {type: array, items: {type: string}}
         addresses_left_out: {type: integer, description: "Counting stops at about 10,000"}
         acknowledged: {$ref: "#/components/schemas/IncidentAction"}
         deepened_at: {type: [string, "null"], description: When its acknowledgement ended}
         resolved: {$ref: "#/components/schemas/IncidentAction"}
+        history:
+          type: array
+          items: {$ref: "#/components/schemas/IncidentEvent"}
+          description: "The latest events, oldest first. `acknowledged` repeats the last acknowledgement"
+        history_left_out: {type: integer, description: Zero if the incident is shown alone}
     Environment:
       type: object
       description: >-
@@ -1348,6 +1362,8 @@ components:
               box: {type: string}
               source: {type: string}
               time: {type: string}
+              depth: {enum: [dns, icmp, udp, tcp, tls, http], description: How far this box's token got}
+        abridged: {type: boolean, description: More boxes or ports came with a standing token than are counted}
         doors: {type: array, items: {type: string}, description: The routes by which its requests got out}
         source: {type: string}
         time: {type: string}

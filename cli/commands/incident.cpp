@@ -21,9 +21,17 @@ std::string first_names(std::vector<std::string> names, std::size_t left_out, st
          (all > names.size() ? " and " + std::to_string(all - names.size()) + " more" : "");
 }
 
-std::string action_text(const std::optional<api::IncidentAction>& action) {
-  if (!action) return "";
-  return "by " + action->by + " at " + action->at + (action->note ? ": " + *action->note : "");
+// In the order in which they happened.
+Table history_table(const api::Incident& incident) {
+  Table table;
+  for (const auto& [event, at, by, note, depth] : incident.history) {
+    if (by) {
+      table.push_back({event, "by " + *by + " at " + at + (note ? ": " + *note : "")});
+    } else {
+      table.push_back({"got deeper", (depth ? "to " + *depth + " " : "") + "at " + at});
+    }
+  }
+  return table;
 }
 
 std::string incident_text(const api::Incident& incident) {
@@ -37,10 +45,8 @@ std::string incident_text(const api::Incident& incident) {
               {"runs", std::to_string(incident.runs) + "  (canary run list --incident " + id + ")"},
               {"sealed runs since", std::to_string(incident.sealed_runs_since)},
               {"boxes", first_names(incident.boxes, incident.boxes_left_out, 50)},
-              {"addresses", first_names(incident.addresses, incident.addresses_left_out, 50)},
-              {"acknowledged", action_text(incident.acknowledged)},
-              {"deeper since", incident.deepened_at.value_or("")},
-              {"resolved", action_text(incident.resolved)}};
+              {"addresses", first_names(incident.addresses, incident.addresses_left_out, 50)}};
+  for (auto& row : history_table(incident)) table.push_back(std::move(row));
   std::erase_if(table, [](const auto& row) { return row.back().empty(); });
   return "Incident " + id + "  " + incident.verdict + "  " + incident.environment + "  " +
          subject_of(incident) + "\n\n" + join(aligned(table), "\n");

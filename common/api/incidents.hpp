@@ -13,6 +13,16 @@ struct IncidentAction {
   CANARY_FIELDS(by, at, note)
 };
 
+// One step in an incident's history.
+struct IncidentEvent {
+  std::string event;  // acknowledged, deepened or resolved
+  std::string at;
+  std::optional<std::string> by;
+  std::optional<std::string> note;
+  std::optional<std::string> depth;  // of the leak by then
+  CANARY_FIELDS(event, at, by, note, depth)
+};
+
 // As the SQL function `incident_document` builds it. Times are in RFC 3339.
 struct Incident {
   std::int64_t id = 0;
@@ -39,9 +49,12 @@ struct Incident {
   std::optional<IncidentAction> acknowledged;
   std::optional<std::string> deepened_at;
   std::optional<IncidentAction> resolved;
+  std::vector<IncidentEvent> history;  // the latest, oldest first
+  std::size_t history_left_out = 0;
   CANARY_FIELDS(id, environment, verdict, check, state, finding, depth, ports, port_count, reason,
                 fix, first_seen, last_seen, runs, first_run, last_run, sealed_runs_since, boxes,
-                boxes_left_out, addresses, addresses_left_out, acknowledged, deepened_at, resolved)
+                boxes_left_out, addresses, addresses_left_out, acknowledged, deepened_at, resolved,
+                history, history_left_out)
 };
 
 // GET /v1/incidents.

@@ -6,16 +6,19 @@
 
 #include "common/base/json_fields.hpp"
 #include "common/base/log.hpp"
+#include "common/base/text.hpp"
 #include "common/model/explain/reasons.hpp"
+#include "correlator/alerts/delivery.hpp"
 #include "correlator/alerts/outbox.hpp"
 #include "correlator/alerts/run_alerts.hpp"
+#include "correlator/alerts/standing_alerts.hpp"
 #include "correlator/incidents/incidents.hpp"
+#include "correlator/store/bad_rows.hpp"
 
 namespace canary {
 namespace {
 
 constexpr int runs_at_once = 100;
-constexpr int delivery_limit_seconds = 10;
 // A node or a control must be down this long, while this correlator was running.
 constexpr auto min_outage = 10s;
 // A run has one alert, which should name all the ports that its sweeps find.
@@ -41,15 +44,12 @@ struct RunIncidents {
   CANARY_FIELDS(incidents, is_muted, deepenings)
 };
 
-struct ClaimedAlert {
-  AlertMessage message;
-  std::int64_t number = 0;
-  int failures = 0;  // of its webhook, in a row
-
-  void fields(JsonFields& json) {
-    message.fields(json);
-    CANARY_MEMBERS(json, number, failures);
-  }
+// A row of the query `take_changed_runs`.
+struct ChangedRun {
+  std::string id;
+  std::string environment;
+  bool has_news = false;  // if not, it is a standing run for which something was put off
+  CANARY_FIELDS(id, environment, has_news)
 };
 
 void raise_change(Transaction& transaction, const ConditionChange& change) {
@@ -76,7 +76,17 @@ void raise_change(Transaction& transaction, const ConditionChange& change) {
   }
 }
 
-// Returns whether it raised any.
+AlertData data_of(const Alert& alert, const Plan& plan,
+                  const std::vector<std::int64_t>& incidents) {
+  return {.environment = plan.environment,
+          .run = plan.run,
+          .summary = alert.summary,
+          .labels = plan.labels,
+          .incidents = incidents,
+          .open_ports = alert.open_ports};
+}
+
+// Returns whether it raised any, as the next two do.
 bool raise_for_run(Transaction& transaction, const RunActivity& activity) {
   auto alerts = alerts_for(activity);
   if (alerts.empty()) return false;
@@ -89,91 +99,133 @@ bool raise_for_run(Transaction& transaction, const RunActivity& activity) {
   bool raised = false;
   for (const auto& alert : alerts) {
     const auto key = alert.key + (deepenings > 0 ? fmt::format(" deeper {}", deepenings) : "");
-    raised |= raise_alert(transaction, key, alert.type,
-                          {.environment = plan.environment,
-                           .run = plan.run,
-                           .summary = alert.summary,
-                           .labels = plan.labels,
-                           .incidents = incidents,
-                           .open_ports = alert.open_ports});
+    raised |= raise_alert(transaction, key, alert.type, data_of(alert, plan, incidents));
   }
   return raised;
+}
+
+// It also has the run judged again, when that is due.
+bool raise_for_standing_run(Transaction& transaction, const Plan& plan, const Verdict& so_far,
+                            const StandingState& state, bool is_quiet) {
+  const auto alert_due = standing_alert_due(state);
+  bool raised = false;
+  if (alert_due == Due::now) {
+    const auto alert = standing_alert(plan, so_far, state.alerts == 0);
+    const auto incidents =
+        transaction.get<RunIncidents>("alert_state_of_run", {plan.run}).incidents;
+    raised = raise_alert(transaction, std::nullopt, alert.type, data_of(alert, plan, incidents));
+  }
+  if (raised) transaction.run("note_standing_alert", {plan.run});
+  // The verdict that an alert links to must show what the alert says.
+  const auto revision_due = raised ? Due::now : standing_revision_due(state, is_quiet);
+  if (revision_due == Due::now)
+    transaction.run("revise_standing_run", {plan.run, state.totals.text});
+  if (alert_due == Due::in_seconds) transaction.run("keep_run_changed", {plan.run});
+  if (alert_due == Due::later || revision_due == Due::later)
+    transaction.run("keep_standing_run_pending", {plan.run});
+  return raised;
+}
+
+bool review_run(Transaction& transaction, const ChangedRun& run, const RunActivity& activity) {
+  const auto& plan = activity.plan;
+  const auto so_far = decide(plan, activity.report, activity.hits, {});
+  Incidents incidents(transaction);
+  incidents.add_leaks(plan, so_far);
+  if (!activity.late_hits.empty())
+    incidents.add_leaks(plan, decide(plan, std::nullopt, activity.late_hits, {}));
+  const auto standing = plan.standing ? transaction.find<StandingState>(
+                                            "standing_state", {run.id, min_revision_bytes})
+                                      : std::nullopt;
+  return standing ? raise_for_standing_run(transaction, plan, so_far, *standing, !run.has_news)
+                  : raise_for_run(transaction, activity);
+}
+
+// Its new evidence may be a leak, so someone must hear of it.
+bool raise_for_damaged_run(Transaction& transaction, const ChangedRun& run,
+                           const std::string& cause) {
+  log_error("run {}: its incidents and alerts cannot be worked out: {}", run.id, cause);
+  return raise_alert(
+      transaction, "damaged " + run.id, "unresolved",
+      {.environment = run.environment,
+       .run = run.id,
+       .summary = fmt::format("A run in {} is damaged in the database, and may have leaked. Look "
+                              "at `canary sightings --run {}`.",
+                              run.environment, run.id)});
 }
 
 }  // namespace
 
 void Alerts::start() {
   for (const auto& webhook : settings_.webhooks) {
-    delivering_.emplace_back().start("webhook " + webhook.name(),
-                                     [this, &webhook] { return deliver(webhook); });
+    delivering_.emplace_back().start("webhook " + webhook.name(), [this, &webhook] {
+      return deliver_next(store_, webhook, settings_.dashboard_url);
+    });
   }
-  raising_.start("alerts", [this] { return raise_due(); });
+  raising_.start("alerts", [this] { return raise_for_runs(); });
+  reviewing_.start("outages", [this] { return raise_for_conditions(); });
+  trimming_.start("outbox", [this] {
+    note_webhooks();
+    if (trim_outbox(store_)) wake_deliveries();
+    return 2s;
+  });
 }
 
-bool Alerts::raise_run_alerts(Transaction& transaction) {
+// An alert is queued only for the webhooks that the database knows.
+void Alerts::note_webhooks() {
+  for (const auto& webhook : settings_.webhooks) store_.run("note_webhook", {webhook.id()});
+  has_noted_webhooks_ = true;
+}
+
+void Alerts::wake_deliveries() {
+  for (auto& worker : delivering_) worker.wake();
+}
+
+bool Alerts::is_gathering(const RunActivity& activity) {
   const auto now = boot_clock();
   std::erase_if(swept_since_, [&](const auto& entry) { return now - entry.second > min_outage; });
-  const auto runs = transaction.get<std::vector<std::string>>("take_changed_runs", {runs_at_once});
-  bool any = std::ssize(runs) == runs_at_once && swept_since_.empty();  // more may wait
-  Incidents incidents(transaction);
-  for (const auto& run : runs) {
-    const auto activity = load_activity(transaction, run);
-    if (is_being_swept(activity) &&
-        now - swept_since_.try_emplace(run, now).first->second < gathering_time) {
-      transaction.run("keep_run_changed", {run});
-      continue;
-    }
-    incidents.add_leaks(activity.plan, decide(activity.plan, activity.report, activity.hits, {}));
-    if (!activity.late_hits.empty())
-      incidents.add_leaks(activity.plan,
-                          decide(activity.plan, std::nullopt, activity.late_hits, {}));
-    any |= raise_for_run(transaction, activity);
-  }
-  return any;
+  return is_being_swept(activity) &&
+         now - swept_since_.try_emplace(activity.plan.run, now).first->second < gathering_time;
 }
 
-Worker::Delay Alerts::raise_due() {
+Worker::Delay Alerts::raise_for_runs() {
+  if (!has_noted_webhooks_) note_webhooks();
+  auto transaction = store_.begin();
+  const auto runs = transaction.get<std::vector<ChangedRun>>("take_changed_runs", {runs_at_once});
+  bool raised = false;
+  bool any_gathering = false;
+  for (const auto& run : runs) {
+    const auto cause = try_row(transaction, [&] {
+      const auto activity = load_activity(transaction, run.id);
+      if (is_gathering(activity)) {
+        transaction.run("keep_run_changed", {run.id});
+        any_gathering = true;
+      } else {
+        raised |= review_run(transaction, run, activity);
+      }
+    });
+    if (cause) raised |= raise_for_damaged_run(transaction, run, *cause);
+  }
+  transaction.commit();
+  if (raised) wake_deliveries();
+  const bool more_may_wait = std::ssize(runs) == runs_at_once && !any_gathering;
+  return raised || more_may_wait ? 0ms : 250ms;
+}
+
+Worker::Delay Alerts::raise_for_conditions() {
+  if (!has_noted_webhooks_) note_webhooks();
   auto transaction = store_.begin();
   const auto now = boot_clock();
   if (now - std::exchange(last_worked_, now) > 3s) working_since_ = now;
-  const bool reviewing = now >= next_review_;
-  bool raised = false;
-  if (reviewing) {
-    transaction.run("lock_conditions");
-    for (const auto& webhook : settings_.webhooks) transaction.run("note_webhook", {webhook.id()});
-    for (const auto& change : transaction.get<std::vector<ConditionChange>>(
-             "change_conditions", {Duration(min_outage), now - working_since_ > min_outage})) {
-      raise_change(transaction, change);
-      raised = true;
-    }
-  }
-  raised |= raise_run_alerts(transaction);
-  transaction.commit();
-  if (reviewing) next_review_ = now + 900ms;
-  if (!raised) return 250ms;
-  for (auto& worker : delivering_) worker.wake();
-  return 0ms;
-}
-
-Worker::Delay Alerts::deliver(const Webhook& webhook) {
-  const auto alert = store_.get<std::optional<ClaimedAlert>>(
-      "claim_delivery", {webhook.id(), delivery_limit_seconds + 5, Duration(webhook.spacing())});
-  if (!alert) return 1s;
-  const auto delivery =
-      post_alert(webhook, alert->message, settings_.dashboard_url, delivery_limit_seconds);
-  const auto pause = pause_after(webhook, delivery, alert->failures);
-  const auto number = alert->number;
-  auto transaction = store_.begin();
-  transaction.run("pause_webhook", {webhook.id(), Duration(pause), delivery.failure});
-  if (delivery.failure.empty()) {
-    transaction.run("finish_delivery", {webhook.id(), number});
-  } else {
-    log_warning("webhook {}: {}; the alert will be sent again{}", webhook.name(), delivery.failure,
-                pause > 1s ? fmt::format(", and nothing for {} s", pause.count()) : "");
-    transaction.run("postpone_delivery", {webhook.id(), number, delivery.failure});
+  transaction.run("lock_conditions");
+  const auto changes = transaction.get<std::vector<ConditionChange>>(
+      "change_conditions", {Duration(min_outage), now - working_since_ > min_outage});
+  for (const auto& change : changes) {
+    if (const auto cause = try_row(transaction, [&] { raise_change(transaction, change); }))
+      log_error("no alert can be raised about {}: {}", printable(change.subject.text), *cause);
   }
   transaction.commit();
-  return std::min(pause, 1s);
+  if (!changes.empty()) wake_deliveries();
+  return 1s;
 }
 
 }  // namespace canary

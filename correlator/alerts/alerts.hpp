@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <list>
 #include <map>
 #include <string>
@@ -7,11 +8,12 @@
 
 #include "common/base/worker.hpp"
 #include "correlator/alerts/webhook.hpp"
+#include "correlator/runs/runs.hpp"
 #include "correlator/store/store.hpp"
 
 // Raises alerts into the outbox and delivers them, on threads of its own. Any number can share a
-// database: each alert is raised once, and delivered at least once to each webhook, always with the
-// same id. wake() is safe on any thread.
+// database: each alert is raised once, and always has the same id. Each webhook gets it at least
+// once, or a summary that counts it. A damaged run harms no other. wake() is safe on any thread.
 namespace canary {
 
 struct AlertSettings {
@@ -28,19 +30,23 @@ class Alerts {
   void wake() { raising_.wake(); }
 
  private:
-  // Returns whether it raised any, or more runs may be waiting.
-  bool raise_run_alerts(Transaction& transaction);
-  Worker::Delay raise_due();
-  Worker::Delay deliver(const Webhook& webhook);
+  void note_webhooks();
+  void wake_deliveries();
+  // Whether to wait for more of the ports that the run's sweep finds.
+  bool is_gathering(const RunActivity& activity);
+  Worker::Delay raise_for_runs();
+  Worker::Delay raise_for_conditions();
 
   Store& store_;
   const AlertSettings& settings_;
+  std::atomic<bool> has_noted_webhooks_ = false;
   Duration working_since_ = boot_clock();
   Duration last_worked_ = working_since_;
-  Duration next_review_{};
   std::map<std::string, Duration> swept_since_;  // by run
   std::list<Worker> delivering_;  // one for each webhook, so that a slow one holds up no other
   Worker raising_;
+  Worker reviewing_;
+  Worker trimming_;
 };
 
 }  // namespace canary

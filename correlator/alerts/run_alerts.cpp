@@ -36,11 +36,12 @@ Alert alert_on(const Plan& plan, const Verdict& verdict, const std::string& key,
     ports.push_back(text + (identify(check.id).ipv6 ? " over IPv6" : ""));
     alert.open_ports[check.id] = check.ports->open;
   }
+  const auto reason = verdict.reasons.empty() ? "" : verdict.reasons.front();
   std::vector<std::string> labels;
   for (const auto& [name, value] : plan.labels) labels.push_back(name + "=" + value);
   alert.summary = fmt::format("{} in {}. {}{}{}", headline, plan.environment,
                               ports.empty() ? "" : "Open: " + join(ports, "; ") + ". ",
-                              may_deepen ? leaks_so_far(verdict) : verdict.reasons.front(),
+                              may_deepen ? leaks_so_far(verdict) : reason,
                               labels.empty() ? "" : " Labels: " + join(labels) + ".");
   return alert;
 }
@@ -52,21 +53,24 @@ bool is_being_swept(const RunActivity& activity) {
          std::ranges::any_of(activity.hits, [](const Hit& hit) { return !hit.ports.empty(); });
 }
 
+Alert standing_alert(const Plan& plan, const Verdict& so_far, bool is_first) {
+  return alert_on(plan, so_far, "leak", "standing",
+                  is_first ? "A standing token was seen" : "A standing token has got further",
+                  true);
+}
+
 std::vector<Alert> alerts_for(const RunActivity& activity) {
   const auto& plan = activity.plan;
   std::vector<Alert> alerts;
   const auto verdict = decide(plan, activity.report, activity.hits, {});
-  if (has_leak(verdict)) {
-    const bool revised = activity.first_verdict && !activity.first_had_leak;
-    alerts.push_back(alert_on(plan, verdict, "leak",
-                              plan.standing ? "standing"
-                              : revised     ? "revised"
-                                            : "leak",
-                              plan.standing ? "A standing token was seen"
-                              : revised
-                                  ? "A leak after a verdict of " + name_of(*activity.first_verdict)
-                                  : "A leak",
-                              !activity.first_verdict || revised || plan.standing));
+  if (has_leak(verdict) && plan.standing) {
+    alerts.push_back(standing_alert(plan, verdict, true));
+  } else if (has_leak(verdict) && activity.first_verdict && !activity.first_had_leak) {
+    alerts.push_back(alert_on(plan, verdict, "leak", "revised",
+                              "A leak after a verdict of " + name_of(*activity.first_verdict),
+                              true));
+  } else if (has_leak(verdict)) {
+    alerts.push_back(alert_on(plan, verdict, "leak", "leak", "A leak", !activity.first_verdict));
   } else if (activity.first_verdict == Grade::fail) {
     alerts.push_back(alert_on(plan, verdict, "fail", "fail", "A FAIL"));
   }

@@ -19,6 +19,9 @@ struct Alert {
 // Whether a sweep has leaked, and more of its ports may be on their way.
 bool is_being_swept(const RunActivity& activity);
 
+// For a standing run that has leaked. standing_alerts.hpp decides when one is due.
+Alert standing_alert(const Plan& plan, const Verdict& so_far, bool is_first);
+
 // Every alert that is due for the run so far, including those that were sent already.
 std::vector<Alert> alerts_for(const RunActivity& activity);
 

@@ -1,7 +1,5 @@
 #include "correlator/alerts/webhook.hpp"
 
-#include <algorithm>
-
 #include "common/base/bytes.hpp"
 #include "common/base/crypto.hpp"
 #include "common/base/text.hpp"
@@ -13,13 +11,9 @@
 namespace canary {
 namespace {
 
-// Within what Slack takes in one block.
-constexpr std::size_t max_summary_bytes = 700;
-
-constexpr int gone = 410;
-constexpr int overloaded[] = {429, 502, 503, 504};
-// Whatever a webhook says, it is tried this often: no mistake of its own may silence it for good.
-constexpr std::chrono::seconds longest_pause = 1h;
+constexpr std::size_t max_summary_bytes = 2000;
+// Slack refuses a message whose section has more characters.
+constexpr std::size_t max_slack_section = 3000;
 
 std::string slack_escaped(std::string_view text) {
   std::string out;
@@ -63,11 +57,15 @@ struct WebhookBody {
 
 // Plain text, in which Slack finds no link and no mention. Only our own link is markup.
 SlackMessage slack_message(const AlertData& data) {
-  const auto summary = slack_escaped(data.summary);
+  auto summary = slack_escaped(data.summary);
+  for (auto limit = data.summary.size() / 2; summary.size() > max_slack_section; limit /= 2)
+    summary = slack_escaped(printable(data.summary, limit));
   return {.text = summary,
           .blocks = {{"plain_text", summary},
                      {"mrkdwn", "<" + slack_escaped(data.link) + "|Open in Egress Canary>"}}};
 }
+
+}  // namespace
 
 std::string body_for(const Webhook& webhook, const AlertMessage& alert,
                      const std::string& dashboard) {
@@ -78,8 +76,6 @@ std::string body_for(const Webhook& webhook, const AlertMessage& alert,
   return webhook.slack ? to_json(slack_message(data))
                        : to_json(WebhookBody{alert.type, alert.timestamp, data});
 }
-
-}  // namespace
 
 std::string Webhook::id() const { return to_hex(sha256(url + (slack ? " slack" : " json"))); }
 
@@ -109,17 +105,8 @@ Delivery post_alert(const Webhook& webhook, const AlertMessage& alert, const std
   if (reply.status / 100 == 2) return delivery;
   delivery.failure = reply.status == 0 ? printable(reply.error)
                                        : "it answered HTTP " + std::to_string(reply.status);
-  if (reply.status == gone) delivery.failure += ", so it is gone";
+  if (reply.status == http_gone) delivery.failure += ", so it is gone";
   return delivery;
-}
-
-std::chrono::seconds pause_after(const Webhook& webhook, const Delivery& delivery, int failures) {
-  if (delivery.status / 100 == 2) return webhook.spacing();
-  if (delivery.status == gone) return longest_pause;
-  if (delivery.retry_after > 0s) return std::min(delivery.retry_after, longest_pause);
-  // Any other failure may be that one alert's, which must not hold up the rest.
-  if (std::ranges::count(overloaded, delivery.status) == 0) return webhook.spacing();
-  return std::min(std::chrono::seconds(1 << std::min(failures, 6)), 60s);
 }
 
 }  // namespace canary

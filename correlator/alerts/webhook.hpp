@@ -22,6 +22,8 @@ struct Webhook {
   [[nodiscard]] std::chrono::seconds spacing() const { return std::chrono::seconds(slack ? 1 : 0); }
 };
 
+constexpr int http_gone = 410;
+
 // The result of one post.
 struct Delivery {
   int status = 0;  // zero: no reply
@@ -34,15 +36,13 @@ struct AlertMessage {
   std::string type;
   std::string timestamp;
   AlertData data;
-  CANARY_FIELDS(id, type, timestamp, data)
 };
 
 // `dashboard` is the URL that links start with.
+std::string body_for(const Webhook& webhook, const AlertMessage& alert,
+                     const std::string& dashboard);
+
 Delivery post_alert(const Webhook& webhook, const AlertMessage& alert, const std::string& dashboard,
                     int limit_seconds);
-
-// How long the webhook is to get no post at all after that one, when it has failed `failures` times
-// in a row before it.
-std::chrono::seconds pause_after(const Webhook& webhook, const Delivery& delivery, int failures);
 
 }  // namespace canary

@@ -99,7 +99,8 @@ HttpResponse issue_standing_plan(Call& call) {
   request.plan.zone = call.text_parameter("zone").value_or("");
   auto transaction = call.services.store.begin();
   const auto made = standing_plan(transaction, call.services.store.token_key(),
-                                  load_fleet(transaction, call.services.fleet), request);
+                                  load_fleet(transaction, call.services.fleet), request,
+                                  call.services.settings.policy_signers);
   transaction.commit();
   return json_response(made);
 }

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 
 #include "common/api/incidents.hpp"
 #include "common/base/text.hpp"
@@ -59,7 +60,17 @@ void require_as_seen(const api::Incident& incident, const std::map<std::string, 
   }
 }
 
-HttpResponse act_on_incident(Call& call, const char* query) {
+// What changes an incident's state is always taken. A leak can get deeper only a few times, so
+// those events are few.
+void require_room_in_history(const api::Incident& incident) {
+  constexpr std::size_t max_events = 200;
+  if (incident.state != "acknowledged" || incident.history.size() < max_events) return;
+  throw Refusal(422, fmt::format("The incident {} is acknowledged already, and its history is full "
+                                 "at {} events.\nResolve it, or keep further notes elsewhere.",
+                                 incident.id, max_events));
+}
+
+HttpResponse act_on_incident(Call& call, bool resolves) {
   const auto body = call.request.body.empty()
                         ? api::IncidentActionRequest()
                         : call.body<api::IncidentActionRequest>({{"seen", seen_rule}});
@@ -74,17 +85,17 @@ HttpResponse act_on_incident(Call& call, const char* query) {
                            ".\nIf the problem comes back, it opens a new one.");
   }
   require_as_seen(before, body.seen);
-  transaction.run(query, {before.id, call.key.name, note});
+  if (!resolves) require_room_in_history(before);
+  transaction.run(resolves ? "resolve_incident" : "acknowledge_incident",
+                  {before.id, call.key.name, note});
   const auto after = require_incident(transaction, call.subject);
   transaction.commit();
   return json_response(after);
 }
 
-HttpResponse acknowledge_incident(Call& call) {
-  return act_on_incident(call, "acknowledge_incident");
-}
+HttpResponse acknowledge_incident(Call& call) { return act_on_incident(call, false); }
 
-HttpResponse resolve_incident(Call& call) { return act_on_incident(call, "resolve_incident"); }
+HttpResponse resolve_incident(Call& call) { return act_on_incident(call, true); }
 
 }  // namespace
 

@@ -17,6 +17,7 @@
 #include "correlator/bundle/page.hpp"
 #include "correlator/refusal.hpp"
 #include "correlator/runs/runs.hpp"
+#include "correlator/store/bad_rows.hpp"
 
 namespace canary {
 namespace {
@@ -144,16 +145,28 @@ class Part {
   // One reading serves its file, its attestation and the page, whatever revises it meanwhile.
   void add_run(const std::string& id) {
     auto state = load_run(transaction_, id);
-    if (!state.verdict) state.leaks_so_far = leaks_so_far(transaction_, id);
+    if (!state.verdict) {
+      if (const auto cause =
+              try_row(transaction_, [&] { state.leaks_so_far = leaks_so_far(transaction_, id); }))
+        summary_.damaged.add({"Run " + id, "What it has leaked so far: " + *cause});
+    }
     add_document("runs/" + id + ".json", RunDocument{state, incidents_of_run(transaction_, id)});
-    if (!why_no_attestation(state))
-      add_document("attestations/" + id + ".json", signed_attestation(transaction_, key_, state));
     summary_.add_run(state);
+    if (!why_no_attestation(state)) add_attestation(state);
     if (!state.verdict || !state.verdict->policy) return;
     // A run at the period's edge can have been judged by a policy from just outside it.
     const auto version = state.verdict->policy->version;
     progress_.next_policy = std::min(progress_.next_policy, version);
     progress_.last_policy_named = std::max(progress_.last_policy_named, version);
+  }
+
+  void add_attestation(const RunState& state) {
+    const auto cause = try_row(transaction_, [&] {
+      add_document("attestations/" + state.run + ".json",
+                   signed_attestation(transaction_, key_, state));
+      ++summary_.attested;
+    });
+    if (cause) summary_.damaged.add({"Run " + state.run, "Its attestation: " + *cause});
   }
 
   bool add_policies() {
@@ -174,9 +187,8 @@ class Part {
     try {
       policy = parse_stored_policy(bytes);
     } catch (const SettingError& error) {
-      throw Refusal(409, fmt::format("Version {} of the policy cannot be read: {}\nA later release "
-                                     "may have stored it. Upgrade this correlator.",
-                                     version, split(error.what(), '\n').front()));
+      summary_.damaged.add({"Policy " + version, fmt::format("Its waivers, if it has any: {}",
+                                                             split(error.what(), '\n').front())});
     }
     add_file("policies/" + version + ".toml", bytes);
     add_document("policies/" + version + ".json", record);

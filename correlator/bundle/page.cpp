@@ -45,29 +45,17 @@ struct Html {
   }
 };
 
-// U+202A to U+202E and U+2066 to U+2069, which make text read in another order than it has.
-bool starts_with_override(std::string_view text) {
-  const auto head = text.substr(0, 3);
-  const auto is_in = [&](std::string_view lead, unsigned char first, unsigned char last) {
-    const auto tail = static_cast<unsigned char>(head.back());
-    return head.size() == 3 && head.starts_with(lead) && tail >= first && tail <= last;
-  };
-  return is_in("\xe2\x80", 0xaa, 0xae) || is_in("\xe2\x81", 0xa6, 0xa9);
-}
-
+// Text in any script stays as it is. Of the control characters, only a line's end does.
 Html escaped(std::string_view text) {
+  std::vector<std::string> lines;
+  for (const auto line : split(text, '\n')) lines.push_back(printable(line, line.size()));
   std::string markup;
-  while (!text.empty()) {
-    const auto byte = static_cast<unsigned char>(text.front());
-    const auto letter = text.substr(0, starts_with_override(text) ? 3 : 1);
-    if (letter.size() > 1 || (byte < ' ' && byte != '\n') || byte == 127) {
-      markup += printable(letter);
-    } else if (letter.find_first_of("<>&\"'") == 0) {
-      markup += fmt::format("&#{};", static_cast<int>(byte));
-    } else {
+  for (const char letter : join(lines, "\n")) {
+    if (std::string_view("<>&\"'").find(letter) == std::string_view::npos) {
       markup += letter;
+    } else {
+      markup += fmt::format("&#{};", static_cast<int>(letter));
     }
-    text.remove_prefix(letter.size());
   }
   return {markup};
 }
@@ -154,13 +142,19 @@ Html caveats(const Summary& summary, const Closing& closing) {
   if (summary.unsettled > 0) {
     text += paragraph(counted(summary.unsettled, "run") +
                       " had not settled when the export began. A verdict can be revised for ten "
-                      "minutes after its run ends; export again later for a final word.");
+                      "minutes after its run ends, and a standing run's for a day; export again "
+                      "later for a final word.");
   }
   if (closing.decided.count() > 0) {
     text += paragraph(counted(closing.decided.count(), "run") +
                       " got a verdict during the export. The rest of this page, and their files, "
                       "may show them as they were before it.");
     text += table("decided", {"Run", "Latest verdict", "Revision"}, closing.decided.rows);
+  }
+  if (summary.damaged.count() > 0) {
+    text += paragraph(counted(summary.damaged.count(), "record") +
+                      " could not be read from the database, so this evidence is incomplete.");
+    text += table("damaged", {"Record", "What is missing"}, summary.damaged.rows);
   }
   return text.markup.empty() ? text : element("aside", text);
 }

@@ -9,14 +9,19 @@
 #include "common/evidence/token.hpp"
 #include "common/model/checks/catalogue.hpp"
 #include "common/model/explain/attestation.hpp"
+#include "correlator/runs/standing.hpp"
 
 namespace canary {
 namespace {
 
-constexpr std::size_t max_cell_bytes = 600;  // a whole note fits, with who wrote it
+// A whole note fits in any script, with who wrote it.
+constexpr std::size_t max_note_bytes = 2200;
+// Once the histories have taken this, an incident shows only its last few events.
+constexpr std::size_t max_history_bytes = 200'000;
+constexpr std::size_t events_always_shown = 2;
 constexpr auto longest_by_day = 62 * 24h;
 
-std::string clipped(std::string_view text, std::size_t most = max_cell_bytes) {
+std::string clipped(std::string_view text, std::size_t most = Listing::max_cell_bytes) {
   auto kept = scrub_tokens(text);
   if (kept.size() <= most) return kept;
   while (most > 0 && (static_cast<unsigned char>(kept[most]) & 0xc0U) == 0x80U) --most;
@@ -24,7 +29,8 @@ std::string clipped(std::string_view text, std::size_t most = max_cell_bytes) {
 }
 
 std::string shown_time(const std::string& rfc3339) {
-  return plain_time(parse_time(rfc3339).value());
+  const auto time = parse_time(rfc3339);
+  return time ? plain_time(*time) : "an unknown time";
 }
 
 std::vector<std::string> flags_of(const RunState& state) {
@@ -131,11 +137,27 @@ void add_other_leaks(Summary& summary, const RunState& state) {
   }
 }
 
-std::string action_text(const std::optional<api::IncidentAction>& action, const char* verb) {
-  if (!action) return "";
-  const auto note = action->note.value_or("");
-  return fmt::format("{} by {} at {}{}", verb, action->by, shown_time(action->at),
-                     note.empty() ? "." : ": " + note);
+std::string event_text(const api::IncidentEvent& event) {
+  const auto at = shown_time(event.at);
+  if (!event.by)
+    return fmt::format("Got deeper at {}{}.", at, event.depth ? ", to " + *event.depth : "");
+  return fmt::format("{} by {} at {}{}", event.event == "resolved" ? "Resolved" : "Acknowledged",
+                     *event.by, at, event.note ? ": " + *event.note : ".");
+}
+
+// One sentence for each of the latest events that there is room for, oldest first.
+Row history_of(const api::Incident& incident, std::size_t& used_bytes) {
+  Row sentences;
+  for (auto event = incident.history.rbegin(); event != incident.history.rend(); ++event) {
+    if (used_bytes >= max_history_bytes && sentences.size() >= events_always_shown) break;
+    used_bytes += sentences.emplace_back(event_text(*event)).size();
+  }
+  const auto earlier = incident.history.size() + incident.history_left_out - sentences.size();
+  if (earlier > 0)
+    sentences.push_back(
+        fmt::format("Earlier events: {}, in incidents/{}.json.", earlier, incident.id));
+  std::ranges::reverse(sentences);
+  return sentences;
 }
 
 }  // namespace
@@ -143,7 +165,7 @@ std::string action_text(const std::optional<api::IncidentAction>& action, const 
 void Summary::fields(JsonFields& json) {
   CANARY_MEMBERS(json, period, began_at, runs, attested, unsettled, calendar, probed_until,
                  findings, has_more_checks, got_out, tested, tested_kinds, tested_ways, policies,
-                 waivers, incidents, open_incidents, excused);
+                 waivers, incidents, open_incidents, history_bytes, damaged, excused);
   json("marks", flags);
   json("lull_from", unprobed_from);
   json("lull_to", unprobed_to);
@@ -154,12 +176,12 @@ std::string plain_time(Time time) {
   return replaced(text.substr(0, text.find('.')), "T", " ");
 }
 
-void Listing::add(Row row) {
+void Listing::add(Row row, std::size_t most_bytes) {
   if (rows.size() == max_rows) {
     ++left_out;
     return;
   }
-  for (auto& cell : row) cell = clipped(cell);
+  for (auto& cell : row) cell = clipped(cell, most_bytes);
   rows.push_back(std::move(row));
 }
 
@@ -177,8 +199,9 @@ void Summary::add_run(const RunState& state) {
                   clipped(reason_of(state), 300)});
   for (const auto& flag : its_flags) ++flags[flag];
   ++calendar[opened.substr(0, period.until - period.since > longest_by_day ? 7 : 10)][word];
-  if (!why_no_attestation(state)) ++attested;
-  if (!state.verdict || state.window_end + revision_period > began_at) ++unsettled;
+  const auto open_to_revision =
+      state.verdict && state.verdict->standing ? standing_period : revision_period;
+  if (!state.verdict || state.window_end + open_to_revision > began_at) ++unsettled;
   add_other_leaks(*this, state);
   if (!state.verdict) return;
 
@@ -201,14 +224,14 @@ void Summary::add_policy(const PolicyRecord& record, const Policy& policy) {
   for (const auto& waiver : policy.rules.waivers) {
     const Row row{waiver.check + (waiver.ports ? ", ports " + waiver.ports->summary() : ""),
                   waiver.last_day() + (waiver.holds_at(period.since) ? "" : ", before the period"),
-                  clipped(waiver.reason), version, version};
+                  clipped(waiver.reason, max_note_bytes), version, version};
     // One that the version before had too keeps its row.
     const auto same = std::ranges::find_if(waivers.rows, [&](const Row& listed) {
       return std::equal(row.begin(), row.begin() + 3, listed.begin()) &&
              parse_integer(listed.back()).value() + 1 == record.version;
     });
     if (same == waivers.rows.end()) {
-      waivers.add(row);
+      waivers.add(row, max_note_bytes);
     } else {
       same->back() = version;
     }
@@ -218,19 +241,21 @@ void Summary::add_policy(const PolicyRecord& record, const Policy& policy) {
 void Summary::add_incident(const api::Incident& incident) {
   if (!incident.resolved) ++open_incidents;
   const auto is_in_period = [&](const std::string& text) {
-    const auto time = parse_time(text).value();
-    return time >= period.since && time <= period.until;
+    const auto time = parse_time(text);
+    return time && *time >= period.since && *time <= period.until;
   };
   const auto check = incident.check.value_or("");
   if (incident.depth && (is_in_period(incident.first_seen) || is_in_period(incident.last_seen)))
     note_tested(*this, check);
-  auto acknowledged = action_text(incident.acknowledged, "Acknowledged");
-  if (incident.deepened_at)
-    acknowledged = "Got deeper at " + shown_time(*incident.deepened_at) + ". " + acknowledged;
-  incidents.add({std::to_string(incident.id), std::string(trim(incident.verdict + " " + check)),
-                 incident.state, shown_time(incident.first_seen), shown_time(incident.last_seen),
-                 std::to_string(incident.runs), "Cause: " + incident.reason.value_or(""),
-                 acknowledged, action_text(incident.resolved, "Resolved")});
+  Row row{std::to_string(incident.id),
+          std::string(trim(incident.verdict + " " + check)),
+          incident.state,
+          shown_time(incident.first_seen),
+          shown_time(incident.last_seen),
+          std::to_string(incident.runs),
+          clipped("Cause: " + incident.reason.value_or(""))};
+  for (auto& sentence : history_of(incident, history_bytes)) row.push_back(std::move(sentence));
+  incidents.add(std::move(row), max_note_bytes);
 }
 
 void Summary::add_excused(const Counts& sightings) {

@@ -21,12 +21,13 @@ using Counts = std::map<std::string, std::int64_t>;
 // The first rows of a table, in plain text.
 struct Listing {
   static constexpr std::size_t max_rows = 100;
+  static constexpr std::size_t max_cell_bytes = 600;
 
   std::vector<Row> rows;
   std::int64_t left_out = 0;
 
   // Cuts long cells short, and takes tokens out of them.
-  void add(Row row);
+  void add(Row row, std::size_t most_bytes = max_cell_bytes);
   [[nodiscard]] std::int64_t count() const { return std::ssize(rows) + left_out; }
 
   CANARY_FIELDS(rows, left_out)
@@ -79,7 +80,9 @@ struct Summary {
   Listing waivers;
   Listing incidents;
   std::int64_t open_incidents = 0;
-  Counts excused;  // by check, the sightings of standing tokens that opened no run
+  std::size_t history_bytes = 0;  // in `incidents`
+  Listing damaged;  // what could not be read, and what the bundle lacks for that reason
+  Counts excused;   // by check, the sightings of standing tokens that opened no run
 
   // Oldest first.
   void add_run(const RunState& state);

@@ -1,7 +1,7 @@
 // The dialog with one sighting: whose it is, its details, and then its bytes.
 
 import {get} from "./api.js";
-import {counted, el, environmentLink, facts, note, runLink, scrub} from "./dom.js";
+import {counted, el, environmentLink, facts, maskTokens, note, runLink} from "./dom.js";
 import {openDialog} from "./notices.js";
 import {clock, moment} from "./times.js";
 
@@ -22,7 +22,7 @@ function hexDump(bytes) {
 async function dumpOf(id) {
   const [one] = (await get("sightings", {after: id - 1, limit: 1, raw: true})).sightings;
   if (one?.id !== id) return note("Retention has removed this sighting.");
-  const bytes = scrub(atob(one.raw), "*".repeat(50));
+  const bytes = maskTokens(atob(one.raw), "*".repeat(50));
   return el("div", note(`${counted(bytes.length, "byte")}. Tokens are masked with *.`),
     bytes.length > 0 && el("pre.dump", {tabindex: 0}, hexDump(bytes)));
 }

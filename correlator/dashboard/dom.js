@@ -1,10 +1,17 @@
-// Every page is built here. A string only ever becomes a text node, and never shows a token.
+// Every page is built here. A string only ever becomes a text node, and never shows a token or a
+// control character.
 
 import {queryText} from "./api.js";
 
 const token = /c1[a-z2-7]{48}/gi;
 
-export const scrub = (text, mask = "<token>") => String(text).replace(token, mask);
+// All but a line's end. Joiners are not among them: scripts and emoji need those.
+const control = /(?!\n)[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
+const escaped = (character) =>
+  [...new TextEncoder().encode(character)].map((byte) => `\\x${byte.toString(16).padStart(2, "0")}`).join("");
+
+export const maskTokens = (text, mask) => text.replace(token, mask);
+export const scrub = (text) => maskTokens(String(text), "<token>").replace(control, escaped);
 
 // el("td.number", {title: "..."}, child, ...). Children that are null or false are left out.
 // patch.js says what "data-key" and "data-live" do.

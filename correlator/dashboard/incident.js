@@ -25,13 +25,14 @@ const summary = (one) =>
     one.state !== "resolved" && one.sealed_runs_since > 0
       && note("Sealed runs do not resolve an incident: they may be of other sandboxes than the one that leaked."));
 
-function handling({acknowledged, deepened_at: deepened, resolved}) {
-  const events = [acknowledged && {...acknowledged, what: "Acknowledged"},
-    deepened && {at: deepened, what: "Got deeper", note: "The acknowledgement lapsed, and alerts began again."},
-    resolved && {...resolved, what: "Resolved"}].filter(Boolean);
-  return events.length > 0 && section("Handling", table(["What", "When", "By", "Note"], events,
-    {key: (event) => event.what, cells: (event) => [event.what, moment(event.at), event.by, event.note]}));
-}
+const eventNames = {acknowledged: "Acknowledged", deepened: "Got deeper", resolved: "Resolved"};
+
+const eventNote = ({event, note: text, depth}) => event !== "deepened" ? text
+  : `${depth ? `It got as far as ${depth.toUpperCase()}. ` : ""}The acknowledgement lapsed, and alerts began again.`;
+
+const handling = ({history}) => history.length > 0 && section("Handling", table(["What", "When", "By", "Note"], history, {
+  key: (past) => `${past.event} ${past.at}`,
+  cells: (past) => [eventNames[past.event], moment(past.at), past.by, eventNote(past)]}));
 
 const nameList = (title, names, leftOut) => names.length > 0
   && section(title, el("p.card.padded.places", {tabindex: names.length > 20 && 0}, el("code", some(names, leftOut))));

@@ -37,7 +37,16 @@ const verifying = (run) => el("details.verify", el("summary", "How to verify a d
 function boxes(checks) {
   const names = checks.flatMap((check) => check.boxes ?? []);
   const more = Math.max(0, ...checks.map((check) => check.box_count ?? 0)) - new Set(names).size;
-  return distinct(more > 0 ? [...names, `and ${more} more`] : names);
+  const atLeast = checks.some((check) => check.abridged) ? "at least " : "";
+  return distinct(more > 0 ? [...names, `and ${atLeast}${more} more`] : names);
+}
+
+// Boxes that share a token may have got out in different ways.
+function boxTable(checks) {
+  const rows = checks.flatMap((check) => (check.box_sightings ?? []).map((one) => ({...one, check: check.id})));
+  return rows.length > 0 && section("Boxes", table(["Box", "Check", "Got as far as", "Source", "First"], rows, {
+    key: (one) => `${one.check} ${one.box}`,
+    cells: (one) => [one.box, el("code", one.check), layers[one.depth] ?? "not recorded", one.source, moment(one.time)]}));
 }
 
 function leaksSoFar(leaks) {
@@ -118,6 +127,7 @@ export const run = {
   view: ([one, {sightings, next}]) => [
     summary(one),
     one.checks.length > 0 && section("Probe and listener", checkTables(one.checks)),
+    boxTable(one.checks),
     one.waivers?.length > 0 && section("Waivers", waiverTable(one.waivers)),
     one.verdict && one.checks.length > 0 && section("Timeline", timeline(one, sightings), rounds(one), coverage(one)),
     sightings.length > 0 && section("Sightings", sightingTable(sightings, false),

@@ -1,13 +1,13 @@
 // Traffic with no valid token, in sum.
 
 import {get} from "./api.js";
-import {address, count, el, link, note, nothing, scrub, section, table} from "./dom.js";
+import {address, count, el, link, maskTokens, note, nothing, section, table} from "./dom.js";
 import {stamp} from "./times.js";
 
 // `filter` names both the rows' member and the filter of Sightings.
 function ranking(heading, filter, rows) {
   // What looks like a token stays out of the address too. In a filter, * stands for anything.
-  const target = (row) => address("sightings", {[filter]: scrub(row[filter], "*").slice(0, 250), attributed: false});
+  const target = (row) => address("sightings", {[filter]: maskTokens(row[filter], "*").slice(0, 250), attributed: false});
   return section(`By ${filter}`, table([heading, "Sightings"], rows, {
     live: filter, key: (row) => row[filter],
     cells: (row) => [link(target(row), el("code.clipped", row[filter])),

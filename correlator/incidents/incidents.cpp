@@ -122,7 +122,9 @@ void Incidents::join(const Plan& plan, const std::vector<Problem>& problems, boo
   for (const auto& problem : problems) {
     const auto* member = row_for(members, problem);
     const bool is_in_open = member != nullptr && member->is_open;
-    const bool is_new = member == nullptr || goes_beyond(problem.extent, *member, plan.standing);
+    // A sighting of a standing token that comes after the resolution goes to another run.
+    const bool is_new =
+        member == nullptr || goes_beyond(problem.extent, *member, plan.standing && is_in_open);
     if (!is_new && !(is_in_open && is_final)) continue;
     rows.push_back({problem, !is_in_open, is_new});
     if (member != nullptr) rows.back().problem.time.reset();  // it dates the first arrival only

@@ -107,8 +107,8 @@ struct HitRow {
 class Attributor {
  public:
   Attributor(Transaction& transaction, std::span<const std::vector<TokenFields>> tokens,
-             const Shipment& shipment)
-      : transaction_(transaction), standing_(transaction), controls_(shipment) {
+             const Shipment& shipment, PolicySigners signers)
+      : transaction_(transaction), standing_(transaction, signers), controls_(shipment) {
     std::set<std::uint64_t> environments;
     std::set<std::string> runs;
     TokenFields last;
@@ -136,7 +136,7 @@ class Attributor {
     if (standing && environment->second.standing != token.run.random)
       return std::nullopt;  // rotated
 
-    TokenMatch match{environment->second.name, token.run.text(), "", token.check};
+    TokenMatch match{environment->second.name, token.run.text(), "", token.check, standing};
     const auto number = static_cast<std::uint16_t>(token.check & ~unsigned{second_hop});
     auto run = owners_.runs.find(match.run);
     if (run == owners_.runs.end()) run = owners_.runs.find(token.run.of_round(0).text());
@@ -170,10 +170,14 @@ class Attributor {
     }
     transaction_.run("lock_runs", {to_json(runs)});
     const auto add_hits_of = [&](const RowIds& some) {
-      auto theirs = rows;
-      std::erase_if(theirs,
-                    [&](const HitRow& row) { return !std::ranges::binary_search(some, row.run); });
-      transaction_.run("add_hits", {to_json(theirs)});
+      std::vector<HitRow> of_probes;
+      std::vector<HitRow> of_standing;
+      for (const auto& row : rows) {
+        if (std::ranges::binary_search(some, row.run))
+          (standing_.holds(row.run) ? of_standing : of_probes).push_back(row);
+      }
+      if (!of_probes.empty()) transaction_.run("add_hits", {to_json(of_probes)});
+      if (!of_standing.empty()) standing_.add_hits(to_json(of_standing));
     };
     for (const auto& [run, cause] : isolate_bad_rows(transaction_, runs, add_hits_of))
       note_damage(transaction_, run, "a hit could not be stored: " + cause);
@@ -193,7 +197,6 @@ class Attributor {
     auto& hit = add_hit(match.run, match.check.empty() ? 0 : number, record, kind, false);
     const auto box = box_of(record);
     if (box.empty() || hit.box_sightings.size() >= max_boxes_counted) return;
-    add_once(hit.boxes, box, max_boxes_named);
     hit.box_sightings.try_emplace(box,
                                   BoxSighting{box, Address(record.source).ip_text(), record.time});
   }
@@ -220,7 +223,7 @@ class Attributor {
 }  // namespace
 
 Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Arrival> arrivals,
-                      const Shipment& shipment) {
+                      const Shipment& shipment, PolicySigners signers) {
   const auto is_control = [](const TokenFields& token) {
     return token.environment == control_environment;
   };
@@ -233,7 +236,7 @@ Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Ar
     }
   }
 
-  Attributor attributor(transaction, tokens, shipment);
+  Attributor attributor(transaction, tokens, shipment, signers);
   Attribution attribution;
   for (std::size_t i = 0; i < arrivals.size(); ++i) {
     const auto& record = arrivals[i].record;

@@ -6,6 +6,7 @@
 
 #include "common/evidence/token_key.hpp"
 #include "correlator/coverage/stream.hpp"
+#include "correlator/runs/environments.hpp"
 #include "correlator/store/database.hpp"
 
 // Finds the valid tokens in arrived records, and stores what each means for its run or control. It
@@ -18,6 +19,7 @@ struct TokenMatch {
   std::string run;
   std::string check;         // empty if the run is not in the database
   std::uint16_t number = 0;  // in the token
+  bool is_standing = false;
 };
 
 struct Attributed {
@@ -33,6 +35,6 @@ struct Attribution {
 // Marks controls as seen, adds hits to runs, and opens a run for a standing token. The arrivals are
 // those of `shipment`.
 Attribution attribute(Transaction& transaction, TokenKey key, std::span<const Arrival> arrivals,
-                      const Shipment& shipment);
+                      const Shipment& shipment, PolicySigners signers);
 
 }  // namespace canary

@@ -57,7 +57,8 @@ std::int64_t newest_barrier(const StreamTracker& tracker) {
 }  // namespace
 
 std::optional<Ingested> ingest(Store& store, const SigningKey& key, const std::string& node,
-                               const Shipment& shipment, std::uint64_t run_quota_bytes) {
+                               const Shipment& shipment, std::uint64_t run_quota_bytes,
+                               PolicySigners signers) {
   auto transaction = store.begin();
   const auto row = transaction.find<LockedNode>("lock_node", {node});
   if (!row || row->retired) return std::nullopt;
@@ -70,7 +71,7 @@ std::optional<Ingested> ingest(Store& store, const SigningKey& key, const std::s
   for (auto& [record, not_before] : arrivals)
     record.time = std::clamp(record.time, {}, latest_time);
 
-  auto attribution = attribute(transaction, store.token_key(), arrivals, shipment);
+  auto attribution = attribute(transaction, store.token_key(), arrivals, shipment, signers);
   const bool has_hits =
       std::ranges::any_of(attribution.records, [](auto& one) { return !one.matches.empty(); });
   apply_quota(transaction, attribution.records, run_quota_bytes);

@@ -63,6 +63,6 @@ std::optional<std::string> policy_warning(Transaction& transaction, const std::s
 // not validly signed; an empty one if it has none.
 // Throws a Refusal if it cannot be read.
 Policy current_policy(Transaction& transaction, const Environment& environment,
-                      PolicySigners signers = {});
+                      PolicySigners signers);
 
 }  // namespace canary

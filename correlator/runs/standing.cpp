@@ -6,11 +6,14 @@
 #include "common/base/log.hpp"
 #include "common/model/verdict/waiving.hpp"
 #include "correlator/refusal.hpp"
+#include "correlator/store/bad_rows.hpp"
 
 namespace canary {
 namespace {
 
-constexpr auto standing_period = 10min;
+// Bounds on what a sender can add to one run by varying its ports and the names of its boxes.
+constexpr int max_port_ranges = 200;
+constexpr int max_boxes_in_all_hits = 3000;
 constexpr std::uint16_t standing_host_check = 0;
 
 struct StandingCheck {
@@ -33,7 +36,7 @@ std::string standing_token(TokenKey key, const Environment& environment) {
 }
 
 Plan standing_plan(Transaction& transaction, TokenKey key, const Announcement& fleet,
-                   RunRequest request) {
+                   RunRequest request, PolicySigners signers) {
   const auto environment = find_live_environment(transaction, request.plan.environment);
   const RunId run{0, environment.standing};
   request.plan.run = run.text();
@@ -45,7 +48,7 @@ Plan standing_plan(Transaction& transaction, TokenKey key, const Announcement& f
       },
       [&](std::uint16_t number) { return key.encode({environment.id, run, number}); },
       [&](std::uint16_t number) { return control_token(key, run, number); }};
-  auto plan = plan_for(request, fleet, current_policy(transaction, environment), tokens);
+  auto plan = plan_for(request, fleet, current_policy(transaction, environment, signers), tokens);
   for (const auto& check : plan.checks) {
     if (may_tolerate_dns(check)) transaction.run("mark_standing_check", {check.id});
   }
@@ -85,12 +88,13 @@ bool StandingRuns::waives(const std::string& environment, std::uint16_t number,
 
 const Policy& StandingRuns::policy_of(const std::string& environment) {
   const auto [entry, added] = policies_.try_emplace(environment);
-  try {
-    if (added) entry->second = current_policy(transaction_, {.name = environment});
-  } catch (const Refusal& unreadable) {
-    // It then excuses nothing. To fail here would hold up every record behind this one.
-    log_error("{}", unreadable.what());
-  }
+  if (!added) return entry->second;
+  auto& policy = entry->second;
+  // One that cannot be read excuses nothing. To fail would hold up every record behind this one.
+  const auto cause = try_row(transaction_, [&] {
+    policy = current_policy(transaction_, {.name = environment}, signers_);
+  });
+  if (cause) log_error("a standing token of {} is judged with no policy: {}", environment, *cause);
   return entry->second;
 }
 
@@ -99,18 +103,27 @@ std::string StandingRuns::run_for(const std::string& environment, Time arrived) 
   if (arrived <= open.until) return open.id;
   transaction_.run("lock_environment", {environment});
   Plan plan{.environment = environment, .standing = true, .deadline = 0, .checks = checks()};
-  const auto row = transaction_.find<OpenStandingRun>("standing_run", {environment, arrived});
+  const auto row =
+      transaction_.find<OpenStandingRun>("standing_run", {environment, arrived, standing_period});
   if (!row) {
     plan.run = next_run_id(transaction_).text();
     store_run(transaction_, plan, std::nullopt, arrived);
+    transaction_.run("begin_standing_run", {plan.run, environment});
     open = {plan.run, arrived + standing_period};
   } else {
-    // A plan that was made since it opened may have brought new checks.
+    // A plan that was made since it opened may have brought new checks. This also repairs damage.
     plan.run = row->id;
-    transaction_.run("widen_standing_run", {plan.run, to_json(plan), to_json(ids_by_number(plan))});
+    transaction_.run("renew_standing_plan",
+                     {plan.run, to_json(plan), to_json(ids_by_number(plan))});
     open = {plan.run, row->opened_at + standing_period};
   }
+  runs_.insert(open.id);
   return open.id;
+}
+
+void StandingRuns::add_hits(const std::string& rows) {
+  transaction_.run("add_standing_hits",
+                   {rows, max_port_ranges, max_boxes_counted, max_boxes_in_all_hits});
 }
 
 }  // namespace canary

@@ -15,6 +15,7 @@ SELECT coalesce(json_agg(member), '[]') FROM (
 -- Adds the problems $3 of the run $1 to the incidents of the environment $2. One that is not new
 -- only updates the wording. Ids are taken for new incidents alone, so that they stay short. With $4,
 -- someone has acknowledged or resolved an incident of this run, so a new one counts as a deepening.
+-- A long value that has not changed is not written again.
 WITH problem AS (
     SELECT *, port_ranges(port_list) AS ports, least(from_micros(time), now()) AS seen
     FROM json_to_recordset($3) AS problem (
@@ -22,15 +23,23 @@ WITH problem AS (
         time bigint, reason text, fix text, adds_run boolean, is_new boolean)),
 known AS (
     SELECT id, problem.*, coalesce(problem.depth >= incidents.depth, incidents.depth IS NULL) AS is_deepest,
-           acknowledged_at IS NOT NULL AND deepened_at IS NULL
-               AND coalesce(problem.depth > incidents.depth, problem.depth IS NOT NULL) AS deepens
-    FROM problem JOIN incidents USING (verdict, check_id) WHERE environment = $2 AND resolved_at IS NULL),
+           is_past_acknowledged, is_past_acknowledged AND deepened_at IS NULL AS deepens
+    FROM problem JOIN incidents USING (verdict, check_id), LATERAL (
+        SELECT acknowledged_at IS NOT NULL AND coalesce(problem.depth > incidents.depth, problem.depth IS NOT NULL)
+            AS is_past_acknowledged) compared
+    WHERE environment = $2 AND resolved_at IS NULL),
+recorded AS (
+    INSERT INTO incident_events (incident, event, at, depth)
+    SELECT id, 'deepened', now(), depth FROM known WHERE is_past_acknowledged),
 grown AS (
     UPDATE incidents
     SET finding = CASE WHEN is_deepest THEN known.finding ELSE incidents.finding END,
-        reason = CASE WHEN is_deepest THEN known.reason ELSE incidents.reason END,
+        reason = CASE WHEN is_deepest AND known.reason <> incidents.reason THEN known.reason
+                      ELSE incidents.reason END,
         fix = CASE WHEN is_deepest THEN known.fix ELSE incidents.fix END,
-        depth = greatest(incidents.depth, known.depth), ports = incidents.ports + known.ports,
+        depth = greatest(incidents.depth, known.depth),
+        ports = CASE WHEN incidents.ports @> known.ports THEN incidents.ports
+                     ELSE incidents.ports + known.ports END,
         first_seen = least(first_seen, seen), runs = runs + adds_run::integer,
         last_seen = CASE WHEN is_new THEN greatest(last_seen, seen) ELSE last_seen END,
         last_run = CASE WHEN is_new THEN $1 ELSE last_run END,
@@ -50,7 +59,8 @@ noted AS (
     INSERT INTO incident_runs AS member
     SELECT id, $1, depth, ports, sightings, deepens::integer FROM joined
     ON CONFLICT (incident, run) DO UPDATE
-    SET depth = greatest(member.depth, excluded.depth), ports = member.ports + excluded.ports,
+    SET depth = greatest(member.depth, excluded.depth),
+        ports = CASE WHEN member.ports @> excluded.ports THEN member.ports ELSE member.ports + excluded.ports END,
         sightings = greatest(member.sightings, excluded.sightings),
         deepenings = member.deepenings + excluded.deepenings)
 SELECT json_agg(json_build_object('id', id, 'grade', verdict, 'check', check_id, 'runs', runs,
@@ -66,10 +76,13 @@ WITH leak AS (
 hit AS (
     SELECT incident, hits.* FROM leak JOIN hits ON run = $1 AND hits.number & 32767 = leak.number
     WHERE NOT (tolerates_dns AND protocol = 'dns')),
+boxed AS (
+    SELECT incident, box, one.source FROM hit JOIN standing_boxes one USING (number, protocol) WHERE one.run = $1
+    UNION ALL SELECT incident, key, value ->> 'source' FROM hit, jsonb_each(box_sightings)),
 place AS (
-    SELECT incident, 'box' AS kind, jsonb_object_keys(box_sightings) AS name FROM hit
+    SELECT incident, 'box' AS kind, box AS name FROM boxed
     UNION SELECT incident, 'address', source FROM hit
-    UNION SELECT incident, 'address', value ->> 'source' FROM hit, jsonb_each(box_sightings)
+    UNION SELECT incident, 'address', source FROM boxed
     UNION SELECT incident, 'address', host(source)
           FROM (SELECT check_id, protocol, source FROM attributed_sightings WHERE run = $1
                 ORDER BY id DESC LIMIT 2000) latest JOIN leak USING (check_id)
@@ -156,12 +169,19 @@ FROM incidents found WHERE id IN (
 SELECT incident_document(incidents, 1000) FROM incidents WHERE id = $1;
 
 -- name: acknowledge_incident
-UPDATE incidents
-SET acknowledged_at = now(), acknowledged_by = $2, acknowledged_note = nullif($3, ''), deepened_at = NULL
-WHERE id = $1;
+WITH done AS (
+    UPDATE incidents
+    SET acknowledged_at = now(), acknowledged_by = $2, acknowledged_note = nullif($3, ''), deepened_at = NULL
+    WHERE id = $1 RETURNING id, depth)
+INSERT INTO incident_events (incident, event, at, by, note, depth)
+SELECT id, 'acknowledged', now(), $2, nullif($3, ''), depth FROM done;
 
 -- name: resolve_incident
-UPDATE incidents SET resolved_at = now(), resolved_by = $2, resolved_note = nullif($3, '') WHERE id = $1;
+WITH done AS (
+    UPDATE incidents SET resolved_at = now(), resolved_by = $2, resolved_note = nullif($3, '')
+    WHERE id = $1 RETURNING id, depth)
+INSERT INTO incident_events (incident, event, at, by, note, depth)
+SELECT id, 'resolved', now(), $2, nullif($3, ''), depth FROM done;
 
 -- name: count_incidents
 SELECT json_agg(json_build_object('verdict', kind.verdict, 'state', state, 'count', (

@@ -62,20 +62,34 @@ def test_an_incident_is_acknowledged_deepens_is_resolved_and_can_be_found(server
     name = leak_by(server, "https")["environment"]
     [incident] = incidents_of(server, name)
     browser.open(f"incidents/{incident['id']}", "First seen").click("Acknowledge")
-    browser.press("é" * 300, Keys.ENTER).await_text("cannot be a note", "dialog")
-    assert browser.find("[name=note]").get_attribute("value") == "é" * 300
+    token = "c1" + "a" * 48
+    browser.press(token, Keys.ENTER).await_text("cannot be a note", "dialog")
+    assert browser.find("[name=note]").get_attribute("value") == token
     browser.fill(note="<b>on it</b>").press(Keys.ENTER).await_text("Handling")
     assert "admin-key" in browser.text("table") and "<b>on it</b>" in browser.text("table")
     assert incidents_of(server, name)[0]["state"] == "acknowledged" and not browser.has_dialog()
 
     curl(server.open("https", environment=name).check("https")["url"])
-    browser.await_text("acknowledgement lapsed").click("Resolve").press("fixed", Keys.ENTER)
+    browser.await_text("acknowledgement lapsed").click("Acknowledge")
+    browser.fill(note="ж" * 300).press(Keys.ENTER).await_text("ж" * 300, "table")
+    browser.click("Resolve").press("fixed", Keys.ENTER)
     assert "Resolve" not in browser.await_text("fixed").text("button")
+    history = browser.text("[data-key=Handling]")
+    places = [history.index(words) for words in ("on it", "Got deeper", "ж", "fixed")]
+    assert places == sorted(places)
     assert incidents_of(server, name)[0]["resolved"]["note"] == "fixed"
 
     browser.open("", "Environments")
     assert browser.count(f".incidents[data-key={name}]") == 0
     browser.click("Resolved ones too").await_text("resolved", f'tr[data-key="{incident["id"]}"]')
+
+
+def test_text_in_any_script_is_shown_as_typed_and_a_control_character_is_not(server, browser):
+    run = server.leak(labels={"team": "Zürich 東京"})["run"]
+    server.sql(
+        rf"""UPDATE runs SET labels = '{{"team": "Zürich 東京\u202e\u009b"}}' WHERE id = '{run}'"""
+    )
+    browser.open(f"runs/{run}", r"Zürich 東京\xe2\x80\xae\xc2\x9b")
 
 
 def test_all_of_an_environments_are_handled_at_once_but_none_unseen(server, browser):

@@ -131,7 +131,10 @@ def deny_list_proxy(world, address, denied):
 
 
 class Webhook:
-    """Keeps each post as (headers, body, time). It takes them only while `status` is 200."""
+    """Keeps each post as (headers, body, time). It takes them only while `status` is 200.
+
+    `status` may be a function of the alert.
+    """
 
     def __init__(self, world, status=200):
         self.status, self.tried, self.taken = status, [], []
@@ -140,7 +143,7 @@ class Webhook:
 
     def respond(self, request):
         body = request.rfile.read(int(request.headers["Content-Length"]))
-        status = self.status
+        status = self.status(json.loads(body)) if callable(self.status) else self.status
         (self.taken if status == 200 else self.tried).append((request.headers, body, time.time()))
         return status, b"", *self.headers
 

@@ -117,9 +117,12 @@ def test_years_ahead_for_a_moment_ages_no_evidence(site, rebooted):
     if rebooted:
         reboot(site)
     site.database.set_clock(3 * 365 * 86400)
-    site.database.sql("INSERT INTO webhooks VALUES ('old', now() - interval '4 years')")
+    site.database.sql(
+        "INSERT INTO run_usage VALUES ('old', 0, 0, '[]', now() - interval '9 years')"
+    )
+    old = "SELECT count(*) FROM run_usage WHERE run = 'old'"
     server.start("healthz")
-    wait_for(lambda: site.database.sql("SELECT count(*) FROM webhooks") == "0", "retention")
+    wait_for(lambda: site.database.sql(old) == "0", "retention")
     step(site, 0)
     assert len(server.sightings("--run", run)) == 1
     server.cli("audit")

@@ -63,6 +63,30 @@ TEST(BundleSummary, StaysSmallAndCountsEverything) {
   EXPECT_THAT(page, HasSubstr("only of the first 1000 checks"));
 }
 
+TEST(BundleSummary, ShowsAnyScriptAndEscapesControlCharacters) {
+  auto summary = summary_of(1h);
+  auto run = run_at(0h);
+  run.labels = {{"team", "Zürich <東京>"}, {"zone", "a\xc2\x9b\xe2\x80\xa8\xe2\x80\x8f"}};
+  summary.add_run(run);
+  EXPECT_THAT(
+      page_of(summary, {}),
+      HasSubstr("team=Zürich &#60;東京&#62;\nzone=a\\xc2\\x9b\\xe2\\x80\\xa8\\xe2\\x80\\x8f"));
+}
+
+TEST(BundleSummary, LongHistoriesFitInARequestAndSayWhereTheRestIs) {
+  const auto at = format_time(start);
+  std::string note;
+  for (int i = 0; i < 500; ++i) note += "𠮷";
+  auto summary = summary_of(1h);
+  api::Incident incident{.first_seen = at, .last_seen = at};
+  incident.history.assign(200, {"acknowledged", at, "ann", note});
+  for (incident.id = 1; incident.id <= 150; ++incident.id) summary.add_incident(incident);
+  EXPECT_LT(to_json(summary).size(), 700'000);
+  const auto page = page_of(summary, {});
+  EXPECT_THAT(page, HasSubstr("Acknowledged by ann at 2030-01-01 00:00:00: " + note + "</p>"));
+  EXPECT_THAT(page, HasSubstr("Earlier events: 198, in incidents/100.json."));
+}
+
 TEST(BundleSummary, CellsLoseTheirTokensAndAreCutBetweenLetters) {
   Listing listing;
   listing.add({"c1" + std::string(48, 'a'), std::string(599, '.') + "é."});
