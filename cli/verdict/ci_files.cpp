@@ -37,17 +37,18 @@ std::string markdown_word(std::string_view word) {
       word.starts_with('_') || std::ranges::adjacent_find(word, [](unsigned char one, char next) {
                                  return next == '_' && std::isalnum(one) == 0;
                                }) != word.end();
-  return escaped(escaped(word, "<>&\\*[]~$"), may_emphasise ? "_" : "");
+  return escaped(escaped(word, "&\\*~$"), may_emphasise ? "_" : "");
 }
 
 std::string markdown(std::string_view text) {
   const auto shown = for_terminal(text);
   std::string out;
   for (std::string_view rest = shown; !rest.empty();) {
-    // A backtick would end a code span, and a bar a table's cell.
-    const auto word = rest.substr(0, rest.find_first_of(" `|\n"));
+    // A backtick would end a code span, and a bar a table's cell. Brackets stay out of code spans
+    // too, so that they are harmless in a renderer that has none.
+    const auto word = rest.substr(0, rest.find_first_of(" `|\n<>[]"));
     const auto separator = rest.substr(word.size(), 1);
-    out += markdown_word(word) + escaped(separator, "`|\n");
+    out += markdown_word(word) + escaped(separator, "`|\n<>[]");
     rest.remove_prefix(word.size() + separator.size());
   }
   return out;

@@ -42,17 +42,12 @@ WITH added AS (
         run text, number integer, protocol text, late boolean, count bigint, time bigint, source text,
         boxes text[], ports json, marks text[], box_sightings jsonb)
     ON CONFLICT (run, number, protocol, late) DO UPDATE SET count = hits.count + excluded.count,
-        boxes = (hits.boxes || ARRAY(SELECT unnest(excluded.boxes) EXCEPT SELECT unnest(hits.boxes)))[:20],
         ports = hits.ports + excluded.ports,
-        marks = (hits.marks || ARRAY(SELECT unnest(excluded.marks) EXCEPT SELECT unnest(hits.marks)))[:64],
-        box_sightings = CASE WHEN (SELECT count(*) FROM jsonb_object_keys(hits.box_sightings)) < 1000
-                             THEN excluded.box_sightings || hits.box_sightings
-                             ELSE hits.box_sightings END
-    RETURNING run, xmax = 0 OR boxes <> '{}' OR NOT isempty(ports) AS is_new)
+        marks = (hits.marks || ARRAY(SELECT unnest(excluded.marks) EXCEPT SELECT unnest(hits.marks)))[:64]
+    RETURNING run, xmax = 0 OR NOT isempty(ports) AS is_new)
 UPDATE runs SET stale = stale OR is_new, has_news = true
 FROM (SELECT run, bool_or(is_new) AS is_new FROM added GROUP BY run) hit
--- Each sighting of a standing token joins its incident.
-WHERE id = run AND id = ANY (ARRAY(SELECT run FROM added)) AND (is_new OR opened_by IS NULL);
+WHERE id = run AND id = ANY (ARRAY(SELECT run FROM added)) AND is_new;
 
 -- name: lock_usage
 -- In one order, so that two ingests cannot deadlock. A token with no run has a new quota each day.
@@ -65,7 +60,8 @@ SELECT json_object_agg(split_part(run, ' ', 1), locked) FROM locked;
 -- name: save_usage
 UPDATE run_usage
 SET bytes = (value ->> 'bytes')::bigint, left_out = (value ->> 'left_out')::bigint,
-    firsts = value -> 'firsts'
+    -- A long value that has not changed is then not written again.
+    firsts = CASE WHEN firsts = value -> 'firsts' THEN firsts ELSE value -> 'firsts' END
 FROM jsonb_each($1) WHERE run = usage_key(key);
 
 -- name: see_controls (prepared)

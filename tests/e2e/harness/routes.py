@@ -30,6 +30,7 @@ ROUTES = [
     ("GET", "/v1/trials/nobody", {"read"}),
     ("POST", "/v1/runs/RUN/report", {"run"}),
     ("POST", "/v1/runs/RUN/rounds", {"run"}),
+    ("GET", "/v1/runs/RUN/rounds", {"run"}),
     ("POST", "/v1/runs/RUN/rounds/report", {"run"}),
     ("POST", "/v1/runs/RUN/end", {"run"}),
     ("POST", "/v1/runs/nobody/cancel", {"run"}),
