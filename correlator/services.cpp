@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/log.hpp"
+#include "correlator/coverage/repair.hpp"
 #include "correlator/ingest/ingest.hpp"
 #include "correlator/refusal.hpp"
 
@@ -50,6 +51,7 @@ Services::Services(const CorrelatorSettings& given)
   alerts.start();
   upkeep_.start("upkeep", [this] {
     prepare();
+    repair_coverage_rows(store, settings.hold_down);
     thin_controls(store);
     apply_retention(store, signing_key, settings.retention, settings.hold_down);
     return retention_interval;

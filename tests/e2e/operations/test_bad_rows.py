@@ -211,3 +211,11 @@ def test_a_fault_of_the_database_is_not_taken_for_a_bad_row(server):
     wait_for(lambda: 'verdicts: PostgreSQL: ERROR:  relation "shared' in server.log.read_text())
     server.sql("ALTER TABLE away RENAME TO shared_controls")
     server.verdict(plan).expect("PARTIAL")
+
+
+def test_a_damaged_stream_or_gap_is_taken_for_a_loss_and_later_runs_are_covered(server):
+    server.sql("INSERT INTO gaps SELECT name, now(), '[1]' FROM nodes")
+    server.sql("UPDATE streams SET state = '{\"barrier\": 1}'")
+    wait_for(lambda: "a stored gap of node" in server.log.read_text(), "the repair")
+    wait_for(lambda: server.sealed()["verdict"] == "PARTIAL", "a covered run")
+    server.leak()
