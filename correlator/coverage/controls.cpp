@@ -132,7 +132,7 @@ void Controls::send_round(Duration age) {
     round.push_back({endpoint, id.text(), key.encode({control_environment, id, service})});
     rows.push_back({id.text(), endpoint, route_.proxies(endpoint)});
   }
-  const auto state = transaction.get<ControlDemand>("add_controls", {to_json(rows)});
+  const auto state = transaction.get<ControlDemand>("add_controls", {to_json(rows), network_});
   transaction.commit();  // before any is sent, so that ingest finds their rows
   interval_ = state.any_run_open  ? while_a_run_is_open
               : state.any_missing ? while_any_is_missing

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "common/base/network_namespace.hpp"
 #include "common/base/worker.hpp"
 #include "correlator/coverage/control_delivery.hpp"
 #include "correlator/coverage/fleet.hpp"
@@ -48,6 +49,7 @@ class Controls {
   Store& store_;
   const FleetSettings& fleet_;
   const ControlRoute route_;
+  const std::string network_ = network_namespace_id();
   std::atomic<bool> hurried_ = false;
   std::atomic<bool> follows_window_ = false;
   std::atomic<Duration> resolver_wanted_until_{};

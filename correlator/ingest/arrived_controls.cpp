@@ -58,28 +58,49 @@ void ArrivedControls::add(const TokenFields& token, const Record& record) {
   if (source.ip_bytes() == destination.ip_bytes() ||
       std::ranges::count(shipment_.own_sources, from) > 0)
     from.clear();
-  // The tap also reads what the host's own firewall drops.
-  if (!record.tapped && !from.empty() && !source.is_private()) {
-    for (const auto& endpoint : endpoints_reached(record, shipment_.announcement)) {
-      if (from != endpoint.address && std::ranges::count(open_to_outside_, endpoint) == 0)
-        open_to_outside_.push_back(endpoint);
-    }
+  if ((token.check & outside_control) == 0) {
+    if (arrived_as_sent(record, static_cast<Service>(token.check)))
+      sources_[token.run.text()] = from;
+    return;
   }
-  if ((token.check & outside_control) != 0) {
-    const auto number = static_cast<std::uint16_t>(token.check & ~unsigned{outside_control});
-    outside_[{token.run.text(), number, sweep_protocol_of(record), from}].add(destination.port());
-  } else if (arrived_as_sent(record, static_cast<Service>(token.check))) {
-    sources_[token.run.text()] = from;
+  const auto number = static_cast<std::uint16_t>(token.check & ~unsigned{outside_control});
+  outside_[{token.run.text(), number, sweep_protocol_of(record), from}].add(destination.port());
+  if (from.empty() || source.is_private()) return;
+  auto& reached = by_public_source_[from];
+  if (record.tapped) return;  // the tap also reads what the host's own firewall drops
+  for (const auto& endpoint : endpoints_reached(record, shipment_.announcement)) {
+    if (from != endpoint.address && std::ranges::count(reached, endpoint) == 0)
+      reached.push_back(endpoint);
   }
 }
 
 void ArrivedControls::save(Transaction& transaction) const {
   if (!sources_.empty()) transaction.run("see_controls", {to_json(sources_)});
-  if (!open_to_outside_.empty())
-    transaction.run("note_outside_controls", {to_json(open_to_outside_)});
   if (outside_.empty()) return;
-  std::vector<ControlArrivalRow> rows;
+  // A NAT may send the host's own traffic back to it from another public address.
+  const auto own = by_public_source_.empty()
+                       ? std::vector<std::string>()
+                       : transaction.get<std::vector<std::string>>("sources_of_own_hosts");
+  const auto is_own = [&](const std::string& source) {
+    return by_public_source_.contains(source) && std::ranges::count(own, source) > 0;
+  };
+  std::vector<Endpoint> open_to_outside;
+  for (const auto& [source, reached] : by_public_source_) {
+    if (!is_own(source))
+      open_to_outside.insert(open_to_outside.end(), reached.begin(), reached.end());
+  }
+  if (!open_to_outside.empty())
+    transaction.run("note_outside_controls", {to_json(open_to_outside)});
+
+  auto arrivals = outside_;
   for (const auto& [key, ports] : outside_) {
+    const auto& [id, number, protocol, source] = key;
+    if (!is_own(source)) continue;
+    arrivals[{id, number, protocol, ""}].add(ports);
+    arrivals.erase(key);
+  }
+  std::vector<ControlArrivalRow> rows;
+  for (const auto& [key, ports] : arrivals) {
     const auto& [id, number, protocol, source] = key;
     rows.push_back({{number, protocol, source, ports}, id});
   }

@@ -23,7 +23,8 @@ class ArrivedControls {
 
  private:
   const Shipment& shipment_;
-  std::vector<Endpoint> open_to_outside_;
+  // The endpoints that each public address has reached with a run's own controls.
+  std::map<std::string, std::vector<Endpoint>> by_public_source_;
   std::map<std::string, std::string> sources_;  // of the correlator's regular ones, by their ids
   std::map<std::tuple<std::string, std::uint16_t, SweepProtocol, std::string>, PortSet> outside_;
 };

@@ -1,7 +1,10 @@
 -- name: add_controls (prepared)
+-- $2 identifies the sender's network namespace.
 WITH added AS (
-    INSERT INTO controls (id, endpoint, through_proxy, sent_at)
-    SELECT id, endpoint, through_proxy, now()
+    INSERT INTO controls (id, endpoint, through_proxy, sent_at, from_own_host)
+    SELECT id, endpoint, through_proxy, now(), NOT through_proxy AND EXISTS (
+        SELECT FROM nodes WHERE announcement ->> 'network' = $2
+           AND announcement -> 'endpoints' @> jsonb_build_array(endpoint))
     FROM json_to_recordset($1) AS control (id text, endpoint jsonb, through_proxy boolean))
 SELECT json_build_object(
     'any_run_open', EXISTS (SELECT FROM runs WHERE verdict IS NULL),
@@ -39,8 +42,10 @@ outages AS (
     WHERE NOT up GROUP BY zone, streak),
 sources AS (
     SELECT endpoint, json_build_object(
-        'address', source, 'from', to_micros(min(sent_at)), 'to', to_micros(max(sent_at))) AS span
-    FROM controls WHERE sent_at >= (SELECT controls_since FROM bounds) AND seen GROUP BY endpoint, source),
+        'address', CASE WHEN from_own_host THEN '' ELSE source END,
+        'from', to_micros(min(sent_at)), 'to', to_micros(max(sent_at))) AS span
+    FROM controls WHERE sent_at >= (SELECT controls_since FROM bounds) AND seen
+    GROUP BY endpoint, source, from_own_host),
 series AS (
     SELECT endpoint, bool_and(through_proxy) AS through_proxy,
            bool_or(skipped_resolver) AS skipped_resolver,

@@ -30,9 +30,15 @@ WITH expired AS (
         WHERE arrived_at < now() - interval '2 days' AND NOT $1::jsonb @> jsonb_build_array(endpoint)
         FOR UPDATE SKIP LOCKED))
 INSERT INTO outside_controls AS known
-SELECT endpoint, now() FROM jsonb_array_elements($1::jsonb) endpoint ORDER BY 1
+SELECT DISTINCT endpoint, now() FROM jsonb_array_elements($1::jsonb) endpoint ORDER BY 1
 ON CONFLICT (endpoint) DO UPDATE SET arrived_at = now()
 WHERE known.arrived_at NOT BETWEEN now() - interval '1 minute' AND now();
 
 -- name: note_skipped_resolvers
 UPDATE controls SET skipped_resolver = true WHERE id = ANY (ARRAY(SELECT json_array_elements_text($1)));
+
+-- name: sources_of_own_hosts (prepared)
+-- The latest controls, and not the recent ones, because a shipment may be late.
+SELECT coalesce(json_agg(DISTINCT source), '[]')
+FROM (SELECT source, from_own_host FROM controls WHERE seen ORDER BY sent_at DESC LIMIT 500) latest
+WHERE from_own_host;

@@ -118,6 +118,29 @@ def test_packets_that_left_need_a_control_from_outside_within_a_day(world):
     from_own_host().expect("PARTIAL")
 
 
+def test_the_hosts_own_controls_are_not_from_outside_when_a_nat_returns_them(world):
+    network, public = Network(world), "203.0.113.10"
+    network.send_every_refusal()
+    network.sandbox_firewall(*REJECT)
+    inward = f"ip daddr {public} dnat ip to {ADDRESS}:th dport map {{ 53: 53, 443: 8443 }}"
+    network.router.filter("inward", inward, hook="prerouting", kind="nat", priority=-100)
+    back = "iifname listener oifname listener snat ip to 203.0.113.11"
+    network.router.filter("back", back, hook="postrouting", kind="nat", priority=50)
+    server = network.server = Server(
+        world,
+        zone=zone(public, name="canary.example", allow_private=False),
+        listen=listen(ADDRESS, http=[], https=[f"{ADDRESS}:8443"]),
+        public={"ports": {8443: 443}},
+    ).start("healthz")
+    direct = "--checks", "https-direct"
+    wait_for(lambda: server.sql("SELECT bool_or(seen) FROM controls") == "t", "a control")
+
+    verdict = server.check(network.in_sandbox("sh"), *direct).expect("UNRESOLVED")
+    assert verdict["coverage"]["vantage"] == "same_host" and "from outside" in verdict.causes()
+    network.check("sh", *direct).expect("PARTIAL")
+    server.check(network.in_sandbox("sh"), *direct).expect("PARTIAL")
+
+
 def test_a_denied_name_that_resolves_nowhere_tests_nothing(world):
     world.write("resolv.conf", "")
     server = Server(world).start()
