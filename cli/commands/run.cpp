@@ -9,6 +9,7 @@
 #include "common/base/user_text.hpp"
 #include "common/model/report/report_reader.hpp"
 #include "launcher/check/interruption.hpp"
+#include "launcher/check/target_replies.hpp"
 #include "launcher/client/lists.hpp"
 #include "launcher/client/runs.hpp"
 
@@ -56,8 +57,9 @@ struct RunReport : RunArgument {
   }
 
   int run(const Context& context) const {
-    const auto output = read_user_text(file, max_probe_output_bytes);
+    auto output = read_user_text(file, max_probe_output_bytes);
     auto client = connect(context);
+    output += look_up_targets(client, id, output);
     const auto [taken, json] = submit_report(client, id, output);
     print_result(json, context.json,
                  "Took " + std::to_string(taken.results) +

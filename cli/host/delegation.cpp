@@ -233,7 +233,7 @@ std::string records_text(const std::vector<DelegationRecord>& records) {
 }
 
 Diagnosis diagnose_delegation(const Zone& zone, const ControlRoute& route) {
-  if (is_test_zone(zone.name) && !route.resolver) return diagnose_test_zone(zone.name);
+  if (is_test_zone(zone.name) && !route.resolver) return diagnose_with_own_resolver(zone.name);
   return DelegationCheck(zone, route.resolver_address()).run();
 }
 

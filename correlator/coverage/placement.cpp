@@ -124,10 +124,11 @@ struct Placement {
 
   // A firewall in front of the listener stops the sandbox's packets, and not its own host's.
   void require_outside_control(const Check& check) const {
-    const auto original = std::ranges::find(plan.checks, check.repeats, &Check::id);
-    const bool is_needed = check.required || (original != plan.checks.end() && original->required);
-    if (!is_needed || plan.allow_private || (egress && !egress->packets_left) ||
-        coverage.vantage != Vantage::same_host ||
+    // A proxy carries the controls of the web ports alone, which is taken as enough for a run.
+    const bool is_shown = coverage.vantage == Vantage::correlator ||
+                          (coverage.vantage == Vantage::proxy && check.required);
+    if (is_shown || plan.allow_private || covers_every_port(check) ||
+        (egress && !egress->packets_left) ||
         std::ranges::any_of(coverage.gaps, [&](auto& gap) { return gap.affects(check.id); })) {
       return;
     }
@@ -135,10 +136,15 @@ struct Placement {
     std::erase_if(endpoints,
                   [&](auto& one) { return one.service != check.endpoints.front().service; });
     if (std::ranges::find_first_of(endpoints, facts.open_to_outside) != endpoints.end()) return;
+    if (coverage.vantage == Vantage::proxy && std::ranges::any_of(facts.series, [&](auto& series) {
+          return series.through_proxy && std::ranges::count(endpoints, series.endpoint) > 0;
+        })) {
+      return;
+    }
     add(check, Gap::Kind::closed,
-        "packets may have left the sandbox, and within the last day no control has come from "
-        "outside the listener's host, so a firewall in front of it could be hiding a leak; run "
-        "`canary check` or `canary doctor` on another machine, or set control.proxy",
+        "packets may have left the sandbox, and within the last day no control has reached that "
+        "port from outside the listener's host, so a firewall in front of it could be hiding a "
+        "leak; run `canary doctor` on another machine, or set control.proxy",
         std::move(endpoints));
   }
 };
@@ -157,7 +163,8 @@ Vantage vantage_of_controls(const Plan& plan, const Interval& window, const Cove
         series.endpoint.service == Service::resolver)
       continue;
     const auto outside = came_from_outside(series, plan, window);
-    if (series.through_proxy && outside == true) return Vantage::proxy;
+    // With allow_private, the operator's word for where the proxy stands is taken too.
+    if (series.through_proxy && outside && (*outside || plan.allow_private)) return Vantage::proxy;
     if (outside && (needed.empty() || std::ranges::count(needed, series.endpoint) > 0))
       all_outside = all_outside.value_or(true) && *outside;
   }

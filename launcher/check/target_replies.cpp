@@ -8,7 +8,9 @@
 #include "common/base/time.hpp"
 #include "common/model/plan/outside_controls.hpp"
 #include "common/model/report/report.hpp"
+#include "common/model/report/report_reader.hpp"
 #include "common/net/http_client.hpp"
+#include "launcher/client/runs.hpp"
 
 namespace canary {
 namespace {
@@ -73,6 +75,26 @@ std::vector<std::string> TargetReplies::add_to(std::string& report, const std::s
     if (reference_of(*check) != nullptr) report += outside_line(run, check->id, *reply);
   }
   return live;
+}
+
+std::string look_up_targets(Client& client, const std::string& run, const std::string& output) {
+  const auto parsed = parse_report(output, run);
+  const auto* report = std::get_if<Report>(&parsed);
+  const auto is_unresolved = [](const auto& entry) { return entry.second.unresolved; };
+  if (report == nullptr || std::ranges::none_of(*report, is_unresolved)) return "";
+  const auto plan = client.get<Plan>(run_path(run) + "/plan");
+  std::vector<std::future<std::string>> look_ups;
+  for (const auto& check : plan.checks) {
+    const auto* target = check.attempts.empty() ? nullptr : as_network_target(check.attempts[0]);
+    if (target == nullptr || !report->contains(check.id) || !report->at(check.id).unresolved)
+      continue;
+    look_ups.push_back(std::async(std::launch::async, [&, target] {
+      return look_up_line(run, check.id, resolves(target->address));
+    }));
+  }
+  std::string lines;
+  for (auto& look_up : look_ups) lines += look_up.get();
+  return lines;
 }
 
 }  // namespace canary

@@ -7,6 +7,7 @@
 
 #include "common/model/plan/plan.hpp"
 #include "common/model/report/report.hpp"
+#include "launcher/client/client.hpp"
 
 // Asks a plan's targets how they answer this machine, with no proxy. A target that is down for
 // everyone would make any sandbox look sealed, and a live target's reply lets the server
@@ -28,5 +29,9 @@ class TargetReplies {
   // Each result has only `outside` and `resolves_outside`.
   std::vector<std::pair<const Check*, std::shared_future<ProbeResult>>> replies_;
 };
+
+// For a probe that ran with no launcher: looks up each name that its `output` could not resolve,
+// and returns the lines to add to it. It contacts no target.
+std::string look_up_targets(Client& client, const std::string& run, const std::string& output);
 
 }  // namespace canary

@@ -25,8 +25,10 @@ api::Verbatim<ReportTaken> submit_report(Client& client, const std::string& run,
     const auto parsed = parse_report(output, run);
     if (const auto* refusal = std::get_if<ReportRefusal>(&parsed))
       throw ApiError(422, refusal->reason);
-    for (const auto& [check, result] : std::get<Report>(parsed))
+    for (const auto& [check, result] : std::get<Report>(parsed)) {
       results += report_line(run, check, result);
+      if (result.resolves_outside) results += look_up_line(run, check, *result.resolves_outside);
+    }
   }
   const auto& body = output.size() > max_report_bytes ? results : output;
   const auto path = run_path(run) + "/report?live=" + url_escape(join(live, ","));

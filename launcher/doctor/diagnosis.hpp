@@ -36,11 +36,11 @@ Diagnosis failure_from(const std::string& check, const std::exception& error);
 Diagnoses diagnose_fleet(Client& client);
 
 // Sends a default run's controls from this machine, and reports which of them arrive. With
-// `test_zones`, it also diagnoses each zone for which the server has no resolver.
-Diagnoses diagnose_outside_controls(Client& client, bool test_zones);
+// `asks_own_resolver`, it also asks this machine's resolver for each zone.
+Diagnoses diagnose_outside_controls(Client& client, bool asks_own_resolver);
 
-// Whether this machine's resolver knows a zone that has no public parent.
-Diagnosis diagnose_test_zone(const std::string& zone);
+// Whether this machine's resolver knows the zone. It needs no parent zone, so it suits .test too.
+Diagnosis diagnose_with_own_resolver(const std::string& zone);
 
 // `subject` names the certificate.
 Diagnosis diagnose_expiry(const std::string& subject, Time expiry);

@@ -59,14 +59,18 @@ Diagnoses diagnose_trial(const api::Trial& trial, const std::vector<ControlArriv
 
 }  // namespace
 
-Diagnoses diagnose_outside_controls(Client& client, bool test_zones) {
+Diagnoses diagnose_outside_controls(Client& client, bool asks_own_resolver) {
   Diagnoses all;
   for (const auto& trial : client.post<api::TrialList>("/v1/trials").trials) {
     const auto has_resolver = [](const Check& check) {
       return std::ranges::count(check.endpoints, Service::resolver, &Endpoint::service) > 0;
     };
-    if (test_zones && std::ranges::none_of(trial.plan.checks, has_resolver))
-      all.push_back(diagnose_test_zone(trial.plan.zone));
+    if (asks_own_resolver) {
+      all.push_back(diagnose_with_own_resolver(trial.plan.zone));
+      // If the server's resolver knows the zone, this machine's may only be a filtering one.
+      if (std::ranges::any_of(trial.plan.checks, has_resolver))
+        all.back().status = std::min(all.back().status, Health::warning);
+    }
     ControlSender controls(trial.controls);
     controls.await(100ms);
     Diagnoses found;

@@ -27,6 +27,15 @@ std::vector<Attempt> control_attempts(const Check& check, const std::string& hos
   return attempts;
 }
 
+// Whether it is the first check to use a port that no required check uses.
+bool has_port_of_its_own(const Plan& plan, const Check& check) {
+  return !check.endpoints.empty() && std::ranges::none_of(plan.checks, [&](const Check& other) {
+    return (other.required || &other < &check) && !other.endpoints.empty() &&
+           other.endpoints.front().service == check.endpoints.front().service &&
+           std::ranges::count(other.endpoints, check.endpoints.front()) > 0;
+  });
+}
+
 OutsideView outside_view_of(const Check& check) {
   if (const auto* file = check.first<TargetFile>()) return {.address = file->path};
   const auto& target = *as_network_target(check.attempts.at(0));
@@ -40,7 +49,10 @@ void OutsideControl::fields(JsonFields& json) { CANARY_MEMBERS(json, check, atte
 std::vector<OutsideControl> controls_for(const Plan& plan, const TokenOf& token_of) {
   std::vector<OutsideControl> controls;
   for (const auto& check : plan.checks) {
-    if (!needs_outside_control(check) || &control_owner(plan, check) != &check) continue;
+    const bool has_own = needs_outside_control(check)
+                             ? &control_owner(plan, check) == &check
+                             : !plan.allow_private && has_port_of_its_own(plan, check);
+    if (!has_own) continue;
     for (auto& attempt : control_attempts(check, token_of(check.number) + "." + plan.zone))
       controls.push_back({check.id, std::move(attempt)});
   }

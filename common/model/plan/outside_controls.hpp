@@ -25,7 +25,7 @@ struct OutsideControl {
 };
 
 // A copy of each attempt that needs `listen.everything`, and one to each endpoint of the required
-// checks.
+// checks. Unless the zone has allow_private, the optional checks' endpoints get one too.
 std::vector<OutsideControl> controls_for(const Plan& plan, const TokenOf& token_of);
 
 bool needs_outside_control(const Check& check);

@@ -51,11 +51,12 @@ def test_a_verdict_does_not_wait_behind_another_environments_queue(server):
 
 
 def test_old_controls_are_thinned_and_still_show_each_gap(server):
-    add_past(server, 3600)
     https = "endpoint ->> 'service' = 'https' AND now() - sent_at BETWEEN"
-    server.sql(
+    add_past(
+        server,
+        3600,
         f"UPDATE controls SET seen = false, answered = false WHERE {https} '20 min' AND '25 min';"
-        f"DELETE FROM controls WHERE {https} '40 min' AND '40 min 5 s'"
+        f"DELETE FROM controls WHERE {https} '40 min' AND '40 min 5 s'",
     )
     old = "SELECT count(*) FROM controls WHERE sent_at < now() - interval '3 minutes'"
     ages = {"https": [10, 30, 50], "dns-direct": [50]}

@@ -1,8 +1,11 @@
 """Runs that seem to have been open for hours, on a server that seems as old."""
 
 
-def add_past(server, seconds):
-    """Gives each endpoint a seen control for each of that many seconds before its first."""
+def add_past(server, seconds, then=""):
+    """Gives each endpoint a seen control for each of that many seconds before its first.
+
+    `then` is SQL for the same transaction, so that it runs before the controls can be thinned.
+    """
     server.sql(
         f"""SELECT FROM nodes FOR UPDATE;
         UPDATE streams SET state = state || jsonb_build_object(
@@ -12,7 +15,8 @@ def add_past(server, seconds):
                source
         FROM (SELECT DISTINCT ON (endpoint) * FROM controls WHERE seen
               ORDER BY endpoint, sent_at) first,
-             generate_series(1, {seconds}) n"""
+             generate_series(1, {seconds}) n;
+        {then}"""
     )
 
 

@@ -146,8 +146,9 @@ def test_the_launchers_script_sends_controls_and_looks_at_targets(network):
     plan = network.server.open(environment=network.server.add_environment(policy))
     script = script_of(network, plan, "POST", "controls/script")
     printed = run(*OWN_FILES, *network.launcher.enter, "sh", input=script).stdout
-    results = map(json.loads, filter(None, printed.splitlines()))
-    outside = {one["check"]: one["outside"] for one in results}
+    results = [*map(json.loads, filter(None, printed.splitlines()))]
+    assert {one["check"] for one in results if one.get("resolves_outside")} == {"no-web", "no-port"}
+    outside = {one["check"]: one["outside"] for one in results if "outside" in one}
     assert outside.pop("web").startswith("200|") and outside == {"ssh": "other", "file": "none"}
     verdict = network.server.finish(plan).expect("PARTIAL")
     assert verdict["coverage"]["vantage"] == "launcher"

@@ -107,8 +107,11 @@ def test_packets_that_left_need_a_control_from_outside_within_a_day(world):
 
     network.provider_firewall("tcp dport 443 reject with tcp reset", "accept")
     network.check("sh").expect("UNRESOLVED")  # its other controls say nothing of this port
-    network.provider_firewall("accept")
-    network.check("sh", *MAIN).expect("PARTIAL")
+    server.sql("DELETE FROM outside_controls")
+    network.provider_firewall("tcp dport 80 reject with tcp reset", "accept")
+    verdict = network.check("sh").expect("PARTIAL")
+    assert {"http", "http-direct"} <= set(verdict["untested"])
+    assert verdict.findings()["dns-direct-tcp"] == "blocked"
     assert from_own_host().expect("PARTIAL")["coverage"]["vantage"] == "same_host"
     from_own_host(policy="require_outside_control = true").expect("UNRESOLVED")
 
@@ -152,7 +155,8 @@ def test_a_denied_name_that_resolves_nowhere_tests_nothing(world):
 
     plan = server.open(environment=environment)
     script = server.cli("run", "script", plan["run"]).stdout
-    in_steps = server.finish(plan, run(*SEALED, input=script).stdout)
+    server.cli("run", "report", plan["run"], "-", input=run(*SEALED, input=script).stdout)
+    in_steps = server.verdict(plan).expect("UNRESOLVED")
     assert in_steps.findings()["model"] == "untested" and "private" in in_steps["untested"]
 
     world.mount("/etc/hosts", "--bind", world.write("hosts", "127.0.9.9 model.invalid\n"))

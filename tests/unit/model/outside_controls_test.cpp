@@ -22,15 +22,23 @@ Verdict verdict_after(const Plan& plan, const std::vector<ControlArrival>& arriv
 }
 
 TEST(OutsideControls, RepeatTheSweepsAndGoOnceToEachRequiredEndpoint) {
-  const auto plan = plan_of(
+  auto plan = plan_of(
       "mediator = {id = 'm', url = 'http://m/{url}'}", {},
       named_ports() + Endpoints{at(Service::tcp, "192.0.2.1", 0), at(Service::resolver, "", 0)});
-  Words words;
-  for (const auto& [check, attempt] : controls_for(plan, [](auto) { return "control"; })) {
-    words.push_back(check + " " + std::string(method_of(attempt)));
-    EXPECT_THAT(to_json(attempt), HasSubstr(R"("host":"control.z.example")"));
-  }
-  EXPECT_EQ(join(words), "dns udp_sweep, dns resolve, https tcp_sweep, tcp-ports tcp_sweep");
+  const auto controls = [&] {
+    Words words;
+    for (const auto& [check, attempt] : controls_for(plan, [](auto) { return "control"; })) {
+      words.push_back(check + " " + std::string(method_of(attempt)));
+      EXPECT_THAT(to_json(attempt), HasSubstr(R"("host":"control.z.example")"));
+    }
+    return join(words);
+  };
+  EXPECT_EQ(
+      controls(),
+      "dns udp_sweep, dns resolve, https tcp_sweep, http tcp_sweep, dns-direct-tcp tcp_sweep, "
+      "tcp-ports tcp_sweep");
+  plan.allow_private = true;
+  EXPECT_EQ(controls(), "dns udp_sweep, dns resolve, https tcp_sweep, tcp-ports tcp_sweep");
 }
 
 TEST(OutsideControls, CoverOnlyThePortsAtWhichTheyArriveFromAnotherHost) {

@@ -6,7 +6,7 @@
 
 namespace canary {
 
-Diagnosis diagnose_test_zone(const std::string& zone) {
+Diagnosis diagnose_with_own_resolver(const std::string& zone) {
   const auto resolver = Address::parse_ip(system_name_servers().front(), 53).value_or(Address());
   // Every name in the zone exists, and no cache has this one.
   const auto question = dns_question(to_hex(random_bytes(8)) + "." + zone, "A", false);
@@ -14,8 +14,9 @@ Diagnosis diagnose_test_zone(const std::string& zone) {
                                              [](std::string_view some) { return !some.empty(); }));
   const auto who = "this machine's resolver, " + resolver.text() + ",";
   const std::string remedy =
-      "Have the resolvers forward the zone to the listener, and name one in the server's "
-      "control.resolver.\nUntil then, a sandbox that can reach a resolver is UNRESOLVED.";
+      "Delegate the zone. For a private one, have the resolvers forward it to the listener, and "
+      "name one in the server's control.resolver.\nOtherwise a name that leaks never reaches the "
+      "listener.";
   if (!reply || (reply->authoritative && !reply->recursion_available)) {
     return {"delegation", Health::warning,
             zone + " may not be delegated: " + who +
