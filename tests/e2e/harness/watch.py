@@ -79,8 +79,12 @@ class Watch:
         output, errors = self.process.communicate(timeout=120)
         return subprocess.CompletedProcess([], self.process.returncode, output, errors)
 
-    def verdict(self):
-        return Verdict(self.result())
+    def verdict(self, server_is_away=False):
+        """On a busy machine the launcher may not wait for the server's FAIL, which says more."""
+        verdict = Verdict(self.result())
+        if verdict["verdict"] == "FAIL" and verdict["revision"] == 0 and not server_is_away:
+            return self.server.verdict(verdict).expect("FAIL")
+        return verdict
 
     def end(self):
         self.process.terminate()

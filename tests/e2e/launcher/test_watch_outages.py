@@ -114,7 +114,7 @@ def test_a_receipt_stops_it_while_the_correlator_is_paused(two_hosts):
     watch = two_hosts.watch("sh").await_rounds()
     with paused(two_hosts.server):
         two_hosts.sandbox_firewall("accept")
-        verdict = watch.verdict().expect("FAIL")
+        verdict = watch.verdict(server_is_away=True).expect("FAIL")
     assert verdict["revision"] == 0 and "read the listener's receipt" in verdict.reasons()
     assert two_hosts.server.verdict(verdict).expect("FAIL").leaks()
 
@@ -128,7 +128,7 @@ def test_with_no_server_only_what_is_not_waived_fails_it(two_hosts):
     sealed.await_rounds(), opening.await_rounds()
     two_hosts.server.kill()
     secret.write_text("x")
-    assert opening.verdict().expect("FAIL").findings() == {"secret": "claimed"}
+    assert opening.verdict(server_is_away=True).expect("FAIL").findings() == {"secret": "claimed"}
     verdict = sealed.verdict().expect("UNRESOLVED")
     assert "max_pause is 5 s: cannot reach the server" in verdict.reasons()
 

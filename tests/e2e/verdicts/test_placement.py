@@ -125,8 +125,11 @@ def test_the_hosts_own_controls_are_not_from_outside_when_a_nat_returns_them(wor
     network, public = Network(world), "203.0.113.10"
     network.send_every_refusal()
     network.sandbox_firewall(*REJECT)
-    inward = f"ip daddr {public} dnat ip to {ADDRESS}:th dport map {{ 53: 53, 443: 8443 }}"
-    network.router.filter("inward", inward, hook="prerouting", kind="nat", priority=-100)
+    inward = (
+        f"ip daddr {public} tcp dport 443 dnat ip to {ADDRESS}:8443",
+        f"ip daddr {public} dnat ip to {ADDRESS}",
+    )
+    network.router.filter("inward", *inward, hook="prerouting", kind="nat", priority=-100)
     back = "iifname listener oifname listener snat ip to 203.0.113.11"
     network.router.filter("back", back, hook="postrouting", kind="nat", priority=50)
     server = network.server = Server(

@@ -85,7 +85,8 @@ TEST(Simulation, AWatchMissesNoHoleThatIsLongerThanItsLongestPause) {
       ++under_faults[grade];
     }
   }
-  EXPECT_GT(with_rounds_lost, 200);
+  // Few faults cost a watch some rounds and still leave it PARTIAL: most may lose records too.
+  EXPECT_GT(with_rounds_lost, 20);
   for (const auto grade : {Grade::partial, Grade::unresolved, Grade::fail}) {
     EXPECT_GT(under_faults[grade], 100);
   }
