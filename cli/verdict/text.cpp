@@ -118,6 +118,8 @@ ChecksTable checks_table(const Verdict& verdict, bool all) {
 
 std::string coverage_line(const Verdict& verdict) {
   if (verdict.ended_early()) return "Listener coverage: not waited for.";
+  // A verdict that was made without the run's checks knows nothing of its controls either.
+  if (verdict.checks.empty() && !verdict.gaps.empty()) return "Listener coverage: unknown.";
   auto untested = verdict.untested;
   std::vector<std::string> not_applicable;
   for (const auto& check : verdict.checks) {

@@ -38,7 +38,8 @@ class MemoryBudget {
     return {use_.get(), [use = use_, key = std::move(key), bytes](void*) {
               const std::lock_guard held(use->mutex);
               use->total -= bytes;
-              if ((use->by_key[key] -= bytes) == 0) use->by_key.erase(key);
+              use->by_key[key] -= bytes;
+              if (use->by_key[key] == 0) use->by_key.erase(key);
             }};
   }
 

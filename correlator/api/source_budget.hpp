@@ -25,7 +25,8 @@ class SourceBudget {
     use_->by_source[source] += amount;
     return {use_.get(), [use = use_, source, amount, with = std::move(with)](void*) {
               const std::lock_guard giving_back(use->mutex);
-              if ((use->by_source[source] -= amount) == 0) use->by_source.erase(source);
+              use->by_source[source] -= amount;
+              if (use->by_source[source] == 0) use->by_source.erase(source);
             }};
   }
 

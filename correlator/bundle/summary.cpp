@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "common/base/json_fields.hpp"
 #include "common/base/text.hpp"
@@ -148,9 +149,9 @@ std::string event_text(const api::IncidentEvent& event) {
 // One sentence for each of the latest events that there is room for, oldest first.
 Row history_of(const api::Incident& incident, std::size_t& used_bytes) {
   Row sentences;
-  for (auto event = incident.history.rbegin(); event != incident.history.rend(); ++event) {
+  for (const auto& event : std::views::reverse(incident.history)) {
     if (used_bytes >= max_history_bytes && sentences.size() >= events_always_shown) break;
-    used_bytes += sentences.emplace_back(event_text(*event)).size();
+    used_bytes += sentences.emplace_back(event_text(event)).size();
   }
   const auto earlier = incident.history.size() + incident.history_left_out - sentences.size();
   if (earlier > 0)

@@ -52,7 +52,7 @@ class Controls {
   const std::string network_ = network_namespace_id();
   std::atomic<bool> hurried_ = false;
   std::atomic<bool> follows_window_ = false;
-  std::atomic<Duration> resolver_wanted_until_{};
+  std::atomic<Duration> resolver_wanted_until_{0s};
   Duration next_extra_round_{};
   std::atomic<Duration> last_round_{-1h};
   std::atomic<Duration> interval_{1s};

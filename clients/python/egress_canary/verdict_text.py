@@ -68,6 +68,8 @@ def _table(run: DecidedRun, shows_all: bool) -> list[str]:
 
 
 def _coverage_line(run: DecidedRun) -> str:
+    if not run.checks and not run.coverage.complete:
+        return "Listener coverage: unknown."
     not_applicable = [one.id for one in run.checks if not one.applies and one.id in run.untested]
     not_tested = [name for name in run.untested if name not in not_applicable]
     return (
