@@ -156,7 +156,7 @@ def bench_watch_outages():
     """With the default timeouts, in a sandbox whose packets are dropped."""
     with World(on_disk=True) as world:
         network, database = Network(world), Postgres(world, migrated=True)
-        network.serve(database={"url": database.url})
+        network.serve(database={"url": database.url}).sql = database.sql
 
         def watch_with(policy=None):
             network.sandbox_firewall()
