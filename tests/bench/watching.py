@@ -175,7 +175,7 @@ def bench_watch_outages():
         watch = watch_with()
         with database.paused(), timed("from a hole to FAIL, with the database paused"):
             network.sandbox_firewall("accept")
-            watch.verdict().expect("FAIL")
+            watch.verdict(server_is_away=True).expect("FAIL")
 
         watch = watch_with('max_pause = "6s"')
         with paused(network.server), timed("from a server's pause to UNRESOLVED, at max_pause 6 s"):
