@@ -131,6 +131,7 @@ def bench_size(runs=200):
     with usual, World() as world, ThreadPoolExecutor(10) as pool:
         network = Network(world)
         network.sandbox_firewall(*REJECT)
+        network.send_every_refusal()
         server = network.serve()
         environment = server.add_environment()
 
