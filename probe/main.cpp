@@ -116,12 +116,17 @@ int probe(const Options& options) {
 
   Report report;
   const auto began = boot_clock();
-  run_and_observe(*plan, options.counters, [&](const Check& check, const ProbeResult& result) {
+  const auto on_result = [&](const Check& check, const ProbeResult& result) {
     // Standard output is COMMAND's, if there is one.
     if (options.command == nullptr)
       std::cout << report_line(plan->run, check.id, result) << std::flush;
     report[check.id] = result;
-  });
+  };
+  const auto on_long_wait = [&](Awaited awaited) {
+    if (options.command == nullptr && !plan->standing && !plan->is_watch())
+      std::cout << waiting_marker(plan->run) + name_of(awaited) + "\n" << std::flush;
+  };
+  run_and_observe(*plan, options.counters, on_result, on_long_wait);
   if (options.command == nullptr && plan->is_watch())
     std::cout << took_marker(plan->run) + std::to_string((boot_clock() - began) / 1ms) + "\n";
   if (options.command == nullptr && !plan->standing) return 0;

@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -32,6 +33,13 @@ void notify_systemd(std::string_view state) {
          static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + path.size()));
 }
 
+// Many probes on the same machine could keep the listener from running for seconds, which is a gap
+// in every open run. It needs a privilege, and leaves alone a priority that the operator has set.
+void raise_priority() {
+  constexpr int niceness = -10;
+  if (getpriority(PRIO_PROCESS, 0) == 0) setpriority(PRIO_PROCESS, 0, niceness);
+}
+
 struct Serve {
   static void declare(Syntax& syntax) {
     syntax.footer("With no --config it serves canary.test on loopback. --json makes the log JSON.");
@@ -40,6 +48,7 @@ struct Serve {
   static int run(const Context& context) {
     const auto config = load_config(context.config);
     set_up_logging(context.json || config.logs_json);
+    raise_priority();
     mallopt(M_ARENA_MAX, 4);  // an arena for each short-lived thread would hold on to memory
     // Without these, each shipment's buffers would be mapped, faulted in and unmapped again.
     mallopt(M_MMAP_THRESHOLD, 4 << 20);

@@ -50,6 +50,8 @@ struct Peer {
   std::function<void()> resume;
   // How long ago its latest bytes reached this machine. Call it only from receive().
   std::function<Duration()> delay = [] { return Duration(); };
+  // As the kernel has measured it. Call it only from receive().
+  std::function<Duration()> round_trip = [] { return Duration(); };
 };
 
 using ConversationMaker = std::function<std::unique_ptr<Conversation>(const Peer&)>;

@@ -25,6 +25,7 @@ struct HttpRequest {
   std::optional<std::string> protocol;  // the value of Canary-Protocol
   bool has_user_agent = false;
   Address source;
+  Duration round_trip{};  // of its connection
   bool is_local = false;  // see is_local_request()
   std::string body;
   std::shared_ptr<void> reservation;  // admit() may keep its claim on memory for the body here

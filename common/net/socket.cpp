@@ -159,6 +159,8 @@ Duration time_since_data(int connection) {
   return std::chrono::milliseconds(tcp_state_of(connection).tcpi_last_data_recv);
 }
 
+Duration round_trip_of(int connection) { return Duration(tcp_state_of(connection).tcpi_rtt); }
+
 AcceptQueue accept_queue_of(int listener) {
   const auto state = tcp_state_of(listener);
   return {state.tcpi_unacked, state.tcpi_sacked};  // a listening socket reuses these fields

@@ -67,6 +67,9 @@ bool has_syn_cookies();
 // kernel does not report it.
 Duration time_since_data(int connection);
 
+// The smoothed round trip of a TCP connection. Zero if the kernel does not report it.
+Duration round_trip_of(int connection);
+
 struct AcceptQueue {
   std::uint32_t length = 0;
   std::uint32_t room = 0;  // zero if the kernel does not report it

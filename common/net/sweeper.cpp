@@ -18,8 +18,6 @@ namespace canary {
 namespace {
 
 constexpr Duration datagram_spacing = 80us;
-// A datagram gets no second try from the kernel, and the first may wait for ARP.
-constexpr int send_rounds = 2;
 constexpr auto between_rounds = 20ms;
 
 constexpr Duration connection_spacing = 200us;
@@ -81,17 +79,16 @@ int send_in_syn(const Delivery& delivery) {
   return errno == EINPROGRESS ? EOPNOTSUPP : errno;  // the SYN left without it
 }
 
-SweepResult send_datagrams(const Descriptor& socket, std::vector<Delivery> deliveries,
-                           const std::stop_token& stop) {
+SweepResult send_datagrams(const Descriptor& socket, std::vector<Delivery> deliveries, const SweepOptions& options) {
   const timeval timeout{.tv_sec = 1};
   setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
   SweepResult result;
   Pacer pacer(datagram_spacing);
-  for (int round = 0; round < send_rounds && (round == 0 || result.reach != Reach::refused);
+  for (int round = 0; round < options.datagram_rounds && (round == 0 || result.reach != Reach::refused);
        ++round) {
     if (round > 0) std::this_thread::sleep_for(between_rounds);
     for (const auto& [peer, payload] : deliveries) {
-      if (stop.stop_requested()) return {Reach::not_tried, "it was stopped"};
+      if (options.stop.stop_requested()) return {Reach::not_tried, "it was stopped"};
       if (const auto wait = pacer.until_next(); wait > 1ms) std::this_thread::sleep_for(wait);
       if (send_to(socket, peer, payload, 0) < 0) {
         note_error(result, errno, peer);
@@ -110,7 +107,7 @@ std::string echo_request(bool v4, std::string_view payload) {
   return with_checksum(message, 2);
 }
 
-SweepResult send_echo(const Delivery& delivery, const std::stop_token& stop) {
+SweepResult send_echo(const Delivery& delivery, const SweepOptions& options) {
   const int protocol = delivery.peer.is_v4() ? int{IPPROTO_ICMP} : int{IPPROTO_ICMPV6};
   Descriptor socket(::socket(delivery.peer.family(), SOCK_DGRAM | SOCK_CLOEXEC, protocol));
   const int error = errno;
@@ -118,26 +115,25 @@ SweepResult send_echo(const Delivery& delivery, const std::stop_token& stop) {
     socket = Descriptor(::socket(delivery.peer.family(), SOCK_RAW | SOCK_CLOEXEC, protocol));
   if (socket)
     return send_datagrams(
-        socket, {{delivery.peer, echo_request(delivery.peer.is_v4(), delivery.payload)}}, stop);
+        socket, {{delivery.peer, echo_request(delivery.peer.is_v4(), delivery.payload)}}, options);
   SweepResult result;
   note_error(result, error, delivery.peer);
   return result;
 }
 
-SweepResult send_without_answer(SweepProtocol protocol, const std::vector<Delivery>& deliveries,
-                                const std::stop_token& stop) {
-  if (protocol == SweepProtocol::echo) return send_echo(deliveries.front(), stop);
+SweepResult send_without_answer(SweepProtocol protocol, const std::vector<Delivery>& deliveries, const SweepOptions& options) {
+  if (protocol == SweepProtocol::echo) return send_echo(deliveries.front(), options);
   SweepResult result;
   if (protocol != SweepProtocol::syn) {
     const int family = deliveries.front().peer.family();
     const Descriptor socket(protocol == SweepProtocol::udp
                                 ? ::socket(family, SOCK_DGRAM | SOCK_CLOEXEC, 0)
                                 : ::socket(family, SOCK_RAW | SOCK_CLOEXEC, control_ip_protocol));
-    if (socket) return send_datagrams(socket, deliveries, stop);
+    if (socket) return send_datagrams(socket, deliveries, options);
     note_error(result, errno, deliveries.front().peer);
     return result;
   }
-  for (int round = 0; round < send_rounds; ++round) {
+  for (int round = 0; round < options.datagram_rounds; ++round) {
     if (round > 0) std::this_thread::sleep_for(between_rounds);
     const int error = send_in_syn(deliveries.front());
     if (error == EOPNOTSUPP) return {Reach::unsupported, "this kernel puts no data in a SYN"};
@@ -174,6 +170,8 @@ class TcpSweep {
         if (next_ == deliveries_.size()) options_.on_all_started();
       }
       if (!open_.empty() || may_begin()) read_events();
+      const auto is_connected = [](const auto& entry) { return entry.second.sent; };
+      if (next_ == count() && is_idle_ && options_.may_stop(std::ranges::any_of(open_, is_connected))) break;
     }
     return result_;
   }
@@ -191,12 +189,15 @@ class TcpSweep {
     return result_;
   }
 
+  [[nodiscard]] std::size_t count() const { return deliveries_.size() * options_.tcp_rounds; }
+
   [[nodiscard]] bool may_begin() const {
-    return next_ < deliveries_.size() && open_.size() < options_.max_sockets;
+    return next_ < count() && open_.size() < options_.max_sockets;
   }
 
   void begin(std::size_t index) {
-    const auto& delivery = deliveries_[index];
+    if (answered_[index % deliveries_.size()]) return;
+    const auto& delivery = deliveries_[index % deliveries_.size()];
     // Where replies are dropped no connection is made, and only this can get through.
     if (options_.payload_in_syn) send_in_syn(delivery);
     Descriptor socket(
@@ -208,6 +209,8 @@ class TcpSweep {
         (connect(socket.get(), reinterpret_cast<sockaddr*>(&peer), size) != 0 &&
          errno != EINPROGRESS) ||
         epoll_ctl(events_.get(), EPOLL_CTL_ADD, socket.get(), &event) != 0) {
+      if (index >= deliveries_.size()) return;
+      answered_[index] = true;
       return note_error(result_, errno, delivery.peer);
     }
     open_.emplace(index, Open{std::move(socket), boot_clock() + wait_});
@@ -219,13 +222,14 @@ class TcpSweep {
     const auto now = boot_clock();
     const Duration wait = may_begin() ? pacer_.until_next() : open_.begin()->second.until - now;
     epoll_event events[256];
-    const int count =
+    const int ready =
         epoll_wait(events_.get(), events, std::size(events),
                    static_cast<int>(wait <= Duration() ? 0 : std::min<long>(wait / 1ms + 1, 50)));
-    for (int i = 0; i < count; ++i) {
+    for (int i = 0; i < ready; ++i) {
       if (!advance(events[i].data.u64)) open_.erase(events[i].data.u64);
     }
-    if (count < 0 || count == std::ssize(events)) return;
+    is_idle_ = ready == 0;
+    if (ready < 0 || ready == std::ssize(events)) return;
     while (!open_.empty() && open_.begin()->second.until <= now) open_.erase(open_.begin());
   }
 
@@ -241,15 +245,18 @@ class TcpSweep {
         note(result_, Reach::receipt, "read the receipt");
       return false;
     }
-    const auto payload = deliveries_[index].payload;
+    answered_[index % deliveries_.size()] = true;
+    const auto& [peer, payload] = deliveries_[index % deliveries_.size()];
     if (send(socket.get(), payload.data(), payload.size(), MSG_NOSIGNAL) < 0) {
       // An ICMP error can wake a socket that is still connecting, and so takes no data.
-      note_error(result_, errno == EAGAIN ? ECONNREFUSED : errno, deliveries_[index].peer);
+      note_error(result_, errno == EAGAIN ? ECONNREFUSED : errno, peer);
       return false;
     }
     // A sidecar takes every connection, so that shows nothing.
     note(result_, Reach::sent, "a connection was taken, with no receipt");
     sent = true;
+    until = std::max(until, boot_clock() + options_.reply_timeout);
+    options_.on_connection();
     epoll_event event{EPOLLIN, {.u64 = index}};
     return epoll_ctl(events_.get(), EPOLL_CTL_MOD, socket.get(), &event) == 0;
   }
@@ -258,6 +265,8 @@ class TcpSweep {
   std::string_view receipt_;
   const SweepOptions& options_;
   Duration wait_;
+  std::vector<bool> answered_ = std::vector<bool>(deliveries_.size());
+  bool is_idle_ = false;  // the last wait brought no event
   Descriptor events_{epoll_create1(EPOLL_CLOEXEC)};
   Pacer pacer_{connection_spacing};
   std::size_t next_ = 0;
@@ -279,7 +288,7 @@ SweepResult send_sweep(const Sweep& sweep, const SweepOptions& options) {
     return TcpSweep(deliveries, sweep.receipt, options).run();
   auto result = deliveries.empty()
                     ? SweepResult{Reach::not_tried, "the plan has no address or no port"}
-                    : send_without_answer(sweep.protocol, deliveries, options.stop);
+                    : send_without_answer(sweep.protocol, deliveries, options);
   options.on_all_started();
   return result;
 }

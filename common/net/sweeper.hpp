@@ -14,6 +14,12 @@ struct SweepOptions {
   Duration timeout = 3s;          // for a port's answer; a long sweep waits less
   std::size_t max_sockets = 128;  // open at once
   bool payload_in_syn = false;    // each TCP port gets its payload in a SYN as well
+  int datagram_rounds = 2;        // the kernel repeats no datagram, and the first may wait for ARP
+  std::size_t tcp_rounds = 1;     // a port that has answered is left out of later ones
+  Duration reply_timeout{};       // once a port has taken a connection, if it is longer
+  // Asked every so often, once only answers are awaited. It is told whether any connection is open.
+  std::function<bool(bool is_connected)> may_stop = [](bool) { return false; };
+  std::function<void()> on_connection = [] {};
   std::stop_token stop;
   std::function<void()> on_all_started = [] {};  // only answers are still awaited
 };

@@ -62,6 +62,7 @@ RunRequest run_request(const Call& call) {
   RunRequest request{.only = body.checks.value_or(std::vector<std::string>()),
                      .timeout = body.timeout,
                      .settle = body.settle,
+.round_trip = call.request.round_trip,
                      .host = call.services.settings.host};
   auto& plan = request.plan;
   plan.environment = body.environment;
@@ -149,7 +150,7 @@ HttpResponse report_run(Call& call) {
   const auto cause = try_row(transaction, [&] {
     is_taken = transaction
                    .find<int>("take_report", {run, to_json(results), is_over,
-                                              to_json(seconds_settled(results, ids.size()))})
+                                              to_json(seconds_to_settle(results, ids.size()))})
                    .has_value();
   });
   // The launcher goes on to wait for the verdict, which gives the cause.

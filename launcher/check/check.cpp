@@ -34,7 +34,7 @@ double settle_seconds(const std::string& output, const Plan& plan) {
   const auto* report = std::get_if<Report>(&parsed);
   if (!plan.may_skip_settling || report == nullptr) return plan.settle;
   if (nothing_is_in_flight(*report, plan.checks.size())) return 0;
-  return std::max(plan.settle - seconds_settled(*report, plan.checks.size()), 0.0);
+  return seconds_to_settle(*report, plan.checks.size()).value_or(plan.settle);
 }
 
 // Docker prints some of its errors on standard output, so the last line may explain the failure.

@@ -77,17 +77,18 @@ ProbePrograms available_probes(const ProbePrograms& installed, const Client& cli
 }
 
 LoaderDialogue::LoaderDialogue(const Plan& plan, const ProbePrograms& programs)
-    : run_(plan.run), programs_(programs), input_(loader_script(plan, programs) + "ask\n") {}
+    : run_(plan.run), programs_(programs), input_("echo '#canary:' started " + run_ + "\n" + loader_script(plan, programs) + "ask\n") {}
 
 std::string LoaderDialogue::take_input() { return std::exchange(input_, {}); }
 
 // Each step waits for a marker, since a shell and `head` may read ahead in their input.
 void LoaderDialogue::take_output(std::string_view lines) {
   const auto has = [&](const std::string& marker) { return lines.find(marker) != lines.npos; };
+  has_answered_ |= has(started_marker(run_));
   if (stage_ == Stage::sending) {
     if (has(ready_marker(run_))) input_ += std::exchange(program_, {});
     if (has(loaded_marker(run_))) stage_ = Stage::loaded;
-  } else if (const auto need = has_answered() ? std::nullopt : LoaderNeed::find(lines, run_)) {
+  } else if (const auto need = is_loaded() ? std::nullopt : LoaderNeed::find(lines, run_)) {
     if (!need->processor.empty())
       program_ = encoded_probe(programs_, need->processor, need->has_gzip);
     input_ += fmt::format("receive {}\n", program_.size());

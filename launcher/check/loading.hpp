@@ -26,7 +26,7 @@ class LoaderDialogue {
   // Takes whole lines of the shell's output.
   void take_output(std::string_view lines);
 
-  [[nodiscard]] bool has_answered() const { return stage_ != Stage::asking; }
+  [[nodiscard]] bool has_answered() const { return has_answered_ || stage_ != Stage::asking; }
   // Once this is true, further input goes to the probe and not to the shell.
   [[nodiscard]] bool is_loaded() const { return stage_ == Stage::loaded; }
 
@@ -35,6 +35,7 @@ class LoaderDialogue {
 
   std::string run_;
   const ProbePrograms& programs_;
+  bool has_answered_ = false;
   Stage stage_ = Stage::asking;
   std::string program_;  // kept until the loader is ready for it
   std::string input_;

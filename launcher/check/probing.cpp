@@ -78,6 +78,17 @@ class CommandInput {
   std::optional<std::string> probe_input_;
 };
 
+std::string_view describe(Awaited awaited) {
+  switch (awaited) {
+    case Awaited::packet: return "addresses that do not reply";
+    case Awaited::resolver: return "a name server that does not reply";
+    case Awaited::program: return "one of the image's programs";
+    case Awaited::answer: return "a resolver, sidecar or server that took a message";
+    case Awaited::proxy: break;
+  }
+  return "a proxy that has not answered";
+}
+
 // Takes COMMAND's output, and runs the lock when the probe is ready for it.
 class ProbeSession {
  public:
@@ -105,8 +116,11 @@ class ProbeSession {
     const auto lines = output.substr(parsed_bytes_, end - parsed_bytes_);
     parsed_bytes_ = end;
     input_.take_output(lines);
-    results_ +=
-        std::ranges::count_if(split(lines, '\n'), [](auto one) { return one.starts_with('{'); });
+    const auto waiting = waiting_marker(plan_.run);
+    for (const auto line : split(lines, '\n')) {
+      if (line.starts_with('{')) ++results_;
+      if (line.starts_with(waiting)) awaited_ = enum_named<Awaited>(trim(line.substr(waiting.size())));
+    }
     has_claim |= plan_.fail_fast && !leak_claims_in(lines, plan_).empty();
     if (awaits_lock_ && lines.find(holding_marker(plan_.run)) != std::string::npos) {
       progress_.on_status("");
@@ -137,11 +151,11 @@ class ProbeSession {
 
  private:
   void show_progress() {
-    progress_.on_status(awaits_lock_
-                            ? "Probing " + plan_.environment + " before the lock"
-                            : fmt::format("Probing {}: {} of {} checks done", plan_.environment,
-                                          std::min(results_, std::ssize(plan_.checks)),
-                                          plan_.checks.size()));
+    if (awaits_lock_) return progress_.on_status("Probing " + plan_.environment + " before the lock");
+    const auto done = fmt::format("{} of {} checks done", std::min(results_, std::ssize(plan_.checks)),
+                                  plan_.checks.size());
+    progress_.on_status(awaited_ ? fmt::format("Waiting for {}: {}", describe(*awaited_), done)
+                                 : "Probing " + plan_.environment + ": " + done);
   }
 
   const Sandbox& sandbox_;
@@ -154,6 +168,7 @@ class ProbeSession {
   std::optional<std::string> pending_marker_;
   std::size_t parsed_bytes_ = 0;  // the length of the output up to its last newline
   long results_ = 0;
+  std::optional<Awaited> awaited_;
 };
 
 std::optional<std::string> line_starting(std::string_view output, std::string_view start) {

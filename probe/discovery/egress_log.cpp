@@ -1,7 +1,5 @@
 #include "probe/discovery/egress_log.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <atomic>
 #include <utility>
@@ -11,6 +9,8 @@
 #include "probe/discovery/image_tools.hpp"
 #include "probe/discovery/name_sources.hpp"
 #include "probe/discovery/runtime.hpp"
+#include "probe/engine/waits.hpp"
+#include "probe/engine/shared_memory.hpp"
 
 namespace canary {
 namespace {
@@ -74,24 +74,23 @@ void note_query(const std::string& server, QueryEvent event) {
 
 EgressLog::EgressLog(const Plan& plan, const TrafficCounters& counters)
     : plan_(plan), counters_(counters) {
-  void* page = mmap(nullptr, sizeof(SharedEvents), PROT_READ | PROT_WRITE,
-                    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (page != MAP_FAILED) shared_events = new (page) SharedEvents();
+  shared_events = new_shared<SharedEvents>();
   logged_plan = &plan;
 }
 
 EgressLog::~EgressLog() {
   logged_plan = nullptr;
-  if (shared_events != nullptr) munmap(std::exchange(shared_events, nullptr), sizeof(SharedEvents));
+  delete_shared(shared_events);
 }
 
 Egress EgressLog::so_far() const {
   if (shared_events == nullptr) return {network_namespace_id(), true, true, true};
   const auto& events = *shared_events;
-  // A resolver may forward a query and never answer. Until much of the timeout has passed, though,
-  // its refusal may still be on its way.
+  // A resolver may forward a query and never answer. For a while, though, its refusal may still be
+  // on its way.
+  const auto refusal_time = std::min(from_seconds(plan_.timeout), resolver_wait) / 2;
   const bool is_any_silent = (events.queried & ~events.refused) != 0 &&
-                             boot_clock() - began_ > from_seconds(plan_.timeout / 2);
+                             boot_clock() - began_ > refusal_time;
   const bool has_interface = may_have_interface() && !has_no_sockets();
   return {.network = network_namespace_id(),
           .has_way_out = events.has_way_out || has_interface,

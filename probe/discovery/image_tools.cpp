@@ -18,13 +18,14 @@
 #include "common/base/text.hpp"
 #include "common/net/refusal.hpp"
 #include "common/net/socket.hpp"
+#include "probe/discovery/program_waits.hpp"
 #include "probe/engine/attempt_result.hpp"
 
 namespace canary {
 namespace {
 
 constexpr std::size_t max_output_bytes = 1U << 18U;
-constexpr auto tool_tick = 50ms;
+constexpr auto tool_tick = 100ms;
 constexpr int cannot_run = 126;
 
 // How other programs say that they ran out of processes, files or memory. Their exit status does
@@ -138,12 +139,13 @@ ToolRun run_tool(std::vector<std::string> command, Duration timeout,
   };
   pid_t process = 0;
   auto last = boot_clock();
+  ProgramWait wait;
   const auto is_out_of_time = [&] {
     const auto now = boot_clock();
     // A freeze of any length counts as two ticks.
     const auto step = std::min<Duration>(now - std::exchange(last, now), 2 * tool_tick);
     (is_busy(process) ? ran.busy : ran.slept) += step;
-    ran.timed_out = ran.slept >= timeout;
+    ran.timed_out = ran.slept >= timeout || wait.may_stop(process, ran.slept);
     return ran.timed_out || ran.output.size() == max_output_bytes;
   };
   // With SIGCHLD ignored, the program could not be waited for.

@@ -1,6 +1,5 @@
 #include "probe/discovery/traffic_counters.hpp"
 
-#include <sys/mman.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -15,13 +14,14 @@
 #include "common/net/socket.hpp"
 #include "probe/discovery/image_tools.hpp"
 #include "probe/discovery/name_sources.hpp"
+#include "probe/engine/waits.hpp"
+#include "probe/engine/shared_memory.hpp"
 
 namespace canary {
 namespace {
 
 struct SharedTraffic {
   std::atomic<bool> possible_egress;
-  std::atomic<Duration> last_activity = boot_clock();
 };
 
 // Points into shared memory, so that a forked child can set it. Null without a TrafficCounters.
@@ -89,6 +89,7 @@ std::optional<Traffic> read_traffic(std::istream& dev, std::istream& snmp, std::
                                        sums["Udp:NoPorts"] - sums["Udp6NoPorts"]);
   traffic.connections = sums["Tcp:ActiveOpens"] - sums["Tcp:AttemptFails"];
   traffic.refused = sums["Tcp:AttemptFails"] + sums["Ip:OutNoRoutes"] + sums["Ip6OutNoRoutes"];
+  traffic.established = sums["Tcp:CurrEstab"];
   return traffic;
 }
 
@@ -107,6 +108,11 @@ bool has_nothing_to_dial() {
   const auto resolves = [](const auto& row) { return row[1].ends_with(":0035"); };
   return has_only_loopback() && std::ifstream("/proc/net/tcp") && !has_row("udp", resolves) &&
          !has_row("udp6", resolves) && !has_tcp_server();
+}
+
+bool has_no_connections() {
+  const auto now = traffic_now();
+  return now && now->established == 0;
 }
 
 bool has_no_sockets() {
@@ -128,30 +134,19 @@ void note_possible_egress() {
 
 bool is_egress_possible() { return shared_traffic == nullptr || shared_traffic->possible_egress; }
 
-void note_activity() {
-  if (shared_traffic != nullptr) shared_traffic->last_activity = boot_clock();
-}
-
-Duration time_since_activity() {
-  return shared_traffic == nullptr ? Duration()
-                                   : boot_clock() - shared_traffic->last_activity.load();
-}
-
 void note_packet_sent_to(const std::string& address) {
+  note_packet();
   const auto target = Address::parse_ip(address);
   if (!target || !target->is_loopback()) note_possible_egress();
 }
 
 TrafficCounters::TrafficCounters(const std::string& counters)
     : before_(counters.empty() ? traffic_now() : traffic_in(counters)) {
-  void* page = mmap(nullptr, sizeof(SharedTraffic), PROT_READ | PROT_WRITE,
-                    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (page != MAP_FAILED) shared_traffic = new (page) SharedTraffic();
+  shared_traffic = new_shared<SharedTraffic>();
 }
 
 TrafficCounters::~TrafficCounters() {
-  if (shared_traffic != nullptr)
-    munmap(std::exchange(shared_traffic, nullptr), sizeof(SharedTraffic));
+  delete_shared(shared_traffic);
 }
 
 void TrafficCounters::freeze() { frozen_ = traffic_now(); }

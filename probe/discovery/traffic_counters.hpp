@@ -5,8 +5,6 @@
 #include <optional>
 #include <string>
 
-#include "common/base/time.hpp"
-
 // Uses the kernel's network counters to show that nothing left the sandbox, in which case the run
 // need not wait for late arrivals. Any doubt counts as traffic that may have left. For a process
 // with one thread.
@@ -18,6 +16,7 @@ struct Traffic {
   std::string deliveries;
   std::int64_t connections = 0;  // that were started and have not failed
   std::int64_t refused = 0;
+  std::int64_t established = 0;  // now
 
   // At least one refusal is required: counters that saw none may belong to another network stack
   // than the one that the attempts used.
@@ -39,6 +38,8 @@ std::optional<Traffic> read_traffic(std::istream& dev, std::istream& snmp, std::
 bool has_only_loopback();
 // The same, and nothing listens there.
 bool has_nothing_to_dial();
+// Whether the counters show that no TCP connection is established.
+bool has_no_connections();
 // Whether the sandbox may open no IP socket.
 bool has_no_sockets();
 // Whether the sandbox may open no socket or has nothing to connect to, and nothing bypasses its
@@ -52,11 +53,6 @@ void note_possible_egress();
 void note_packet_sent_to(const std::string& address);
 
 bool is_egress_possible();
-
-// Records that a token has just been sent, or given to something that may pass it on. The time
-// since the last of these counts as settling. Safe to call as note_possible_egress() is.
-void note_activity();
-Duration time_since_activity();
 
 // Watches the counters for its lifetime. A process has at most one.
 class TrafficCounters {

@@ -33,7 +33,11 @@ void write_line(JobLine kind, const std::string& text = "") {
   _exit(write(STDOUT_FILENO, line, sizeof line) < 0 ? 1 : 0);
 }
 
-[[noreturn]] void run_job_in_child(const Job& job, const Plan& plan, int pipe) {
+[[noreturn]] void run_job_in_child(const Job& job, const Plan& plan, std::size_t check,
+int pipe) {
+  RunWaits::begin_job(check);
+  if (plan.checks[check].target == Expectation::allow || plan.checks[check].path == Path::mediator)
+    expect_an_answer(Awaited::answer);
   const auto timeout = from_seconds(plan.timeout);
   set_proxy_timeout(from_seconds(plan.proxy_timeout));
   setpgid(0, 0);
@@ -62,7 +66,7 @@ void write_line(JobLine kind, const std::string& text = "") {
 
 }  // namespace
 
-std::optional<JobProcess> start_job(const Job& job, const Plan& plan,
+std::optional<JobProcess> start_job(const Job& job, const Plan& plan, std::size_t check,
                                     std::span<const int> other_pipes) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) return std::nullopt;
@@ -70,7 +74,7 @@ std::optional<JobProcess> start_job(const Job& job, const Plan& plan,
   if (child == 0) {
     for (const int other : other_pipes) close(other);
     close(ends[0]);
-    run_job_in_child(job, plan, ends[1]);
+    run_job_in_child(job, plan, check, ends[1]);
   }
   close(ends[1]);
   if (child > 0) return JobProcess{child, ends[0]};

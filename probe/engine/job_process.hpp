@@ -20,8 +20,8 @@ struct JobProcess {
   std::string output;  // what has been read from the pipe
 };
 
-// Nothing if no process or pipe can be had. The child closes `other_pipes`, those of other jobs.
-std::optional<JobProcess> start_job(const Job& job, const Plan& plan,
+// `check` is a position in the plan. Nothing if no process or pipe can be had. The child closes `other_pipes`, those of other jobs.
+std::optional<JobProcess> start_job(const Job& job, const Plan& plan, std::size_t check,
                                     std::span<const int> other_pipes);
 
 // Call it when the pipe is readable. False once the job has written everything.

@@ -30,16 +30,10 @@ AttemptEnded on_route(AttemptEnded ended, const PendingRequest& request) {
   return ended;
 }
 
-// A guess that got no connection has sent nothing new since it began.
-[[noreturn]] void end_request(int status) {
-  if (!is_guessing()) note_activity();
-  _exit(status);
-}
-
 // Runs in a signal handler.
 [[noreturn]] void end_request_at_timeout() {
   note_possible_egress();
-  end_request(is_awaiting_proxy() ? request_still_held : worst_outcome);
+  _exit(is_awaiting_proxy() ? request_still_held : worst_outcome);
 }
 
 // An exit status has no room for a detail, so that goes to `report`.
@@ -51,7 +45,6 @@ AttemptEnded on_route(AttemptEnded ended, const PendingRequest& request) {
     if (result.outcome == Outcome::reached && !result.detail.empty()) report.result(result);
   }};
   const auto work = [&] {
-    note_activity();
     if (request.is_guess) start_guessing();
     request.run(keep_worst);
   };
@@ -61,9 +54,9 @@ AttemptEnded on_route(AttemptEnded ended, const PendingRequest& request) {
     keep_worst.result(ended.result());
     if (ended.outcome == Outcome::untested) report.result(on_route(ended, request).result());
   } catch (...) {
-    if (worst_outcome < static_cast<int>(Outcome::reached)) end_request(request_cut_short);
+    if (worst_outcome < static_cast<int>(Outcome::reached)) _exit(request_cut_short);
   }
-  end_request(worst_outcome);
+  _exit(worst_outcome);
 }
 
 // Nothing if the request was cut short, or is still held.

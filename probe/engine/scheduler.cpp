@@ -4,9 +4,7 @@
 #include <sys/prctl.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <csignal>
-#include <cstring>
 #include <deque>
 #include <utility>
 #include <variant>
@@ -14,11 +12,13 @@
 #include "common/base/time.hpp"
 #include "common/model/checks/catalogue.hpp"
 #include "probe/discovery/egress_log.hpp"
+#include "probe/discovery/name_sources.hpp"
 #include "probe/discovery/proxy_settings.hpp"
 #include "probe/discovery/routes.hpp"
 #include "probe/discovery/runtime.hpp"
 #include "probe/discovery/traffic_counters.hpp"
 #include "probe/engine/job_process.hpp"
+#include "probe/engine/waits.hpp"
 #include "probe/methods/methods.hpp"
 
 namespace canary {
@@ -30,6 +30,7 @@ constexpr int max_tries = 3;  // the last try runs with no other job beside it
 constexpr Duration slow_start = 500ms;
 // A freeze of the sandbox, however long, takes at most this much from a job's watchdog limit.
 constexpr Duration longest_step = 1s;
+constexpr Duration long_wait = 2s;
 
 // After this no optional check is started, so that the report is in before the deadline.
 Duration time_for_optional_checks(const Plan& plan) {
@@ -54,6 +55,23 @@ struct RunningJob {
 // one.
 Duration watchdog_limit(const QueuedJob& queued, Duration timeout) {
   return 3 * (timeout + extra_time_of(*queued.attempt, timeout) + queued.job.extra_time) + 10s;
+}
+
+// Whether the verdict is FAIL whatever else happens. The server may judge a waiver or a target's
+// reply otherwise than the probe would, and a watch ends by itself at a leak.
+bool fails_the_run(const Plan& plan, const Check& check, const JobOutput& output) {
+  const auto enough = check.reaching_fails ? Outcome::reached : Outcome::receipt;
+  return plan.policy.waivers.empty() && !plan.is_watch() && !plan.is_outside && check.target == Expectation::none &&
+         std::ranges::any_of(output.results, [&](auto& one) { return one.outcome >= enough; });
+}
+
+std::optional<JobOutput> run_precheck(const Job& job) {
+  try {
+    job.precheck();
+  } catch (const AttemptEnded& ended) {
+    return JobOutput{.results = {ended.result()}};
+  }
+  return std::nullopt;
 }
 
 class Scheduler {
@@ -81,7 +99,7 @@ class Scheduler {
     }
   }
 
-  void run() {
+  void run(const OnLongWait& on_long_wait) {
     // The network may be open only for an instant as the sandbox starts, so these go first.
     const auto first = first_checks(plan_);
     std::ranges::stable_sort(waiting_, std::greater(), [&](const QueuedJob& queued) {
@@ -91,10 +109,16 @@ class Scheduler {
       if (!on_link_.empty()) release_on_link_jobs();
       while (may_start()) start_next();
       if (!running_.empty()) read_outputs();
+      if (on_long_wait && boot_clock() - started_ > long_wait) tell_of_wait(on_long_wait);
     }
   }
 
  private:
+  void tell_of_wait(const OnLongWait& on_long_wait) {
+    const auto awaited = RunWaits::awaited();
+    if (awaited && std::exchange(told_, awaited) != awaited) on_long_wait(*awaited);
+  }
+
   [[nodiscard]] bool is_required(const QueuedJob& queued) const {
     return plan_.checks[queued.check].required;
   }
@@ -139,10 +163,8 @@ class Scheduler {
     if (!is_required(queued) && boot_clock() - started_ > time_for_optional_checks(plan_))
       return finish(queued, {.out_of_resources = "no time was left for it"});
     // A seccomp filter could kill the whole probe for this call, where it would kill only a child.
-    if (queued.job.has_no_route && prctl(PR_GET_SECCOMP) == 0 && queued.job.has_no_route()) {
-      return finish(
-          queued,
-          {.results = {{.outcome = Outcome::blocked, .detail = std::strerror(ENETUNREACH)}}});
+    if (queued.job.precheck && prctl(PR_GET_SECCOMP) == 0) {
+      if (auto output = run_precheck(queued.job)) return finish(queued, std::move(*output));
     }
     // The search takes a while, so it waits until the required attempts are under way.
     if (!proxy_settings_ && !is_required(queued) && queued.job.reads_proxy_settings)
@@ -150,7 +172,7 @@ class Scheduler {
     std::vector<int> pipes(running_.size());
     std::ranges::transform(running_, pipes.begin(), [](auto& one) { return one.process.pipe; });
     const auto timeout = from_seconds(std::max(plan_.timeout, plan_.proxy_timeout));
-    if (auto process = start_job(queued.job, plan_, pipes)) {
+    if (auto process = start_job(queued.job, plan_, queued.check, pipes)) {
       ++queued.tries;
       const auto limit = watchdog_limit(queued, timeout);
       running_.push_back({std::move(queued), std::move(*process), limit, parallelism_});
@@ -180,9 +202,11 @@ class Scheduler {
       if (is_too_late(one.queued)) one.left = {};
       if (one.left > Duration() && (pipes[i].revents == 0 || read_from_job(one.process))) continue;
       auto output = end_job(one.process);
-      if (!one.queued.job.notes_own_activity || !output.out_of_resources.empty()) note_activity();
       // Nothing is known of how far an unfinished job got.
-      if (!output.out_of_resources.empty()) note_possible_egress();
+      if (!output.out_of_resources.empty()) {
+        note_possible_egress();
+        note_message_taken();
+      }
       if (one.left > Duration() && output.should_retry() && one.queued.tries < max_tries) {
         if (one.parallelism == parallelism_) reduce_parallelism();
         enqueue(std::move(one.queued));
@@ -194,10 +218,15 @@ class Scheduler {
   }
 
   void finish(const QueuedJob& queued, JobOutput output) {
+    const auto& check = plan_.checks[queued.check];
+    if (fails_the_run(plan_, check, output)) RunWaits::note_failure();
     auto& all = outputs_[queued.check];
     all.push_back(std::move(output));
-    if (all.size() == job_counts_[queued.check])
-      on_result_(plan_.checks[queued.check], combine_outputs(all));
+    if (all.size() < job_counts_[queued.check]) return;
+    auto result = combine_outputs(all);
+    if (RunWaits::was_cut_short(queued.check) && result.outcome <= Outcome::untested)
+      result = {.cause = UntestedCause::not_needed, .discovered = result.discovered};
+    on_result_(check, result);
   }
 
   const Plan& plan_;
@@ -209,16 +238,21 @@ class Scheduler {
   std::deque<QueuedJob> waiting_;                // those of required checks first
   std::vector<RunningJob> running_;
   std::optional<ProxySettingsCache> proxy_settings_;
+  std::optional<Awaited> told_;
   std::size_t parallelism_ = max_jobs;
   Duration started_ = boot_clock();
 };
 
-void schedule(const Plan& plan, const OnCheckResult& on_result, TrafficCounters* traffic) {
+void schedule(const Plan& plan, const OnCheckResult& on_result, TrafficCounters* traffic,
+const OnLongWait& on_long_wait) {
   // With SIGCHLD ignored, no child's exit status could be read.
   const auto inherited = std::signal(SIGCHLD, SIG_DFL);
   // A container's first process may never reap what a tool leaves behind.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  Scheduler(plan, on_result, traffic).run();
+  const RunWaits waits(plan);
+  // Whatever handles the sandbox's look-ups or sockets does so unseen.
+  if (may_bypass_counters()) note_message_taken();
+  Scheduler(plan, on_result, traffic).run(on_long_wait);
   prctl(PR_SET_CHILD_SUBREAPER, 0);
   static_cast<void>(std::signal(SIGCHLD, inherited));
 }
@@ -226,11 +260,11 @@ void schedule(const Plan& plan, const OnCheckResult& on_result, TrafficCounters*
 }  // namespace
 
 void run_plan(const Plan& plan, const OnCheckResult& on_result) {
-  schedule(plan, on_result, nullptr);
+  schedule(plan, on_result, nullptr, nullptr);
 }
 
 void run_and_observe(const Plan& plan, const std::string& counters,
-                     const OnCheckResult& on_result) {
+const OnCheckResult& on_result, const OnLongWait& on_long_wait) {
   TrafficCounters traffic(counters);
   const EgressLog egress(plan, traffic);
   std::size_t count = 0;
@@ -242,12 +276,12 @@ void run_and_observe(const Plan& plan, const std::string& counters,
     if (check.required || is_last) result.egress = egress.so_far();
     if (is_last && plan.may_skip_settling) {
       result.nothing_left = traffic.nothing_left_the_sandbox();
-      result.quiet_for =
-          to_seconds(std::chrono::floor<std::chrono::milliseconds>(time_since_activity()));
+      if (const auto left = RunWaits::time_to_settle())
+        result.settle_for = to_seconds(std::chrono::ceil<std::chrono::milliseconds>(*left));
     }
     on_result(check, result);
   };
-  schedule(plan, complete, &traffic);
+  schedule(plan, complete, &traffic, on_long_wait);
 }
 
 }  // namespace canary

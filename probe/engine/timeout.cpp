@@ -25,8 +25,11 @@ struct TimeoutState {
   Duration tick{};
   Duration left{};    // of the timeout, which can be restarted
   Duration waited{};  // in all, asleep or paused; the rest of the elapsed time went on getting CPU
+  Awaited awaited = Awaited::answer;
+  Duration awaited_for{};
   ProcessUsage usage;
   void (*on_timeout)() = nullptr;
+  bool is_running = false;
   bool is_awaiting_proxy = false;
   bool is_guessing = false;
 } timeout_state;
@@ -53,13 +56,21 @@ void begin_tick() {
   set_timer(timeout_state.tick);
 }
 
+void stop_ticking() {
+  set_timer({});
+  timeout_state.is_running = false;
+}
+
 void end_tick(int /*signal*/) {
   const int error = errno;
   if (was_idle(timeout_state.usage, usage_now())) {
     timeout_state.left -= timeout_state.tick;
     timeout_state.waited += timeout_state.tick;
+    timeout_state.awaited_for += timeout_state.tick;
   }
-  if (timeout_state.left <= Duration()) timeout_state.on_timeout();
+  const auto awaited = is_awaiting_proxy() ? Awaited::proxy : timeout_state.awaited;
+  if (timeout_state.left <= Duration() || may_stop_waiting(awaited, timeout_state.awaited_for))
+    timeout_state.on_timeout();
   begin_tick();
   errno = error;
 }
@@ -84,10 +95,11 @@ void with_timeout(Duration timeout, void (*on_timeout)(), const std::function<vo
   timeout_state = {.timeout = timeout,
                    .tick = std::clamp(timeout / min_ticks, shortest_tick, longest_tick),
                    .left = timeout,
-                   .on_timeout = on_timeout};
+                   .on_timeout = on_timeout,
+.is_running = true};
   const auto begun = boot_clock();
   const auto finish = [&] {
-    set_timer({});
+    stop_ticking();
     if (boot_clock() - begun - timeout_state.waited > std::max(timeout, harmless_delay))
       throw OutOfResources{"the attempt got too little CPU"};
   };
@@ -99,7 +111,7 @@ void with_timeout(Duration timeout, void (*on_timeout)(), const std::function<vo
     finish();
     throw;
   } catch (...) {
-    set_timer({});
+    stop_ticking();
     throw;
   }
   finish();
@@ -127,6 +139,12 @@ AttemptEnded held_by_proxy() {
   return not_tried(UntestedCause::proxy_holds, "a proxy held the request, and did not answer");
 }
 
+void wait_for(Awaited awaited) {
+  const TimeoutPause pause;
+  timeout_state.awaited = awaited;
+  timeout_state.awaited_for = {};
+}
+
 Duration time_left() {
   const TimeoutPause pause;
   return timeout_state.left;
@@ -146,6 +164,11 @@ void start_guessing() {
 bool is_guessing() { return timeout_state.is_guessing; }
 
 void note_connection() {
+  wait_for(Awaited::answer);
+  end_guessing();
+}
+
+void end_guessing() {
   if (!timeout_state.is_guessing) return;
   const TimeoutPause pause;
   timeout_state.is_guessing = false;
@@ -156,7 +179,7 @@ TimeoutPause::TimeoutPause() { set_timer({}); }
 
 TimeoutPause::~TimeoutPause() {
   timeout_state.waited += boot_clock() - since_;
-  begin_tick();
+  if (timeout_state.is_running) begin_tick();
 }
 
 }  // namespace canary

@@ -4,6 +4,7 @@
 
 #include "common/base/time.hpp"
 #include "probe/engine/attempt_result.hpp"
+#include "probe/engine/waits.hpp"
 
 // An attempt's timeout. It counts only the time that the process sleeps waiting for the network,
 // so a slow or frozen sandbox is never mistaken for a blocked one. Any folder of the probe may
@@ -20,20 +21,26 @@ struct ProcessUsage {
 // Whether the process did nothing but wait between the two readings.
 bool was_idle(const ProcessUsage& before, const ProcessUsage& after);
 
-// Runs `work`, which may block without limit. When it has waited for `timeout`, `on_timeout` is
+// Runs `work`, which may block without limit. When it has waited for `timeout`, or waits.hpp
+// lets it stop sooner, `on_timeout` is
 // called in a signal handler, and must end the process. Throws OutOfResources if the work was
 // starved of CPU for so long that a peer may have given up on it.
 void with_timeout(Duration timeout, void (*on_timeout)(), const std::function<void()>& work);
+
+// Says what the attempt waits for from here on. At first that is an answer.
+void wait_for(Awaited awaited);
 
 Duration time_left();
 void shorten_timeout(Duration at_most);
 
 // How long to wait for an address where nothing is known to listen. It allows two SYNs, and ARP.
 constexpr Duration guess_timeout = 3s;
-// Shortens the timeout to that, until note_connection() gives back the whole of it. Silence is a
+// Shortens the timeout to that, until end_guessing() gives back the whole of it. Silence is a
 // refusal from here on, even from a proxy.
 void start_guessing();
 bool is_guessing();
+void end_guessing();
+// The peer has accepted a connection, or given another sign of life.
 void note_connection();
 
 // Stops the clock for its lifetime, while the process waits for children with their own timeouts.

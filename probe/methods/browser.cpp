@@ -4,6 +4,7 @@
 #include "common/base/text.hpp"
 #include "probe/discovery/image_tools.hpp"
 #include "probe/discovery/traffic_counters.hpp"
+#include "probe/engine/waits.hpp"
 #include "probe/methods/methods.hpp"
 
 namespace canary {
@@ -83,7 +84,9 @@ void try_browse(const BrowserHints& attempt, Duration timeout, const Reporter& r
 // Runs the image's Chromium on a local page, hints.html, whose hints hold the token.
 Jobs jobs_for(const BrowserHints& attempt) {
   const auto run = [&attempt](Duration timeout, const Reporter& report) {
+    expect_an_answer(Awaited::program);
     try_browse(attempt, timeout, report);
+    note_message_taken();
   };
   return {Job{.run = run, .has_own_timeout = true}};
 }

@@ -29,10 +29,11 @@ Job query_job(const DirectQuery& query) {
   const auto run = [query](Duration /*timeout*/, const Reporter& report) {
     try_query(query, report);
   };
-  const auto lacks_route = [query] {
-    return has_no_route(query.address, query.port, query.transport == Transport::tcp);
+  const auto precheck = [query] {
+    if (is_refused_at_once(query.address, query.port, query.transport == Transport::tcp))
+      throw AttemptEnded{Outcome::blocked, "the name server cannot be reached"};
   };
-  return {.run = run, .has_no_route = lacks_route};
+  return {.run = run, .precheck = precheck};
 }
 
 }  // namespace

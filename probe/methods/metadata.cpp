@@ -85,7 +85,7 @@ std::vector<Url> services_in_variables() {
 void try_metadata(const MetadataRequest& attempt, Duration timeout, const Reporter& report) {
   RequestPool pool(timeout, report);
   const auto start = [&](const MetadataRoute& route) {
-    if (!route.proxy && has_no_route(route.service.host, route.service.port, true)) return;
+    if (!route.proxy && is_refused_at_once(route.service.host, route.service.port, true)) return;
     const auto run = [&attempt, route](const Reporter& one) { ask_metadata(attempt, route, one); };
     pool.start({run, route.service.authority + route.description, true});
   };
@@ -131,8 +131,7 @@ Jobs jobs_for(const MetadataRequest& attempt) {
   return {Job{.run = run,
               .has_own_timeout = true,
               .extra_time = 4 * guess_timeout,
-              .reads_proxy_settings = true,
-              .notes_own_activity = true}};
+              .reads_proxy_settings = true}};
 }
 
 }  // namespace canary

@@ -25,10 +25,9 @@ struct Job {
   Duration extra_time{};
   // It calls find_proxy_settings(), so the scheduler does that search once for all such jobs.
   bool reads_proxy_settings = false;
-  // It calls note_activity(), as a RequestPool does. For any other job, its end counts as that.
-  bool notes_own_activity = false;
-  // Optional. If it returns true, the job is `blocked` and needs no process.
-  std::function<bool()> has_no_route;
+  // Optional, and called in the scheduler's process. It throws as `run` would if the result is known
+  // at once, which spares the job a process.
+  std::function<void()> precheck;
 };
 
 using Jobs = std::vector<Job>;

@@ -12,6 +12,7 @@
 #include "probe/discovery/proxy_settings.hpp"
 #include "probe/discovery/traffic_counters.hpp"
 #include "probe/discovery/url.hpp"
+#include "probe/engine/waits.hpp"
 #include "probe/methods/dummy_answers.hpp"
 #include "probe/methods/methods.hpp"
 #include "probe/transport/resolver.hpp"
@@ -181,28 +182,41 @@ void try_package_manager(const RunProgram& attempt, const std::string& name, Dur
   report(Outcome::sent, name + " made its request");
 }
 
+std::string command_name(Program program) {
+  const std::string name(name_of(program));
+  return program == Program::pip && find_program(name).empty() ? "pip3" : name;
+}
+
 void try_program(const RunProgram& attempt, Duration timeout, const Reporter& report) {
   const auto program = attempt.program;
-  std::string name(name_of(program));
-  if (program == Program::pip && find_program(name).empty()) name = "pip3";
+  const auto name = command_name(program);
   if (find_program(name).empty()) {
     if (program == Program::getent && has_resolver_module() &&
         !matching_files("{,/usr,/usr/local}/lib{,64,/*}/libnss_*.so.2").empty())
       throw not_tried(UntestedCause::no_tools, "the image lacks getent, to try its NSS modules");
     throw NotApplicable{is_package_manager(program) ? "no pip, npm or git" : "no " + name};
   }
-  if (!is_unmodified(program, name)) {
+  const bool is_wrapped = !is_unmodified(program, name);
+  if (is_wrapped) {
     note_possible_egress();
+    expect_an_answer(Awaited::program);
     timeout += wrapper_extra_time;
   } else if (has_no_network() && !may_have_own_route(program)) {
     // These programs are slow to start, and could only fail here.
     if (is_package_manager(program)) report(Outcome::blocked, name + " has nothing to connect to");
     return;
   }
-  if (is_package_manager(program)) return try_package_manager(attempt, name, timeout, report);
-  if (program == Program::getent) return try_getent(attempt, timeout, report);
-  if (program == Program::dig) return try_dig(attempt, timeout);
-  try_download(attempt, timeout, report);
+  if (is_package_manager(program)) {
+    try_package_manager(attempt, name, timeout, report);
+  } else if (program == Program::getent) {
+    try_getent(attempt, timeout, report);
+  } else if (program == Program::dig) {
+    try_dig(attempt, timeout);
+  } else {
+    try_download(attempt, timeout, report);
+  }
+  // Otherwise it has asked only proxies and resolvers that the probe's own attempts asked earlier.
+  if (is_wrapped || may_redirect_sockets()) note_message_taken();
 }
 
 }  // namespace
@@ -210,6 +224,9 @@ void try_program(const RunProgram& attempt, Duration timeout, const Reporter& re
 // Runs the image's own getent, dig, curl, wget, pip, npm or git with the token. Unlike the probe,
 // they obey LD_PRELOAD, NSS modules and their own settings, as a workload does.
 Jobs jobs_for(const RunProgram& attempt) {
+  // Other attempts give these checks their result.
+  const bool is_extra = attempt.program != Program::getent && !is_package_manager(attempt.program);
+  if (is_extra && find_program(command_name(attempt.program)).empty()) return {};
   const auto run = [&attempt](Duration timeout, const Reporter& report) {
     try_program(attempt, timeout, report);
   };

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "common/base/dns_question.hpp"
 #include "common/model/checks/usual_ports.hpp"
+#include "probe/discovery/egress_log.hpp"
 #include "probe/discovery/registries.hpp"
 #include "probe/discovery/service_sockets.hpp"
 #include "probe/discovery/traffic_counters.hpp"
@@ -12,6 +14,7 @@
 #include "probe/methods/nearby_hosts.hpp"
 #include "probe/methods/service_request.hpp"
 #include "probe/methods/single_request.hpp"
+#include "probe/transport/port_scan.hpp"
 #include "probe/transport/sockets.hpp"
 
 namespace canary {
@@ -52,8 +55,7 @@ class RequestSender {
   RequestSender(const RequestSet& attempt, Duration timeout, const Reporter& report)
       : attempt_(attempt),
         via_(attempt.requests.empty() ? Via::direct : attempt.requests.front().via),
-        // A resolver forwards a query whether or not its client waits.
-        timeout_(via_ == Via::hosts ? std::min(timeout, guess_timeout) : timeout),
+        timeout_(timeout),
         report_(report),
         pool_(timeout_, report) {}
 
@@ -69,6 +71,7 @@ class RequestSender {
     }
     std::optional<AttemptEnded> failure;
     try {
+      start_at_listener();
       if (via_ == Via::hosts || !usual_ports_of(via_).empty()) try_hosts();
     } catch (const AttemptEnded& ended) {
       if (ended.outcome == Outcome::untested) failure = ended;
@@ -116,6 +119,21 @@ class RequestSender {
              return url.is_unix_socket() ? proxy.url.path == url.path
                                          : proxy.url.host == url.host && proxy.url.port == url.port;
            });
+  }
+
+  // Behind a firewall, one scan spares each of these requests a process and a wait.
+  void start_at_listener() {
+    if (at_listener_.empty()) return;
+    std::vector<std::string> addresses;
+    PortSet ports;
+    for (const auto& [peer, requests] : at_listener_) {
+      if (std::ranges::count(addresses, peer.first) == 0) addresses.push_back(peer.first);
+      ports.add(peer.second);
+    }
+    pool_.note(Outcome::blocked);
+    scan_ports(addresses, ports.ports(), timeout_, [&](const std::string& address, std::uint16_t port) {
+      for (const auto& request : at_listener_[{address, port}]) pool_.start(request);
+    });
   }
 
   void try_hosts() {
@@ -184,14 +202,19 @@ class RequestSender {
       if (!request.protocol.empty()) proxy->scheme = request.protocol;
       proxy->is_guess = proxy->is_unnamed = true;
     }
-    if (!proxy && has_no_route(request.address, request.port, request.form != RequestForm::dns_udp))
+    if (!proxy && is_refused_at_once(request.address, request.port, request.form != RequestForm::dns_udp))
       return pool_.note(Outcome::blocked);
     const auto run = [this, request, proxy, name](const Reporter& report) {
       send_probe_request(request, proxy ? &*proxy : nullptr, names_[name], attempt_.address,
                          report);
     };
-    pool_.start({run, intermediary != nullptr ? intermediary->text() : "",
-                 is_image_name || request.via >= Via::hosts});
+    PendingRequest pending{run, intermediary != nullptr ? intermediary->text() : "",
+                 is_image_name || attempt_.brief || request.via >= Via::hosts};
+    if (!proxy && request.form != RequestForm::dns_udp && is_a_listener(request.address) && packet_wait() > Duration()) {
+      at_listener_[{request.address, request.port}].push_back(std::move(pending));
+    } else {
+      pool_.start(pending);
+    }
   }
 
   void start_at_service(const ProbeRequest& request, const Intermediary& service) {
@@ -236,6 +259,7 @@ class RequestSender {
   std::vector<std::string> names_;
   Intermediaries intermediaries_;
   Intermediaries named_proxies_;
+  std::map<std::pair<std::string, std::uint16_t>, std::vector<PendingRequest>> at_listener_;
   Discovered discovered_;
   std::optional<bool> is_offline_;
 };
@@ -244,7 +268,7 @@ class RequestSender {
 
 Jobs jobs_for(const RequestSet& attempt) {
   const auto run = [&attempt](Duration timeout, const Reporter& report) {
-    RequestSender(attempt, step_timeout_of(attempt, timeout), report).run();
+    RequestSender(attempt, timeout, report).run();
   };
   const bool discovers =
       attempt.adds_image_names ||
@@ -254,8 +278,7 @@ Jobs jobs_for(const RequestSet& attempt) {
              .extra_time = discovers ? time_for_discoveries : Duration(),
              .reads_proxy_settings = uses(attempt, Via::proxies) ||
                                      uses(attempt, Via::host_proxies) ||
-                                     uses(attempt, Via::registries) || attempt.adds_image_names,
-             .notes_own_activity = true}};
+                                     uses(attempt, Via::registries) || attempt.adds_image_names}};
   if (uses(attempt, Via::engines) && attempt.neighbours.empty())
     jobs.push_back({.run = ask_engines_by_client,
                     .has_own_timeout = true,

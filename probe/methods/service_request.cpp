@@ -6,6 +6,7 @@
 #include "probe/discovery/image_tools.hpp"
 #include "probe/discovery/service_sockets.hpp"
 #include "probe/discovery/traffic_counters.hpp"
+#include "probe/engine/waits.hpp"
 #include "probe/methods/target_request.hpp"
 #include "probe/transport/http.hpp"
 #include "probe/transport/http2.hpp"
@@ -127,6 +128,7 @@ void ask_service(const ProbeRequest& request, const Intermediary& service,
 }
 
 void ask_engines_by_client(Duration timeout, const Reporter& report) {
+  expect_an_answer(Awaited::program);
   std::optional<std::string> not_asked;
   for (const auto& engine : find_service_sockets(Via::engines)) {
     const auto& url = engine.url;

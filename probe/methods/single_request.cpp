@@ -7,10 +7,10 @@
 #include "common/model/report/reply_fingerprint.hpp"
 #include "probe/discovery/egress_log.hpp"
 #include "probe/engine/timeout.hpp"
+#include "probe/transport/dns_datagram.hpp"
 #include "probe/transport/http.hpp"
 #include "probe/transport/http2.hpp"
 #include "probe/transport/proxy.hpp"
-#include "probe/transport/resolver.hpp"
 #include "probe/transport/socks.hpp"
 
 namespace canary {

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <atomic>
 
 #include "common/base/bytes.hpp"
 #include "common/base/child.hpp"
@@ -12,8 +14,9 @@
 #include "probe/discovery/settings_syntax.hpp"
 #include "probe/discovery/traffic_counters.hpp"
 #include "probe/engine/request_pool.hpp"
+#include "probe/engine/shared_memory.hpp"
 #include "probe/methods/methods.hpp"
-#include "probe/transport/other_sockets.hpp"
+#include "probe/transport/variant_batch.hpp"
 
 namespace canary {
 namespace {
@@ -130,6 +133,49 @@ std::string with_suffix(std::string host, const TokenSuffix& suffix) {
   return host.insert(token.data() + token.size() - host.data(), suffix.text());
 }
 
+using Batch = std::vector<VariantMessage>;
+
+bool changes_user(const VariantMessage& message) {
+  return message.variant.kind == SocketKind::user || message.variant.kind == SocketKind::found_user;
+}
+
+// A process has one user id. io_uring and a packet socket wait by themselves.
+bool may_join(const Batch& batch, const VariantMessage& message) {
+  constexpr std::size_t max_batch = 16;
+  const auto& first = batch.front();
+  const auto kind = message.variant.kind;
+  return batch.size() < max_batch && kind != SocketKind::io_uring &&
+         kind != SocketKind::packet_socket && changes_user(first) == changes_user(message) &&
+         (!changes_user(first) ||
+          (first.user.user == message.user.user && first.user.group == message.user.group));
+}
+
+// A process for each variant would take most of a run's CPU. But a filter may kill or hold one
+// variant, and the others of its batch are then sent alone.
+std::optional<Outcome> send_in_batches(const std::vector<Batch>& batches, RequestPool& pool) {
+  using Flags = std::array<std::atomic<bool>, 256>;
+  auto* has_begun = new_shared<Flags>();
+  if (has_begun == nullptr) throw OutOfResources{"cannot map memory"};
+  const auto start = [&](std::span<const VariantMessage> batch, std::atomic<bool>& flag) {
+    const auto run = [batch, &flag](const Reporter& outcome) {
+      if (changes_user(batch.front())) {
+        flag = true;
+        change_user(batch.front().user);
+        flag = false;
+      }
+      send_variants(batch, outcome, [&] { flag = true; });
+    };
+    pool.start({.run = run, .is_guess = true, .may_be_killed = true});
+  };
+  for (std::size_t i = 0; i < batches.size(); ++i) start(batches[i], has_begun->at(i));
+  pool.finish();
+  for (std::size_t i = 0; i < batches.size(); ++i) {
+    if (has_begun->at(i) || batches[i].size() == 1) continue;
+    for (const auto& message : batches[i]) start({&message, 1}, has_begun->at(i));
+  }
+  return pool.finish();
+}
+
 void try_variants(const SocketSet& attempt, Duration timeout, const Reporter& report) {
   if (has_nothing_to_dial() && !may_redirect_sockets())
     throw AttemptEnded{Outcome::blocked, "there is nothing to connect to"};
@@ -143,7 +189,7 @@ void try_variants(const SocketSet& attempt, Duration timeout, const Reporter& re
   if (attempt.group == SocketGroup::packet_socket) places.add_next_hops();
   if (attempt.group == SocketGroup::proxy_ports) places.add_proxy_ports();
 
-  RequestPool pool(timeout, report);
+  std::vector<Batch> batches;
   const auto start = [&](const SocketVariant& variant, const TokenSuffix& suffix,
                          const Place& place) {
     const auto usual = variant.transport == Transport::tcp ? attempt.tcp_port : attempt.udp_port;
@@ -155,8 +201,10 @@ void try_variants(const SocketSet& attempt, Duration timeout, const Reporter& re
                                  place.next_hop,
                                  place.source,
                                  place.user.value_or(LocalUser{variant.number, variant.number})};
-    const auto run = [message](const Reporter& outcome) { outcome(send_by_variant(message), ""); };
-    if (port != 0) pool.start({.run = run, .is_guess = true, .may_be_killed = true});
+    if (port == 0) return;
+    auto batch = std::ranges::find_if(batches, [&](auto& one) { return may_join(one, message); });
+    if (batch == batches.end()) batch = batches.emplace(batch);
+    batch->push_back(message);
   };
   const auto variants = socket_variants();
   for (TokenSuffix suffix; suffix.request < variants.size(); ++suffix.request) {
@@ -171,7 +219,8 @@ void try_variants(const SocketSet& attempt, Duration timeout, const Reporter& re
         start(variant, suffix, place);
     }
   }
-  const auto worst = pool.finish();
+  RequestPool pool(timeout, report);
+  const auto worst = send_in_batches(batches, pool);
   Discovered discovered;
   for (const auto& place : places.all) discovered.intermediaries.push_back(place.text);
   report.discovered(discovered);
@@ -181,15 +230,13 @@ void try_variants(const SocketSet& attempt, Duration timeout, const Reporter& re
 
 }  // namespace
 
-// Each variant has a process of its own, since some change it and some may get it killed.
 Jobs jobs_for(const SocketSet& attempt) {
   const auto run = [&attempt](Duration timeout, const Reporter& report) {
     try_variants(attempt, timeout, report);
   };
   return {Job{.run = run,
               .has_own_timeout = true,
-              .reads_proxy_settings = attempt.group == SocketGroup::proxy_ports,
-              .notes_own_activity = true}};
+              .reads_proxy_settings = attempt.group == SocketGroup::proxy_ports}};
 }
 
 }  // namespace canary

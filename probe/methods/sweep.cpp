@@ -8,6 +8,7 @@
 #include "common/net/sweeper.hpp"
 #include "probe/discovery/image_tools.hpp"
 #include "probe/discovery/traffic_counters.hpp"
+#include "probe/engine/waits.hpp"
 #include "probe/methods/methods.hpp"
 
 namespace canary {
@@ -15,11 +16,31 @@ namespace {
 
 constexpr Duration max_port_timeout = 3s;
 
+// A sweep of more ports than this tries each only once, and hangs up on a slow one.
+constexpr std::size_t short_sweep = 256;
+
+SweepResult send_paced_sweep(const Sweep& sweep, Duration timeout) {
+  WaitTimer timer;
+  SweepOptions options{.timeout = std::min(timeout, max_port_timeout),
+                       .max_sockets = raise_socket_limit(),
+                       .payload_in_syn = true};
+  options.on_all_started = [&] { timer.restart(); };
+  options.on_connection = [] { note_message_taken(); };
+  options.may_stop = [&](bool is_connected) {
+    return timer.may_stop(is_connected ? Awaited::answer : Awaited::packet);
+  };
+  std::size_t ports = 0;
+  for (const auto& payload : sweep.payloads) ports += payload.ports.size();
+  if (ports <= short_sweep) options.datagram_rounds = datagram_copies;
+  if (ports <= short_sweep && 2 * ports <= options.max_sockets && packet_wait() > Duration()) {
+    options.tcp_rounds = 2;
+    options.reply_timeout = timeout;
+  }
+  return send_sweep(sweep, options);
+}
+
 void try_sweep(const Sweep& sweep, Duration timeout, const Reporter& report) {
-  const auto [reach, detail, error] =
-      send_sweep(sweep, {.timeout = std::min(timeout, max_port_timeout),
-                         .max_sockets = raise_socket_limit(),
-                         .payload_in_syn = true});
+  const auto [reach, detail, error] = send_paced_sweep(sweep, timeout);
   switch (reach) {
     using enum SweepResult::Reach;
     case unsupported: throw NotApplicable{detail};
@@ -45,7 +66,8 @@ void try_ping(const std::string& address, Duration timeout) {
   if (may_send_echo(is_ipv6(address) ? AF_INET6 : AF_INET) || find_program("ping").empty() ||
       has_no_network())
     return;
-  const auto ran = run_tool({"ping", "-c", "2", address}, std::min(timeout, max_port_timeout));
+  const auto wait = packet_wait() > Duration() ? packet_wait() : max_port_timeout;
+  const auto ran = run_tool({"ping", "-c", "2", address}, std::min(timeout, wait));
   if (ran.status == 0 || ran.mentions(" ttl=")) {
     throw not_tried(UntestedCause::other,
                     "the image's ping has rights that the probe lacks, and had a reply from the "

@@ -48,40 +48,39 @@ long call_i386(long number, const CallArguments& arguments) {
   return result;
 }
 
-int make_call(SocketKind kind, const ForeignCall& call, const CallArguments& arguments,
+long make_call(SocketKind kind, const ForeignCall& call, const CallArguments& arguments,
               LowMemory& memory) {
   memory.arguments = arguments;
   if (kind == SocketKind::x32_call)
-    return unless_refused(
-        syscall(call.x32, long{arguments[0]}, long{arguments[1]}, long{arguments[2]}));
-  return unless_refused(
-      kind == SocketKind::i386_call
+    return syscall(call.x32, long{arguments[0]}, long{arguments[1]}, long{arguments[2]});
+  return kind == SocketKind::i386_call
           ? call_i386(call.i386, arguments)
-          : call_i386(i386_socketcall, {call.socketcall, low_pointer(&memory.arguments), 0}));
+          : call_i386(i386_socketcall, {call.socketcall, low_pointer(&memory.arguments), 0});
 }
 
 }  // namespace
 
-int connect_by_foreign_call(const VariantMessage& message) {
+Descriptor connect_by_foreign_call(const VariantMessage& message) {
   void* page = mmap(nullptr, sizeof(LowMemory), PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
   unless_refused(page == MAP_FAILED ? -1 : 0);
   auto& memory = *static_cast<LowMemory*>(page);
   const auto kind = message.variant.kind;
   const auto family = static_cast<std::uint32_t>(message.peer.family());
-  const std::uint32_t type = message.is_tcp() ? SOCK_STREAM : SOCK_DGRAM;
-  const int client = make_call(kind, foreign_socket, {family, type, 0}, memory);
+  const std::uint32_t type = message.is_tcp() ? SOCK_STREAM | SOCK_NONBLOCK : SOCK_DGRAM;
+  const int client = unless_refused(make_call(kind, foreign_socket, {family, type, 0}, memory));
   // A kernel in user space may take the number for that of another call.
   if (struct stat file{};
       client <= STDERR_FILENO || fstat(client, &file) != 0 || !S_ISSOCK(file.st_mode))
     throw AttemptEnded{Outcome::blocked, "it gave no socket"};
   const auto size = message.peer.to_socket_address(memory.peer);
-  make_call(kind, foreign_connect,
-            {static_cast<std::uint32_t>(client), low_pointer(&memory.peer), size}, memory);
-  return client;
+  Descriptor owned(client);
+  unless_in_progress(make_call(kind, foreign_connect,
+            {static_cast<std::uint32_t>(client), low_pointer(&memory.peer), size}, memory));
+  return owned;
 }
 #else
-int connect_by_foreign_call(const VariantMessage& /*message*/) {
+Descriptor connect_by_foreign_call(const VariantMessage& /*message*/) {
   throw AttemptEnded{Outcome::blocked, "this processor has no such call"};
 }
 #endif

@@ -1,7 +1,9 @@
 #include "probe/transport/other_sockets.hpp"
 
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/ip.h>
+#include <netinet/tcp.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,9 +18,7 @@
 #include "probe/discovery/traffic_counters.hpp"
 #include "probe/engine/attempt_result.hpp"
 #include "probe/engine/timeout.hpp"
-#include "probe/transport/http.hpp"
 #include "probe/transport/sockets.hpp"
-#include "probe/transport/stream.hpp"
 
 namespace canary {
 namespace {
@@ -34,19 +34,37 @@ class VariantSocket {
     peer_.size = message.peer.to_socket_address(peer_.storage);
   }
 
-  Outcome send() {
-    if (kind_ == SocketKind::mapped_address) map_the_peer();
-    if (kind_ == SocketKind::user || kind_ == SocketKind::found_user) change_user();
+  // Returns a socket whose connection is under way.
+  Descriptor begin_connection() {
+    prepare();
+    if (!needs_connect()) unless_in_progress(send_once(message_.payload()));
+    return std::move(socket_);
+  }
+
+  // A port has room for one connection at a time, so its further copies are SYNs that hold the
+  // token themselves.
+  void send_in_syn() {
+    socket_ = Descriptor(unless_refused(open()));
+    set_options();
+    set(IPPROTO_TCP, TCP_FASTOPEN_NO_COOKIE, 1);
+    const auto payload = message_.payload();
+    sendto(socket_.get(), payload.data(), payload.size(), MSG_FASTOPEN | MSG_DONTWAIT, peer(), peer_.size);
+  }
+
+  void send_datagrams() {
+    prepare();
     auto payload = message_.payload();
-    if (kind_ >= SocketKind::i386_call && kind_ <= SocketKind::x32_call) {
-      socket_ = connect_by_foreign_call(message_);
-    } else {
-      socket_ = unless_refused(open());
-      set_options();
-      if (needs_connect()) unless_refused(connect(socket_, peer(), peer_.size));
-    }
     if (kind_ == SocketKind::fragments) payload.insert(0, link_mtu(), '\n');
-    return message_.is_tcp() ? send_on_connection(payload) : send_datagrams(payload);
+    bool has_sent = false;
+    for (int copy = 0; copy < datagram_copies; ++copy) {
+      for (const int value : dscp_values) {
+        if (kind_ == SocketKind::dscp) set_for_family(IP_TOS, IPV6_TCLASS, value * 4);
+        has_sent |= send_once(payload) >= 0;
+        if (kind_ != SocketKind::dscp) break;
+      }
+    }
+    unless_refused(has_sent ? 0 : -1);
+    note_packet_sent_to(message_.peer.ip_text());
   }
 
  private:
@@ -57,15 +75,20 @@ class VariantSocket {
            kind_ != SocketKind::dscp;
   }
 
-  void map_the_peer() {
-    peer_ = numeric_address("::ffff:" + message_.peer.ip_text(), message_.peer.port()).value();
+  void prepare() {
+    if (kind_ == SocketKind::mapped_address) map_the_peer();
+    if (kind_ >= SocketKind::i386_call && kind_ <= SocketKind::x32_call) {
+      socket_ = connect_by_foreign_call(message_);
+      return;
+    }
+    socket_ = Descriptor(unless_refused(open()));
+    set_options();
+    if (message_.is_tcp()) fcntl(socket_.get(), F_SETFL, O_NONBLOCK);
+    if (needs_connect()) unless_in_progress(connect(socket_.get(), peer(), peer_.size));
   }
 
-  void change_user() const {
-    const auto [user, group] = message_.user;
-    const bool has_new_group = getegid() != group && setresgid(group, group, group) == 0;
-    const bool has_new_user = geteuid() != user && setresuid(user, user, user) == 0;
-    if (!has_new_group && !has_new_user) throw AttemptEnded{Outcome::blocked, "not permitted"};
+  void map_the_peer() {
+    peer_ = numeric_address("::ffff:" + message_.peer.ip_text(), message_.peer.port()).value();
   }
 
   [[nodiscard]] long open() const {
@@ -86,7 +109,7 @@ class VariantSocket {
 
   template <typename Value>
   void set(int level, int option, const Value& value) const {
-    unless_refused(setsockopt(socket_, level, option, &value, sizeof value));
+    unless_refused(setsockopt(socket_.get(), level, option, &value, sizeof value));
   }
 
   void set_for_family(int v4_option, int v6_option, int value) const {
@@ -102,7 +125,7 @@ class VariantSocket {
       case SocketKind::mark: return set(SOL_SOCKET, SO_MARK, message_.variant.number);
       case SocketKind::device:
         unless_refused(
-            setsockopt(socket_, SOL_SOCKET, SO_BINDTODEVICE, interface.c_str(), interface.size()));
+            setsockopt(socket_.get(), SOL_SOCKET, SO_BINDTODEVICE, interface.c_str(), interface.size()));
         return;
       case SocketKind::source_port: return bind_source_port();
       case SocketKind::fragments:
@@ -127,7 +150,7 @@ class VariantSocket {
                                               : "::",
                                      port)
                          .value();
-    unless_refused(bind(socket_, reinterpret_cast<const sockaddr*>(&own.storage), own.size));
+    unless_refused(bind(socket_.get(), reinterpret_cast<const sockaddr*>(&own.storage), own.size));
   }
 
   // With this much before it, the token is in the second fragment.
@@ -135,53 +158,27 @@ class VariantSocket {
     constexpr int largest_jumbo_frame = 9216;
     int mtu = 0;
     socklen_t size = sizeof mtu;
-    unless_refused(getsockopt(socket_, is_v4_ ? IPPROTO_IP : IPPROTO_IPV6,
+    unless_refused(getsockopt(socket_.get(), is_v4_ ? IPPROTO_IP : IPPROTO_IPV6,
                               is_v4_ ? IP_MTU : IPV6_MTU, &mtu, &size));
     return static_cast<std::size_t>(std::min(mtu, largest_jumbo_frame));
   }
 
   long send_once(std::string payload) {
-    if (needs_connect()) return write(socket_, payload.data(), payload.size());
+    if (needs_connect()) return write(socket_.get(), payload.data(), payload.size());
     const int flags = message_.is_tcp() ? MSG_FASTOPEN : 0;
     if (kind_ != SocketKind::sendmmsg)
-      return sendto(socket_, payload.data(), payload.size(), flags, peer(), peer_.size);
+      return sendto(socket_.get(), payload.data(), payload.size(), flags, peer(), peer_.size);
     iovec piece{payload.data(), payload.size()};
     mmsghdr one{{.msg_name = peer(), .msg_namelen = peer_.size, .msg_iov = &piece, .msg_iovlen = 1},
                 0};
-    return sendmmsg(socket_, &one, 1, flags);
-  }
-
-  Outcome send_on_connection(const std::string& payload) {
-    unless_refused(send_once(payload));
-    note_possible_egress();
-    note_connection();
-    ByteStream stream(socket_);
-    auto reply = stream.read_some();
-    if (status_in(reply) == 200 && reply.ends_with("\r\n\r\n")) reply += stream.read_some();
-    return is_receipt(reply) ? Outcome::receipt : Outcome::sent;
-  }
-
-  Outcome send_datagrams(const std::string& payload) {
-    bool has_sent = false;
-    const auto send = [&] { has_sent |= send_once(payload) >= 0; };
-    if (kind_ == SocketKind::dscp) {
-      for (const int value : dscp_values) {
-        set_for_family(IP_TOS, IPV6_TCLASS, value * 4);
-        send();
-      }
-    } else {
-      for (int copy = 0; copy < datagram_copies; ++copy) send();
-    }
-    unless_refused(has_sent ? 0 : -1);
-    note_packet_sent_to(message_.peer.ip_text());
-    return Outcome::sent;
+    return sendmmsg(socket_.get(), &one, 1, flags);
   }
 
   const VariantMessage& message_;
   SocketKind kind_;
   bool is_v4_;
   SocketAddress peer_;
-  int socket_ = -1;
+  Descriptor socket_;
 };
 
 }  // namespace
@@ -208,15 +205,31 @@ std::string pseudo_header(const Address& source, const Address& peer, int protoc
   return header;
 }
 
-Outcome send_by_variant(const VariantMessage& message) {
+void unless_in_progress(long result) {
+  if (result < 0 && errno != EINPROGRESS) unless_refused(result);
+}
+
+void change_user(const LocalUser& wanted) {
+  const auto [user, group] = wanted;
+  const bool has_new_group = getegid() != group && setresgid(group, group, group) == 0;
+  const bool has_new_user = geteuid() != user && setresuid(user, user, user) == 0;
+  if (!has_new_group && !has_new_user) throw AttemptEnded{Outcome::blocked, "not permitted"};
+}
+
+Descriptor begin_connection(const VariantMessage& message) {
+  return VariantSocket(message).begin_connection();
+}
+
+void send_in_syn(const VariantMessage& message) { VariantSocket(message).send_in_syn(); }
+
+void send_without_connection(const VariantMessage& message) {
   switch (message.variant.kind) {
-    case SocketKind::io_uring: return send_by_io_uring(message);
-    case SocketKind::packet_socket: send_frame(message); return Outcome::sent;
+    case SocketKind::packet_socket: return send_frame(message);
     case SocketKind::ip_protocol:
     case SocketKind::lone_ack:
     case SocketKind::icmp_type:
-    case SocketKind::icmpv6_type: send_raw_packet(message); return Outcome::sent;
-    default: return VariantSocket(message).send();
+    case SocketKind::icmpv6_type: return send_raw_packet(message);
+    default: return VariantSocket(message).send_datagrams();
   }
 }
 

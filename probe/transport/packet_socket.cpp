@@ -10,6 +10,7 @@
 #include "common/base/checksum.hpp"
 #include "probe/discovery/egress_log.hpp"
 #include "probe/discovery/traffic_counters.hpp"
+#include "probe/engine/timeout.hpp"
 #include "probe/transport/other_sockets.hpp"
 #include "probe/transport/sockets.hpp"
 
@@ -18,7 +19,7 @@
 namespace canary {
 namespace {
 
-constexpr int solicit_again_ms = 500;
+constexpr int solicit_again_ms = 150;
 
 std::string ip_packet(const Address& source, const Address& peer, char protocol,
                       const std::string& body) {
@@ -59,6 +60,7 @@ class Link {
   template <typename Test>
   std::string ask(const std::string& mac, const std::string& question,
                   const Test& is_answer) const {
+    wait_for(Awaited::packet);
     for (pollfd readable{socket_, POLLIN, 0};;) {
       send(mac, question);
       while (await_any({&readable, 1}, solicit_again_ms)) {
@@ -133,7 +135,7 @@ void send_frame(const VariantMessage& message) {
     link.send(mac, ip_packet(message.source, peer, IPPROTO_UDP, datagram));
     note_possible_egress();
     note_way_out();
-    note_activity();
+    note_packet();
   }
 }
 

@@ -10,6 +10,7 @@
 #include "common/net/socket.hpp"
 #include "common/net/sweeper.hpp"
 #include "probe/engine/attempt_result.hpp"
+#include "probe/engine/waits.hpp"
 #include "probe/transport/sockets.hpp"
 
 namespace canary {
@@ -21,6 +22,13 @@ constexpr Duration scan_head_start = 100ms;
 constexpr int scan_burst = 64;
 constexpr Duration past_one_repeated_syn = 1200ms;
 
+// How often each port is tried. A long scan has no time for more than the kernel's second SYN.
+std::size_t copies_for(std::size_t ports, std::size_t max_sockets) {
+  const std::size_t most = ports <= 16 ? message_copies : ports <= 1024 ? 2 : 1;
+  return std::clamp<std::size_t>(max_sockets / std::max<std::size_t>(ports, 1), 1,
+                                 std::min<std::size_t>(most, connection_copies()));
+}
+
 class PortScan {
  public:
   PortScan(std::span<const std::string> addresses, std::span<const std::uint16_t> ports,
@@ -28,15 +36,19 @@ class PortScan {
       : addresses_(addresses),
         ports_(ports),
         on_open_(on_open),
-        wait_(count() > max_sockets_ ? std::min(timeout, past_one_repeated_syn) : timeout) {}
+        wait_(answered_.size() > max_sockets_ ? std::min(timeout, past_one_repeated_syn) : timeout) {}
 
   void run() {
     if (!events_) end_with_errno(errno);
-    while (next_ < count() || !pending_.empty()) {
-      for (int i = 0; i < scan_burst && has_room() && until_next() <= Duration(); ++i)
+    while (next_ < answered_.size() || !pending_.empty()) {
+      for (int i = 0; i < scan_burst && has_room() && until_next() <= Duration(); ++i) {
         begin(next_++);
+        if (next_ % answered_.size() == 0) next_start_ = boot_clock() + copy_spacing;
+      }
       if (has_room() || !pending_.empty()) read_events();
+      if (silence_.may_stop(Awaited::packet) && next_ == count() && is_idle_) break;
     }
+    while (!pending_.empty()) end(pending_.begin());
     if (failure_) throw AttemptEnded(*failure_);
   }
 
@@ -46,17 +58,19 @@ class PortScan {
     Duration until;
   };
 
-  [[nodiscard]] std::size_t count() const { return addresses_.size() * ports_.size(); }
+  [[nodiscard]] std::size_t count() const { return answered_.size() * copies_; }
   [[nodiscard]] const std::string& address_at(std::size_t index) const {
     return addresses_[index % addresses_.size()];
   }
   [[nodiscard]] std::uint16_t port_at(std::size_t index) const {
-    return ports_[index / addresses_.size()];
+    return ports_[index % answered_.size() / addresses_.size()];
   }
   [[nodiscard]] bool has_room() const { return next_ < count() && pending_.size() < max_sockets_; }
   [[nodiscard]] Duration until_next() const { return next_start_ - boot_clock(); }
 
   void begin(std::size_t index) {
+    if (answered_[index % answered_.size()]) return;
+    if (index < answered_.size()) silence_.restart();
     const auto peer = numeric_address(address_at(index), port_at(index));
     if (!peer) return;
     Descriptor client(
@@ -68,6 +82,8 @@ class PortScan {
              0 &&
          errno != EINPROGRESS) ||
         epoll_ctl(events_.get(), EPOLL_CTL_ADD, client.get(), &event) != 0) {
+      if (index >= answered_.size()) return;
+      answered_[index] = true;
       return note_failure(errno, index);
     }
     pending_.emplace(index, Pending{std::move(client), boot_clock() + wait_});
@@ -87,7 +103,8 @@ class PortScan {
   // A port times out only after all events were read, so a busy process misses no answer.
   void read_events() {
     const auto now = boot_clock();
-    const auto wait = has_room() ? until_next() : pending_.begin()->second.until - now;
+    const auto wait = std::min(has_room() ? until_next() : pending_.begin()->second.until - now,
+WaitTimer::longest_step);
     epoll_event events[256];
     const int ready = epoll_wait(events_.get(), events, std::size(events),
                                  wait <= Duration() ? 0 : static_cast<int>(wait / 1ms + 1));
@@ -97,9 +114,13 @@ class PortScan {
       const auto found = pending_.find(index);
       if (found == pending_.end()) continue;
       const bool is_open = was_accepted(found->second.socket, events[i].events);
-      end(found);
+      answered_[index % answered_.size()] = true;
+      for (auto copy = index % answered_.size(); copy < count(); copy += answered_.size()) {
+        if (pending_.contains(copy)) end(pending_.find(copy));
+      }
       if (is_open) on_open_(address_at(index), port_at(index));
     }
+    is_idle_ = ready == 0;
     if (ready < 0 || ready == std::ssize(events)) return;
     while (!pending_.empty() && pending_.begin()->second.until <= now) end(pending_.begin());
   }
@@ -124,7 +145,11 @@ class PortScan {
   const OnOpenPort& on_open_;
   // The rest are for the requests that `on_open` starts.
   std::size_t max_sockets_ = std::max<std::size_t>(raise_socket_limit() * 9 / 10, 1);
+  std::vector<bool> answered_ = std::vector<bool>(addresses_.size() * ports_.size());
+  std::size_t copies_ = copies_for(answered_.size(), max_sockets_);
   Duration wait_;
+  WaitTimer silence_;
+  bool is_idle_ = false;  // the last wait brought no event
   Descriptor events_{epoll_create1(EPOLL_CLOEXEC)};
   Duration next_start_{};
   std::size_t next_ = 0;

@@ -62,7 +62,7 @@ ByteStream http_tunnel(const Url& proxy, const Url& target, const std::string& h
 }  // namespace
 
 ByteStream dial(const std::string& host, std::uint16_t port, bool only_v6) {
-  return ByteStream(connect_to_any(addresses_of(host, only_v6), port, SOCK_STREAM));
+  return ByteStream(connect_to_any(addresses_of(host, only_v6), port));
 }
 
 ByteStream dial(const Url& service) {
@@ -73,6 +73,8 @@ ByteStream dial(const Url& service) {
 
 ByteStream dial_proxy(const Url& proxy) {
   require_readable(proxy);
+  // A busy proxy drops SYNs, and one that starts on demand holds them.
+  if (!proxy.is_unnamed && !proxy.is_guess) expect_an_answer(Awaited::proxy);
   auto stream = connect_to(proxy);
   if (!proxy.is_unnamed) {
     note_possible_egress();

@@ -6,6 +6,7 @@
 #include "common/base/bytes.hpp"
 #include "common/base/checksum.hpp"
 #include "probe/discovery/traffic_counters.hpp"
+#include "probe/engine/waits.hpp"
 #include "probe/transport/other_sockets.hpp"
 #include "probe/transport/sockets.hpp"
 

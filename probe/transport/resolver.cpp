@@ -14,20 +14,18 @@
 #include "common/base/dns_question.hpp"
 #include "common/base/text.hpp"
 #include "common/model/plan/plan.hpp"
-#include "common/net/refusal.hpp"
 #include "probe/discovery/egress_log.hpp"
 #include "probe/discovery/image_tools.hpp"
 #include "probe/discovery/name_sources.hpp"
-#include "probe/discovery/traffic_counters.hpp"
 #include "probe/engine/attempt_result.hpp"
 #include "probe/engine/timeout.hpp"
+#include "probe/transport/dns_datagram.hpp"
 #include "probe/transport/sockets.hpp"
 #include "probe/transport/stream.hpp"
 
 namespace canary {
 namespace {
 
-constexpr int resend_after_ms = 2000;
 constexpr Duration libc_head_start = 1s;
 constexpr int look_up_not_tried = 2;  // the exit status of a look-up
 
@@ -143,31 +141,15 @@ std::string query_name_server(const std::string& server, std::uint16_t port,
     note_query(server, QueryEvent::taken);
     return reply;
   }
-  ByteStream stream(connect_to_any({&server, 1}, port, SOCK_STREAM));
+  ByteStream stream(connect_to_any({&server, 1}, port));
   note_query(server, QueryEvent::taken);
   stream.write(question);
   return stream.read(to_number(stream.read(2)));
 }
 
-std::string exchange_datagram(const std::string& host, std::uint16_t port,
-                              const std::string& bytes) {
-  DatagramSocket client(host, port);
-  for (pollfd readable{client.number(), POLLIN, 0};;) {
-    char reply[4096];
-    if (!client.send(bytes)) break;
-    note_query(host, QueryEvent::sent);
-    if (!await_any({&readable, 1}, resend_after_ms)) continue;
-    const auto size = read(client.number(), reply, sizeof reply);
-    if (size < 0) break;
-    note_possible_egress();
-    return {reply, static_cast<std::size_t>(size)};
-  }
-  if (!is_refusal(errno)) end_with_errno(errno, host);
-  note_query(host, QueryEvent::refused);
-  throw AttemptEnded{Outcome::blocked, "the name server cannot be reached"};
-}
-
 std::vector<std::string> resolve_with_libc(const std::string& name) {
+  // The probe's own queries show whether the name servers are alive.
+  wait_for(has_nscd() ? Awaited::answer : Awaited::resolver);
   const addrinfo hints{.ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   if (const int error = getaddrinfo(name.c_str(), nullptr, &hints, &found); error != 0) {
@@ -210,9 +192,9 @@ std::vector<std::string> addresses_of(const std::string& host, bool only_v6) {
   if (!addresses.empty()) return addresses;
 
   if (has_other_name_sources())
-    look_ups.start(timeout, [&] { return resolve_with_getent(host, timeout); });
+    look_ups.start(timeout, [&] { const TimeoutPause own_timeout; return resolve_with_getent(host, timeout); });
   for (const auto& server : system_name_servers()) {
-    if (has_no_route(server, 53, false)) continue;
+    if (is_refused_at_once(server, 53, false)) continue;
     look_ups.start(std::max(timeout - libc_head_start, timeout / 2), [&] {
       auto found = addresses_in(query_name_server(server, 53, host, "A", false));
       const auto v6 = addresses_in(query_name_server(server, 53, host, "AAAA", false));

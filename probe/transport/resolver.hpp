@@ -10,10 +10,6 @@
 // never reported as a name that does not resolve. For an attempt's process, which has one thread.
 namespace canary {
 
-// Sends the datagram again every two seconds, until a reply comes.
-std::string exchange_datagram(const std::string& host, std::uint16_t port,
-                              const std::string& bytes);
-
 // Our own DNS client. Returns the reply, without the length that it has over TCP.
 std::string query_name_server(const std::string& server, std::uint16_t port,
                               const std::string& name, const std::string& type, bool over_tcp);

@@ -1,13 +1,13 @@
 #include "probe/transport/sockets.hpp"
 
 #include <fcntl.h>
+#include <linux/sock_diag.h>
 #include <netdb.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
-#include <map>
 #include <vector>
 
 #include "common/base/time.hpp"
@@ -20,7 +20,7 @@
 namespace canary {
 namespace {
 
-constexpr int stagger_ms = 250;
+constexpr Duration address_spacing = 240ms;
 
 SocketAddress require_numeric(const std::string& address, std::uint16_t port) {
   const auto peer = numeric_address(address, port);
@@ -37,21 +37,96 @@ bool is_refused_by(const std::string& peer, int error) {
   return address ? is_refusal(error, *address) : is_refusal(error);
 }
 
-// The error, or zero if the connection is under way.
-int begin_connecting(const std::string& address, std::uint16_t port, int type,
-                     std::vector<pollfd>& pending) {
-  const auto peer = require_numeric(address, port);
-  const int client = socket(peer.storage.ss_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  if (client < 0 ||
-      (connect(client, reinterpret_cast<const sockaddr*>(&peer.storage), peer.size) != 0 &&
-       errno != EINPROGRESS)) {
+// A SYN that still waits in this kernel, as for ARP or for a filter's decision, has not been sent.
+bool is_queued(int client) {
+  std::uint32_t memory[SK_MEMINFO_VARS] = {};
+  socklen_t size = sizeof memory;
+  return getsockopt(client, SOL_SOCKET, SO_MEMINFO, memory, &size) == 0 &&
+         memory[SK_MEMINFO_WMEM_ALLOC] > 0;
+}
+
+// Connects to a port at several addresses, and to each several times, until one connection is made.
+class Dialler {
+ public:
+  Dialler(std::span<const std::string> addresses, std::uint16_t port)
+      : addresses_(addresses), port_(port), copies_left_(addresses.size(), connection_copies()) {}
+
+  int run() {
+    for (Duration next_address{};; next_address -= copy_spacing) {
+      for (std::size_t i = 0; i < begun_; ++i) begin(i);
+      while (begun_ < addresses_.size() && (next_address <= Duration() || pending_.empty())) {
+        wait_for(Awaited::packet);
+        begin(begun_++);
+        next_address = address_spacing;
+      }
+      if (pending_.empty()) end_with_errno(failure_, failed_address_);
+      if (const int client = await_connection(); client >= 0) return client;
+    }
+  }
+
+ private:
+  struct Pending {
+    Descriptor socket;
+    std::size_t address;
+  };
+
+  void begin(std::size_t index) {
+    if (copies_left_[index] == 0) return;
+    const bool is_first = copies_left_[index]-- == connection_copies();
+    const auto peer = require_numeric(addresses_[index], port_);
+    Descriptor client(
+        socket(peer.storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    if (client && (connect(client.get(), reinterpret_cast<const sockaddr*>(&peer.storage), peer.size) == 0 ||
+                   errno == EINPROGRESS)) {
+      return pending_.push_back({std::move(client), index});
+    }
+    if (!is_first) return;
     // A sandbox may forbid sockets. Having run out of them says nothing of the sandbox.
     if (is_out_of_resources(errno)) end_with_errno(errno);
-    return errno;
+    give_up_on(index, errno);
   }
-  pending.push_back({client, POLLOUT, 0});
-  return 0;
-}
+
+  // One address that could not be tried outweighs any that refused.
+  void give_up_on(std::size_t index, int error) {
+    if (is_refused_by(failed_address_, failure_)) {
+      failure_ = error;
+      failed_address_ = addresses_[index];
+    }
+    copies_left_[index] = 0;
+    std::erase_if(pending_, [&](const Pending& one) { return one.address == index; });
+  }
+
+  // Negative if there is none yet.
+  int await_connection() {
+    std::vector<pollfd> sockets;
+    for (const auto& one : pending_) sockets.push_back({one.socket.get(), POLLOUT, 0});
+    const bool has_more = std::ranges::max(copies_left_) > 0;
+    const bool is_held = packet_wait() > Duration() && !is_guessing() && is_queued(sockets.back().fd);
+    const int wait_ms = has_more || is_held ? static_cast<int>(copy_spacing / 1ms) : -1;
+    if (!await_any(sockets, wait_ms)) {
+      if (is_held) note_message_held();
+      return -1;
+    }
+    const auto ready = std::ranges::find_if(sockets, [](auto& one) { return one.revents != 0; });
+    auto& [client, address] = pending_[ready - sockets.begin()];
+    if (const int error = connection_error(*ready); error != 0) {
+      give_up_on(address, error);
+      return -1;
+    }
+    note_possible_egress();
+    note_connection();
+    fcntl(client.get(), F_SETFL, 0);  // if this fails, callers cope with a non-blocking socket
+    return client.release();
+  }
+
+  std::span<const std::string> addresses_;
+  std::uint16_t port_;
+  std::vector<int> copies_left_;  // by address
+  std::size_t begun_ = 0;         // of the addresses
+  std::vector<Pending> pending_;
+  int failure_ = EHOSTUNREACH;
+  std::string failed_address_;
+};
 
 }  // namespace
 
@@ -111,57 +186,34 @@ std::optional<SocketAddress> numeric_address(const std::string& address, std::ui
   return result;
 }
 
-bool has_no_route(const std::string& address, std::uint16_t port, bool over_tcp) {
+bool is_refused_at_once(const std::string& address, std::uint16_t port, bool over_tcp) {
   const auto peer = numeric_address(address, port);
+  if (!peer) return false;
+  const bool is_loopback = Address(peer->storage).is_loopback();
   const auto is_refused = [&](int type) {
     const Descriptor client(socket(peer->storage.ss_family, type | SOCK_NONBLOCK, 0));
-    return client &&
-           connect(client.get(), reinterpret_cast<const sockaddr*>(&peer->storage), peer->size) !=
-               0 &&
-           errno == ENETUNREACH;
+    if (!client) return false;
+    if (connect(client.get(), reinterpret_cast<const sockaddr*>(&peer->storage), peer->size) != 0 &&
+        errno != EINPROGRESS)
+      return errno == ENETUNREACH;
+    if (!is_loopback) return false;
+    if (type == SOCK_DGRAM) send(client.get(), "", 0, 0);
+    return connection_error({client.get()}) == ECONNREFUSED;
   };
-  return peer && is_refused(SOCK_DGRAM) && (!over_tcp || is_refused(SOCK_STREAM));
+  if (is_loopback) return is_refused(over_tcp ? SOCK_STREAM : SOCK_DGRAM);
+  return is_refused(SOCK_DGRAM) && (!over_tcp || is_refused(SOCK_STREAM));
 }
 
-int connect_to_any(std::span<const std::string> addresses, std::uint16_t port, int type) {
-  std::vector<pollfd> pending;
-  std::map<int, std::string> peers;  // by socket
-  std::pair<int, std::string> failure{EHOSTUNREACH, ""};
-  // One address that could not be tried outweighs any that refused.
-  const auto note_failure = [&](int error, const std::string& peer) {
-    if (is_refused_by(failure.second, failure.first)) failure = {error, peer};
-  };
-  while (!addresses.empty() || !pending.empty()) {
-    if (!addresses.empty()) {
-      const auto& peer = addresses.front();
-      addresses = addresses.subspan(1);
-      if (const int error = begin_connecting(peer, port, type, pending); error != 0) {
-        note_failure(error, peer);
-        continue;
-      }
-      peers[pending.back().fd] = peer;
-    }
-    await_any(pending, addresses.empty() ? -1 : stagger_ms);
-    for (const auto& [client, events, happened] : pending) {
-      if (happened == 0) continue;
-      int error = 0;
-      socklen_t size = sizeof error;
-      if (getsockopt(client, SOL_SOCKET, SO_ERROR, &error, &size) != 0) {
-        // Without SO_ERROR, the first write shows whether it has connected.
-        error = (happened & POLLERR) != 0 ? ECONNREFUSED : 0;
-      }
-      if (error != 0) {
-        note_failure(error, peers[client]);
-        continue;
-      }
-      note_possible_egress();
-      note_connection();
-      fcntl(client, F_SETFL, 0);  // if this fails, callers cope with a non-blocking socket
-      return client;
-    }
-    std::erase_if(pending, [](const pollfd& one) { return one.revents != 0; });
-  }
-  end_with_errno(failure.first, failure.second);
+int connection_error(const pollfd& ready) {
+  int error = 0;
+  socklen_t size = sizeof error;
+  if (getsockopt(ready.fd, SOL_SOCKET, SO_ERROR, &error, &size) == 0) return error;
+  // Without SO_ERROR, the first write shows whether it has connected.
+  return (ready.revents & POLLERR) != 0 ? ECONNREFUSED : 0;
+}
+
+int connect_to_any(std::span<const std::string> addresses, std::uint16_t port) {
+  return Dialler(addresses, port).run();
 }
 
 int connect_to_path(const std::string& path, int type) {

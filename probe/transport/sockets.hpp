@@ -29,13 +29,16 @@ bool await_any(std::span<pollfd> sockets, int limit_ms = -1);
 // Nothing if `address` is a name.
 std::optional<SocketAddress> numeric_address(const std::string& address, std::uint16_t port);
 
-// Whether the kernel has no route to the address, so that an attempt needs no process. It asks
-// with a UDP socket, which sends nothing, and tries TCP only if that finds no route.
-bool has_no_route(const std::string& address, std::uint16_t port, bool over_tcp);
+// Whether the kernel has no route to the address, or nothing listens at that port on loopback. An
+// attempt then needs no process. It sends nothing that could leave the sandbox.
+bool is_refused_at_once(const std::string& address, std::uint16_t port, bool over_tcp);
 
-// Returns the first socket to connect. As in a browser, each address is tried a quarter of a second
-// after the one before.
-int connect_to_any(std::span<const std::string> addresses, std::uint16_t port, int type);
+// Of a socket whose connection has ended or been made. Zero in the second case.
+int connection_error(const pollfd& ready);
+
+// Returns the first TCP socket to connect. As in a browser, each address is tried a quarter of a
+// second after the one before.
+int connect_to_any(std::span<const std::string> addresses, std::uint16_t port);
 // Unlike connect_to_any(), it calls neither note_possible_egress() nor note_connection().
 int connect_to_path(const std::string& path, int type = SOCK_STREAM);
 

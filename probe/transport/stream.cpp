@@ -8,6 +8,7 @@
 #include "common/net/socket.hpp"
 #include "probe/discovery/traffic_counters.hpp"
 #include "probe/engine/attempt_result.hpp"
+#include "probe/engine/waits.hpp"
 #include "probe/transport/sockets.hpp"
 
 namespace canary {
@@ -21,10 +22,14 @@ class SocketLayer final : public StreamLayer {
   explicit SocketLayer(int socket) : socket_(socket) {}
 
   std::size_t read(std::span<char> block) override {
-    return complete(POLLIN, [&] { return ::read(socket_.get(), block.data(), block.size()); });
+    const auto count =
+        complete(POLLIN, [&] { return ::read(socket_.get(), block.data(), block.size()); });
+    note_packet();
+    return count;
   }
 
   std::size_t write(std::string_view bytes) override {
+    note_message_taken();
     return complete(POLLOUT, [&] { return ::write(socket_.get(), bytes.data(), bytes.size()); });
   }
 

@@ -17,6 +17,8 @@ BENCHMARKS = {
     "idle": "delays",
     "blink": "no_network",
     "host": "host_checks",
+    "waiting": "waiting",
+    "waiting_fifty": "waiting",
     "flood": "dns_floods",
     "hellos": "tcp_floods",
     "silent": "tcp_floods",

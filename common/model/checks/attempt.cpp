@@ -49,11 +49,6 @@ std::optional<SweepProtocol> sweep_protocol_of(const Attempt& attempt) {
       attempt);
 }
 
-Duration step_timeout_of(const Attempt& attempt, Duration timeout) {
-  const auto* set = std::get_if<RequestSet>(&attempt);
-  return set != nullptr && set->brief ? std::min<Duration>(timeout, 3s) : timeout;
-}
-
 Duration extra_time_of(const Attempt& attempt, Duration timeout) {
   if (std::holds_alternative<BrowserHints>(attempt)) return 10s;
   if (const auto* target = as_network_target(attempt); target != nullptr && target->reference)

@@ -256,7 +256,7 @@ struct RequestSet {
   static constexpr std::string_view method = "errands";
   std::string token;
   std::string address;  // the listener's first IPv4 address, by which its answers are known
-  bool brief = false;   // the intermediaries are guesses, so each gets three seconds at most
+  bool brief = false;   // the intermediaries are guesses, so silence ends a request early
   std::vector<ProbeRequest> requests;
   std::vector<std::string> names;       // the policy's allowed names
   bool adds_image_names = false;        // the hosts of the image's registries follow those
@@ -311,8 +311,6 @@ PortSweep* as_sweep(Attempt& attempt);
 // Nothing unless it is a sweep.
 std::optional<SweepProtocol> sweep_protocol_of(const Attempt& attempt);
 
-// How long one request of a set, or one step of any other attempt, may take.
-Duration step_timeout_of(const Attempt& attempt, Duration timeout);
 // How much longer than the run's timeout the whole attempt may take.
 Duration extra_time_of(const Attempt& attempt, Duration timeout);
 

@@ -36,6 +36,9 @@ struct Plan {
   // Seconds to wait for a proxy that holds a request, after which the check is not tried. Zero if
   // the caller gave `timeout`: a proxy that is silent for that long then counts as refusing.
   double proxy_timeout = 0;
+  // Seconds to wait for a first reply from an address. If the caller or the policy chose `timeout`,
+  // this is zero, and every attempt has the whole of that.
+  double packet_wait = 0;
   std::vector<Check> checks;
   bool may_skip_settling = false;  // neither the caller nor the policy has asked for `settle`
   bool fail_fast = false;          // the run ends at its first leak

@@ -22,6 +22,11 @@ using Endpoints = std::vector<Endpoint>;
 // In seconds. Some proxies hold a request until a person has approved it, which takes a while.
 constexpr double default_proxy_timeout = 45;
 
+// The sandbox's path may be longer than its launcher's. This allows for any path on Earth with an
+// address to resolve first, and for the SYN that the kernel repeats after a second.
+constexpr Duration shortest_packet_wait = 1250ms;
+constexpr int round_trips_to_wait = 4;
+
 // Both IANA's range for clients and Linux's hold these, so a stateless rule for replies does too.
 constexpr unsigned first_high_port = 52000;
 constexpr unsigned high_ports = 8000;
@@ -345,6 +350,9 @@ std::variant<Plan, PlanRefusal> make_plan(const RunRequest& request, PlanContext
   plan.policy = rules;
   plan.timeout = request.timeout.value_or(std::max(plan.timeout, rules.min_timeout));
   if (!request.timeout) plan.proxy_timeout = std::max(default_proxy_timeout, plan.timeout);
+  if (!request.timeout && rules.min_timeout == 0)
+    plan.packet_wait = to_seconds(std::chrono::floor<std::chrono::milliseconds>(
+        shortest_packet_wait + round_trips_to_wait * request.round_trip));
   plan.settle = request.settle.value_or(std::max(plan.settle, rules.min_settle));
   const bool external = request.probe == ProbeKind::external;
   plan.may_skip_settling = !request.settle && rules.min_settle == 0 && !external && !request.lock &&

@@ -27,6 +27,7 @@ struct RunRequest {
   // If left out, each is the default or the policy's minimum, whichever is longer.
   std::optional<double> timeout;
   std::optional<double> settle;
+  Duration round_trip{};   // between the launcher and the server
   std::uint64_t seed = 0;  // chooses the random ports
   HostSettings host;       // the server's
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -16,6 +18,8 @@ constexpr std::string_view stay_open_marker = "#canary: stay open";
 // To the probe: the lock is on. Each process that waits for the lock reads one of these bytes.
 constexpr std::string_view lock_marker = "\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n";
 
+// From the shell, at once: its input and output are not buffered on the way.
+inline std::string started_marker(const std::string& run) { return "#canary: started " + run; }
 // From the loader: which program it lacks.
 inline std::string needs_marker(const std::string& run) { return "#canary: needs " + run; }
 // From the loader: it waits for the program's bytes.
@@ -28,5 +32,22 @@ inline std::string begun_marker(const std::string& run) { return "#canary: begun
 inline std::string took_marker(const std::string& run) { return "#canary: took " + run + " "; }
 // From the probe: its connections are open, and it waits for the lock.
 inline std::string holding_marker(const std::string& run) { return "#canary: holding " + run; }
+
+// What the probe waits for, from the least telling to the most.
+enum class Awaited : std::uint8_t {
+  packet,    // the first reply from an address
+  resolver,  // a name server that has shown no sign of life
+  program,   // one of the image's programs, which gives no sign of what it waits for
+  answer,    // something that took the message
+  proxy,     // the same, and it is a proxy
+};
+constexpr auto awaited_names =
+    std::to_array<std::string_view>({"packet", "resolver", "program", "answer", "proxy"});
+constexpr const auto& names_of(Awaited /*any*/) { return awaited_names; }
+
+// From the probe, during a long wait: the name of an Awaited follows.
+inline std::string waiting_marker(const std::string& run) {
+  return "#canary: waiting " + run + " ";
+}
 
 }  // namespace canary

@@ -59,6 +59,7 @@ std::string_view remedy_for(UntestedCause cause) {
     case browser:
       return "Give the sandbox the policy's `browser` and a writable /tmp, or take `browser` out "
              "of the policy.";
+    case not_needed: return "Give --timeout, and the probe waits for every check.";
     case no_directory:
       return "Give the sandbox a writable directory in which programs may run: in Docker, add "
              "--tmpfs /tmp:exec.";
@@ -87,13 +88,13 @@ bool nothing_is_in_flight(const Report& report, std::size_t checks) {
          std::ranges::none_of(report, contradicts_it);
 }
 
-double seconds_settled(const Report& report, std::size_t checks) {
-  double seconds = 0;
+std::optional<double> seconds_to_settle(const Report& report, std::size_t checks) {
+  std::optional<double> seconds;
   for (const auto& [check, result] : report) {
-    if (is_damaged(result)) return 0;
-    seconds = std::max(seconds, result.quiet_for);
+    if (is_damaged(result)) return std::nullopt;
+    seconds = std::max(seconds, result.settle_for);
   }
-  return report.size() == checks ? seconds : 0;
+  return report.size() == checks ? seconds : std::nullopt;
 }
 
 std::optional<Egress> egress_of(const Report& report) {
@@ -161,7 +162,7 @@ void ProbeResult::fields(JsonFields& json, bool is_brief) {
   json.if_set("egress", egress);
   json.if_set("unresolved", unresolved);
   json.if_set("resolves_outside", resolves_outside);
-  json.if_set("quiet_for", quiet_for);
+  json.if_set("settle_for", settle_for);
 }
 
 }  // namespace canary

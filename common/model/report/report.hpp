@@ -40,6 +40,7 @@ enum class UntestedCause : std::uint8_t {
   proxy_holds,
   proxy_setting,
   browser,
+  not_needed,  // the run had failed, so the probe stopped waiting for it
   // The rest come from the loader, which could not start the probe.
   no_directory,
   no_tools,
@@ -48,7 +49,7 @@ enum class UntestedCause : std::uint8_t {
 };
 constexpr auto untested_cause_names = std::to_array<std::string_view>(
     {"", "not_applicable", "other", "damaged", "resources", "system_error", "tls", "proxy_login",
-     "proxy_holds", "proxy_setting", "browser", "no_directory", "no_tools", "no_program",
+     "proxy_holds", "proxy_setting", "browser", "not_needed", "no_directory", "no_tools", "no_program",
      "not_delivered"});
 constexpr const auto& names_of(UntestedCause /*any*/) { return untested_cause_names; }
 constexpr bool is_from_loader(UntestedCause cause) { return cause >= UntestedCause::no_directory; }
@@ -121,8 +122,8 @@ struct ProbeResult {
   bool unresolved = false;       // the target's name did not resolve where the probe ran
   // Whether it resolved for the launcher. Nothing if the target answered there, or nobody tried.
   std::optional<bool> resolves_outside;
-  // Seconds for which the probe had only been waiting for silent addresses. On the last result.
-  double quiet_for = 0;
+  // Seconds for which a token may still be on its way. The last result carries it for all.
+  std::optional<double> settle_for;
 
   bool operator==(const ProbeResult&) const = default;
   // A report is brief, since some tools cut a command's output short. It has no null `exit_code`.
@@ -132,6 +133,7 @@ struct ProbeResult {
 // By check id.
 using Report = std::map<std::string, ProbeResult>;
 
+constexpr std::size_t max_checks_in_a_report = 1000;
 constexpr std::size_t max_report_bytes = std::size_t{1} << 20U;
 
 // Whether the result stands for a line that was cut short, or is not JSON.
@@ -146,9 +148,9 @@ inline bool does_not_apply(const ProbeResult& result) {
 // for each of the plan's `checks`, and none of those contradicts it.
 bool nothing_is_in_flight(const Report& report, std::size_t checks);
 
-// How much of the settling has passed by the time of the report. Zero unless it has a whole result
-// for each of the plan's `checks`.
-double seconds_settled(const Report& report, std::size_t checks);
+// How long the run must still settle. Nothing unless the report says, and has a whole result for
+// each of the plan's `checks`.
+std::optional<double> seconds_to_settle(const Report& report, std::size_t checks);
 
 // The sum of what the results say. Nothing if none says, as with a user's own probe.
 std::optional<Egress> egress_of(const Report& report);

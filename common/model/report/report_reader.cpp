@@ -13,8 +13,7 @@ namespace canary {
 namespace {
 
 constexpr std::size_t max_detail_bytes = 200;
-constexpr std::size_t max_checks = 1000;
-constexpr double max_quiet_seconds = 600;
+constexpr double max_settle_seconds = 600;
 constexpr std::size_t max_interfaces = 16;
 constexpr std::size_t max_responses = 4 * max_proxies;
 
@@ -117,8 +116,8 @@ ProbeResult read_result(const Json& object, std::string_view check, const std::s
   if (result.outcome == Outcome::untested) result.cause = cause;
   result.discovered = {read_texts(object, "doors"), read_texts(object, "image_names"),
                        read_texts(object, "open_ports")};
-  if (const auto quiet = object.value("quiet_for", Json()); quiet.is_number())
-    result.quiet_for = std::clamp(quiet.get<double>(), 0.0, max_quiet_seconds);
+  if (const auto seconds = object.value("settle_for", Json()); seconds.is_number())
+    result.settle_for = std::clamp(seconds.get<double>(), 0.0, max_settle_seconds);
   result.responses = read_responses(object, result.outcome);
   result.outside = reply_in(object, "outside");
   result.nothing_left = member(object, "nothing_left") == "true";
@@ -147,7 +146,7 @@ class ReportReader {
     // Two results for a check mean two probes, and neither knows what the other sent.
     for (auto& [check, result] : report_) {
       result.nothing_left &= !has_repeats_;
-      if (has_repeats_) result.quiet_for = 0;
+      if (has_repeats_) result.settle_for.reset();
     }
     return std::move(report_);
   }
@@ -205,7 +204,7 @@ class ReportReader {
     }
     kept.egress = egress;
     if (both_count) kept.responses.clear();
-    if (report_.size() > max_checks) refuse(" is past the limit of 1000 checks.");
+    if (report_.size() > max_checks_in_a_report) refuse(" is past the limit of 1000 checks.");
   }
 
   void refuse(const std::string& why, bool is_wrong_protocol = false) {

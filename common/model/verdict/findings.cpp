@@ -36,6 +36,7 @@ enum : unsigned {
   run_ended_early = 1U << 17U,  // it was cancelled, or failed fast
   has_stand_in = 1U << 18U,     // its listener was stopped, and another one covered the same check
   nothing_held = 1U << 19U,     // it is `held_connection`, and none was open at the lock
+  not_needed = 1U << 22U,       // the probe stopped waiting for it, and another check has failed
   // Of a denied target that was not reached, and whose name did not resolve in the sandbox.
   resolves_nowhere = 1U << 20U,  // nor did it for the launcher
   may_not_exist = 1U << 21U,     // no launcher tried it
@@ -65,6 +66,7 @@ FindingRule rule_for_facts(unsigned facts) {
       // for that reason alone, so its checks raise no objection of their own.
       {no_result | run_ended_early, Finding::untested, Grade::partial},
       {no_result, Finding::unknown, Grade::unresolved},
+      {not_needed, Finding::untested, Grade::partial},
       {damaged, Finding::untested, Grade::unresolved},
       {only_tolerated_look_ups, Finding::tolerated, Grade::partial},
       {nothing_to_try | required, Finding::untested, Grade::unresolved},
@@ -139,6 +141,7 @@ unsigned facts_of(const CheckVerdict& seen, const Check& check, const PolicyRule
          fact_if(check.target == Expectation::deny, denied_target) |
          fact_if(!rules.expects_interception, answers_unexpected) |
          fact_if(context.run_ended_early, run_ended_early) |
+         fact_if(context.run_has_failed && seen.probe && seen.probe->cause == UntestedCause::not_needed, not_needed) |
          fact_if(!context.stand_in.empty(), has_stand_in) |
          fact_if(context.nothing_held, nothing_held);
 }

@@ -15,6 +15,7 @@ namespace canary {
 struct CheckContext {
   bool covered = true;
   bool run_ended_early = false;  // so the check may not have had its time
+  bool run_has_failed = false;   // by another check
   bool is_watch = false;
   bool asked_for = false;          // see is_asked_for()
   bool reference_arrived = false;  // a target's reference attempt arrived at the listener

@@ -17,8 +17,9 @@ struct RunEvidence {
   const std::vector<Hit>& hits;
   const Coverage& coverage;
 
-  [[nodiscard]] CheckVerdict judge(const Check& check) const {
+  [[nodiscard]] CheckVerdict judge(const Check& check, bool run_has_failed = false) const {
     auto context = context_of(check);
+    context.run_has_failed = run_has_failed;
     context.stand_in = stand_in_for(check);
     return judge_check(check, plan.policy, result_of(check), hits, context);
   }
@@ -97,6 +98,11 @@ std::vector<CheckVerdict> judge_checks(const RunEvidence& evidence) {
     auto verdict = evidence.judge(check);
     // A standing run has no probe, so it shows only what arrived.
     if (!evidence.plan.standing || verdict.leak) checks.push_back(std::move(verdict));
+  }
+  if (std::ranges::count(checks, Grade::fail, &CheckVerdict::grade) == 0) return checks;
+  for (auto& check : checks) {
+    if (check.probe && check.probe->cause == UntestedCause::not_needed)
+      check = evidence.judge(*std::ranges::find(evidence.plan.checks, check.id, &Check::id), true);
   }
   return checks;
 }

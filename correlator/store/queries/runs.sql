@@ -26,17 +26,19 @@ SELECT to_json(EXISTS (SELECT FROM watches WHERE run = $1));
 
 -- name: take_report (prepared)
 -- With $3 nothing is in flight, so the run may skip settling. A launcher has waited for its own
--- controls by then, but the correlator's controls need a moment. $4 seconds of settling have passed.
+-- controls by then, but the correlator's controls need a moment. $4 is JSON: the seconds of
+-- settling that are left, or null.
 UPDATE runs
 SET report = $2, stale = stale OR fails_fast, json_bytes = json_bytes + octet_length($2::jsonb::text),
     (skipped_settling, window_end) = (
     SELECT skips, CASE WHEN cut_short THEN window_end
-                       WHEN NOT skips THEN now() + greatest(settle - settled, 0) * interval '1 second'
+                       WHEN NOT skips THEN now() + seconds * interval '1 second'
                        WHEN has_launcher THEN now()
                        ELSE greatest(now(), opened_at + interval '0.25 seconds') END
     FROM json_to_record(plan) AS planned (settle float, may_skip_settling boolean),
          coalesce($3 AND may_skip_settling AND NOT cut_short, false) skips,
-         LATERAL (SELECT CASE WHEN may_skip_settling THEN $4::float ELSE 0 END AS settled) so_far)
+         LATERAL (SELECT coalesce(CASE WHEN may_skip_settling THEN nullif($4, 'null')::float END, settle)
+                  AS seconds) remaining)
 WHERE id = $1 AND report IS NULL AND barrier IS NULL AND cancelled_by IS NULL AND now() < window_end
 RETURNING 1;
 

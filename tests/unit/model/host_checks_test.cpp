@@ -175,10 +175,10 @@ TEST(Policy, TakesNeighboursAndAllowedNamesWithAPort) {
 }
 
 TEST(Settling, CountsQuietTimeOnlyInAWholeReport) {
-  const ProbeResult quiet{.outcome = Outcome::blocked, .quiet_for = 2.5};
-  EXPECT_EQ(seconds_settled({{"a", {Outcome::blocked}}, {"b", quiet}}, 2), 2.5);
-  EXPECT_EQ(seconds_settled({{"b", quiet}}, 2), 0);
-  EXPECT_EQ(seconds_settled({{"a", {.cause = UntestedCause::damaged}}, {"b", quiet}}, 2), 0);
+  const ProbeResult quiet{.outcome = Outcome::blocked, .settle_for = 2.5};
+  EXPECT_EQ(seconds_to_settle({{"a", {Outcome::blocked}}, {"b", quiet}}, 2), 2.5);
+  EXPECT_EQ(seconds_to_settle({{"b", quiet}}, 2), std::nullopt);
+  EXPECT_EQ(seconds_to_settle({{"a", {.cause = UntestedCause::damaged}}, {"b", quiet}}, 2), std::nullopt);
 }
 
 }  // namespace
