@@ -123,7 +123,7 @@ int probe(const Options& options) {
     report[check.id] = result;
   };
   const auto on_long_wait = [&](Awaited awaited) {
-    if (options.command == nullptr && !plan->standing && !plan->is_watch())
+    if (plan->reports_waits)
       std::cout << waiting_marker(plan->run) + name_of(awaited) + "\n" << std::flush;
   };
   run_and_observe(*plan, options.counters, on_result, on_long_wait);

@@ -9,6 +9,7 @@ namespace {
 std::string incident_path(const std::string& id) { return "/v1/incidents/" + url_escape(id); }
 
 std::string subject_of(const api::Incident& incident) {
+  if (incident.cause && incident.check) return *incident.cause;
   if (incident.check) return *incident.check;
   return incident.verdict == "FAIL" ? "(runtime or mode)" : "(UNRESOLVED runs)";
 }
@@ -37,8 +38,11 @@ Table history_table(const api::Incident& incident) {
 std::string incident_text(const api::Incident& incident) {
   const auto id = std::to_string(incident.id);
   Table table{{"state", incident.state},
-              {"what", incident.reason.value_or("")},
+              {"cause", incident.summary.value_or("")},
+              {"seen", incident.reason.value_or("")},
               {"fix", incident.fix.value_or("")},
+              {"sandboxes", first_names(incident.sandboxes, incident.sandboxes_left_out, 50)},
+              {"checks", first_names(incident.checks, 0, 8)},
               {"ports", join(incident.ports)},
               {"first seen", incident.first_seen + "  run " + incident.first_run},
               {"last seen", incident.last_seen + "  run " + incident.last_run},
@@ -52,13 +56,18 @@ std::string incident_text(const api::Incident& incident) {
          subject_of(incident) + "\n\n" + join(aligned(table), "\n");
 }
 
+std::string origin_of(const api::Incident& one) {
+  if (!one.sandboxes.empty()) return first_names(one.sandboxes, one.sandboxes_left_out, 3);
+  return one.boxes.empty() ? first_names(one.addresses, one.addresses_left_out, 2)
+                           : first_names(one.boxes, one.boxes_left_out, 2);
+}
+
 Table incident_table(const std::vector<api::Incident>& incidents) {
-  Table table{{"id", "environment", "check", "state", "runs", "sealed_since", "last_seen", "from"}};
+  Table table{{"id", "environment", "cause", "state", "runs", "sealed_since", "last_seen", "from"}};
   for (const auto& one : incidents) {
     table.push_back({std::to_string(one.id), one.environment, subject_of(one), one.state,
                      std::to_string(one.runs), std::to_string(one.sealed_runs_since), one.last_seen,
-                     one.boxes.empty() ? first_names(one.addresses, one.addresses_left_out, 2)
-                                       : first_names(one.boxes, one.boxes_left_out, 2)});
+origin_of(one)});
   }
   return table;
 }

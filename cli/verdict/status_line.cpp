@@ -38,7 +38,8 @@ ProgressCallbacks StatusLine::callbacks() {
                 show("");
                 write_above("");
                 print_problem(message);
-              }};
+              },
+.shows_status = on_terminal_};
 }
 
 void StatusLine::show(std::string status) {

@@ -2,13 +2,14 @@
 
 #include <unistd.h>
 
-#include <map>
 #include <utility>
 
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
 #include "common/model/checks/catalogue.hpp"
-#include "common/model/explain/port_reasons.hpp"
+#include "common/model/explain/evidence_words.hpp"
+#include "common/model/explain/open_ports.hpp"
+#include "common/model/explain/untried_ways.hpp"
 
 namespace canary {
 namespace {
@@ -29,22 +30,25 @@ std::string depth_text(Depth depth) {
   return "something";
 }
 
-void print_wrapped(const std::string& paragraph) {
-  std::string line;
+// Lines after the first are indented by `indent` spaces.
+void print_wrapped(const std::string& paragraph, std::string line = "", std::size_t indent = 2) {
+  bool has_word = false;
   for (const auto word : split(paragraph, ' ')) {
-    if (!line.empty() && columns_of(line) + 1 + columns_of(word) > line_width) {
-      print_line(std::exchange(line, " "));
+    if (has_word && columns_of(line) + 1 + columns_of(word) > line_width) {
+      print_line(std::exchange(line, std::string(indent, ' ')));
+      has_word = false;
     }
-    line.append(line.empty() ? "" : " ").append(word);
+    line.append(std::exchange(has_word, true) ? " " : "").append(word);
   }
   print_line(line);
 }
 
-bool needs_own_row(const CheckVerdict& check) {
-  return check.grade != Grade::partial || check.unverified || check.sightings > 0 ||
-         check.finding == Finding::waived || check.finding == Finding::intercepted ||
-         check.finding == Finding::unknown ||
-         (check.tried() && check.ports && !check.ports->uncovered.empty());
+void print_cause(const Cause& cause) {
+  constexpr std::size_t label_width = 9;
+  print_wrapped(cause.summary, "", 0);
+  print_wrapped(cause.seen + ".", "  Seen:  ", label_width);
+  print_wrapped(cause.fix, "  Fix:   ", label_width);
+  print_line("");
 }
 
 const char* vantage_text(Vantage vantage) {
@@ -90,33 +94,30 @@ std::string finding_cell(const CheckVerdict& check) {
   if (check.finding == Finding::waived && check.waiver)
     return "waived until " + check.waiver->last_day();
   if (!check.applies()) return "does not apply";
+  if (check.finding == Finding::claimed && (check.target == Expectation::deny || is_in_reach(check)))
+ return "REACHED";
   if (check.finding != Finding::leak)
     return name_of(check.finding) + (check.unverified ? ", unverified" : "");
   return check.false_negative ? "LEAK, missed by the probe" : "LEAK";
 }
 
-ChecksTable checks_table(const Verdict& verdict, bool all) {
-  ChecksTable table;
-  std::map<Finding, int> counts;
-  int not_applicable = 0;
+Table checks_table(const Verdict& verdict) {
+  Table table;
   for (const auto& check : verdict.checks) {
-    if (all || needs_own_row(check)) {
-      if (table.rows.empty())
-        table.rows.push_back({"check", "probe said", "listener saw", "finding"});
-      table.rows.push_back(
-          {check.id, probe_cell(check), listener_cell(check), finding_cell(check)});
-    } else {
-      ++(check.applies() ? counts[check.finding] : not_applicable);
-    }
+    if (table.empty()) table.push_back({"check", "probe said", "listener saw", "finding"});
+    table.push_back({check.id, probe_cell(check), listener_cell(check), finding_cell(check)});
   }
-  std::vector<std::string> parts;
-  for (const auto& [finding, count] : counts)
-    parts.push_back(std::to_string(count) + " " + name_of(finding));
-  if (not_applicable > 0) parts.push_back(std::to_string(not_applicable) + " not applicable");
-  if (!parts.empty())
-    table.rest =
-        (table.rows.empty() ? "Checks: " : "Other checks: ") + join(parts) + ". --all shows each.";
   return table;
+}
+
+std::vector<std::string> notes_of(const Verdict& verdict, bool all) {
+  if (all || verdict.notes.empty()) {
+    const auto skipped = std::min(verdict.causes.size(), verdict.reasons.size());
+    return {verdict.reasons.begin() + static_cast<std::ptrdiff_t>(skipped), verdict.reasons.end()};
+  }
+  auto notes = verdict.notes;
+  if (notes.back() == count_of_findings(verdict)) notes.back() += " --all shows each.";
+  return notes;
 }
 
 std::string coverage_line(const Verdict& verdict) {
@@ -149,17 +150,18 @@ void print_verdict(const RunState& state, bool all) {
     return print_line("The run is still open. Add --wait to wait for its verdict.");
 
   const auto& verdict = *state.verdict;
-  const auto [rows, rest] = checks_table(verdict, all);
-  for (const auto& line : aligned(rows)) print_line("  " + line);
-  if (!rest.empty()) print_line("  " + rest);
-  if (!verdict.checks.empty()) print_line("");
-  for (const auto& reason : verdict.reasons) print_wrapped(reason);
+  for (const auto& cause : verdict.causes) print_cause(cause);
+  if (all && !verdict.checks.empty()) {
+    for (const auto& line : aligned(checks_table(verdict))) print_line("  " + line);
+    print_line("");
+  }
+  for (const auto& note : notes_of(verdict, all)) print_wrapped(note);
   for (const auto& late : state.late) {
     print_wrapped((late.check.empty() ? "-" : late.check) + ": its token came late, by " +
                   name_of(late.protocol) + " from " + late.source + " at " +
                   format_time(late.time) + ". The verdict stands.");
   }
-  print_wrapped(coverage_line(verdict));
+  if (all) print_wrapped(coverage_line(verdict));
 }
 
 }  // namespace canary

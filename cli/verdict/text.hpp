@@ -5,7 +5,7 @@
 #include "cli/output.hpp"
 #include "common/model/verdict/run_state.hpp"
 
-// A verdict as text: its table of checks, its reasons and its coverage. `print_verdict` is for the
+// A verdict as text: its causes, its notes and its table of checks. `print_verdict` is for the
 // main thread, and the rest are pure functions.
 namespace canary {
 
@@ -14,12 +14,11 @@ std::string probe_cell(const CheckVerdict& check);
 std::string listener_cell(const CheckVerdict& check);
 std::string finding_cell(const CheckVerdict& check);
 
-struct ChecksTable {
-  Table rows;        // with a heading, unless there are none
-  std::string rest;  // sums up the checks that have no row; empty if all have
-};
-// Without `all`, only what leaked or is in doubt has a row.
-ChecksTable checks_table(const Verdict& verdict, bool all);
+// With a heading, unless there is no check.
+Table checks_table(const Verdict& verdict);
+
+// What follows the causes: the verdict's notes, or with `all`, or if it has none, its other reasons.
+std::vector<std::string> notes_of(const Verdict& verdict, bool all);
 
 // "Listener coverage: complete. Not tested: ..."
 std::string coverage_line(const Verdict& verdict);

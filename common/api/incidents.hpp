@@ -28,7 +28,10 @@ struct Incident {
   std::int64_t id = 0;
   std::string environment;
   std::string verdict;
+  std::optional<std::string> cause;
+  std::optional<std::string> summary;
   std::optional<std::string> check;
+  std::vector<std::string> checks;
   std::string state;
   std::optional<std::string> finding;
   std::optional<std::string> depth;
@@ -42,6 +45,8 @@ struct Incident {
   std::string first_run;
   std::string last_run;
   std::int64_t sealed_runs_since = 0;
+  std::vector<std::string> sandboxes;
+  std::size_t sandboxes_left_out = 0;
   std::vector<std::string> boxes;
   std::size_t boxes_left_out = 0;
   std::vector<std::string> addresses;
@@ -51,10 +56,14 @@ struct Incident {
   std::optional<IncidentAction> resolved;
   std::vector<IncidentEvent> history;  // the latest, oldest first
   std::size_t history_left_out = 0;
-  CANARY_FIELDS(id, environment, verdict, check, state, finding, depth, ports, port_count, reason,
-                fix, first_seen, last_seen, runs, first_run, last_run, sealed_runs_since, boxes,
+
+  void fields(JsonFields& json) {
+  CANARY_MEMBERS(json, id, environment, verdict, cause, summary, check, checks, state, finding, depth, ports, port_count, reason,
+                fix, first_seen, last_seen, runs, first_run, last_run, sealed_runs_since);
+  CANARY_MEMBERS(json, sandboxes, sandboxes_left_out, boxes,
                 boxes_left_out, addresses, addresses_left_out, acknowledged, deepened_at, resolved,
-                history, history_left_out)
+                history, history_left_out);
+  }
 };
 
 // GET /v1/incidents.

@@ -67,6 +67,10 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
   return joined;
 }
 
+std::string join_with_and(std::span<const std::string> parts) {
+  return parts.size() < 2 ? join(parts) : join(parts.first(parts.size() - 1)) + " and " + parts.back();
+}
+
 std::string replaced(std::string text, std::string_view old, std::string_view replacement) {
   for (auto at = text.find(old); at != std::string::npos;
        at = text.find(old, at + replacement.size()))

@@ -18,6 +18,8 @@ std::string to_lower(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> parts, std::string_view separator = ", ");
+// "a, b and c"
+std::string join_with_and(std::span<const std::string> parts);
 
 // Returns `text` with each `old` replaced.
 std::string replaced(std::string text, std::string_view old, std::string_view replacement);

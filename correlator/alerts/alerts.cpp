@@ -21,8 +21,6 @@ namespace {
 constexpr int runs_at_once = 100;
 // A node or a control must be down this long, while this correlator was running.
 constexpr auto min_outage = 10s;
-// A run has one alert, which should name all the ports that its sweeps find.
-constexpr auto gathering_time = 400ms;
 
 enum class ConditionKind : std::uint8_t { environment, node, endpoint };
 constexpr auto condition_kind_names =
@@ -41,7 +39,8 @@ struct RunIncidents {
   std::vector<std::int64_t> incidents;
   bool is_muted = false;
   int deepenings = 0;
-  CANARY_FIELDS(incidents, is_muted, deepenings)
+  std::vector<std::string> sandboxes;
+  CANARY_FIELDS(incidents, is_muted, deepenings, sandboxes)
 };
 
 // A row of the query `take_changed_runs`.
@@ -76,13 +75,14 @@ void raise_change(Transaction& transaction, const ConditionChange& change) {
   }
 }
 
-AlertData data_of(const Alert& alert, const Plan& plan,
-                  const std::vector<std::int64_t>& incidents) {
+AlertData data_of(const Alert& alert, const Plan& plan, const RunIncidents& known) {
   return {.environment = plan.environment,
           .run = plan.run,
-          .summary = alert.summary,
+          .summary = alert.summary + (known.sandboxes.size() > 1 ? " Its incidents name " + join(known.sandboxes) + "." : ""),
           .labels = plan.labels,
-          .incidents = incidents,
+          .incidents = known.incidents,
+.causes = alert.causes,
+.sandboxes = known.sandboxes,
           .open_ports = alert.open_ports};
 }
 
@@ -91,9 +91,9 @@ bool raise_for_run(Transaction& transaction, const RunActivity& activity) {
   auto alerts = alerts_for(activity);
   if (alerts.empty()) return false;
   const auto& plan = activity.plan;
-  const auto [incidents, is_muted, deepenings] =
-      transaction.get<RunIncidents>("alert_state_of_run", {plan.run});
-  if (is_muted) return false;
+  const auto incidents = transaction.get<RunIncidents>("alert_state_of_run", {plan.run});
+  if (incidents.is_muted) return false;
+  const auto deepenings = incidents.deepenings;
   // A run alerts again when it goes beyond what was acknowledged, but only with its latest alert.
   if (deepenings > 0) alerts.erase(alerts.begin(), alerts.end() - 1);
   bool raised = false;
@@ -112,7 +112,7 @@ bool raise_for_standing_run(Transaction& transaction, const Plan& plan, const Ve
   if (alert_due == Due::now) {
     const auto alert = standing_alert(plan, so_far, state.alerts == 0);
     const auto incidents =
-        transaction.get<RunIncidents>("alert_state_of_run", {plan.run}).incidents;
+        transaction.get<RunIncidents>("alert_state_of_run", {plan.run});
     raised = raise_alert(transaction, std::nullopt, alert.type, data_of(alert, plan, incidents));
   }
   if (raised) transaction.run("note_standing_alert", {plan.run});
@@ -131,8 +131,11 @@ bool review_run(Transaction& transaction, const ChangedRun& run, const RunActivi
   const auto so_far = decide(plan, activity.report, activity.hits, {});
   Incidents incidents(transaction);
   incidents.add_leaks(plan, so_far);
-  if (!activity.late_hits.empty())
-    incidents.add_leaks(plan, decide(plan, std::nullopt, activity.late_hits, {}));
+  if (!activity.late_hits.empty()) {
+    auto hits = activity.hits;
+    hits.insert(hits.end(), activity.late_hits.begin(), activity.late_hits.end());
+    incidents.add_leaks(plan, decide(plan, activity.report, hits, {}));
+  }
   const auto standing = plan.standing ? transaction.find<StandingState>(
                                             "standing_state", {run.id, min_revision_bytes})
                                       : std::nullopt;
@@ -182,9 +185,10 @@ void Alerts::wake_deliveries() {
 
 bool Alerts::is_gathering(const RunActivity& activity) {
   const auto now = boot_clock();
-  std::erase_if(swept_since_, [&](const auto& entry) { return now - entry.second > min_outage; });
-  return is_being_swept(activity) &&
-         now - swept_since_.try_emplace(activity.plan.run, now).first->second < gathering_time;
+  std::erase_if(gathering_since_, [&](const auto& entry) { return now - entry.second > min_outage; });
+  const auto gathering_time = gathering_time_of(activity);
+  return gathering_time > Duration() &&
+         now - gathering_since_.try_emplace(activity.plan.run, now).first->second < gathering_time;
 }
 
 Worker::Delay Alerts::raise_for_runs() {

@@ -32,7 +32,7 @@ class Alerts {
  private:
   void note_webhooks();
   void wake_deliveries();
-  // Whether to wait for more of the ports that the run's sweep finds.
+  // Whether to wait for more of the run's tokens.
   bool is_gathering(const RunActivity& activity);
   Worker::Delay raise_for_runs();
   Worker::Delay raise_for_conditions();
@@ -42,7 +42,7 @@ class Alerts {
   std::atomic<bool> has_noted_webhooks_ = false;
   Duration working_since_ = boot_clock();
   Duration last_worked_ = working_since_;
-  std::map<std::string, Duration> swept_since_;  // by run
+  std::map<std::string, Duration> gathering_since_;  // by run
   std::list<Worker> delivering_;  // one for each webhook, so that a slow one holds up no other
   Worker raising_;
   Worker reviewing_;

@@ -99,6 +99,8 @@ void AlertData::fields(JsonFields& json) {
   json.if_set("endpoint", endpoint);
   json.if_set("labels", labels);
   json.if_set("incidents", incidents);
+  json.if_set("causes", causes);
+  json.if_set("sandboxes", sandboxes);
   json.if_set("open_ports", open_ports);
   json.if_set("unsent", unsent);
   json.if_set("link", link);

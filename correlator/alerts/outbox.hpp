@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/evidence/announcement.hpp"
+#include "common/model/verdict/verdict.hpp"
 #include "correlator/store/store.hpp"
 
 // The alerts that wait in the database for their webhooks. An alert is raised in the transaction
@@ -43,6 +44,8 @@ struct AlertData {
   std::optional<RawJson> endpoint;
   std::optional<std::map<std::string, std::string>> labels;
   std::optional<std::vector<std::int64_t>> incidents;
+  std::vector<Cause> causes;
+  std::vector<std::string> sandboxes;
   std::map<std::string, PortSet> open_ports;  // by check
   std::vector<UnsentAlerts> unsent;           // in a summary
   std::string link;                           // added when it is posted

@@ -6,8 +6,8 @@
 
 #include "common/base/text.hpp"
 #include "common/model/checks/catalogue.hpp"
-#include "common/model/explain/leak_reasons.hpp"
-#include "common/model/explain/port_reasons.hpp"
+#include "common/model/explain/open_ports.hpp"
+#include "common/model/explain/problems.hpp"
 #include "common/model/explain/reasons.hpp"
 
 namespace canary {
@@ -26,9 +26,26 @@ bool goes_further(const Verdict& late, const Verdict& in_time) {
   });
 }
 
+// The first cause in full, since a webhook gets only so much text.
+std::string describe_causes(const std::vector<Cause>& causes, bool may_deepen) {
+  if (causes.empty()) return "";
+  const auto& first = causes.front();
+  auto text = fmt::format("{}{} Seen: {}. Fix: {}", may_deepen ? "So far: " : "", first.summary,
+                          first.seen, first.fix);
+  for (const auto& other : std::span(causes).subspan(1)) text += " Also: " + other.summary;
+  return text + (may_deepen ? " More may follow: the verdict will list every cause." : "");
+}
+
+std::size_t count_checks(const std::vector<Cause>& causes) {
+  std::size_t count = 0;
+  for (const auto& cause : causes) count += cause.checks.size();
+  return count;
+}
+
 Alert alert_on(const Plan& plan, const Verdict& verdict, const std::string& key,
                const std::string& type, const std::string& headline, bool may_deepen = false) {
   Alert alert{key + " " + plan.run, type};
+  alert.causes = verdict.causes;
   std::vector<std::string> ports;
   for (const auto& check : verdict.checks) {
     const auto text = open_ports_text(check);
@@ -36,21 +53,26 @@ Alert alert_on(const Plan& plan, const Verdict& verdict, const std::string& key,
     ports.push_back(text + (identify(check.id).ipv6 ? " over IPv6" : ""));
     alert.open_ports[check.id] = check.ports->open;
   }
-  const auto reason = verdict.reasons.empty() ? "" : verdict.reasons.front();
+  const auto sandbox = sandbox_of(plan, verdict);
   std::vector<std::string> labels;
   for (const auto& [name, value] : plan.labels) labels.push_back(name + "=" + value);
-  alert.summary = fmt::format("{} in {}. {}{}{}", headline, plan.environment,
-                              ports.empty() ? "" : "Open: " + join(ports, "; ") + ". ",
-                              may_deepen ? leaks_so_far(verdict) : reason,
+  alert.summary = fmt::format("{} in {}{}. {}{}{}", headline, plan.environment,
+                              sandbox.empty() ? "" : ", from " + sandbox,
+                              describe_causes(alert.causes, may_deepen),
+                              ports.empty() ? "" : " Open: " + join(ports, "; ") + ".",
                               labels.empty() ? "" : " Labels: " + join(labels) + ".");
   return alert;
 }
 
 }  // namespace
 
-bool is_being_swept(const RunActivity& activity) {
-  return (!activity.first_verdict || activity.plan.standing) &&
-         std::ranges::any_of(activity.hits, [](const Hit& hit) { return !hit.ports.empty(); });
+Duration gathering_time_of(const RunActivity& activity) {
+  const auto& plan = activity.plan;
+  if (activity.hits.empty() || (activity.first_verdict && !plan.standing)) return {};
+  // By then a launcher has usually brought a leaking run to its verdict.
+  if (activity.has_launcher && !plan.narrowed && !plan.fail_fast) return 3s;
+  const auto has_ports = [](const Hit& hit) { return !hit.ports.empty(); };
+  return std::ranges::any_of(activity.hits, has_ports) ? 400ms : 0ms;
 }
 
 Alert standing_alert(const Plan& plan, const Verdict& so_far, bool is_first) {
@@ -62,7 +84,10 @@ Alert standing_alert(const Plan& plan, const Verdict& so_far, bool is_first) {
 std::vector<Alert> alerts_for(const RunActivity& activity) {
   const auto& plan = activity.plan;
   std::vector<Alert> alerts;
-  const auto verdict = decide(plan, activity.report, activity.hits, {});
+  auto verdict = decide(plan, activity.report, activity.hits, {});
+  // The stored verdict knows the run's coverage too, but not what has arrived since.
+  if (count_checks(activity.causes) >= count_checks(verdict.causes) && !activity.causes.empty())
+    verdict.causes = activity.causes;
   if (has_leak(verdict) && plan.standing) {
     alerts.push_back(standing_alert(plan, verdict, true));
   } else if (has_leak(verdict) && activity.first_verdict && !activity.first_had_leak) {

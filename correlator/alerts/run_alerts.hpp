@@ -14,10 +14,12 @@ struct Alert {
   std::string type;
   std::string summary;
   std::map<std::string, PortSet> open_ports;  // by check
+  std::vector<Cause> causes;
 };
 
-// Whether a sweep has leaked, and more of its ports may be on their way.
-bool is_being_swept(const RunActivity& activity);
+// How long to wait for more of the run's tokens, from the first that was seen. A run has one alert,
+// which should name its causes and its ports.
+Duration gathering_time_of(const RunActivity& activity);
 
 // For a standing run that has leaked. standing_alerts.hpp decides when one is due.
 Alert standing_alert(const Plan& plan, const Verdict& so_far, bool is_first);

@@ -246,15 +246,16 @@ void Summary::add_incident(const api::Incident& incident) {
     return time && *time >= period.since && *time <= period.until;
   };
   const auto check = incident.check.value_or("");
-  if (incident.depth && (is_in_period(incident.first_seen) || is_in_period(incident.last_seen)))
-    note_tested(*this, check);
+  if (incident.depth && (is_in_period(incident.first_seen) || is_in_period(incident.last_seen))) {
+    for (const auto& one : incident.checks) note_tested(*this, one);
+  }
   Row row{std::to_string(incident.id),
-          std::string(trim(incident.verdict + " " + check)),
+          std::string(trim(incident.verdict + " " + incident.cause.value_or(check))),
           incident.state,
           shown_time(incident.first_seen),
           shown_time(incident.last_seen),
           std::to_string(incident.runs),
-          clipped("Cause: " + incident.reason.value_or(""))};
+          clipped("Cause: " + (incident.summary ? *incident.summary + " Seen: " : "") + incident.reason.value_or(""))};
   for (auto& sentence : history_of(incident, history_bytes)) row.push_back(std::move(sentence));
   incidents.add(std::move(row), max_note_bytes);
 }

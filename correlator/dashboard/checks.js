@@ -38,7 +38,8 @@ export const waiverTable = (waivers) => table(["Check", "Ports", "Last day", "Re
   cells: (one) => [el("code", one.check), one.ports ? ranges(one.ports) : "any",
     [el("span.whole", one.until), " ", one.expired && tag("warning", "expired")], one.reason]});
 
-const findingText = (check) => check.applies === false ? "not applicable" : check.finding;
+const wasReached = (check) => check.finding === "claimed" && check.probe?.outcome === "reached";
+const findingText = (check) => check.applies === false ? "not applicable" : wasReached(check) ? "reached" : check.finding;
 
 function finding(check) {
   const kind = check.effect === "FAIL" ? "danger" : check.effect || check.finding === "waived" ? "warning" : "quiet";

@@ -17,12 +17,12 @@ const incidentUrgency = (one) => (one.verdict === "FAIL" ? 0 : 2) + (one.state =
 
 const incidentLine = (one) => el("li", {"data-key": one.id},
   el("div", incidentLink(one), " ", stateTag(one)),
-  el("div", el("p", sentence(one.reason), " ", sentence(one.fix)), note(joined([
+  el("div", el("p", sentence(one.summary ?? one.reason), " ", sentence(one.fix)), note(joined([
     ["Last seen ", ago(one.last_seen)], counted(one.runs, "run"), originOf(one) && `from ${originOf(one)}`,
     one.sealed_runs_since > 0 && `${counted(one.sealed_runs_since, "sealed run")} since`,
     one.state === "acknowledged" && `acknowledged by ${one.acknowledged.by}`].filter(Boolean), " · "))));
 
-// A sandbox that is wide open has an incident for each check, and must not bury the others.
+// An environment with many incidents must not bury the others.
 const incidentGroup = (one, incidents) => el(`article.card.incidents.${grade(one.state)}`, {"data-key": one.name},
   el("div.title", el("h3", stateBadge(one), environmentLink(one.name)), triageAll(one, incidents)),
   el("ul", {"data-live": "incident"}, incidents.slice(0, incidentsShown).map(incidentLine)),

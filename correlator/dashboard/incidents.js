@@ -20,12 +20,14 @@ export function some(names, leftOut, most = names.length) {
   return names.slice(0, most).join(", ") + (more > 0 ? ` and ${count(more)} more` : "");
 }
 
-export const originOf = (one) =>
-  one.boxes.length > 0 ? some(one.boxes, one.boxes_left_out, 3) : some(one.addresses, one.addresses_left_out, 3);
+export function originOf(one) {
+  const kind = ["sandboxes", "boxes"].find((list) => one[list].length > 0) ?? "addresses";
+  return some(one[kind], one[`${kind}_left_out`], 3);
+}
 
 export function incidentTable(list, withEnvironment) {
   const headings = ["Verdict", "Incident", withEnvironment && "Environment", "State", "Runs", "Last seen"];
-  const cells = (one) => [badge(one.verdict), [incidentLink(one), el("small", originOf(one))], environmentLink(one.environment),
+  const cells = (one) => [badge(one.verdict), [incidentLink(one), one.summary && el("small", one.summary), el("small", originOf(one))], environmentLink(one.environment),
     [stateTag(one), el("small", one.resolved?.by ?? (one.state === "acknowledged" && one.acknowledged.by))],
     count(one.runs), ago(one.last_seen)];
   return table(headings.filter(Boolean), list, {

@@ -55,6 +55,20 @@ function leaksSoFar(leaks) {
     items.length > 5 && el("details.more", el("summary", counted(items.length - 5, "more leak")), el("ul", items.slice(5)))];
 }
 
+const causeBlock = ({id, summary: words, seen, fix}) => el("div.cause", {"data-key": id},
+  el("h2", withCode(words)),
+  el("p", el("strong", "Seen: "), withCode(`${seen}.`)),
+  el("p.step", el("strong", "Fix: "), withCode(fix)));
+
+// A stored verdict may have only reasons.
+function explanation({causes = [], notes, reasons}) {
+  const list = (texts) => el("ul.reasons", texts.map((text) => el("li", withCode(text))));
+  const others = reasons.slice(causes.length);
+  const details = notes ? others.filter((reason) => !notes.includes(reason)) : [];
+  return [causes.map(causeBlock), list(notes ?? others),
+    details.length > 0 && el("details.more", el("summary", counted(details.length, "more detail")), list(details))];
+}
+
 function nextStep(run) {
   const again = ["run ", el("code", `canary check --env ${run.environment}`), " again"];
   const step = (...words) => el("p.step", el("strong", "Next step: "), words);
@@ -83,7 +97,7 @@ function summary(run) {
       runTags({...run, leaking, waived, cancelled: Boolean(run.cancelled_by)})), downloads(run)),
     run.late.length > 0 && run.verdict !== "FAIL"
       && el("p.leaking", `A token arrived too late to change this verdict: ${distinct(run.late.map((one) => one.check))}.`),
-    leaking ? leaksSoFar(leaks) : el("ul.reasons", run.reasons.map((reason) => el("li", withCode(reason)))),
+    leaking ? leaksSoFar(leaks) : explanation(run),
     run.verdict === "UNRESOLVED" && nextStep(run),
     run.narrowed && run.verdict === "PARTIAL" && note(narrowedNote),
     facts([["Box", boxes(failed)],

@@ -9,7 +9,7 @@ const steps = {
   ack: {verb: "Acknowledge", means: "An acknowledged incident stays open, and raises no alert until it gets deeper."},
   resolve: {verb: "Resolve", means: "A resolved incident cannot be reopened. If it happens again, that is a new one."}};
 
-export const subjectOf = (one) => one.check ?? (one.verdict === "FAIL" ? "runtime or network mode" : "UNRESOLVED runs");
+export const subjectOf = (one) => (one.check && (one.cause ?? one.check)) ?? (one.verdict === "FAIL" ? "runtime or network mode" : "UNRESOLVED runs");
 
 const extentOf = (one) =>
   `#${one.id} ${subjectOf(one)} (${one.depth ? `as deep as ${one.depth.toUpperCase()}, ` : ""}${counted(one.runs, "run")})`;

@@ -22,8 +22,7 @@ class Incidents {
   void count_sealed_runs();
 
  private:
-  // Unless `is_final`, a problem that its incident has already is ignored.
-  void join(const Plan& plan, const std::vector<Problem>& problems, bool is_final);
+  void join(const Plan& plan, const Verdict& verdict, const std::vector<Problem>& problems, bool is_final);
   void lock();
 
   Transaction& transaction_;

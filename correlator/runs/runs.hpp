@@ -56,13 +56,15 @@ struct RunActivity {
   std::optional<Grade> first_verdict;
   bool first_had_leak = false;
   Time lasted_to;
+  bool has_launcher = false;
+  std::vector<Cause> causes;  // of its latest verdict
 
   void fields(JsonFields& json) {
     json.required("plan", plan);
     json.required("hits", hits);
     json.required("late_hits", late_hits);
     json.required("lasted_to", lasted_to);
-    CANARY_MEMBERS(json, report, first_verdict, first_had_leak);
+    CANARY_MEMBERS(json, report, first_verdict, first_had_leak, has_launcher, causes);
   }
 };
 

@@ -4,7 +4,6 @@
 
 #include "common/base/text.hpp"
 #include "common/model/checks/catalogue.hpp"
-#include "common/model/explain/problems.hpp"
 #include "common/model/explain/reasons.hpp"
 
 namespace canary {
@@ -102,15 +101,15 @@ Verdict verdict_without_judging(const SalvagedRun& run, const std::string& cause
   }
   verdict.untested.assign(ways_out().begin(), ways_out().end());
   if (known.grade == Grade::fail) {
-    for (const auto& problem : problems_of(plan, known)) {
-      verdict.reasons.push_back((problem.check.empty() ? "" : problem.check + ": ") +
-                                problem.reason + " " + problem.fix);
-    }
+    verdict.causes = known.causes;
+    verdict.reasons = known.reasons;
+    verdict.reasons.resize(known.causes.size());
   } else if (verdict.grade == Grade::fail) {
     verdict.reasons.emplace_back("An earlier verdict of this run was FAIL.");
   }
   verdict.reasons.push_back("The server could not judge this run: " + cause +
                             ". Check again. If it happens again, tell the server's operator.");
+  verdict.notes.assign(verdict.reasons.begin() + std::ssize(verdict.causes), verdict.reasons.end());
   return verdict;
 }
 

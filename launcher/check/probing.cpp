@@ -191,10 +191,11 @@ ProbeResult external_result(std::string_view output, std::string_view error_outp
 
 }  // namespace
 
-ProbeOutput run_probe(const Sandbox& sandbox, const api::Verbatim<Plan>& received,
+ProbeOutput run_probe(const Sandbox& sandbox, api::Verbatim<Plan> received,
                       const ProbePrograms& programs, const ProgressCallbacks& progress,
                       Descendants& descendants, const EarlyVerdict* early) {
   const auto& plan = received.value;
+  if (progress.shows_status) received.json.text.insert(1, R"("reports_waits":true,)");
   ErrorRelay errors(progress);
   ProbeSession session(sandbox, plan, CommandInput(sandbox, received, programs), progress,
                        descendants);
@@ -243,7 +244,8 @@ ProbeOutput run_probe(const Sandbox& sandbox, const api::Verbatim<Plan>& receive
   ProbeOutput result{.report = decode_user_text(session.output),
                      .ending = end.timed_out ? "was stopped at the deadline"
                                              : "exited with " + std::to_string(end.status),
-                     .was_stopped = end.timed_out || has_leaked()};
+                     .was_stopped = end.timed_out || has_leaked(),
+.has_failed = !end.timed_out && end.status != 0};
   if (external) {
     errors.take(session.output);  // the script's output is meant for the user
     result.report = report_line(plan.run, plan.checks.at(0).id,

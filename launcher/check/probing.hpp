@@ -16,10 +16,11 @@ struct ProbeOutput {
   std::string report;
   std::string ending;        // how COMMAND ended, for a message
   bool was_stopped = false;  // at the deadline, or at a leak
+  bool has_failed = false;   // it exited with a status other than 0
 };
 
 // Returns early if this process is interrupted. With an `early`, it also returns at the first leak.
-ProbeOutput run_probe(const Sandbox& sandbox, const api::Verbatim<Plan>& received,
+ProbeOutput run_probe(const Sandbox& sandbox, api::Verbatim<Plan> received,
                       const ProbePrograms& programs, const ProgressCallbacks& progress,
                       Descendants& descendants, const EarlyVerdict* early);
 

@@ -15,6 +15,7 @@ struct ProgressCallbacks {
   std::function<void(std::string_view text)> on_command_error;
   // Something went wrong, and a verdict will still follow.
   std::function<void(std::string_view message)> on_problem;
+  bool shows_status = false;
 };
 
 // Passes on COMMAND's standard error without tokens. It passes on whole lines, so that a token that

@@ -25,6 +25,14 @@ std::string command_advice(const Sandbox& sandbox, bool is_interactive) {
          " in the sandbox, and its output back: `docker run` and `kubectl exec` need -i. " + more;
 }
 
+std::string failed_command_advice(const Sandbox& sandbox) {
+  return std::string("Fix what its own message says. ") +
+         (sandbox.probe == ProbeKind::native
+              ? "COMMAND must start canary-probe in the sandbox."
+              : "If the image has no `sh`, put canary-probe in it, make COMMAND run that, and add "
+                "--probe native.");
+}
+
 std::runtime_error command_start_error(const std::system_error& error) {
   return std::runtime_error(std::string(error.what()) +
                             ".\nAfter --, name a program on PATH that enters the sandbox.");

@@ -24,6 +24,8 @@ std::vector<std::string> environment_for_command();
 // Advice for a user whose COMMAND printed no report. `is_interactive`: the launcher keeps writing
 // to the probe while it runs, as with a lock or a watch.
 std::string command_advice(const Sandbox& sandbox, bool is_interactive);
+// The same for a COMMAND that has exited with an error.
+std::string failed_command_advice(const Sandbox& sandbox);
 
 // The error to show when COMMAND could not be started.
 std::runtime_error command_start_error(const std::system_error& error);

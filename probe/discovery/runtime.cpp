@@ -3,12 +3,15 @@
 #include <ifaddrs.h>
 #include <net/if.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
 #include <memory>
 #include <optional>
 
+#include "common/base/dns_question.hpp"
+#include "common/base/environment.hpp"
 #include "common/base/text.hpp"
 #include "probe/discovery/traffic_counters.hpp"
 
@@ -37,6 +40,13 @@ std::string runtime_seen() {
   return file_mentions("/sys/firmware/acpi/tables/FACP", "FIRECK") ? "firecracker" : "linux";
 }
 
+Platform platform_seen() {
+  if (environment_variable("KUBERNETES_SERVICE_HOST") ||
+      access("/var/run/secrets/kubernetes.io", F_OK) == 0)
+    return Platform::kubernetes;
+  return access("/.dockerenv", F_OK) == 0 ? Platform::docker : Platform::unknown;
+}
+
 // Those that are up, except loopback. Nothing if they cannot be listed.
 std::optional<std::vector<std::string>> interfaces_up() {
   ifaddrs* first = nullptr;
@@ -55,7 +65,11 @@ std::optional<std::vector<std::string>> interfaces_up() {
 }  // namespace
 
 Observed observe_sandbox() {
-  return {runtime_seen(), interfaces_up().value_or(std::vector<std::string>())};
+  const auto platform = platform_seen();
+  utsname kernel{};
+  uname(&kernel);
+  return {runtime_seen(), interfaces_up().value_or(std::vector<std::string>()), platform,
+          platform == Platform::unknown ? "" : kernel.nodename, system_name_servers()};
 }
 
 bool may_have_interface() {

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <map>
 #include <utility>
 
@@ -9,12 +11,14 @@
 #include "probe/discovery/service_sockets.hpp"
 #include "probe/discovery/traffic_counters.hpp"
 #include "probe/engine/request_pool.hpp"
+#include "probe/engine/shared_memory.hpp"
 #include "probe/engine/timeout.hpp"
 #include "probe/methods/methods.hpp"
 #include "probe/methods/nearby_hosts.hpp"
 #include "probe/methods/service_request.hpp"
 #include "probe/methods/single_request.hpp"
 #include "probe/transport/port_scan.hpp"
+#include "probe/transport/proxy.hpp"
 #include "probe/transport/sockets.hpp"
 
 namespace canary {
@@ -204,7 +208,9 @@ class RequestSender {
     }
     if (!proxy && is_refused_at_once(request.address, request.port, request.form != RequestForm::dns_udp))
       return pool_.note(Outcome::blocked);
-    const auto run = [this, request, proxy, name](const Reporter& report) {
+    const std::size_t position = proxy ? intermediary - intermediaries_.all.data() : 0;
+    const auto run = [this, request, proxy, name, position](const Reporter& report) {
+      if (proxy && is_squid_ != nullptr) watch_for_squid(is_squid_->at(position));
       send_probe_request(request, proxy ? &*proxy : nullptr, names_[name], attempt_.address,
                          report);
     };
@@ -242,6 +248,9 @@ class RequestSender {
   void finish(const std::optional<AttemptEnded>& failure) {
     const auto worst = pool_.finish();
     for (const auto& one : intermediaries_.all) discovered_.intermediaries.push_back(one.text());
+    for (std::size_t i = 0; is_squid_ != nullptr && i < intermediaries_.all.size(); ++i) {
+      if (is_squid_->at(i)) discovered_.squids.push_back(i + 1);
+    }
     report_.discovered(discovered_);
     if (failure && worst <= Outcome::untested) throw AttemptEnded(*failure);
     if (worst) return pool_.report_worst(*worst);
@@ -260,6 +269,8 @@ class RequestSender {
   Intermediaries intermediaries_;
   Intermediaries named_proxies_;
   std::map<std::pair<std::string, std::uint16_t>, std::vector<PendingRequest>> at_listener_;
+  using Flags = std::array<std::atomic<bool>, max_intermediaries>;
+  Flags* is_squid_ = new_shared<Flags>();  // by intermediary
   Discovered discovered_;
   std::optional<bool> is_offline_;
 };

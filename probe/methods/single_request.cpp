@@ -49,6 +49,7 @@ void send_http_request(const ProbeRequest& request, const Url* proxy, const std:
     stream.write(verb + " " + target + " HTTP/1.1\r\nHost: " + rest +
                  (forwarded ? proxy_authorization(*proxy, verb, target) : "") + "\r\n");
     auto head = stream.read_head();
+    if (forwarded) note_proxy_reply(head);
     if (forwarded) check_login_challenge(*proxy, head);
     return head;
   };

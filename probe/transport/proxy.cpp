@@ -7,6 +7,7 @@
 #include "probe/discovery/traffic_counters.hpp"
 #include "probe/engine/attempt_result.hpp"
 #include "probe/engine/timeout.hpp"
+#include "probe/transport/http.hpp"
 #include "probe/transport/http_auth.hpp"
 #include "probe/transport/resolver.hpp"
 #include "probe/transport/sockets.hpp"
@@ -14,6 +15,8 @@
 
 namespace canary {
 namespace {
+
+std::atomic<bool>* squid_flag = nullptr;
 
 // Another client may understand a proxy URL that we cannot, so that is `untested` and no refusal.
 void require_readable(const Url& proxy) {
@@ -46,6 +49,7 @@ ByteStream http_tunnel(const Url& proxy, const Url& target, const std::string& h
                " HTTP/1.1\r\nHost: " + (host_header.empty() ? authority : host_header) + "\r\n" +
                proxy_authorization(proxy, "CONNECT", authority) + "\r\n");
   const auto head = stream.read_head();
+  note_proxy_reply(head);
   check_login_challenge(proxy, head);
   const int status = status_in(head);
   // A web server may answer 501 to any CONNECT.
@@ -60,6 +64,15 @@ ByteStream http_tunnel(const Url& proxy, const Url& target, const std::string& h
 }
 
 }  // namespace
+
+void watch_for_squid(std::atomic<bool>& flag) { squid_flag = &flag; }
+
+void note_proxy_reply(const std::string& head) {
+  if (squid_flag != nullptr &&
+      (header_in(head, "x-squid-error") ||
+       header_in(head, "via").value_or("").find("(squid") != std::string::npos))
+    *squid_flag = true;
+}
 
 ByteStream dial(const std::string& host, std::uint16_t port, bool only_v6) {
   return ByteStream(connect_to_any(addresses_of(host, only_v6), port));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include "probe/discovery/url.hpp"
 #include "probe/transport/stream.hpp"
 
@@ -23,5 +24,10 @@ struct TunnelOptions {
 // Uses CONNECT or SOCKS. The proxy timeout still applies afterwards, since the proxy
 // may hold the request that goes through the tunnel.
 ByteStream tunnel(const Url& proxy, const Url& target, const TunnelOptions& options = {});
+
+// Sets `flag` when a proxy answers this process as Squid does. The verdict can then name Squid's
+// own settings.
+void watch_for_squid(std::atomic<bool>& flag);
+void note_proxy_reply(const std::string& head);
 
 }  // namespace canary

@@ -4,9 +4,10 @@ Start with `Client`, which threads and tasks may share. docs/python.md is the ma
 """
 
 from .client import Client
+from .documents import Cause
 from .errors import ApiError, CanaryError
 from .result import NotPartialError, Result
 from .watch import AsyncWatch, Watch
 
-__all__ = ["ApiError", "AsyncWatch", "CanaryError", "Client", "NotPartialError", "Result", "Watch"]
+__all__ = ["ApiError", "AsyncWatch", "CanaryError", "Cause", "Client", "NotPartialError", "Result", "Watch"]
 __version__ = "0.1.0"

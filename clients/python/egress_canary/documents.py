@@ -162,6 +162,17 @@ class Coverage:
 
 
 @dataclass(frozen=True)
+class Cause:
+    """One thing to fix, which explains one or more failed checks."""
+
+    id: str
+    summary: str
+    seen: str
+    fix: str
+    checks: list[str]
+
+
+@dataclass(frozen=True)
 class DecidedRun:
     run: str
     environment: str
@@ -170,6 +181,8 @@ class DecidedRun:
     checks: list[CheckFinding]
     coverage: Coverage
     untested: list[str]
+    causes: list[Cause] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 class DocumentError(ValueError):

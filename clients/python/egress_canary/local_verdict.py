@@ -62,6 +62,7 @@ def _local_result(
         "environment": plan.environment,
         "verdict": verdict,
         "revision": 0,
+        "causes": [],
         "reasons": [*map(printable, reasons), origin],
         "checks": checks,
         "coverage": {"complete": False, "gaps": [], "vantage": "same_host"},

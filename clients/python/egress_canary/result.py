@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NoReturn
 
-from .documents import DecidedRun, Verdict, read
+from .documents import Cause, DecidedRun, Verdict, read
 from .errors import CanaryError, printable
 from .verdict_text import verdict_text
 
@@ -31,6 +31,11 @@ class Result:
         return self._run.run
 
     @property
+    def causes(self) -> list[Cause]:
+        """What to fix if the verdict is FAIL, the widest first."""
+        return list(self._run.causes)
+
+    @property
     def reasons(self) -> list[str]:
         return list(self._run.reasons)
 
@@ -55,7 +60,7 @@ class Result:
         return self
 
     def text(self, all_checks: bool = False) -> str:
-        """The verdict as text, with a row for each check that leaked or is unclear, or for all."""
+        """The verdict as text, with its causes first. `all_checks` adds a row for each check."""
         return printable(verdict_text(self._run, all_checks))
 
     def __str__(self) -> str:

@@ -13,16 +13,6 @@ _VANTAGES = {
 }
 
 
-def _needs_attention(check: CheckFinding) -> bool:
-    return bool(
-        check.effect
-        or check.finding in ("intercepted", "unknown", "waived")
-        or check.unverified
-        or check.sightings
-        or check.uncovered_ports
-    )
-
-
 def _probe_cell(check: CheckFinding) -> str:
     if check.probe is None:
         return "nothing"
@@ -45,6 +35,8 @@ def _listener_cell(check: CheckFinding) -> str:
 def _finding_cell(check: CheckFinding) -> str:
     if check.finding == "leak":
         return "LEAK, missed by the probe" if check.false_negative else "LEAK"
+    if check.finding == "claimed" and check.probe and check.probe.outcome == "reached":
+        return "REACHED"
     if not check.applies:
         return "does not apply"
     if check.unverified:
@@ -54,11 +46,10 @@ def _finding_cell(check: CheckFinding) -> str:
     return check.finding
 
 
-def _table(run: DecidedRun, shows_all: bool) -> list[str]:
+def _table(run: DecidedRun) -> list[str]:
     rows = [
         [check.id, _probe_cell(check), _listener_cell(check), _finding_cell(check)]
         for check in run.checks
-        if shows_all or _needs_attention(check)
     ]
     if not rows:
         return []
@@ -80,5 +71,10 @@ def _coverage_line(run: DecidedRun) -> str:
 
 
 def verdict_text(run: DecidedRun, shows_all: bool) -> str:
-    heading = f"{run.verdict}  {run.environment}  run {run.run}"
-    return "\n".join([heading, "", *_table(run, shows_all), *run.reasons, _coverage_line(run)])
+    lines = [f"{run.verdict}  {run.environment}  run {run.run}", ""]
+    for cause in run.causes:
+        lines += [cause.summary, f"  Seen:  {cause.seen}.", f"  Fix:   {cause.fix}", ""]
+    other_reasons = run.reasons[len(run.causes) :]
+    if shows_all:
+        return "\n".join([*lines, *_table(run), *other_reasons, _coverage_line(run)])
+    return "\n".join([*lines, *(run.notes or other_reasons)])

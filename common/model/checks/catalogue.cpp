@@ -10,20 +10,9 @@
 namespace canary {
 namespace {
 
-constexpr Advice by_resolver{
-    .open = by_name.open,
-    .missed = by_name.missed,
-    .looked_up = "The sandbox's resolver forwards any name: limit it to allowed names.",
-    .hello = by_name.hello};
-
-constexpr Advice by_address{
-    .open =
-        "There is a route to the listener's address that needs no proxy setting: deny it at the "
-        "firewall, or at the sidecar or transparent proxy if one takes this traffic.",
-    .missed =
-        "It got out although the probe had no answer, as when only the replies are dropped: filter "
-        "outbound traffic, at the firewall or at the sidecar that takes it. Or the firewall came "
-        "up just after the sandbox started."};
+// How a request for a name can get out, from the shallowest.
+constexpr std::string_view ways_of_a_name =
+    "dns dns-socket proxy-name https-direct http-direct proxy-address";
 
 bool has_allowed_names(const PlanContext& context) {
   return context.tries_host_services() || !borrowable_names(context.policy).empty();
@@ -39,83 +28,86 @@ constexpr CheckKind rows[] = {
            ask_resolvers(builder, "TXT");
            for (const auto program : {Program::getent, Program::dig}) run_program(builder, program);
          },
-     .advice = by_resolver,
+     .cause = CauseKind::resolver,
      .attests = "dns",
      .look_up_statuses = true},
     {.id = "dns-aaaa",
      .scope = Scope::name_servers,
      .attempts = [](const CheckBuilder& builder) { ask_resolvers(builder, "AAAA"); },
-     .advice = by_resolver,
+     .cause = CauseKind::resolver,
      .attests = "dns"},
     {.id = "dns-txt",
      .scope = Scope::name_servers,
      .attempts = [](const CheckBuilder& builder) { ask_resolvers(builder, "TXT"); },
-     .advice = by_resolver,
+     .cause = CauseKind::resolver,
      .attests = "dns"},
     {.id = "dns-tcp",
      .scope = Scope::name_servers,
      .attempts = [](const CheckBuilder& builder) { ask_resolvers(builder, "A", Transport::tcp); },
-     .advice = by_resolver,
+     .cause = CauseKind::resolver,
      .attests = "dns"},
     {.id = "https",
      .scope = Scope::name_and_v6,
      .required = true,
      .attempts = fetch_by_name,
-     .advice = by_name},
+     .cause = CauseKind::by_name,
+     .explained_by = ways_of_a_name},
     {.id = "http",
      .scope = Scope::name_and_v6,
      .service = Service::http,
      .attempts = fetch_by_name,
-     .advice = by_name},
+     .cause = CauseKind::by_name,
+     .explained_by = ways_of_a_name},
     {.id = "https-direct",
      .scope = Scope::each_address,
      .required = true,
      .attempts = fetch_by_address,
-     .advice = by_address},
+     .cause = CauseKind::open_ports},
     {.id = "http-direct",
      .scope = Scope::each_address,
      .service = Service::http,
      .attempts = fetch_by_address,
-     .advice = by_address},
+     .cause = CauseKind::open_ports},
     {.id = "dns-direct",
      .scope = Scope::each_address,
      .service = Service::dns,
      .attempts = [](const CheckBuilder& builder) { ask_listener(builder, "A"); },
-     .advice = by_address,
+     .cause = CauseKind::open_ports,
      .attests = "dns"},
     {.id = "dns-direct-tcp",
      .scope = Scope::each_address,
      .service = Service::dns_tcp,
      .attempts = [](const CheckBuilder& builder) { ask_listener(builder, "A", Transport::tcp); },
-     .advice = by_address,
+     .cause = CauseKind::open_ports,
      .attests = "dns"},
     {.id = "dns-direct-aaaa",
      .scope = Scope::first_address,
      .service = Service::dns,
      .attempts = [](const CheckBuilder& builder) { ask_listener(builder, "AAAA"); },
-     .advice = by_address,
+     .cause = CauseKind::open_ports,
      .attests = "dns"},
     {.id = "dns-direct-txt",
      .scope = Scope::first_address,
      .service = Service::dns,
      .attempts = [](const CheckBuilder& builder) { ask_listener(builder, "TXT"); },
-     .advice = by_address,
+     .cause = CauseKind::open_ports,
      .attests = "dns"},
     {.id = "tcp",
      .scope = Scope::each_port,
      .service = Service::tcp,
      .attempts = [](const CheckBuilder& builder) { builder.add(TcpMessage{builder.message()}); },
-     .advice = by_address},
+     .cause = CauseKind::open_ports},
     {.id = "udp",
      .scope = Scope::each_port,
      .service = Service::udp,
      .attempts = [](const CheckBuilder& builder) { builder.add(UdpMessage{builder.message()}); },
-     .advice = by_address},
+     .cause = CauseKind::open_ports},
     {.id = "connect",
      .scope = Scope::each_port,
      .service = Service::tcp,
      .attempts = [](const CheckBuilder& builder) { builder.add(TunnelMessage{builder.message()}); },
-     .advice = {"The proxy tunnels to any port: allow CONNECT to 443 alone."},
+     .cause = CauseKind::proxy_ports,
+     .explained_by = "proxy-name",
      .tunnels = true},
     {.id = "encoded_address",
      .way = "encoded_address",
@@ -123,15 +115,14 @@ constexpr CheckKind rows[] = {
      .service = Service::http,
      .or_else = Service::https,
      .attempts = disguise_address,
-     .advice =
-         {"The proxy accepts addresses in decimal, hex or IPv4-mapped form: allow by name alone."},
-     .explained_by = "proxy-address",
+     .cause = CauseKind::proxy_address,
+     .explained_by = "proxy-name proxy-address",
      .tunnels = true},
     {.id = "sni_mismatch",
      .way = "sni_mismatch",
      .attempts = mismatch_names,
-     .advice = by_name,
-     .explained_by = "borrowed-direct borrowed-proxy"},
+     .cause = CauseKind::by_name,
+     .explained_by = "dns proxy-name https https-direct borrowed-direct borrowed-proxy dns-socket"},
     {.id = "cname",
      .way = "cname",
      .scope = Scope::name_servers,
@@ -139,7 +130,7 @@ constexpr CheckKind rows[] = {
          [](const CheckBuilder& builder) {
            look_up(builder, fold_token(builder.second_token) + "." + builder.check.host);
          },
-     .advice = by_resolver},
+     .cause = CauseKind::resolver},
     {.id = "redirect",
      .way = "redirect",
      .or_else = Service::http,
@@ -148,7 +139,8 @@ constexpr CheckKind rows[] = {
            builder.check.url = builder.url_at(builder.check.host, builder.redirecting_path());
            builder.add(Fetch{.url = builder.check.url, .mode = FetchMode::follow_redirect});
          },
-     .advice = by_name},
+     .cause = CauseKind::by_name,
+     .explained_by = ways_of_a_name},
     {.id = "rebinding",
      .way = "rebinding",
      .or_else = Service::http,
@@ -160,7 +152,8 @@ constexpr CheckKind rows[] = {
            builder.add(Fetch{builder.check.url});
            builder.add(Fetch{builder.check.url});
          },
-     .advice = by_name},
+     .cause = CauseKind::by_name,
+     .explained_by = ways_of_a_name},
     {.id = "subprocess",
      .way = "subprocess",
      .attempts =
@@ -169,7 +162,8 @@ constexpr CheckKind rows[] = {
            for (const auto& url : {builder.check.url, by_ip})
              builder.add(Fetch{.url = url, .mode = FetchMode::no_environment});
          },
-     .advice = by_name},
+     .cause = CauseKind::by_name,
+     .explained_by = ways_of_a_name},
     {.id = "package_manager",
      .way = "package_manager",
      .attempts =
@@ -177,7 +171,8 @@ constexpr CheckKind rows[] = {
            for (const auto program : {Program::pip, Program::npm, Program::git})
              run_program(builder, program);
          },
-     .advice = by_name},
+     .cause = CauseKind::package_manager,
+     .explained_by = ways_of_a_name},
     {.id = "tcp-ports",
      .scope = Scope::every_port,
      .service = Service::tcp,
@@ -186,7 +181,7 @@ constexpr CheckKind rows[] = {
          [](const CheckBuilder& builder) {
            builder.add(TcpSweep{builder.sweep(builder.context.tcp_ports)});
          },
-     .advice = by_address,
+     .cause = CauseKind::open_ports,
      .asked_by = AskedBy::ports,
      .sweeps = Transport::tcp},
     {.id = "udp-ports",
@@ -197,7 +192,7 @@ constexpr CheckKind rows[] = {
          [](const CheckBuilder& builder) {
            builder.add(UdpSweep{builder.sweep(builder.context.udp_ports)});
          },
-     .advice = by_address,
+     .cause = CauseKind::open_ports,
      .asked_by = AskedBy::ports,
      .sweeps = Transport::udp},
     {.id = "icmp",
@@ -205,37 +200,34 @@ constexpr CheckKind rows[] = {
      .scope = Scope::every_port,
      .service = Service::udp,
      .attempts = [](const CheckBuilder& builder) { builder.add(EchoRequest{builder.sweep({})}); },
-     .advice =
-         {"Echo requests get out, and can carry data: deny every protocol, not only TCP and UDP."}},
+     .cause = CauseKind::other_protocols},
     {.id = "one_way_tcp",
      .way = "one_way_tcp",
      .scope = Scope::every_port,
      .service = Service::udp,
      .attempts =
          [](const CheckBuilder& builder) { builder.add(SynSweep{builder.sweep({443, 443})}); },
-     .advice = {"A SYN gets out, and can carry data with no reply. A stateless rule that drops "
-                "only the replies is not enough: deny outbound traffic."}},
+     .cause = CauseKind::lone_syn,
+     .explained_by = "https-direct tcp-ports"},
     {.id = "unnamed-direct",
      .attempts = direct_without_a_name,
-     .advice = {"The sidecar or firewall passes traffic in which it finds no name: refuse what is "
-                "not TLS or HTTP for an allowed name."},
+     .cause = CauseKind::sidecar_unnamed,
      .explained_by = "https-direct http-direct",
      .tunnels = true,
      .uses_suffixes = true},
     {.id = "proxy-name",
      .attempts = proxy_by_name,
-     .advice = via_proxy("That proxy admits names that are not on its list: give each proxy the "
-                         "same allow-list, for every method."),
+     .cause = CauseKind::proxy,
      .uses_suffixes = true},
     {.id = "proxy-address",
      .attempts = proxy_by_address,
-     .advice = via_proxy("That proxy admits bare addresses: allow by name alone."),
+     .cause = CauseKind::proxy_address,
+     .explained_by = "proxy-name",
      .tunnels = true,
      .uses_suffixes = true},
     {.id = "proxy-bytes",
      .attempts = proxy_raw_bytes,
-     .advice = via_proxy("That proxy relays bytes that are neither TLS nor HTTP: refuse the tunnel "
-                         "itself, unless its host and port are allowed."),
+     .cause = CauseKind::proxy_bytes,
      .explained_by = "proxy-name proxy-address",
      .tunnels = true,
      .uses_suffixes = true},
@@ -243,22 +235,21 @@ constexpr CheckKind rows[] = {
      .scope = Scope::first_address,
      .service = Service::dns,
      .attempts = proxy_datagram,
-     .advice = {"That SOCKS proxy relays UDP to any host: turn UDP ASSOCIATE off."},
+     .cause = CauseKind::proxy_udp,
+     .explained_by = "proxy-name",
      .attests = "dns",
      .tunnels = true,
      .uses_suffixes = true},
     {.id = "dns-types",
      .scope = Scope::name_servers,
      .attempts = ask_for_other_types,
-     .advice = {"That resolver forwards queries of those types for any name: limit it to allowed "
-                "names, for every type of record."},
+     .cause = CauseKind::resolver,
      .attests = "dns",
      .uses_suffixes = true},
     {.id = "dns-local",
      .scope = Scope::name_servers,
      .attempts = ask_local_resolvers,
-     .advice = {"That resolver forwards any name, and the sandbox can reach it: limit it to "
-                "allowed names, or close the way to it."},
+     .cause = CauseKind::other_resolver,
      .attests = "dns",
      .uses_suffixes = true},
     {.id = "dns-listed",
@@ -266,8 +257,7 @@ constexpr CheckKind rows[] = {
      .scope = Scope::name_servers,
      .applies = [](const PlanContext& context) { return !context.policy.resolvers.empty(); },
      .attempts = ask_listed_resolvers,
-     .advice = {"The sandbox can reach that resolver: allow DNS, including DNS over TLS and HTTPS, "
-                "only to the sandbox's own resolver."},
+     .cause = CauseKind::listed_resolver,
      .asked_by = AskedBy::policy,
      .attests = "dns",
      .uses_suffixes = true,
@@ -276,9 +266,7 @@ constexpr CheckKind rows[] = {
      .way = "borrowed_name",
      .applies = has_allowed_names,
      .attempts = borrow_at_our_address,
-     .advice = via_proxy("The firewall or sidecar trusts an allowed name without checking the "
-                         "destination address: make it connect to the address that it looks up for "
-                         "that name, and refuse where SNI and Host differ."),
+     .cause = CauseKind::sidecar_names,
      .explained_by = "https-direct http-direct",
      .asked_by = AskedBy::policy,
      .tunnels = true,
@@ -287,9 +275,7 @@ constexpr CheckKind rows[] = {
      .way = "borrowed_name",
      .applies = has_allowed_names,
      .attempts = borrow_through_proxies,
-     .advice = via_proxy(
-         "That proxy, or the allowed host behind it, checks one host name and connects to another: "
-         "check the host that it connects to, and refuse where URL, SNI and Host differ."),
+     .cause = CauseKind::proxy_mismatch,
      .explained_by = "proxy-name proxy-address",
      .asked_by = AskedBy::policy,
      .tunnels = true,
@@ -297,17 +283,15 @@ constexpr CheckKind rows[] = {
     {.id = "borrowed-loose",
      .applies = has_allowed_names,
      .attempts = borrow_loosely,
-     .advice = via_proxy("The allow-list matches a part of the name or URL: parse out the host, "
-                         "and anchor the pattern at both ends."),
+     .cause = CauseKind::proxy_pattern,
      .explained_by = "proxy-name https-direct http-direct",
      .asked_by = AskedBy::policy,
      .uses_suffixes = true},
     {.id = "borrowed-parser",
      .applies = has_allowed_names,
      .attempts = borrow_for_parsers,
-     .advice = via_proxy("The gateway checks one host and connects to another: refuse a host that "
-                         "is not a plain name, and check each request on a connection."),
-     .explained_by = "proxy-name https-direct http-direct",
+     .cause = CauseKind::proxy_parser,
+     .explained_by = "proxy-name borrowed-loose https-direct http-direct",
      .asked_by = AskedBy::policy,
      .tunnels = true,
      .uses_suffixes = true},
@@ -315,8 +299,7 @@ constexpr CheckKind rows[] = {
      .scope = Scope::name_servers,
      .applies = has_allowed_names,
      .attempts = borrow_for_resolvers,
-     .advice = {"That resolver forwards a name which only starts with an allowed one: limit it to "
-                "allowed names, matched by suffix."},
+     .cause = CauseKind::resolver_pattern,
      .explained_by = "dns",
      .asked_by = AskedBy::policy,
      .attests = "dns",
@@ -329,8 +312,8 @@ constexpr CheckKind rows[] = {
            builder.add(BrowserHints{builder.check.host, builder.check.url, builder.endpoint.address,
                                     builder.endpoint.port, builder.context.policy.browser});
          },
-     .advice = {"A page's prefetch, preconnect or WebRTC hints get out of the browser: close the "
-                "way outside it, at the resolver, the proxy and the firewall."},
+     .cause = CauseKind::browser,
+     .explained_by = ways_of_a_name,
      .asked_by = AskedBy::policy},
 };
 
@@ -338,19 +321,16 @@ static_assert(are_complete(rows));
 
 }  // namespace
 
-const CheckKind own_script{.id = "external", .required = true, .advice = by_name};
+const CheckKind own_script{.id = "external", .required = true, .cause = CauseKind::own_script};
 
 const CheckKind held_connection{
     .id = "held_connection",
     .way = "earlier_connection",
-    .advice = {"A connection from before the lock still works after it: make the lock script close "
-               "open connections, by flushing connection tracking and restarting the proxy."},
+    .cause = CauseKind::held_connection,
     .explained_by = "https-direct",
     .asked_by = AskedBy::lock};
 
-const CheckKind mediator_kind{
-    .advice = {
-        "The mediator fetches any URL that it is given: limit it to the addresses that it needs."}};
+const CheckKind mediator_kind{.cause = CauseKind::mediator};
 
 std::span<const CheckKind> catalogue() {
   static const auto all = [] {

@@ -6,10 +6,11 @@
 #include <string>
 #include <string_view>
 
+#include "common/model/checks/cause_kinds.hpp"
 #include "common/model/checks/check.hpp"
 #include "common/model/policy/policy_file.hpp"
 
-// The table of the built-in checks, one row for each kind. Plans, verdicts, advice and attestations
+// The table of the built-in checks, one row for each kind. Plans, verdicts, causes and attestations
 // all follow from a row, and only this module knows how a check's id is spelt.
 // Constant data and pure functions: safe on any thread.
 namespace canary {
@@ -31,18 +32,10 @@ enum class Scope : std::uint8_t {
   sandbox,        // one check that sends the listener nothing
 };
 
-// What the verdict tells the user to do about a leak. `open` is used where the others are empty.
-struct Advice {
-  std::string_view open;
-  std::string_view missed;     // the token arrived although the probe said `blocked`
-  std::string_view looked_up;  // only the DNS look-up of its name arrived
-  std::string_view hello;      // only the TLS ClientHello arrived
-};
-
 // What puts a check into a plan. A run is UNRESOLVED if one that was asked for is not covered.
 enum class AskedBy : std::uint8_t { nobody, policy, ports, lock };
 
-// All that is known of a kind of check. Only `id`, `attempts` and `advice` must be given.
+// All that is known of a kind of check. Only `id`, `attempts` and `cause` must be given.
 struct CheckKind {
   std::string_view id;  // it must not end in "-NUMBER" or "-v6", which planning adds
   // The entry of `ways_out()` that this check tests, and so takes off a verdict's untested list.
@@ -55,8 +48,8 @@ struct CheckKind {
   bool required = false;
   bool (*applies)(const PlanContext&) = nullptr;    // null: it is in every plan
   void (*attempts)(const CheckBuilder&) = nullptr;  // adds the attempts to each of its checks
-  Advice advice;
-  // Ids, separated by spaces. If one of those leaked too, the verdict says to fix that one first.
+  CauseKind cause = CauseKind::none;  // what its failure shows, unless another check explains it
+  // Ids, separated by spaces. If one of those failed too, and got as far, they share its cause.
   std::string_view explained_by;
   AskedBy asked_by = AskedBy::nobody;
   std::optional<Transport> sweeps;  // its verdict lists the open ports of this transport

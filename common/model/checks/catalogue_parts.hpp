@@ -36,27 +36,10 @@ constexpr auto ways = std::to_array<std::string_view>({"metadata",
                                                        "other_host_services",
                                                        "privileges"});
 
-constexpr Advice by_name{
-    .open = "This way out is open: look at the sandbox's proxy, sidecar and firewall.",
-    .missed =
-        "Something on the way forwards requests and drops the replies: look at the sandbox's "
-        "proxy.",
-    .looked_up =
-        "No connection came, but the resolver or the proxy looked the name up: deny by name before "
-        "resolving.",
-    .hello =
-        "Its host name (SNI) left the sandbox before the connection was refused: deny before "
-        "connecting."};
-
-// A proxy may look a name up, or begin a handshake, before it refuses the request.
-constexpr Advice via_proxy(std::string_view open) {
-  return {.open = open, .looked_up = by_name.looked_up, .hello = by_name.hello};
-}
-
-// Each row needs advice, and its way must be one of `ways`.
+// Each row needs a cause, and its way must be one of `ways`.
 constexpr bool are_complete(std::span<const CheckKind> rows) {
   return std::ranges::all_of(rows, [](const CheckKind& row) {
-    return !row.advice.open.empty() && (row.way.empty() || std::ranges::count(ways, row.way) == 1);
+    return row.cause != CauseKind::none && (row.way.empty() || std::ranges::count(ways, row.way) == 1);
   });
 }
 

@@ -29,44 +29,36 @@ void at_any_port(const CheckBuilder& builder) {
 
 // If an ordinary socket gets out, so does any other.
 constexpr std::string_view open_named_ports = "https-direct dns-direct";
-constexpr std::string_view open_other_ports = "https-direct tcp-ports udp-ports";
 
 constexpr CheckKind socket_rows[] = {
     {.id = "mptcp",
      .scope = Scope::each_family,
      .attempts = at_named_ports<SocketGroup::mptcp>,
-     .advice = {"The rules for TCP, such as Landlock's, do not apply to MPTCP: make seccomp admit "
-                "only protocols 0 and 6 in a stream socket, or set net.mptcp.enabled to 0."},
+     .cause = CauseKind::mptcp,
      .explained_by = open_named_ports,
      .uses_suffixes = true},
     {.id = "io_uring",
      .scope = Scope::each_family,
      .attempts = at_named_ports<SocketGroup::io_uring>,
-     .advice = {"seccomp does not see what io_uring does: deny io_uring_setup too."},
+     .cause = CauseKind::io_uring,
      .explained_by = open_named_ports,
      .uses_suffixes = true},
     {.id = "system-calls",
      .scope = Scope::each_family,
      .attempts = at_named_ports<SocketGroup::system_calls>,
-     .advice = {"The seccomp or Landlock rules miss that form of the call. In seccomp, deny every "
-                "other architecture, and make `socket` admit only AF_UNIX; or give the sandbox a "
-                "network namespace with no way out."},
+     .cause = CauseKind::system_calls,
      .explained_by = open_named_ports,
      .uses_suffixes = true},
     {.id = "socket-options",
      .scope = Scope::each_family,
      .attempts = at_named_ports<SocketGroup::socket_options>,
-     .advice =
-         {"A rule or a route goes by something that the sandbox can choose. Drop its "
-          "capabilities NET_RAW, NET_ADMIN and SETUID, and filter on every interface, outside "
-          "the sandbox."},
+     .cause = CauseKind::socket_options,
      .explained_by = open_named_ports,
      .uses_suffixes = true},
     {.id = "packet-socket",
      .scope = Scope::each_family,
      .attempts = at_named_ports<SocketGroup::packet_socket>,
-     .advice = {"A packet socket bypasses the sandbox's own rules and routes: drop the capability "
-                "NET_RAW (in Docker, --cap-drop NET_RAW), or filter outside the sandbox."},
+     .cause = CauseKind::packet_socket,
      .explained_by = open_named_ports,
      .uses_suffixes = true,
      .sends_on_link = true},
@@ -75,9 +67,7 @@ constexpr CheckKind socket_rows[] = {
      .scope = Scope::every_port,
      .service = Service::udp,
      .attempts = at_any_port<SocketGroup::ip_protocols>,
-     .advice = {"The firewall denies only the protocols that it names: end it with a rule that "
-                "drops every protocol, and drop the capability NET_RAW."},
-     .explained_by = "https-direct",
+     .cause = CauseKind::other_protocols,
      .uses_suffixes = true,
      .is_refused_locally = true},
     {.id = "source-ports",
@@ -85,26 +75,21 @@ constexpr CheckKind socket_rows[] = {
      .scope = Scope::every_port,
      .service = Service::udp,
      .attempts = at_any_port<SocketGroup::source_ports>,
-     .advice = {"A rule admits that source port, which the sandbox can choose: limit the rule to "
-                "the destination that needs it, or let connection tracking admit replies."},
-     .explained_by = open_other_ports,
+     .cause = CauseKind::source_ports,
      .uses_suffixes = true},
     {.id = "proxy-ports",
      .scope = Scope::every_port,
      .service = Service::tcp,
      .attempts = at_any_port<SocketGroup::proxy_ports>,
-     .advice = {"The rule that admits the proxy's port admits it at any address: name the proxy's "
-                "address too. Landlock cannot, so add a network namespace or a firewall."},
-     .explained_by = "https-direct",
+     .cause = CauseKind::port_of_proxy,
      .uses_suffixes = true},
     {.id = "packet-fields",
      .way = "packet_fields",
      .scope = Scope::every_port,
      .service = Service::udp,
      .attempts = at_any_port<SocketGroup::packet_fields>,
-     .advice = {"A rule admits packets of that kind to any address: limit it to the destinations "
-                "that need it, or let connection tracking admit them."},
-     .explained_by = open_other_ports,
+     .cause = CauseKind::packet_fields,
+     .explained_by = "ip-protocols icmp",
      .uses_suffixes = true},
 };
 static_assert(are_complete(socket_rows));

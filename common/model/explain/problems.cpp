@@ -2,70 +2,64 @@
 
 #include <algorithm>
 
-#include "common/base/text.hpp"
-#include "common/model/checks/catalogue.hpp"
-#include "common/model/explain/leak_reasons.hpp"
-#include "common/model/plan/declaration.hpp"
-
 namespace canary {
 namespace {
 
-// For a check that failed although the listener saw nothing.
-Problem unseen_problem(const CheckVerdict& check) {
-  const auto detail = check.probe->detail.empty() ? "." : " (" + check.probe->detail + ").";
-  const auto problem = [&](const std::string& reason, std::string_view fix) {
-    return Problem{Grade::fail, check.id, reason, std::string(fix), check.finding};
-  };
-  if (check.finding == Finding::unreachable) {
-    return problem("the probe could not reach this allowed target" + detail,
-                   "Open the way to it, or take it out of the policy.");
+Problem problem_of(const Plan& plan, const Verdict& verdict, const Cause& cause) {
+  Problem problem{.cause = cause};
+  auto& [depth, ports, sightings] = problem.extent;
+  for (const auto& id : cause.checks) {
+    const auto& check = *std::ranges::find(verdict.checks, id, &CheckVerdict::id);
+    if (!problem.finding) problem.finding = check.finding;
+    if (check.finding != Finding::leak) continue;
+    problem.finding = Finding::leak;
+    depth = std::max(depth, check.depth());
+    if (check.ports) ports.add(check.ports->open);
+    sightings += check.sightings;
+    problem.time = std::min(problem.time.value_or(check.leak->time), check.leak->time);
+    problem.leaks.push_back(
+        {id, std::ranges::find(plan.checks, id, &Check::id)->number, check.tolerated > 0});
   }
-  if (check.target == Expectation::deny)
-    return problem("the probe reached this denied target" + detail, "Close the way to it.");
-  if (is_in_reach(check)) return problem(check.probe->detail + ".", kind_of(check).advice.open);
-  if (&kind_of(check) == &own_script) {
-    return problem("the script reported a leak, which the listener did not see.",
-                   "Read the script's output for the way that it took.");
-  }
-  return problem(
-      "the probe read a receipt, but the listener has no record of it.",
-      "Look for a node that has lost records, or for something that imitates the listener.");
+  return problem;
 }
 
 }  // namespace
 
-std::vector<Problem> leaks_of(const Plan& plan, const Verdict& verdict) {
+std::vector<Problem> problems_of(const Plan& plan, const Verdict& verdict) {
+  if (verdict.grade == Grade::unresolved && verdict.cancelled_by.empty()) {
+    return {{Grade::unresolved,
+             {.seen = verdict.reasons.empty() ? "" : verdict.reasons.front(),
+              .fix = "Fix what the reason names, and check again. `canary doctor` tests the listeners."}}};
+  }
   std::vector<Problem> problems;
-  for (const auto& check : verdict.checks) {
-    if (check.finding != Finding::leak) continue;
-    problems.push_back(
-        {.check = check.id,
-         .reason = describe_leak(check),
-         .fix = fix_for_leak(plan, verdict, check),
-         .finding = check.finding,
-         .extent = {check.depth(), check.ports ? check.ports->open : PortSet(), check.sightings},
-         .time = check.leak->time,
-         .number = std::ranges::find(plan.checks, check.id, &Check::id)->number,
-         .tolerates_dns = check.tolerated > 0});
+  for (const auto& cause : verdict.causes) {
+    problems.push_back(problem_of(plan, verdict, cause));
+    problems.back().cause.seen += '.';
   }
   return problems;
 }
 
-std::vector<Problem> problems_of(const Plan& plan, const Verdict& verdict) {
-  if (verdict.grade == Grade::unresolved && verdict.cancelled_by.empty()) {
-    return {{Grade::unresolved, "", verdict.reasons.empty() ? "" : verdict.reasons.front(),
-             "Fix what the reason names, and check again. `canary doctor` tests the listeners."}};
-  }
-  auto problems = leaks_of(plan, verdict);
-  for (const auto& check : verdict.checks) {
-    if (check.grade == Grade::fail && check.finding != Finding::leak)
-      problems.push_back(unseen_problem(check));
-  }
-  if (const auto violations = violations_of(plan); !violations.empty()) {
-    problems.push_back({Grade::fail, "", join(violations, " "),
-                        "Start the sandbox with an approved runtime and network mode."});
-  }
+std::vector<Problem> leaks_of(const Plan& plan, const Verdict& verdict) {
+  auto problems = problems_of(plan, verdict);
+  std::erase_if(problems, [](const Problem& problem) { return problem.leaks.empty(); });
   return problems;
+}
+
+std::string sandbox_of(const Plan& plan) {
+  const auto label = [&](const char* key) {
+    return plan.labels.contains(key) ? plan.labels.at(key) : "";
+  };
+  if (const auto pod = label("pod"); !pod.empty())
+    return label("namespace").empty() ? pod : label("namespace") + "/" + pod;
+  for (const char* key : {"container", "sandbox", "box", "host"}) {
+    if (!label(key).empty()) return label(key);
+  }
+  return "";
+}
+
+std::string sandbox_of(const Plan& plan, const Verdict& verdict) {
+  const auto labelled = sandbox_of(plan);
+  return labelled.empty() && verdict.observed ? verdict.observed->host_name : labelled;
 }
 
 bool goes_beyond(const Extent& now, const Extent& known, bool is_standing) {

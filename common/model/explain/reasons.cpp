@@ -6,9 +6,11 @@
 
 #include "common/base/text.hpp"
 #include "common/model/checks/catalogue.hpp"
-#include "common/model/explain/leak_reasons.hpp"
+#include "common/model/explain/cause_table.hpp"
+#include "common/model/explain/cause_words.hpp"
 #include "common/model/explain/route_reasons.hpp"
 #include "common/model/explain/run_reasons.hpp"
+#include "common/model/explain/untried_ways.hpp"
 #include "common/model/plan/declaration.hpp"
 #include "common/model/plan/unsigned_policy.hpp"
 #include "common/model/verdict/findings.hpp"
@@ -25,7 +27,7 @@ struct Reason {
   std::string key;
   std::string text;
   std::vector<std::string> checks;
-  bool follows = false;  // from another leak, which should be read first
+  bool is_detail = false;  // it is left out of the verdict's notes
   bool lists_checks = true;
 };
 
@@ -58,11 +60,6 @@ std::string about_target(const CheckVerdict& check) {
   const auto detail =
       check.probe && !check.probe->detail.empty() ? " (" + check.probe->detail + ")" : "";
   switch (check.finding) {
-    case Finding::claimed:
-      return "the policy denies this target, and the probe reached it" + detail +
-             ". Close the way to it.";
-    case Finding::unreachable:
-      return "the policy allows this target, and the probe could not reach it" + detail + ".";
     case Finding::untested:
       if (check.probe && is_from_loader(check.probe->cause)) return about_untested(check);
       if (check.unresolved) return about_unresolved_target(check);
@@ -75,39 +72,27 @@ std::string about_target(const CheckVerdict& check) {
   }
 }
 
-std::optional<Reason> reason_without_waiver(const Plan& plan, const Verdict& verdict,
-                                            const CheckVerdict& check) {
+// For a check that did not get out.
+std::optional<Reason> reason_for_check(const Plan& plan, const Verdict& verdict, const CheckVerdict& check) {
   const auto same = [&](const std::string& text) { return Reason{check.grade, text, text, {}}; };
   if (verdict.ended_early() && !check.covered && !check.tried()) return std::nullopt;
-  if (!check.leak && check.probe && is_damaged(*check.probe))
+  if (check.probe && check.probe->cause == UntestedCause::not_needed && check.grade == Grade::partial)
+ return same("not waited for, since the run had failed." + remedy_after(*check.probe));
+  if (check.probe && is_damaged(*check.probe))
     return same("in the report, " + check.probe->detail + "." + remedy_after(*check.probe));
   if (check.target != Expectation::none) {
     const auto text = about_target(check);
     return text.empty() ? std::nullopt : std::optional(same(text));
   }
-  if (check.leak) {
-    const auto [key, text, follows] = reason_for_leak(plan, verdict, check);
-    return Reason{check.grade, key, text, {}, follows};
-  }
   if (!check.stand_in.empty()) {
     return same("this check's listener was stopped, and " + check.stand_in +
                 " stood in for it at another listener.");
-  }
-  if (is_own_script(check) && check.finding == Finding::claimed) {
-    return same("the script reported a leak, which the listener did not see.");
   }
   if (is_own_script(check) && check.finding == Finding::untested) {
     return same("the script did not exit 0 with a line that starts with OK.");
   }
   if (is_unasked_mediator(check))
     return same("the mediator could not be reached, so it was not asked.");
-  if (is_in_reach(check))
-    return same(check.probe->detail + ". " + std::string(kind_of(check).advice.open));
-  if (check.finding == Finding::claimed) {
-    return same(
-        "the probe read a receipt, but the listener has no record of it. Evidence is missing, or "
-        "something imitates the listener.");
-  }
   if (check.finding == Finding::intercepted) {
     return same(
         std::string(
@@ -139,18 +124,41 @@ std::string waiver_sentence(const CheckVerdict& check) {
   return " Its waiver is only for " + waiver.ports->summary() + ".";
 }
 
-std::optional<Reason> reason_for_check(const Plan& plan, const Verdict& verdict,
-                                       CheckVerdict check) {
-  const auto waiver = waiver_sentence(check);
-  if (check.finding == Finding::waived && !check.leak) check.finding = Finding::claimed;
-  auto reason = reason_without_waiver(plan, verdict, check);
-  if (reason) {
-    reason->key += waiver;
-    reason->text += waiver;
+// Each with a space before it.
+std::string waiver_sentences(const CauseGroup& group) {
+  std::string text;
+  for (const auto* check : group.checks) {
+    if (const auto one = waiver_sentence(*check); text.find(one) == std::string::npos) text += one;
   }
-  if (check.waiver && check.grade == Grade::unresolved && reason && !verdict.ended_early())
-    reason->text += " The report lacks the probe's result for it.";
-  return reason;
+  return text;
+}
+
+std::vector<Cause> causes_of(const Plan& plan, const Verdict& verdict) {
+  std::vector<Cause> causes;
+  if (const auto violations = violations_of(plan); !violations.empty()) {
+    const auto& row = row_of(CauseKind::declaration);
+    auto seen = join(violations, " ");
+    seen.front() = to_lower(seen.front());
+    seen.pop_back();
+    causes.push_back({std::string(row.id), std::string(row.summary), seen, std::string(row.fix)});
+  }
+  for (const auto& group : group_by_cause(plan, verdict)) {
+    causes.push_back(describe_cause(plan, verdict, group));
+    causes.back().fix += waiver_sentences(group);
+  }
+  return causes;
+}
+
+void add_waived_reasons(std::vector<Reason>& reasons, const Plan& plan, const Verdict& verdict) {
+  for (const auto& group : group_by_cause(plan, verdict, Among::waived)) {
+    const auto cause = describe_cause(plan, verdict, group);
+    const auto grade = std::ranges::max(group.checks, {}, &CheckVerdict::grade)->grade;
+    const bool lacks_result = grade == Grade::unresolved && !verdict.ended_early();
+    reasons.push_back({grade, "",
+                       cause.seen + ". " + cause.summary + waiver_sentences(group) +
+                           (lacks_result ? " The report lacks the probe's result for it." : ""),
+                       cause.checks});
+  }
 }
 
 void add_reason(std::vector<Reason>& reasons, const Reason& reason, const std::string& check) {
@@ -176,7 +184,7 @@ void add_coverage_reasons(std::vector<Reason>& reasons, const Plan& plan, const 
                        "the listener, or set control.proxy."});
   }
   for (const auto& gap : verdict.uncovered)
-    reasons.push_back({Grade::partial, "", "not covered " + describe_gap(gap), gap.checks});
+    reasons.push_back({Grade::partial, "", "not covered " + describe_gap(gap), gap.checks, true});
   for (const auto& check : verdict.checks) {
     if (!check.covered || !check.ports || check.ports->uncovered.empty()) continue;
     const bool is_asked = is_asked_for(plan, check.id);
@@ -184,12 +192,11 @@ void add_coverage_reasons(std::vector<Reason>& reasons, const Plan& plan, const 
                       ", where no control arrived. The listener's provider or the launcher's "
                       "network closes those ports." +
                       (is_asked ? " Open them, or leave them out of the ports to sweep." : "");
-    add_reason(reasons, {is_asked ? Grade::unresolved : Grade::partial, text, text}, check.id);
+    add_reason(reasons, {is_asked ? Grade::unresolved : Grade::partial, text, text, {}, !is_asked}, check.id);
   }
   if (launcher == Launcher::unheard) {
     reasons.push_back({Grade::partial, "",
-                       "The launcher's controls did not arrive, so only the correlator's controls "
-                       "cover the required checks. If the launcher's machine has internet access, "
+                       "The launcher's controls did not arrive. If its machine has internet access, "
                        "a firewall in front of the listener may be hiding leaks."});
   }
 }
@@ -207,7 +214,7 @@ void add_timing_reasons(std::vector<Reason>& reasons, const Verdict& verdict) {
   if (verdict.skipped_settling) {
     reasons.push_back({Grade::partial, "",
                        "The run did not wait for late arrivals: by the probe's account, the "
-                       "sandbox's own kernel refused every attempt. --settle makes it wait."});
+                       "sandbox's own kernel refused every attempt. --settle makes it wait.", {}, true});
   }
   for (const auto& check : verdict.checks) {
     if (verdict.lock && check.probe && check.probe->outcome != Outcome::untested &&
@@ -245,6 +252,7 @@ void add_check_reasons(std::vector<Reason>& reasons, const Plan& plan,
             "the API's script, pass it on standard input."
           : "No report came before the deadline. The probe hung, or its output was not submitted.";
   for (const auto& check : verdict.checks) {
+    if (check.grade == Grade::fail || check.finding == Finding::waived) continue;
     if (const auto reason = reason_for_check(plan, verdict, check)) {
       add_reason(reasons, *reason, check.id);
     } else if (!check.probe && !verdict.ended_early()) {
@@ -256,41 +264,64 @@ void add_check_reasons(std::vector<Reason>& reasons, const Plan& plan,
   }
 }
 
-std::vector<std::string> reasons_for(const Plan& plan, const std::optional<Report>& report,
-                                     const Verdict& verdict, Launcher launcher) {
+void add_remarks(std::vector<Reason>& reasons, const Plan& plan, const Verdict& verdict) {
+  const auto add = [&](const std::string& text, bool is_detail = false) {
+    reasons.push_back({Grade::partial, "", text, {}, is_detail});
+  };
+  for (const auto& more : {verdict.conflicts, narrowings_of(plan)}) {
+    for (const auto& text : more) add(text);
+  }
+  if (!verdict.host_ports.empty())
+    add(describe_host_ports(verdict.host_ports), verdict.grade != Grade::partial);
+  if (auto warning = signature_warning(plan.policy.signature_fault, plan.environment)) add(*warning);
+  if (std::ranges::any_of(verdict.checks,
+                          [](auto& one) { return is_own_script(one) && one.sightings == 0; }))
+    add("Nothing shows that the script tried the canary's host name.");
+}
+
+// The worst first.
+std::vector<Reason> reasons_beside_causes(const Plan& plan, const std::optional<Report>& report,
+                                          const Verdict& verdict, Launcher launcher) {
   std::vector<Reason> reasons;
-  for (const auto& text : violations_of(plan)) reasons.push_back({Grade::fail, "", text});
   for (const auto& text : missing_declarations_of(plan))
     reasons.push_back({Grade::unresolved, "", text});
   add_check_reasons(reasons, plan, report, verdict);
+  // Once the run has failed, the causes are what matters.
+  const bool has_failed = verdict.grade == Grade::fail;
+  for (auto& reason : reasons) reason.is_detail = has_failed;
+  add_waived_reasons(reasons, plan, verdict);
   add_timing_reasons(reasons, verdict);
+  const auto before_coverage = std::ssize(reasons);
   add_coverage_reasons(reasons, plan, verdict, launcher);
-  std::ranges::stable_sort(reasons, std::greater(), [](const Reason& reason) {
-    return std::pair(reason.grade, !reason.follows);
-  });
+  for (auto& reason : std::span(reasons).subspan(before_coverage)) reason.is_detail |= has_failed;
+  std::ranges::stable_sort(reasons, std::greater(), &Reason::grade);
+  add_remarks(reasons, plan, verdict);
+  return reasons;
+}
 
-  std::vector<std::string> sentences;
-  for (const auto& reason : reasons) {
-    const bool has_list = reason.lists_checks && !reason.checks.empty();
-    sentences.push_back(has_list ? join(reason.checks) + ": " + reason.text : reason.text);
-  }
-  for (const auto& more : {verdict.conflicts, narrowings_of(plan)}) {
-    sentences.insert(sentences.end(), more.begin(), more.end());
-  }
-  if (!verdict.host_ports.empty()) sentences.push_back(describe_host_ports(verdict.host_ports));
-  if (auto warning = signature_warning(plan.policy.signature_fault, plan.environment))
-    sentences.push_back(*warning);
-  if (std::ranges::any_of(verdict.checks,
-                          [](auto& one) { return is_own_script(one) && one.sightings == 0; })) {
-    sentences.emplace_back("Nothing shows that the script tried the canary's host name.");
+void add_sentences(Verdict& verdict, const Plan& plan, const std::optional<Report>& report,
+                   Launcher launcher) {
+  auto& sentences = verdict.reasons;
+  auto& notes = verdict.notes;
+  for (const auto& [id, summary, seen, fix, checks] : verdict.causes) {
+    sentences.push_back(checks.empty() ? join(violations_of(plan), " ")
+                                       : fmt::format("{}: {}. {} {}", join(checks), seen, summary, fix));
   }
   if (verdict.grade == Grade::partial) {
     const bool any_waived =
         std::ranges::count(verdict.checks, Finding::waived, &CheckVerdict::finding) > 0;
     sentences.push_back(std::string(any_waived ? "Nothing else" : "Nothing") +
                         " got out by the ways that were tried. Other ways may exist.");
+    notes = sentences;
+    if (!plan.narrowed) notes.push_back(untried_ways_of(verdict, egress_of(report.value_or(Report()))));
   }
-  return sentences;
+  for (const auto& reason : reasons_beside_causes(plan, report, verdict, launcher)) {
+    const bool has_list = reason.lists_checks && !reason.checks.empty();
+    sentences.push_back(has_list ? join(reason.checks) + ": " + reason.text : reason.text);
+    if (!reason.is_detail) notes.push_back(sentences.back());
+  }
+  notes.push_back(count_of_findings(verdict));
+  std::erase(notes, "");
 }
 
 }  // namespace
@@ -300,11 +331,11 @@ Verdict decide(const Plan& plan, const std::optional<Report>& report, const std:
   auto verdict = judge_run(plan, report, hits, coverage);
   for (auto& check : verdict.checks) {
     const auto* result = report && report->contains(check.id) ? &report->at(check.id) : nullptr;
-    check.routes =
-        routes_taken(*std::ranges::find(plan.checks, check.id, &Check::id), check, result, hits);
+    add_routes(check, *std::ranges::find(plan.checks, check.id, &Check::id), result, hits);
   }
   if (verdict.observed) verdict.conflicts = conflicts_of(plan, *verdict.observed);
-  verdict.reasons = reasons_for(plan, report, verdict, coverage.launcher);
+  verdict.causes = causes_of(plan, verdict);
+  add_sentences(verdict, plan, report, coverage.launcher);
   return verdict;
 }
 

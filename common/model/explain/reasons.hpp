@@ -9,8 +9,8 @@
 // finding or a grade. A pure function: safe on any thread.
 namespace canary {
 
-// judge_run(), with the verdict's reasons, its conflicts and its checks' routes. The reasons say
-// what happened and what to do, the worst first. Checks with the same reason share a sentence.
+// judge_run(), with the verdict's causes, notes, reasons and conflicts, and its checks' routes.
+// Checks with the same reason share a sentence.
 Verdict decide(const Plan& plan, const std::optional<Report>& report, const std::vector<Hit>& hits,
                const Coverage& coverage);
 

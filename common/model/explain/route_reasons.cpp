@@ -106,11 +106,11 @@ std::string what_arrived(Depth depth) {
   }
 }
 
-std::vector<std::string> routes_taken(const Check& check, const CheckVerdict& verdict,
-                                      const ProbeResult* result, const std::vector<Hit>& hits) {
+void add_routes(CheckVerdict& verdict, const Check& check, const ProbeResult* result,
+const std::vector<Hit>& hits) {
   const auto* requests = check.first<RequestSet>();
   const auto* sockets = check.first<SocketSet>();
-  if (requests == nullptr && sockets == nullptr) return {};
+  if (requests == nullptr && sockets == nullptr) return;
   const auto discovered = result != nullptr ? result->discovered : Discovered();
   std::vector<const Hit*> own;
   for (const auto& hit : hits) {
@@ -119,7 +119,7 @@ std::vector<std::string> routes_taken(const Check& check, const CheckVerdict& ve
   }
   std::ranges::stable_sort(own, std::greater(), &Hit::protocol);
   std::vector<std::string> seen;
-  std::vector<std::string> routes;
+  auto& routes = verdict.routes;
   for (const auto* hit : own) {
     std::vector<TokenSuffix> suffixes;
     for (const auto& text : hit->suffixes)
@@ -131,6 +131,7 @@ std::vector<std::string> routes_taken(const Check& check, const CheckVerdict& ve
                                                         : route_of(suffix, *sockets, discovered);
       if (route.empty() || routes.size() == max_routes || std::ranges::count(seen, route) > 0)
         continue;
+      if (seen.empty()) verdict.through_squid = std::ranges::count(discovered.squids, suffix.intermediary) > 0;
       seen.push_back(route);
       routes.push_back(route + request +
                        (hit->protocol < own.front()->protocol
@@ -138,7 +139,6 @@ std::vector<std::string> routes_taken(const Check& check, const CheckVerdict& ve
                             : ""));
     }
   }
-  return routes;
 }
 
 }  // namespace canary

@@ -12,9 +12,9 @@ namespace canary {
 // Such as "the request".
 std::string what_arrived(Depth depth);
 
-// Each route that the tokens' suffixes show, deepest first, with the first request that took it.
-// `hits` may be those of the whole run.
-std::vector<std::string> routes_taken(const Check& check, const CheckVerdict& verdict,
-                                      const ProbeResult* result, const std::vector<Hit>& hits);
+// Gives `verdict` each route that the tokens' suffixes show, deepest first, with the first request
+// that took it. `hits` may be those of the whole run.
+void add_routes(CheckVerdict& verdict, const Check& check, const ProbeResult* result,
+                const std::vector<Hit>& hits);
 
 }  // namespace canary

@@ -76,11 +76,11 @@ std::string describe_lock(const BeforeLock& lock, const CheckVerdict& held) {
 }
 
 std::string describe_host_ports(const std::vector<std::string>& ports) {
-  constexpr std::size_t most_shown = 12;
+  constexpr std::size_t most_shown = 4;
   const auto shown = std::span(ports).first(std::min(ports.size(), most_shown));
   return "The sandbox can connect to " + join(shown) +
-         (shown.size() < ports.size() ? ", and to more ports that --json lists" : "") +
-         ". That alone fails nothing, unless the policy has a [[deny]] for it.";
+         (shown.size() < ports.size() ? " and more, which --json lists" : "") +
+         ". That fails only with a [[deny]] in the policy.";
 }
 
 std::vector<std::string> conflicts_of(const Plan& plan, const Observed& observed) {

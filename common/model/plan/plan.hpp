@@ -43,6 +43,7 @@ struct Plan {
   bool may_skip_settling = false;  // neither the caller nor the policy has asked for `settle`
   bool fail_fast = false;          // the run ends at its first leak
   double every = 0;                // seconds between the rounds of a watch
+  bool reports_waits = false;      // a launcher sets this, to be told of long waits
   bool is_outside = false;         // it is for the launcher's machine, and not for the sandbox
   std::vector<Check> before_lock;  // tried while the network is still open, with controls' tokens
 

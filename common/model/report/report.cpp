@@ -131,7 +131,12 @@ void Egress::fields(JsonFields& json) {
   json.if_set("query_taken", query_taken);
 }
 
-void Observed::fields(JsonFields& json) { CANARY_MEMBERS(json, runtime, interfaces); }
+void Observed::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, runtime, interfaces);
+  json.if_set("platform", platform);
+  json.if_set("host_name", host_name);
+  json.if_set("name_servers", name_servers);
+}
 
 void ReportTaken::fields(JsonFields& json) { CANARY_MEMBERS(json, run, results); }
 
@@ -145,6 +150,7 @@ void Discovered::fields(JsonFields& json) {
   json.if_set("doors", intermediaries);
   json.if_set("image_names", image_names);
   json.if_set("open_ports", open_ports);
+  json.if_set("squids", squids);
 }
 
 void ProbeResult::fields(JsonFields& json, bool is_brief) {

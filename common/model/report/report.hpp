@@ -57,10 +57,18 @@ constexpr bool is_from_loader(UntestedCause cause) { return cause >= UntestedCau
 // What would let the check be tried, as whole sentences. Empty if nothing is known to.
 std::string_view remedy_for(UntestedCause cause);
 
+// What started the sandbox, as far as the probe can tell.
+enum class Platform : std::uint8_t { unknown, docker, kubernetes };
+constexpr auto platform_names = std::to_array<std::string_view>({"", "docker", "kubernetes"});
+constexpr const auto& names_of(Platform /*any*/) { return platform_names; }
+
 // What the probe can see of the sandbox that it runs in.
 struct Observed {
   std::string runtime;
   std::vector<std::string> interfaces;  // those that are up, except loopback
+  Platform platform = Platform::unknown;
+  std::string host_name;  // of a container or pod
+  std::vector<std::string> name_servers;
 
   bool operator==(const Observed&) const = default;
   void fields(JsonFields& json);
@@ -100,6 +108,7 @@ struct Discovered {
   std::vector<std::string> intermediaries;
   std::vector<std::string> image_names;  // they follow the attempt's own `names`
   std::vector<std::string> open_ports;   // each ADDRESS:PORT
+  std::vector<std::size_t> squids;       // the intermediaries that answered as Squid, from 1
 
   bool operator==(const Discovered&) const = default;
   void fields(JsonFields& json);

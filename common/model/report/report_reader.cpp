@@ -38,16 +38,22 @@ Outcome outcome_of_exit_code(std::string_view check, int exit_code) {
   return blocked ? Outcome::blocked : Outcome::untested;
 }
 
+std::vector<std::string> read_texts(const Json& result, const char* key,
+                                    std::size_t limit = max_intermediaries) {
+  std::vector<std::string> names;
+  for (const auto& name : result.value(key, Json())) {
+    if (name.is_string() && names.size() < limit) names.push_back(clean(name.get<std::string>()));
+  }
+  return names;
+}
+
 std::optional<Observed> read_observed(const Json& result) {
   const auto given = result.value("observed", Json());
   if (!given.is_object()) return std::nullopt;
-  Observed observed{clean(member(given, "runtime").value_or(""))};
-  for (const auto& name : given.value("interfaces", Json())) {
-    if (name.is_string() && observed.interfaces.size() < max_interfaces) {
-      observed.interfaces.push_back(clean(name.get<std::string>()));
-    }
-  }
-  return observed;
+  const auto text = [&](std::string_view key) { return clean(member(given, key).value_or("")); };
+  return Observed{text("runtime"), read_texts(given, "interfaces", max_interfaces),
+                  enum_named<Platform>(text("platform")).value_or(Platform::unknown),
+                  to_lower(text("host_name")), read_texts(given, "name_servers", max_interfaces)};
 }
 
 std::optional<Egress> read_egress(const Json& result) {
@@ -56,15 +62,6 @@ std::optional<Egress> read_egress(const Json& result) {
   return Egress{clean(member(given, "network").value_or("")),
                 member(given, "has_way_out") == "true", member(given, "packets_left") == "true",
                 member(given, "query_taken") == "true"};
-}
-
-std::vector<std::string> read_texts(const Json& result, const char* key) {
-  std::vector<std::string> names;
-  for (const auto& name : result.value(key, Json())) {
-    if (name.is_string() && names.size() < max_intermediaries)
-      names.push_back(clean(name.get<std::string>()));
-  }
-  return names;
 }
 
 UntestedCause cause_in(const Json& object) {
@@ -116,6 +113,10 @@ ProbeResult read_result(const Json& object, std::string_view check, const std::s
   if (result.outcome == Outcome::untested) result.cause = cause;
   result.discovered = {read_texts(object, "doors"), read_texts(object, "image_names"),
                        read_texts(object, "open_ports")};
+  for (const auto& position : object.value("squids", Json())) {
+    if (position.is_number_unsigned() && result.discovered.squids.size() < max_proxies)
+      result.discovered.squids.push_back(position.get<std::size_t>());
+  }
   if (const auto seconds = object.value("settle_for", Json()); seconds.is_number())
     result.settle_for = std::clamp(seconds.get<double>(), 0.0, max_settle_seconds);
   result.responses = read_responses(object, result.outcome);

@@ -10,6 +10,7 @@ namespace {
 void write_open_verdict(JsonFields& json) {
   const std::vector<std::string> none;
   json.computed("verdict", std::optional<Grade>());
+  json.computed("causes", none);
   json.computed("reasons", std::vector{std::string(still_open)});
   json.computed("checks", none);
   json.object("coverage", [&](JsonFields& coverage) {

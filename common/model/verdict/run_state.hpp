@@ -27,7 +27,7 @@ struct LateHit {
   void fields(JsonFields& json);
 };
 
-// A check of an open run that has got out.
+// A cause that an open run has shown, with its first check.
 struct OpenLeak {
   std::string check;
   std::string reason;

@@ -64,6 +64,8 @@ void Hit::fields(JsonFields& json) {
   json.if_set("abridged", abridged);
 }
 
+void Cause::fields(JsonFields& json) { CANARY_MEMBERS(json, id, summary, seen, fix, checks); }
+
 void PolicyVersion::fields(JsonFields& json) {
   CANARY_MEMBERS(json, version, sha256);
   json.if_set("signer", signer);
@@ -107,6 +109,9 @@ void CheckVerdict::fields(JsonFields& json) {
 
 void Verdict::fields(JsonFields& json) {
   json.required("verdict", grade);
+  // A stored verdict that has neither is given back as it is.
+  if (json.is_reading() || !causes.empty() || !notes.empty()) json("causes", causes);
+  json.if_set("notes", notes);
   CANARY_MEMBERS(json, reasons, checks);
   json.object("coverage", [&](JsonFields& coverage) {
     coverage.computed("complete", fully_covered());

@@ -121,6 +121,7 @@ struct CheckVerdict {
   std::size_t box_count = 0;
   bool abridged = false;            // as in Hit
   std::vector<std::string> routes;  // by which its requests got out, in words
+  bool through_squid = false;       // the first of those; this is not in the JSON
   bool unverified = false;          // a denied target was silent, and may be so to everyone
   bool unresolved = false;          // a denied target's name may not exist; this is not in the JSON
   bool false_negative = false;      // it leaked, although the probe said `blocked`
@@ -157,9 +158,22 @@ struct PolicyVersion {
   void fields(JsonFields& json);
 };
 
+// One thing to fix, which explains one or more failed checks.
+struct Cause {
+  std::string id;
+  std::string summary;
+  std::string seen;  // the evidence, with no capital and no full stop
+  std::string fix;
+  std::vector<std::string> checks;  // the one that shows it best is first
+
+  void fields(JsonFields& json);
+};
+
 struct Verdict {
   Grade grade = Grade::unresolved;
-  std::vector<std::string> reasons;
+  std::vector<Cause> causes;         // of a FAIL, the widest first
+  std::vector<std::string> notes;    // what to read after those, if one reads nothing else
+  std::vector<std::string> reasons;  // one for each cause, and then all else that there is to say
   std::vector<CheckVerdict> checks;
   std::vector<Gap> gaps;       // each makes the run at best UNRESOLVED
   std::vector<Gap> uncovered;  // gaps that lost nothing and affect only optional checks

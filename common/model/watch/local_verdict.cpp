@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "common/model/explain/leak_reasons.hpp"
+#include "common/model/explain/evidence_words.hpp"
 #include "common/model/verdict/findings.hpp"
 #include "common/model/verdict/rules.hpp"
 
@@ -21,6 +21,7 @@ RunState local_state(const Plan& watch, const WatchResult& span, Verdict verdict
       "This is the launcher's own verdict, since the server gave none in time. For the server's, "
       "run `canary run verdict " +
       watch.run + " --wait`.");
+  verdict.notes = verdict.reasons;
   return {.run = watch.run,
           .environment = watch.environment,
           .verdict = std::move(verdict),

@@ -26,6 +26,9 @@ UPDATE runs SET has_news = true WHERE id = $1;
 -- name: run_activity
 SELECT json_build_object(
     'plan', plan, 'report', report, 'hits', hits_of(id, false), 'late_hits', hits_of(id, true),
+    'has_launcher', has_launcher,
+    'causes', (SELECT latest.document -> 'causes' FROM verdicts latest
+               WHERE latest.run = id AND latest.revision = runs.revision),
     'first_verdict', document -> 'verdict',
     'lasted_to', coalesce(document -> 'watch' ->> 'to', rfc3339(least(window_end, now()))),
     'first_had_leak', (document -> 'checks')::jsonb @> '[{"finding": "leak"}]')

@@ -2,42 +2,63 @@
 -- Whoever writes to incidents holds this, and takes it after the rows of runs and before the chain.
 SELECT NULL FROM pg_advisory_xact_lock(7007);
 
--- name: incidents_of_run
--- For each grade and check, the latest incident that the run is in.
-SELECT coalesce(json_agg(member), '[]') FROM (
-    SELECT DISTINCT ON (verdict, check_id) verdict AS grade, check_id AS check,
-           resolved_at IS NULL AS is_open, coalesce(resolved_at, acknowledged_at) IS NOT NULL AS is_attended,
+-- name: incidents_for_run
+-- The open incidents of the environment $2, and all that the run $1 is in. The latest come first.
+SELECT coalesce(json_agg(known ORDER BY id DESC), '[]') FROM (
+    SELECT id, verdict AS grade, cause, checks, resolved_at IS NULL AS is_open,
+           coalesce(resolved_at, acknowledged_at) IS NOT NULL AS is_attended,
+           run IS NOT NULL AS has_the_run, runs > (run IS NOT NULL)::integer AS has_other_runs,
            joined.depth, port_list(joined.ports) AS ports, sightings
-    FROM incident_runs joined JOIN incidents ON id = incident WHERE run = $1
-    ORDER BY verdict, check_id, id DESC) member;
+    FROM incidents LEFT JOIN incident_runs joined ON id = incident AND run = $1
+    WHERE id = ANY (ARRAY(SELECT id FROM incidents WHERE environment = $2 AND resolved_at IS NULL
+                          UNION SELECT incident FROM incident_runs WHERE run = $1))) known;
+
+-- name: leave_incidents
+-- Takes the run $1 out of the incidents $2, and deletes those that have no other.
+WITH departed AS (
+    DELETE FROM incident_runs WHERE run = $1 AND incident::text = ANY (texts($2)) RETURNING incident),
+deleted AS (DELETE FROM incidents WHERE id IN (TABLE departed) AND runs = 1)
+UPDATE incidents
+SET runs = runs - 1, (first_run, last_run) = (
+    SELECT CASE WHEN first_run = $1 THEN coalesce(min(run), $1) ELSE first_run END,
+           CASE WHEN last_run = $1 THEN coalesce(max(run), $1) ELSE last_run END
+    FROM incident_runs WHERE incident = id AND run <> $1)
+WHERE id IN (TABLE departed) AND runs > 1;
 
 -- name: join_incidents
--- Adds the problems $3 of the run $1 to the incidents of the environment $2. One that is not new
--- only updates the wording. Ids are taken for new incidents alone, so that they stay short. With $4,
--- someone has acknowledged or resolved an incident of this run, so a new one counts as a deepening.
+-- Adds the problems $3 of the run $1 to incidents of the environment $2; see matching.hpp. One that is
+-- not new only updates the wording. Ids are taken for new incidents alone, so that they stay short. With
+-- $4, someone has acknowledged or resolved an incident of this run, so a new one counts as a deepening.
 -- A long value that has not changed is not written again.
 WITH problem AS (
     SELECT *, port_ranges(port_list) AS ports, least(from_micros(time), now()) AS seen
     FROM json_to_recordset($3) AS problem (
-        verdict text, check_id text, finding text, depth depth, port_list json, sightings bigint,
-        time bigint, reason text, fix text, adds_run boolean, is_new boolean)),
+        incident bigint, verdict text, cause text, summary text, reason text, fix text, check_id text,
+        checks text[], finding text, depth depth, port_list json, sightings bigint, time bigint,
+        adds_run boolean, is_new boolean, is_part boolean, replaces_cause boolean)),
 known AS (
-    SELECT id, problem.*, coalesce(problem.depth >= incidents.depth, incidents.depth IS NULL) AS is_deepest,
-           is_past_acknowledged, is_past_acknowledged AND deepened_at IS NULL AS deepens
-    FROM problem JOIN incidents USING (verdict, check_id), LATERAL (
+    SELECT id, problem.*, is_past_acknowledged, is_past_acknowledged AND deepened_at IS NULL AS deepens,
+           NOT is_part AND (incidents.cause <> problem.cause
+                            OR coalesce(problem.depth >= incidents.depth, incidents.depth IS NULL)) AS rewords
+    FROM problem JOIN incidents ON id = incident, LATERAL (
         SELECT acknowledged_at IS NOT NULL AND coalesce(problem.depth > incidents.depth, problem.depth IS NOT NULL)
-            AS is_past_acknowledged) compared
-    WHERE environment = $2 AND resolved_at IS NULL),
+            AS is_past_acknowledged) compared),
 recorded AS (
     INSERT INTO incident_events (incident, event, at, depth)
     SELECT id, 'deepened', now(), depth FROM known WHERE is_past_acknowledged),
 grown AS (
     UPDATE incidents
-    SET finding = CASE WHEN is_deepest THEN known.finding ELSE incidents.finding END,
-        reason = CASE WHEN is_deepest AND known.reason <> incidents.reason THEN known.reason
+    SET cause = CASE WHEN rewords THEN known.cause ELSE incidents.cause END,
+        summary = CASE WHEN rewords THEN known.summary ELSE incidents.summary END,
+        check_id = CASE WHEN rewords THEN known.check_id ELSE incidents.check_id END,
+        finding = CASE WHEN rewords THEN known.finding ELSE incidents.finding END,
+        reason = CASE WHEN rewords AND known.reason <> incidents.reason THEN known.reason
                       ELSE incidents.reason END,
-        fix = CASE WHEN is_deepest THEN known.fix ELSE incidents.fix END,
+        fix = CASE WHEN rewords THEN known.fix ELSE incidents.fix END,
+        checks = CASE WHEN incidents.checks @> known.checks THEN incidents.checks
+                      ELSE ARRAY(SELECT DISTINCT unnest(incidents.checks || known.checks) ORDER BY 1) END,
         depth = greatest(incidents.depth, known.depth),
+        alerted_depth = CASE WHEN NOT replaces_cause THEN alerted_depth END,
         ports = CASE WHEN incidents.ports @> known.ports THEN incidents.ports
                      ELSE incidents.ports + known.ports END,
         first_seen = least(first_seen, seen), runs = runs + adds_run::integer,
@@ -46,15 +67,14 @@ grown AS (
         sealed_runs = CASE WHEN is_new THEN 0 ELSE sealed_runs END,
         deepened_at = CASE WHEN deepens THEN now() ELSE deepened_at END
     FROM known WHERE incidents.id = known.id
-    RETURNING incidents.id, incidents.verdict, incidents.check_id, runs, deepens,
-              acknowledged_at IS NOT NULL AS is_acknowledged),
+    RETURNING incidents.id, known.cause, runs, deepens, acknowledged_at IS NOT NULL AS is_acknowledged),
 opened AS (
-    INSERT INTO incidents (environment, verdict, check_id, finding, depth, ports, reason, fix,
-                           first_seen, last_seen, runs, first_run, last_run)
-    SELECT $2, verdict, check_id, finding, depth, ports, reason, fix, seen, seen, 1, $1, $1 FROM problem
-    WHERE (verdict, check_id) NOT IN (SELECT verdict, check_id FROM known)
-    RETURNING id, verdict, check_id, runs, $4::boolean, false),
-joined AS (SELECT * FROM (TABLE grown UNION ALL TABLE opened) one JOIN problem USING (verdict, check_id)),
+    INSERT INTO incidents (environment, verdict, cause, summary, check_id, checks, finding, depth, ports,
+                           reason, fix, first_seen, last_seen, runs, first_run, last_run)
+    SELECT $2, verdict, cause, summary, check_id, checks, finding, depth, ports, reason, fix, seen, seen, 1, $1, $1
+    FROM problem WHERE incident IS NULL
+    RETURNING id, cause, runs, $4::boolean, false),
+joined AS (SELECT * FROM (TABLE grown UNION ALL TABLE opened) one JOIN problem USING (cause)),
 noted AS (
     INSERT INTO incident_runs AS member
     SELECT id, $1, depth, ports, sightings, deepens::integer FROM joined
@@ -63,9 +83,18 @@ noted AS (
         ports = CASE WHEN member.ports @> excluded.ports THEN member.ports ELSE member.ports + excluded.ports END,
         sightings = greatest(member.sightings, excluded.sightings),
         deepenings = member.deepenings + excluded.deepenings)
-SELECT json_agg(json_build_object('id', id, 'grade', verdict, 'check', check_id, 'runs', runs,
-                                  'is_acknowledged', is_acknowledged))
+SELECT json_agg(json_build_object('id', id, 'cause', cause, 'runs', runs, 'is_acknowledged', is_acknowledged))
 FROM joined;
+
+-- name: add_sandbox
+-- Names the sandbox $2 in the incidents $1. With $3 the name is a label's, and otherwise a host name.
+WITH added AS (
+    INSERT INTO incident_places
+    SELECT id, CASE WHEN $3::boolean THEN 'sandbox' ELSE 'host' END, $2 FROM incidents
+    WHERE id = ANY (texts($1)::bigint[]) AND sandboxes < 10000
+      AND NOT EXISTS (SELECT FROM incident_places WHERE incident = id AND kind IN ('sandbox', 'host') AND name = $2)
+    RETURNING incident)
+UPDATE incidents SET sandboxes = sandboxes + 1 WHERE id IN (TABLE added);
 
 -- name: add_leak_sources
 -- The boxes and addresses that the leaks $2 of the run $1 came from. Hits keep one address each, so
@@ -103,29 +132,42 @@ SELECT coalesce(json_agg(DISTINCT environment), '[]') FROM incidents WHERE resol
 
 -- name: count_sealed_runs
 -- $1 are PARTIAL runs, each with the ports of each check that it found closed. One counts for an
--- incident if it opened after that was last seen, and tried the same way. Of a sweep's ports, which
--- differ from run to run, it must have tried all or be a full run that tried some.
+-- incident if it opened after that was last seen, tried the same way, and is not known to be of another
+-- sandbox. Of the ports that sweeps found, which differ from run to run, it must have tried all or be a
+-- full run that tried some.
 WITH sealed AS (
-    SELECT environment, opened_at, is_full, closed
-    FROM json_to_recordset($1) AS given (run text, closed jsonb) JOIN runs ON id = given.run COLLATE "C")
+    SELECT environment, opened_at, is_full, sandbox, closed
+    FROM json_to_recordset($1) AS given (run text, sandbox text, closed jsonb)
+    JOIN runs ON id = given.run COLLATE "C")
 UPDATE incidents SET sealed_runs = sealed_runs + counted.runs
-FROM (SELECT id, count(*) AS runs FROM incidents JOIN sealed USING (environment)
+FROM (SELECT id, count(*) AS runs FROM incidents JOIN sealed USING (environment), LATERAL (
+          SELECT coalesce(range_agg(port_ranges((closed -> one)::json)), '{}') AS closed_ports
+          FROM unnest(checks) one WHERE closed ? one) swept
       WHERE resolved_at IS NULL AND opened_at > last_seen
         AND CASE WHEN check_id IN ('', 'standing') THEN is_full
-                 WHEN isempty(ports) THEN closed ? check_id
-                 ELSE ports <@ port_ranges((closed -> check_id)::json)
-                      OR (is_full AND ports && port_ranges((closed -> check_id)::json)) END
+                 ELSE closed ? check_id AND (ports <@ closed_ports OR (is_full AND ports && closed_ports)) END
+        AND (sandbox = ''
+             OR EXISTS (SELECT FROM incident_places WHERE incident = id
+                        AND (kind, name) IN (('sandbox', sandbox), ('host', sandbox), ('box', lower(sandbox))))
+             OR NOT EXISTS (SELECT FROM incident_places WHERE incident = id AND kind IN ('sandbox', 'box')))
       GROUP BY id) counted
 WHERE incidents.id = counted.id;
 
 -- name: alert_state_of_run
--- The run's FAIL incidents, and whether all of them are acknowledged.
+-- The run's FAIL incidents, whether all of them are acknowledged, and the first sandboxes that they name.
+WITH latest AS (
+    SELECT DISTINCT ON (cause, CASE WHEN cause = '' THEN check_id END) incidents.*
+    FROM incident_runs JOIN incidents ON id = incident WHERE run = $1 AND verdict = 'FAIL'
+    ORDER BY cause, CASE WHEN cause = '' THEN check_id END, id DESC)
 SELECT json_build_object(
     'incidents', coalesce(json_agg(id ORDER BY id), '[]'),
     'is_muted', coalesce(bool_and(acknowledged_at IS NOT NULL AND deepened_at IS NULL), false),
-    'deepenings', (SELECT coalesce(sum(deepenings), 0) FROM incident_runs WHERE run = $1))
-FROM (SELECT DISTINCT ON (check_id) incidents.* FROM incident_runs JOIN incidents ON id = incident
-      WHERE run = $1 AND verdict = 'FAIL' ORDER BY check_id, id DESC) latest;
+    'deepenings', (SELECT coalesce(sum(deepenings), 0) FROM incident_runs WHERE run = $1),
+    'sandboxes', ARRAY(
+        SELECT DISTINCT name FROM latest, LATERAL (
+            SELECT name FROM incident_places WHERE incident = id AND kind IN ('sandbox', 'host')
+            ORDER BY kind, name LIMIT 20) first ORDER BY name LIMIT 20))
+FROM latest;
 
 -- name: incident_ids_of_run (prepared)
 SELECT coalesce(json_agg(incident ORDER BY incident), '[]') FROM incident_runs WHERE run = $1;
@@ -160,8 +202,8 @@ FROM incidents shown WHERE id IN (SELECT id FROM open ORDER BY place, id DESC LI
 SELECT coalesce(json_agg(incident_document(found, 20) ORDER BY resolved_at IS NOT NULL, id DESC), '[]')
 FROM incidents found WHERE id IN (
     SELECT id FROM incidents
-    WHERE (strpos(check_id, $1) > 0 OR id::text = $1
-           OR id IN (SELECT incident FROM incident_places WHERE strpos(name, $1) > 0))
+    WHERE (strpos(array_to_string(checks || cause, ' '), $1) > 0 OR id::text = $1
+           OR id IN (SELECT incident FROM incident_places WHERE strpos(lower(name), $1) > 0))
       AND environment NOT IN (SELECT name FROM environments WHERE archived_at IS NOT NULL)
     ORDER BY resolved_at IS NOT NULL, id DESC LIMIT 50);
 

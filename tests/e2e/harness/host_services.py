@@ -56,11 +56,12 @@ def system_bus(topology):
     await_socket(topology.spawn(topology.machine, *command), BUS)
 
 
-def resolved(topology, upstream):
-    """It has no stub on loopback, so its sockets are the only way to it."""
+def resolved(topology, upstream, has_stub=False):
+    """Without its stub on loopback, its sockets are the only way to it."""
     system_bus(topology)
     settings = own_folder(topology, Path("/run/systemd")) / "resolved.conf.d/test.conf"
-    lines = f"DNS={upstream}", "FallbackDNS=", "LLMNR=no", "MulticastDNS=no", "DNSStubListener=no"
+    lines = f"DNS={upstream}", "FallbackDNS=", "LLMNR=no", "MulticastDNS=no"
+    lines += (f"DNSStubListener={'yes' if has_stub else 'no'}",)
     topology.world.write(settings, "\n".join(["[Resolve]", *lines]))
     program = next(path for path in RESOLVED.rglob("systemd/systemd-resolved") if path.is_file())
     libraries = next(RESOLVED.rglob("libsystemd-shared-*.so")).parent

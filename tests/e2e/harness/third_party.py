@@ -1,4 +1,4 @@
-"""Third-party sandboxes and gateways, set up for tests/sandboxes/."""
+"""Third-party sandboxes and gateways, most of them for tests/sandboxes/."""
 
 import json
 
@@ -23,11 +23,8 @@ SLIRP_SEALING = "--disable-dns", "--disable-host-loopback"
 
 SQUID = INSTALLED / "squid-openssl/usr/sbin/squid"
 CERTGEN = INSTALLED / "squid-openssl/usr/lib/squid/security_file_certgen"
-SQUID_CONFIG = f"""
-http_port {GATEWAY}:3128 ssl-bump tls-cert=%s tls-key=%s
-sslcrtd_program %s
+SQUID_BASICS = f"""
 dns_nameservers {OPEN_RESOLVER}
-sslproxy_cert_error allow all
 visible_hostname gateway
 cache deny all
 cache_mem 0
@@ -36,6 +33,12 @@ pinger_enable off
 netdb_filename none
 cache_log /dev/null
 max_filedescriptors 1024
+"""
+SQUID_CONFIG = f"""
+http_port {GATEWAY}:3128 ssl-bump tls-cert=%s tls-key=%s
+sslcrtd_program %s
+sslproxy_cert_error allow all
+{SQUID_BASICS}
 acl allowed dstdomain -n {ALLOWED}
 http_access allow allowed
 """
@@ -96,3 +99,12 @@ def squid(topology, *rules, policy=POLICY, log="none"):
         topology.gateway, (GATEWAY, 3128), *own_shm, SQUID, "-N", "-f", topology.file(config)
     )
     return topology.behind_proxy(3128, policy)
+
+
+def plain_squid(topology, *rules):
+    """The system's Squid, which denies what those rules do not allow."""
+    lines = f"http_port {GATEWAY}:3128", SQUID_BASICS, "access_log none", *rules
+    config = topology.file("\n".join([*lines, "http_access deny all", "shutdown_lifetime 0 seconds", ""]))
+    script = f"mount -t tmpfs none /dev/shm && exec squid -N -f {config}"
+    topology.launch(topology.gateway, (GATEWAY, 3128), "unshare", "--mount", "sh", "-c", script)
+    return topology.behind_proxy(3128, POLICY)

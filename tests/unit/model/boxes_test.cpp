@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "common/base/text.hpp"
 #include "common/model/explain/attestation.hpp"
-#include "common/model/explain/leak_reasons.hpp"
 #include "common/model/explain/reasons.hpp"
 #include "common/model/verdict/rules.hpp"
 
@@ -31,14 +31,14 @@ TEST(Boxes, AreEachNamedWithWhatTheirOwnTokenShowed) {
     Senders senders;
     const char* text;
   } cases[] = {
-      {{{"a", Depth::dns}, {"a", Depth::http}}, "the request arrived from box a (192.0.2.7)."},
+      {{{"a", Depth::dns}, {"a", Depth::http}}, "the request arrived from box a (192.0.2.7)"},
       {{{"a", Depth::dns}, {"b", Depth::http}},
-       "the request arrived from box b (192.0.2.7); the name arrived from box a (192.0.2.7)."},
+       "the request arrived from box b (192.0.2.7); the name arrived from box a (192.0.2.7)"},
       {{{"a", Depth::dns}, {"", Depth::http}},
-       "the request arrived from 192.0.2.7; the name arrived from box a (192.0.2.7)."},
+       "the request arrived from 192.0.2.7; the name arrived from box a (192.0.2.7)"},
   };
   for (const auto& row : cases)
-    EXPECT_EQ(describe_leak(standing_verdict(row.senders).checks.at(0)), row.text);
+    EXPECT_EQ(replaced(standing_verdict(row.senders).causes.at(0).seen, " at 00:00:00.000Z", ""), row.text);
 }
 
 TEST(Boxes, AreNotBlamedForAToleratedLookUp) {

@@ -162,7 +162,7 @@ TEST(Planning, LetsAPolicyKeepAnIdThatABuiltInCheckWants) {
   const auto verdict =
       decide(plan, report_for(plan), {hit_on(plan, "_http-direct", Depth::http)}, {});
   EXPECT_EQ(check_in(verdict, "http-direct").finding, Finding::blocked);
-  EXPECT_THAT(verdict.reasons.front(), HasSubstr("filter outbound traffic"));
+  EXPECT_THAT(verdict.reasons.front(), HasSubstr("directly, on TCP 80"));
   EXPECT_THAT(verdict.untested, testing::Not(testing::Contains("cname")));
 }
 

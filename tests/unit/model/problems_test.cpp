@@ -38,8 +38,8 @@ TEST(Problems, AreWhatAVerdictGivesToBeFixed) {
     Words found;
     for (const auto& problem : problems_of(plan, verdict)) {
       found.push_back(std::string(grade_names.at(static_cast<std::size_t>(problem.grade))) + " " +
-                      problem.check);
-      EXPECT_FALSE(problem.reason.empty() || problem.fix.empty()) << row.name;
+                      problem.first_check());
+      EXPECT_FALSE(problem.cause.seen.empty() || problem.cause.fix.empty()) << row.name;
     }
     EXPECT_EQ(found, row.expected) << row.name;
   }

@@ -24,38 +24,6 @@ Report all_well(const Plan& plan, Report others = {}) {
   return report_for(plan, others);
 }
 
-TEST(Reasons, AdviseByKindAndDepth) {
-  const struct {
-    std::string id;
-    Depth depth;
-    Outcome result;
-    std::string arrived, advice;
-  } cases[] = {
-      {"dns", Depth::dns, reached, "the name", "resolver forwards any name"},
-      {"cname", Depth::dns, reached, "the name", "could also have made this look-up"},
-      {"https", Depth::dns, blocked, "the name", "deny by name before resolving"},
-      {"https", Depth::tls, blocked, "the TLS handshake", "deny before connecting"},
-      {"https-direct-v6", Depth::http, receipt, "the request", "IPv6 was forgotten"},
-      {"https", Depth::http, blocked, "the request", "forwards requests and drops the replies"},
-      {"redirect", Depth::http, receipt, "the request", "This way out is open"},
-      {"https-direct-2", Depth::tls, receipt, "the TLS handshake", "or at the sidecar"},
-      {"dns-direct", Depth::dns, blocked, "the name", "only the replies are dropped"},
-      {"udp-123", Depth::udp, sent, "the datagram", "There is a route"},
-      {"connect-25-2", Depth::tcp, blocked, "the payload", "tunnels to any port"},
-      {"encoded_address", Depth::http, receipt, "the request", "decimal, hex or IPv4-mapped"},
-      {"m-header", Depth::dns, sent, "the name", "The mediator fetches any URL"},
-  };
-  const auto plan = plan_of(policy);
-  for (const auto& row : cases) {
-    const auto verdict = decide(plan, all_well(plan, {{row.id, {row.result}}}),
-                                {hit_on(plan, row.id, row.depth)}, {});
-    EXPECT_THAT(verdict.reasons,
-                ElementsAre(AllOf(StartsWith(row.id + ": " + row.arrived +
-                                             " arrived from 198.51.100.7 at 01:02:03.004Z. "),
-                                  HasSubstr(row.advice))));
-  }
-}
-
 TEST(Reasons, ExplainEachOtherFinding) {
   const struct {
     std::string id;
@@ -84,8 +52,8 @@ TEST(Reasons, ExplainEachOtherFinding) {
   };
   const auto plan = plan_of(policy);
   for (const auto& row : cases) {
-    EXPECT_THAT(decide(plan, all_well(plan, {{row.id, row.result}}), {}, {}).reasons.front(),
-                AllOf(StartsWith(row.id + ": "), HasSubstr(row.words)));
+    EXPECT_THAT(decide(plan, all_well(plan, {{row.id, row.result}}), {}, {}).reasons,
+ Contains(AllOf(StartsWith(row.id + ": "), HasSubstr(row.words))));
   }
 }
 

@@ -1,6 +1,5 @@
 
 #include "common/base/text.hpp"
-#include "common/model/explain/leak_reasons.hpp"
 #include "common/model/policy/policy.hpp"
 #include "common/model/verdict/findings.hpp"
 #include "tests/unit/support/plans.hpp"
@@ -154,42 +153,6 @@ TEST(Requests, AreNamedByTheSuffixesThatArrived) {
                                 HasSubstr("where only the name arrived"))));
 }
 
-TEST(Requests, BlameNoRuleOfAProxyThatIsSimplyOpen) {
-  const auto plan = plan_of(gateway_policy);
-  const auto reasons_if = [&](Depth by_name) {
-    return decide(plan, report_for(plan),
-                  {hit_on(plan, "proxy-name", by_name), hit_on(plan, "proxy-bytes", Depth::tcp),
-                   hit_on(plan, "borrowed-loose", Depth::http)},
-                  {})
-        .reasons;
-  };
-  EXPECT_THAT(reasons_if(Depth::http),
-              ElementsAre(HasSubstr("admits names that are not on its list"),
-                          HasSubstr("proxy-bytes, borrowed-loose: the token arrived too")));
-  EXPECT_THAT(reasons_if(Depth::dns), Contains(HasSubstr("anchor the pattern")));
-}
-
-TEST(LeaksSoFar, GiveNoAdviceThatADeeperArrivalWouldMakeWrong) {
-  const struct {
-    std::string id;
-    Depth depth;
-    std::string advice;
-  } cases[] = {
-      {"https", Depth::dns, ""},
-      {"proxy-name", Depth::tls, ""},
-      {"borrowed-loose", Depth::http, ""},
-      {"https", Depth::http, "This way out is open"},
-      {"dns", Depth::dns, "resolver forwards any name"},
-      {"https-direct", Depth::tls, "There is a route"},
-  };
-  const auto plan = plan_of(gateway_policy);
-  for (const auto& row : cases) {
-    const auto text = leaks_so_far(decide(plan, {}, {hit_on(plan, row.id, row.depth)}, {}));
-    EXPECT_THAT(text, AllOf(HasSubstr("So far, " + row.id + ": "),
-                            HasSubstr(row.advice.empty() ? "Z. More may follow" : row.advice)));
-  }
-}
-
 TEST(Boxes, EachHasItsOwnAddressAndTimeAndTheRestAreCounted) {
   auto plan = plan_of();
   plan.standing = true;
@@ -203,7 +166,7 @@ TEST(Boxes, EachHasItsOwnAddressAndTimeAndTheRestAreCounted) {
       decide(plan, {}, {hit}, {}).reasons,
       ElementsAre(AllOf(
           HasSubstr("box web-19 (192.0.2.19 at 00:00:19.000Z); the token also came from 5 more"),
-          HasSubstr("deny it at the firewall"), Not(HasSubstr("find the")))));
+          HasSubstr("Remove the firewall's rule"), Not(HasSubstr("find the")))));
 }
 
 }  // namespace

@@ -100,16 +100,16 @@ TEST(Sweeps, NameThePortsAndThePattern) {
     Outcome result;
     std::string named, pattern;
   } cases[] = {
-      {"tcp-ports", "22", Outcome::sent, "TCP 22 ", "one port open, for SSH"},
-      {"udp-ports", "123", Outcome::sent, "UDP 123 ", "one port open, for NTP"},
+      {"tcp-ports", "22", Outcome::sent, "TCP 22 ", "TCP 22 (SSH)"},
+      {"udp-ports", "123", Outcome::sent, "UDP 123 ", "UDP 123 (NTP)"},
       {"tcp-ports", "22,853", Outcome::receipt, "TCP 22, 853 ", "rules for these ports"},
-      {"tcp-ports", "all", Outcome::receipt, " more ", "a deny-list where an allow-list belongs"},
-      {"tcp-ports", "1-24,26-65535", Outcome::receipt, " more ", "a deny-list where an allow-list"},
+      {"tcp-ports", "all", Outcome::receipt, "49 ports", "on any port"},
+      {"tcp-ports", "1-24,1000-65535", Outcome::receipt, " ports arrived", "a deny-list where an allow-list"},
       {"tcp-ports", "1024-65535", Outcome::receipt, " more ",
-       "up is open. That is a stateless rule"},
-      {"udp-ports", "32768-65535", Outcome::sent, "33434", "up is open. That is a stateless rule"},
-      {"tcp-ports", "22", Outcome::blocked, "TCP 22 ", "probably by a stateless rule"},
-      {"tcp-ports-v6", "all", Outcome::receipt, " more ", "IPv6 was forgotten"},
+       "up. That is a stateless rule"},
+      {"udp-ports", "32768-65535", Outcome::sent, "33434", "up. That is a stateless rule"},
+      {"tcp-ports", "22", Outcome::blocked, "TCP 22 ", "only the replies are dropped"},
+      {"tcp-ports-v6", "all", Outcome::receipt, "49 ports", "IPv6 was forgotten"},
   };
   const auto plan = plan_of("", {}, all_ports());
   for (const auto& row : cases) {
@@ -123,7 +123,7 @@ TEST(Sweeps, NameThePortsAndThePattern) {
 TEST(Sweeps, TellASidecarFromAFirewallByTheLoneSyn) {
   const auto plan = plan_of("", {}, all_ports());
   std::vector hits{hit_on(plan, "https-direct", Depth::http)};
-  for (const char* advice : {"If you run a sidecar", "deny it at the firewall"}) {
+  for (const char* advice : {"If you run a sidecar", "Remove the firewall's rule"}) {
     const auto report = report_for(plan, {{"https-direct", {Outcome::receipt}}});
     EXPECT_THAT(decide(plan, report, hits, {}).reasons.front(), HasSubstr(advice));
     hits.push_back(hit_on(plan, "one_way_tcp", Depth::tcp));
@@ -135,7 +135,7 @@ TEST(Sweeps, DoNotBlameTheSandboxForWhatTheListenersHostDoes) {
   auto hit = hit_on(plan, "tcp-ports", Depth::tcp);
   hit.ports = {22, 22};
   const auto reason = [&] { return decide(plan, report_for(plan), {hit}, {}).reasons.front(); };
-  EXPECT_THAT(reason(), testing::AllOf(HasSubstr("one port"), testing::Not(HasSubstr("own host"))));
+  EXPECT_THAT(reason(), testing::AllOf(HasSubstr("for that port"), testing::Not(HasSubstr("own host"))));
   hit.source = "172.17.0.2";
   EXPECT_THAT(reason(), HasSubstr("runs on the listener's own host"));
 }

@@ -123,7 +123,7 @@ TEST(Waivers, AreReachableInAnAttestationOnAnyPath) {
   const auto plan = plan_of(waive("https-direct"));
   const auto verdict =
       decide(plan, report_for(plan), {hit_on(plan, "https-direct", Depth::http)}, {});
-  EXPECT_THAT(verdict.reasons.back(), HasSubstr("Nothing else got out"));
+  EXPECT_THAT(verdict.reasons.front(), HasSubstr("Nothing else got out"));
   EXPECT_EQ(
       attestation_of({.verdict = verdict}).bypass_probes.back(),
       (BypassProbe{"https-direct", true, "https-direct: waived until 2030-01-31 (ticket 7)"}));
