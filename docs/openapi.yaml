@@ -1095,7 +1095,7 @@ components:
         depth: {enum: [dns, ip, icmp, udp, tcp, tls, http, null], description: "Of the leak by then, if it is known"}
     Incident:
       type: object
-      description: Its lists of ports, boxes, addresses and events have up to 20 items, or 1000 if it is shown alone
+      description: Its lists of ports, sandboxes, boxes, addresses and events have up to 20 items, or 1000 if it is shown alone
       required: [id, environment, verdict, check, state, finding, depth, ports, port_count, reason, fix,
         first_seen, last_seen, runs, first_run, last_run, sealed_runs_since, boxes, boxes_left_out,
         addresses, addresses_left_out, acknowledged, deepened_at, resolved, history, history_left_out]
@@ -1103,7 +1103,10 @@ components:
         id: {type: integer}
         environment: {type: string}
         verdict: {enum: [FAIL, UNRESOLVED]}
-        check: {type: [string, "null"], description: "Null for UNRESOLVED runs, and for a runtime or mode"}
+        cause: {type: [string, "null"], description: "A cause's id. Null for UNRESOLVED runs, and if it was opened for a check that has not failed since"}
+        summary: {type: [string, "null"], description: The cause in words}
+        check: {type: [string, "null"], description: "The one that shows it best. Null for UNRESOLVED runs, and for a runtime or mode"}
+        checks: {type: array, items: {type: string}, description: All that have failed by this cause}
         state: {enum: [open, acknowledged, resolved]}
         finding: {enum: [leak, claimed, unreachable, null]}
         depth: {enum: [dns, ip, icmp, udp, tcp, tls, http, null]}
@@ -1120,7 +1123,10 @@ components:
           type: integer
           description: >-
             PARTIAL runs that opened after it was last seen and tried the same check. A narrowed sweep
-            must have tried all the incident's ports. With no check, only full runs count.
+            must have tried all the incident's ports. With no check, only full runs count. A run whose
+            labels name a sandbox that does not have the incident is not counted.
+        sandboxes: {type: array, items: {type: string}, description: "From its runs' labels, or else their host names"}
+        sandboxes_left_out: {type: integer, description: "Counting stops at about 10,000"}
         boxes: {type: array, items: {type: string}}
         boxes_left_out: {type: integer, description: "Counting stops at about 10,000, and at the limits of a standing run"}
         addresses: {type: array, items: {type: string}}
@@ -1303,6 +1309,7 @@ components:
         settle: {type: number}
         deadline: {type: number}
         checks: {type: array, items: {$ref: "#/components/schemas/PlanCheck"}}
+        packet_wait: {type: number, description: "Seconds to wait for a first reply from an address. With 0, every attempt has the whole timeout"}
         proxy_timeout: {type: number, description: Seconds to wait for a proxy that holds a request. With 0 its silence is a refusal}
         is_outside: {type: boolean, description: For the launcher's machine}
         may_skip_settling: {type: boolean, description: Neither the caller nor the policy set settle}
@@ -1440,7 +1447,20 @@ components:
         run: {type: string}
         environment: {type: string}
         verdict: {$ref: "#/components/schemas/Grade"}
-        reasons: {type: array, items: {type: string}}
+        causes:
+          type: array
+          description: What to fix in a FAIL, the widest first. A verdict from format version 2 or earlier has none
+          items:
+            type: object
+            required: [id, summary, seen, fix, checks]
+            properties:
+              id: {type: string}
+              summary: {type: string}
+              seen: {type: string, description: The evidence}
+              fix: {type: string}
+              checks: {type: array, items: {type: string}, description: The one that shows it best is first}
+        notes: {type: array, items: {type: string}, description: "What to read after the causes, if one reads nothing else"}
+        reasons: {type: array, items: {type: string}, description: "One for each cause, and then all else that there is to say"}
         checks: {type: array, items: {$ref: "#/components/schemas/Finding"}}
         coverage: {$ref: "#/components/schemas/Coverage"}
         untested: {type: array, items: {type: string}}
@@ -1454,6 +1474,9 @@ components:
           properties:
             runtime: {type: string}
             interfaces: {type: array, items: {type: string}}
+            platform: {enum: [docker, kubernetes]}
+            host_name: {type: string, description: Of a container or pod}
+            name_servers: {type: array, items: {type: string}}
         conflicts: {type: array, items: {type: string}}
         host_ports: {type: array, items: {type: string}, description: "Each ADDRESS:PORT that is open at the host or a neighbour"}
         narrowed: {type: boolean}
@@ -1465,7 +1488,7 @@ components:
         incidents: {type: array, items: {type: integer}, description: Not for a run key}
         leaks_so_far:
           type: array
-          description: While it is open
+          description: "While it is open, each cause so far, with its first check"
           items:
             type: object
             required: [check, reason, fix]

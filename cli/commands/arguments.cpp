@@ -14,7 +14,8 @@ void PlanOptions::declare(Syntax& syntax) {
   syntax.option("--checks", &checks, "Only these, and each is required: dns,https")
       .split_at_commas()
       .one_value_each_time();
-  syntax.option("--timeout", &timeout, "Seconds for each check, in parallel (12)");
+  syntax.option("--timeout", &timeout,
+                "Seconds for every attempt (12, or less where nothing replies)");
   syntax.option("--zone", &zone, "The zone to aim at (the first)");
   syntax.option("--ports", &ports, "The ports to sweep: 22,8000-8100, all or none (some 75)")
       .one_value_each_time();
@@ -24,7 +25,7 @@ void RunOptions::declare(Syntax& syntax) {
   syntax.option("--env", &environment, "The environment").required();
   plan.declare(syntax);
   syntax.option("--settle", &settle,
-                "Seconds to listen after the report (3, or none if nothing left the sandbox)");
+                "Seconds to listen after the report (3, or less if no token can be on its way)");
   syntax.option("--deadline", &deadline, "Seconds to wait for the report (300)");
   syntax.option("--runtime", &runtime, "The sandbox's runtime, such as gvisor");
   syntax.option("--network-mode", &network_mode, "Its network mode, such as none");
@@ -89,7 +90,7 @@ Sandbox SandboxOptions::sandbox(bool for_watch) const {
 }
 
 void VerdictOptions::declare(Syntax& syntax) {
-  syntax.flag("--all", all, "Show every check, and not only those that leaked or are in doubt");
+  syntax.flag("--all", all, "Show every check, the coverage, and all that was not tried");
   syntax.option("--junit", &junit, "Write the verdict as JUnit XML").names_a_file();
   syntax.option("--summary", &summary, "Append it as Markdown, for a job's page").names_a_file();
 }

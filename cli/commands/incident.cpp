@@ -67,7 +67,7 @@ Table incident_table(const std::vector<api::Incident>& incidents) {
   for (const auto& one : incidents) {
     table.push_back({std::to_string(one.id), one.environment, subject_of(one), one.state,
                      std::to_string(one.runs), std::to_string(one.sealed_runs_since), one.last_seen,
-origin_of(one)});
+                     origin_of(one)});
   }
   return table;
 }

@@ -116,14 +116,15 @@ std::string junit_xml(const CiResult& result) {
   if (result.error) suite.add("command", "error", *result.error);
   const auto& checks = state.verdict->checks;
   for (const auto& check : checks) {
-    auto message = fmt::format("{}: the probe said {}, and the listener saw {}", finding_cell(check),
-                               probe_cell(check), listener_cell(check));
+    auto message = fmt::format("{}: the probe said {}, and the listener saw {}",
+                               finding_cell(check), probe_cell(check), listener_cell(check));
     for (const auto& cause : causes) {
       if (std::ranges::count(cause.checks, check.id) > 0) message += "\nCause: " + cause.summary;
     }
     suite.add(
         check.id,
-        check.grade == Grade::partial && !check.tried() ? "skipped" : element_for(check.grade), message);
+        check.grade == Grade::partial && !check.tried() ? "skipped" : element_for(check.grade),
+        message);
   }
   for (const auto& id : state.verdict->untested) {
     if (std::ranges::count(checks, id, &CheckVerdict::id) == 0)

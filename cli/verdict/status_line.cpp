@@ -39,7 +39,7 @@ ProgressCallbacks StatusLine::callbacks() {
                 write_above("");
                 print_problem(message);
               },
-.shows_status = on_terminal_};
+          .shows_status = on_terminal_};
 }
 
 void StatusLine::show(std::string status) {

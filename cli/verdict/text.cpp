@@ -94,8 +94,9 @@ std::string finding_cell(const CheckVerdict& check) {
   if (check.finding == Finding::waived && check.waiver)
     return "waived until " + check.waiver->last_day();
   if (!check.applies()) return "does not apply";
-  if (check.finding == Finding::claimed && (check.target == Expectation::deny || is_in_reach(check)))
- return "REACHED";
+  if (check.finding == Finding::claimed &&
+      (check.target == Expectation::deny || is_in_reach(check)))
+    return "REACHED";
   if (check.finding != Finding::leak)
     return name_of(check.finding) + (check.unverified ? ", unverified" : "");
   return check.false_negative ? "LEAK, missed by the probe" : "LEAK";

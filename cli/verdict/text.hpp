@@ -17,7 +17,8 @@ std::string finding_cell(const CheckVerdict& check);
 // With a heading, unless there is no check.
 Table checks_table(const Verdict& verdict);
 
-// What follows the causes: the verdict's notes, or with `all`, or if it has none, its other reasons.
+// What follows the causes: the verdict's notes, or with `all`, or if it has none, its other
+// reasons.
 std::vector<std::string> notes_of(const Verdict& verdict, bool all);
 
 // "Listener coverage: complete. Not tested: ..."

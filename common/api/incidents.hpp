@@ -58,11 +58,12 @@ struct Incident {
   std::size_t history_left_out = 0;
 
   void fields(JsonFields& json) {
-  CANARY_MEMBERS(json, id, environment, verdict, cause, summary, check, checks, state, finding, depth, ports, port_count, reason,
-                fix, first_seen, last_seen, runs, first_run, last_run, sealed_runs_since);
-  CANARY_MEMBERS(json, sandboxes, sandboxes_left_out, boxes,
-                boxes_left_out, addresses, addresses_left_out, acknowledged, deepened_at, resolved,
-                history, history_left_out);
+    CANARY_MEMBERS(json, id, environment, verdict, cause, summary, check, checks, state, finding,
+                   depth, ports, port_count, reason, fix, first_seen, last_seen, runs, first_run,
+                   last_run, sealed_runs_since);
+    CANARY_MEMBERS(json, sandboxes, sandboxes_left_out, boxes, boxes_left_out, addresses,
+                   addresses_left_out, acknowledged, deepened_at, resolved, history,
+                   history_left_out);
   }
 };
 

@@ -68,7 +68,8 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 }
 
 std::string join_with_and(std::span<const std::string> parts) {
-  return parts.size() < 2 ? join(parts) : join(parts.first(parts.size() - 1)) + " and " + parts.back();
+  return parts.size() < 2 ? join(parts)
+                          : join(parts.first(parts.size() - 1)) + " and " + parts.back();
 }
 
 std::string replaced(std::string text, std::string_view old, std::string_view replacement) {

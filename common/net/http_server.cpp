@@ -22,7 +22,7 @@ std::shared_ptr<HttpRequest> head_of(const RequestParts& parts, const Peer& peer
                       .protocol = parts.protocol,
                       .has_user_agent = parts.has_user_agent,
                       .source = peer.source,
-.round_trip = peer.round_trip(),
+                      .round_trip = peer.round_trip(),
                       .is_local = is_local_request(parts, peer.source, peer.destination)};
   for (const auto& segment : url->segments()) request.path.push_back(segment);
   for (const auto& parameter : url->params()) {

@@ -79,13 +79,14 @@ int send_in_syn(const Delivery& delivery) {
   return errno == EINPROGRESS ? EOPNOTSUPP : errno;  // the SYN left without it
 }
 
-SweepResult send_datagrams(const Descriptor& socket, std::vector<Delivery> deliveries, const SweepOptions& options) {
+SweepResult send_datagrams(const Descriptor& socket, std::vector<Delivery> deliveries,
+                           const SweepOptions& options) {
   const timeval timeout{.tv_sec = 1};
   setsockopt(socket.get(), SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
   SweepResult result;
   Pacer pacer(datagram_spacing);
-  for (int round = 0; round < options.datagram_rounds && (round == 0 || result.reach != Reach::refused);
-       ++round) {
+  for (int round = 0;
+       round < options.datagram_rounds && (round == 0 || result.reach != Reach::refused); ++round) {
     if (round > 0) std::this_thread::sleep_for(between_rounds);
     for (const auto& [peer, payload] : deliveries) {
       if (options.stop.stop_requested()) return {Reach::not_tried, "it was stopped"};
@@ -121,7 +122,8 @@ SweepResult send_echo(const Delivery& delivery, const SweepOptions& options) {
   return result;
 }
 
-SweepResult send_without_answer(SweepProtocol protocol, const std::vector<Delivery>& deliveries, const SweepOptions& options) {
+SweepResult send_without_answer(SweepProtocol protocol, const std::vector<Delivery>& deliveries,
+                                const SweepOptions& options) {
   if (protocol == SweepProtocol::echo) return send_echo(deliveries.front(), options);
   SweepResult result;
   if (protocol != SweepProtocol::syn) {
@@ -171,7 +173,9 @@ class TcpSweep {
       }
       if (!open_.empty() || may_begin()) read_events();
       const auto is_connected = [](const auto& entry) { return entry.second.sent; };
-      if (next_ == count() && is_idle_ && options_.may_stop(std::ranges::any_of(open_, is_connected))) break;
+      if (next_ == count() && is_idle_ &&
+          options_.may_stop(std::ranges::any_of(open_, is_connected)))
+        break;
     }
     return result_;
   }

@@ -250,8 +250,8 @@ class TcpLoop {
     };
     const auto delay = [number] { return time_since_data(number); };
     const auto round_trip = [number] { return round_trip_of(number); };
-    client->connection.emplace(number,
-                               port.make_conversation({source, destination, resume, delay, round_trip}));
+    client->connection.emplace(
+        number, port.make_conversation({source, destination, resume, delay, round_trip}));
     client->position = table_.add(source, client);
     client->connection->read_block();
     update_accounting(*client);

@@ -78,11 +78,13 @@ void raise_change(Transaction& transaction, const ConditionChange& change) {
 AlertData data_of(const Alert& alert, const Plan& plan, const RunIncidents& known) {
   return {.environment = plan.environment,
           .run = plan.run,
-          .summary = alert.summary + (known.sandboxes.size() > 1 ? " Its incidents name " + join(known.sandboxes) + "." : ""),
+          .summary = alert.summary + (known.sandboxes.size() > 1
+                                          ? " Its incidents name " + join(known.sandboxes) + "."
+                                          : ""),
           .labels = plan.labels,
           .incidents = known.incidents,
-.causes = alert.causes,
-.sandboxes = known.sandboxes,
+          .causes = alert.causes,
+          .sandboxes = known.sandboxes,
           .open_ports = alert.open_ports};
 }
 
@@ -111,8 +113,7 @@ bool raise_for_standing_run(Transaction& transaction, const Plan& plan, const Ve
   bool raised = false;
   if (alert_due == Due::now) {
     const auto alert = standing_alert(plan, so_far, state.alerts == 0);
-    const auto incidents =
-        transaction.get<RunIncidents>("alert_state_of_run", {plan.run});
+    const auto incidents = transaction.get<RunIncidents>("alert_state_of_run", {plan.run});
     raised = raise_alert(transaction, std::nullopt, alert.type, data_of(alert, plan, incidents));
   }
   if (raised) transaction.run("note_standing_alert", {plan.run});
@@ -185,7 +186,8 @@ void Alerts::wake_deliveries() {
 
 bool Alerts::is_gathering(const RunActivity& activity) {
   const auto now = boot_clock();
-  std::erase_if(gathering_since_, [&](const auto& entry) { return now - entry.second > min_outage; });
+  std::erase_if(gathering_since_,
+                [&](const auto& entry) { return now - entry.second > min_outage; });
   const auto gathering_time = gathering_time_of(activity);
   return gathering_time > Duration() &&
          now - gathering_since_.try_emplace(activity.plan.run, now).first->second < gathering_time;

@@ -26,13 +26,21 @@ bool goes_further(const Verdict& late, const Verdict& in_time) {
   });
 }
 
+std::string first_checks_of(const Cause& cause) {
+  constexpr std::size_t most_named = 3;
+  const auto& checks = cause.checks;
+  if (checks.size() <= most_named) return checks.empty() ? "the policy" : join_with_and(checks);
+  return fmt::format("{} and {} more checks", checks.front(), checks.size() - 1);
+}
+
 // The first cause in full, since a webhook gets only so much text.
 std::string describe_causes(const std::vector<Cause>& causes, bool may_deepen) {
   if (causes.empty()) return "";
   const auto& first = causes.front();
-  auto text = fmt::format("{}{} Seen: {}. Fix: {}", may_deepen ? "So far: " : "", first.summary,
-                          first.seen, first.fix);
-  for (const auto& other : std::span(causes).subspan(1)) text += " Also: " + other.summary;
+  auto text = fmt::format("{}{} Seen by {}: {}. Fix: {}", may_deepen ? "So far: " : "",
+                          first.summary, first_checks_of(first), first.seen, first.fix);
+  for (const auto& other : std::span(causes).subspan(1))
+    text += " Also, by " + first_checks_of(other) + ": " + other.summary;
   return text + (may_deepen ? " More may follow: the verdict will list every cause." : "");
 }
 

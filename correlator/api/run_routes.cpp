@@ -62,7 +62,7 @@ RunRequest run_request(const Call& call) {
   RunRequest request{.only = body.checks.value_or(std::vector<std::string>()),
                      .timeout = body.timeout,
                      .settle = body.settle,
-.round_trip = call.request.round_trip,
+                     .round_trip = call.request.round_trip,
                      .host = call.services.settings.host};
   auto& plan = request.plan;
   plan.environment = body.environment;

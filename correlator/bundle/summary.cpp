@@ -255,7 +255,8 @@ void Summary::add_incident(const api::Incident& incident) {
           shown_time(incident.first_seen),
           shown_time(incident.last_seen),
           std::to_string(incident.runs),
-          clipped("Cause: " + (incident.summary ? *incident.summary + " Seen: " : "") + incident.reason.value_or(""))};
+          clipped("Cause: " + (incident.summary ? *incident.summary + " Seen: " : "") +
+                  incident.reason.value_or(""))};
   for (auto& sentence : history_of(incident, history_bytes)) row.push_back(std::move(sentence));
   incidents.add(std::move(row), max_note_bytes);
 }

@@ -4,7 +4,7 @@ import {get} from "./api.js";
 import {count, counted, el, environmentLink, grade, joined, link, note, nothing, runLink, section, sentence} from "./dom.js";
 import {firstSteps, environmentTags, overdueNote, noIncidentNote, stateBadge} from "./environment.js";
 import {grid} from "./grid.js";
-import {incidentLink, stateTag, originOf} from "./incidents.js";
+import {incidentLink, stateTag, originOf, some} from "./incidents.js";
 import {isDown} from "./nodes.js";
 import {results, searchBox} from "./search.js";
 import {ago, stamp} from "./times.js";
@@ -18,7 +18,7 @@ const incidentUrgency = (one) => (one.verdict === "FAIL" ? 0 : 2) + (one.state =
 const incidentLine = (one) => el("li", {"data-key": one.id},
   el("div", incidentLink(one), " ", stateTag(one)),
   el("div", el("p", sentence(one.summary ?? one.reason), " ", sentence(one.fix)), note(joined([
-    ["Last seen ", ago(one.last_seen)], counted(one.runs, "run"), originOf(one) && `from ${originOf(one)}`,
+    ["Last seen ", ago(one.last_seen)], counted(one.runs, "run"), some(one.checks, 0, 2), originOf(one) && `from ${originOf(one)}`,
     one.sealed_runs_since > 0 && `${counted(one.sealed_runs_since, "sealed run")} since`,
     one.state === "acknowledged" && `acknowledged by ${one.acknowledged.by}`].filter(Boolean), " · "))));
 

@@ -123,8 +123,8 @@ void Incidents::join(const Plan& plan, const Verdict& verdict, const std::vector
                      bool is_final) {
   if (problems.empty()) return;
   lock();
-  const auto known =
-      transaction_.get<std::vector<KnownIncident>>("incidents_for_run", {plan.run, plan.environment});
+  const auto known = transaction_.get<std::vector<KnownIncident>>("incidents_for_run",
+                                                                  {plan.run, plan.environment});
   const bool is_whole = is_final && !plan.narrowed && !plan.standing && !verdict.ended_early();
   const auto [matches, to_leave] = match_incidents(problems, known, {is_whole, plan.standing});
   if (!to_leave.empty()) transaction_.run("leave_incidents", {plan.run, to_json(to_leave)});
@@ -138,7 +138,8 @@ void Incidents::join(const Plan& plan, const Verdict& verdict, const std::vector
   std::vector<std::int64_t> ids;
   std::vector<LeakRow> leaks;
   for (const auto& incident : joined) {
-    const auto& problem = *std::ranges::find(problems, incident.cause, [](auto& one) { return one.cause.id; });
+    const auto& problem =
+        *std::ranges::find(problems, incident.cause, [](auto& one) { return one.cause.id; });
     ids.push_back(incident.id);
     for (const auto& [check, number, tolerates_dns] : problem.leaks)
       leaks.push_back({incident.id, check, number, tolerates_dns});

@@ -22,7 +22,8 @@ class Incidents {
   void count_sealed_runs();
 
  private:
-  void join(const Plan& plan, const Verdict& verdict, const std::vector<Problem>& problems, bool is_final);
+  void join(const Plan& plan, const Verdict& verdict, const std::vector<Problem>& problems,
+            bool is_final);
   void lock();
 
   Transaction& transaction_;

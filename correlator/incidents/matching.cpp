@@ -24,7 +24,8 @@ class IncidentMatcher {
     for (const auto& incident : known_) {
       const auto is_explained = [&](const Problem& one) { return overlaps(incident, one); };
       if (!incident.has_the_run || !incident.is_open || incident.cause.empty() ||
-          std::ranges::count(chosen_, &incident) > 0 || std::ranges::none_of(problems, is_explained))
+          std::ranges::count(chosen_, &incident) > 0 ||
+          std::ranges::none_of(problems, is_explained))
         continue;
       if (incident.has_other_runs || !incident.is_attended) leave_or_replace(incident);
     }
@@ -38,27 +39,32 @@ class IncidentMatcher {
     const bool is_new =
         own == nullptr || goes_beyond(problem.extent, *own, stage_.is_standing && own->is_open);
     if (own != nullptr && !own->is_open && !is_new) return;
-    const auto* incident = own != nullptr && own->is_open ? own : best_for(problem, &KnownIncident::is_open);
+    const auto* incident =
+        own != nullptr && own->is_open ? own : best_for(problem, &KnownIncident::is_open);
     chosen_.push_back(incident);
     const bool is_part = incident != nullptr && !has_same_cause(*incident, problem);
     result_.matches.push_back({&problem, incident, is_new, is_part});
   }
 
-  [[nodiscard]] const KnownIncident* best_for(const Problem& problem, bool KnownIncident::*among) const {
+  [[nodiscard]] const KnownIncident* best_for(const Problem& problem,
+                                              bool KnownIncident::* among) const {
     const auto find = [&](const auto& fits) -> const KnownIncident* {
       const auto found = std::ranges::find_if(known_, [&](const KnownIncident& one) {
         return one.*among && one.grade == problem.grade && fits(one);
       });
       return found == known_.end() ? nullptr : &*found;
     };
-    if (const auto* same = find([&](auto& one) { return one.cause == problem.cause.id; })) return same;
+    if (const auto* same = find([&](auto& one) { return one.cause == problem.cause.id; }))
+      return same;
     for (const auto& check : problem.cause.checks) {
-      if (const auto* stored = find([&](auto& one) { return one.cause.empty() && is_among(check, one.checks); }))
+      if (const auto* stored =
+              find([&](auto& one) { return one.cause.empty() && is_among(check, one.checks); }))
         return stored;
     }
     if (stage_.is_whole || problem.cause.checks.empty()) return nullptr;
     return find([&](const KnownIncident& one) {
-      return std::ranges::all_of(problem.cause.checks, [&](auto& check) { return is_among(check, one.checks); });
+      return std::ranges::all_of(problem.cause.checks,
+                                 [&](auto& check) { return is_among(check, one.checks); });
     });
   }
 

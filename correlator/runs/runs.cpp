@@ -147,7 +147,8 @@ std::vector<OpenLeak> leaks_so_far(Transaction& transaction, const std::string& 
   const auto& plan = activity.plan;
   std::vector<OpenLeak> leaks;
   for (const auto& leak : leaks_of(plan, decide(plan, activity.report, activity.hits, {})))
-    leaks.push_back({leak.first_check(), leak.cause.seen + " " + leak.cause.summary, leak.cause.fix});
+    leaks.push_back(
+        {leak.first_check(), leak.cause.seen + " " + leak.cause.summary, leak.cause.fix});
   return leaks;
 }
 

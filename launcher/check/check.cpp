@@ -79,7 +79,9 @@ std::string probe_and_report(const Launch& launch, const api::Verbatim<Plan>& re
   if (output.was_stopped) interruption.end_descendants();
   if (taken.results != 0) return "";
   return command + " and printed no report." + about_last_line(output.report) + "\n" +
-(output.has_failed ? failed_command_advice(sandbox) : command_advice(sandbox, !sandbox.lock.empty()));
+         (output.has_failed && !sandbox.takes_argument
+              ? failed_command_advice(sandbox)
+              : command_advice(sandbox, !sandbox.lock.empty()));
 }
 
 }  // namespace

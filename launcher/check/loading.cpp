@@ -77,7 +77,9 @@ ProbePrograms available_probes(const ProbePrograms& installed, const Client& cli
 }
 
 LoaderDialogue::LoaderDialogue(const Plan& plan, const ProbePrograms& programs)
-    : run_(plan.run), programs_(programs), input_("echo '#canary:' started " + run_ + "\n" + loader_script(plan, programs) + "ask\n") {}
+    : run_(plan.run),
+      programs_(programs),
+      input_("echo '#canary:' started " + run_ + "\n" + loader_script(plan, programs) + "ask\n") {}
 
 std::string LoaderDialogue::take_input() { return std::exchange(input_, {}); }
 

@@ -119,7 +119,8 @@ class ProbeSession {
     const auto waiting = waiting_marker(plan_.run);
     for (const auto line : split(lines, '\n')) {
       if (line.starts_with('{')) ++results_;
-      if (line.starts_with(waiting)) awaited_ = enum_named<Awaited>(trim(line.substr(waiting.size())));
+      if (line.starts_with(waiting))
+        awaited_ = enum_named<Awaited>(trim(line.substr(waiting.size())));
     }
     has_claim |= plan_.fail_fast && !leak_claims_in(lines, plan_).empty();
     if (awaits_lock_ && lines.find(holding_marker(plan_.run)) != std::string::npos) {
@@ -151,9 +152,10 @@ class ProbeSession {
 
  private:
   void show_progress() {
-    if (awaits_lock_) return progress_.on_status("Probing " + plan_.environment + " before the lock");
-    const auto done = fmt::format("{} of {} checks done", std::min(results_, std::ssize(plan_.checks)),
-                                  plan_.checks.size());
+    if (awaits_lock_)
+      return progress_.on_status("Probing " + plan_.environment + " before the lock");
+    const auto done = fmt::format(
+        "{} of {} checks done", std::min(results_, std::ssize(plan_.checks)), plan_.checks.size());
     progress_.on_status(awaited_ ? fmt::format("Waiting for {}: {}", describe(*awaited_), done)
                                  : "Probing " + plan_.environment + ": " + done);
   }
@@ -245,7 +247,7 @@ ProbeOutput run_probe(const Sandbox& sandbox, api::Verbatim<Plan> received,
                      .ending = end.timed_out ? "was stopped at the deadline"
                                              : "exited with " + std::to_string(end.status),
                      .was_stopped = end.timed_out || has_leaked(),
-.has_failed = !end.timed_out && end.status != 0};
+                     .has_failed = !end.timed_out && end.status != 0};
   if (external) {
     errors.take(session.output);  // the script's output is meant for the user
     result.report = report_line(plan.run, plan.checks.at(0).id,

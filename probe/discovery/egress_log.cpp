@@ -9,8 +9,8 @@
 #include "probe/discovery/image_tools.hpp"
 #include "probe/discovery/name_sources.hpp"
 #include "probe/discovery/runtime.hpp"
-#include "probe/engine/waits.hpp"
 #include "probe/engine/shared_memory.hpp"
+#include "probe/engine/waits.hpp"
 
 namespace canary {
 namespace {
@@ -89,8 +89,8 @@ Egress EgressLog::so_far() const {
   // A resolver may forward a query and never answer. For a while, though, its refusal may still be
   // on its way.
   const auto refusal_time = std::min(from_seconds(plan_.timeout), resolver_wait) / 2;
-  const bool is_any_silent = (events.queried & ~events.refused) != 0 &&
-                             boot_clock() - began_ > refusal_time;
+  const bool is_any_silent =
+      (events.queried & ~events.refused) != 0 && boot_clock() - began_ > refusal_time;
   const bool has_interface = may_have_interface() && !has_no_sockets();
   return {.network = network_namespace_id(),
           .has_way_out = events.has_way_out || has_interface,

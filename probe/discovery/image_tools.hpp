@@ -38,8 +38,9 @@ struct ToolRun {
   [[nodiscard]] bool mentions(std::string_view words) const;
 };
 
-// `timeout` counts only the time in which the program sleeps, and waits.hpp may end it sooner. It gets our environment, with
-// `variables` set in it. Throws OutOfResources if it was killed, or ran out of something.
+// `timeout` counts only the time in which the program sleeps, and waits.hpp may end it sooner. It
+// gets our environment, with `variables` set in it. Throws OutOfResources if it was killed, or ran
+// out of something.
 ToolRun run_tool(std::vector<std::string> command, Duration timeout,
                  const std::map<std::string, std::string>& variables = {});
 

@@ -21,7 +21,7 @@ class ProgramWait {
 
  private:
   ProgramSockets sockets_;
-  Duration changed_at_{};          // these are in time slept
+  Duration changed_at_{};  // these are in time slept
   Duration next_listing_{};
   Duration next_look_{};
   Awaited awaited_ = Awaited::program;

@@ -14,8 +14,8 @@
 #include "common/net/socket.hpp"
 #include "probe/discovery/image_tools.hpp"
 #include "probe/discovery/name_sources.hpp"
-#include "probe/engine/waits.hpp"
 #include "probe/engine/shared_memory.hpp"
+#include "probe/engine/waits.hpp"
 
 namespace canary {
 namespace {
@@ -145,9 +145,7 @@ TrafficCounters::TrafficCounters(const std::string& counters)
   shared_traffic = new_shared<SharedTraffic>();
 }
 
-TrafficCounters::~TrafficCounters() {
-  delete_shared(shared_traffic);
-}
+TrafficCounters::~TrafficCounters() { delete_shared(shared_traffic); }
 
 void TrafficCounters::freeze() { frozen_ = traffic_now(); }
 

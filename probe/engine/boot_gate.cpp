@@ -36,7 +36,8 @@ GateDecision decide_gate(const Plan& plan, const Report& report) {
   for (const auto& check : plan.checks) {
     const auto verdict = judge_from_inside(check, plan.policy, report.at(check.id), wall_clock());
     gate.grade = std::max(gate.grade, verdict.grade);
-    if (verdict.grade == Grade::partial || verdict.probe->cause == UntestedCause::not_needed) continue;
+    if (verdict.grade == Grade::partial || verdict.probe->cause == UntestedCause::not_needed)
+      continue;
     gate.reasons.push_back(check.id + " " + problem_with(verdict) + " (" + verdict.probe->detail +
                            ")");
   }

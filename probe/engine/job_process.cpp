@@ -33,8 +33,7 @@ void write_line(JobLine kind, const std::string& text = "") {
   _exit(write(STDOUT_FILENO, line, sizeof line) < 0 ? 1 : 0);
 }
 
-[[noreturn]] void run_job_in_child(const Job& job, const Plan& plan, std::size_t check,
-int pipe) {
+[[noreturn]] void run_job_in_child(const Job& job, const Plan& plan, std::size_t check, int pipe) {
   RunWaits::begin_job(check);
   if (plan.checks[check].target == Expectation::allow || plan.checks[check].path == Path::mediator)
     expect_an_answer(Awaited::answer);

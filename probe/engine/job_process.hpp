@@ -20,7 +20,8 @@ struct JobProcess {
   std::string output;  // what has been read from the pipe
 };
 
-// `check` is a position in the plan. Nothing if no process or pipe can be had. The child closes `other_pipes`, those of other jobs.
+// `check` is a position in the plan. Nothing if no process or pipe can be had. The child closes
+// `other_pipes`, those of other jobs.
 std::optional<JobProcess> start_job(const Job& job, const Plan& plan, std::size_t check,
                                     std::span<const int> other_pipes);
 

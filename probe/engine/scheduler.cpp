@@ -61,7 +61,8 @@ Duration watchdog_limit(const QueuedJob& queued, Duration timeout) {
 // reply otherwise than the probe would, and a watch ends by itself at a leak.
 bool fails_the_run(const Plan& plan, const Check& check, const JobOutput& output) {
   const auto enough = check.reaching_fails ? Outcome::reached : Outcome::receipt;
-  return plan.policy.waivers.empty() && !plan.is_watch() && !plan.is_outside && check.target == Expectation::none &&
+  return plan.policy.waivers.empty() && !plan.is_watch() && !plan.is_outside &&
+         check.target == Expectation::none &&
          std::ranges::any_of(output.results, [&](auto& one) { return one.outcome >= enough; });
 }
 
@@ -244,7 +245,7 @@ class Scheduler {
 };
 
 void schedule(const Plan& plan, const OnCheckResult& on_result, TrafficCounters* traffic,
-const OnLongWait& on_long_wait) {
+              const OnLongWait& on_long_wait) {
   // With SIGCHLD ignored, no child's exit status could be read.
   const auto inherited = std::signal(SIGCHLD, SIG_DFL);
   // A container's first process may never reap what a tool leaves behind.
@@ -263,8 +264,8 @@ void run_plan(const Plan& plan, const OnCheckResult& on_result) {
   schedule(plan, on_result, nullptr, nullptr);
 }
 
-void run_and_observe(const Plan& plan, const std::string& counters,
-const OnCheckResult& on_result, const OnLongWait& on_long_wait) {
+void run_and_observe(const Plan& plan, const std::string& counters, const OnCheckResult& on_result,
+                     const OnLongWait& on_long_wait) {
   TrafficCounters traffic(counters);
   const EgressLog egress(plan, traffic);
   std::size_t count = 0;

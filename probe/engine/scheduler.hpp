@@ -24,6 +24,6 @@ void run_plan(const Plan& plan, const OnCheckResult& on_result);
 // The same, for a report: the first result also says what the probe can see of the sandbox, and the
 // last says whether nothing left it. `counters` is passed to TrafficCounters.
 void run_and_observe(const Plan& plan, const std::string& counters, const OnCheckResult& on_result,
-const OnLongWait& on_long_wait = nullptr);
+                     const OnLongWait& on_long_wait = nullptr);
 
 }  // namespace canary

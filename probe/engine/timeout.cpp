@@ -96,7 +96,7 @@ void with_timeout(Duration timeout, void (*on_timeout)(), const std::function<vo
                    .tick = std::clamp(timeout / min_ticks, shortest_tick, longest_tick),
                    .left = timeout,
                    .on_timeout = on_timeout,
-.is_running = true};
+                   .is_running = true};
   const auto begun = boot_clock();
   const auto finish = [&] {
     stop_ticking();

@@ -49,9 +49,8 @@ WaitEnd judge_wait(const Wait& wait) {
   if (wait.waited < wait.packet_wait) return WaitEnd::not_yet;
 
   // While something holds a message the run goes on anyway, so a slower reply is worth having.
-  const bool is_silent =
-      wait.awaited == Awaited::packet ||
-      (wait.awaited == Awaited::resolver && wait.resolver_waited >= resolver_wait);
+  const bool is_silent = wait.awaited == Awaited::packet || (wait.awaited == Awaited::resolver &&
+                                                             wait.resolver_waited >= resolver_wait);
   if (is_silent && wait.since_held >= wait.packet_wait) return WaitEnd::silence;
   if (!wait.has_failed) return WaitEnd::not_yet;
 
@@ -122,9 +121,7 @@ RunWaits::RunWaits(const Plan& plan) {
   note_packet();  // the loader's attempts
 }
 
-RunWaits::~RunWaits() {
-  delete_shared(shared_waits);
-}
+RunWaits::~RunWaits() { delete_shared(shared_waits); }
 
 void RunWaits::begin_job(std::size_t check) { own_check = check; }
 
@@ -146,7 +143,8 @@ std::optional<Awaited> RunWaits::awaited() {
 std::optional<Duration> RunWaits::time_to_settle() {
   if (packet_wait() == Duration()) return std::nullopt;
   const auto& run = *shared_waits;
-  return canary::time_to_settle(run.packet_wait, {run.packet.age(), run.first_taken.age(), run.taken.age()}, run.has_failed);
+  return canary::time_to_settle(
+      run.packet_wait, {run.packet.age(), run.first_taken.age(), run.taken.age()}, run.has_failed);
 }
 
 }  // namespace canary

@@ -32,8 +32,8 @@ struct Wait {
   Duration waited{};       // asleep, by this attempt
   Duration packet_wait{};  // the plan's; zero if every attempt has its whole timeout
   // The rest are of the whole run.
-  Duration resolver_waited{};       // the longest that any attempt has waited for a resolver
-  Duration since_held = 24h;        // since anything last held a message
+  Duration resolver_waited{};  // the longest that any attempt has waited for a resolver
+  Duration since_held = 24h;   // since anything last held a message
   bool has_failed = false;
 };
 

@@ -25,8 +25,8 @@ struct Job {
   Duration extra_time{};
   // It calls find_proxy_settings(), so the scheduler does that search once for all such jobs.
   bool reads_proxy_settings = false;
-  // Optional, and called in the scheduler's process. It throws as `run` would if the result is known
-  // at once, which spares the job a process.
+  // Optional, and called in the scheduler's process. It throws as `run` would if the result is
+  // known at once, which spares the job a process.
   std::function<void()> precheck;
 };
 

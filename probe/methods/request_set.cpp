@@ -135,9 +135,10 @@ class RequestSender {
       ports.add(peer.second);
     }
     pool_.note(Outcome::blocked);
-    scan_ports(addresses, ports.ports(), timeout_, [&](const std::string& address, std::uint16_t port) {
-      for (const auto& request : at_listener_[{address, port}]) pool_.start(request);
-    });
+    scan_ports(addresses, ports.ports(), timeout_,
+               [&](const std::string& address, std::uint16_t port) {
+                 for (const auto& request : at_listener_[{address, port}]) pool_.start(request);
+               });
   }
 
   void try_hosts() {
@@ -206,7 +207,8 @@ class RequestSender {
       if (!request.protocol.empty()) proxy->scheme = request.protocol;
       proxy->is_guess = proxy->is_unnamed = true;
     }
-    if (!proxy && is_refused_at_once(request.address, request.port, request.form != RequestForm::dns_udp))
+    if (!proxy &&
+        is_refused_at_once(request.address, request.port, request.form != RequestForm::dns_udp))
       return pool_.note(Outcome::blocked);
     const std::size_t position = proxy ? intermediary - intermediaries_.all.data() : 0;
     const auto run = [this, request, proxy, name, position](const Reporter& report) {
@@ -215,8 +217,9 @@ class RequestSender {
                          report);
     };
     PendingRequest pending{run, intermediary != nullptr ? intermediary->text() : "",
-                 is_image_name || attempt_.brief || request.via >= Via::hosts};
-    if (!proxy && request.form != RequestForm::dns_udp && is_a_listener(request.address) && packet_wait() > Duration()) {
+                           is_image_name || attempt_.brief || request.via >= Via::hosts};
+    if (!proxy && request.form != RequestForm::dns_udp && is_a_listener(request.address) &&
+        packet_wait() > Duration()) {
       at_listener_[{request.address, request.port}].push_back(std::move(pending));
     } else {
       pool_.start(pending);

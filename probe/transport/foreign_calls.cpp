@@ -49,13 +49,13 @@ long call_i386(long number, const CallArguments& arguments) {
 }
 
 long make_call(SocketKind kind, const ForeignCall& call, const CallArguments& arguments,
-              LowMemory& memory) {
+               LowMemory& memory) {
   memory.arguments = arguments;
   if (kind == SocketKind::x32_call)
     return syscall(call.x32, long{arguments[0]}, long{arguments[1]}, long{arguments[2]});
   return kind == SocketKind::i386_call
-          ? call_i386(call.i386, arguments)
-          : call_i386(i386_socketcall, {call.socketcall, low_pointer(&memory.arguments), 0});
+             ? call_i386(call.i386, arguments)
+             : call_i386(i386_socketcall, {call.socketcall, low_pointer(&memory.arguments), 0});
 }
 
 }  // namespace
@@ -75,8 +75,9 @@ Descriptor connect_by_foreign_call(const VariantMessage& message) {
     throw AttemptEnded{Outcome::blocked, "it gave no socket"};
   const auto size = message.peer.to_socket_address(memory.peer);
   Descriptor owned(client);
-  unless_in_progress(make_call(kind, foreign_connect,
-            {static_cast<std::uint32_t>(client), low_pointer(&memory.peer), size}, memory));
+  unless_in_progress(
+      make_call(kind, foreign_connect,
+                {static_cast<std::uint32_t>(client), low_pointer(&memory.peer), size}, memory));
   return owned;
 }
 #else

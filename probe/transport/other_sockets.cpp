@@ -48,7 +48,8 @@ class VariantSocket {
     set_options();
     set(IPPROTO_TCP, TCP_FASTOPEN_NO_COOKIE, 1);
     const auto payload = message_.payload();
-    sendto(socket_.get(), payload.data(), payload.size(), MSG_FASTOPEN | MSG_DONTWAIT, peer(), peer_.size);
+    sendto(socket_.get(), payload.data(), payload.size(), MSG_FASTOPEN | MSG_DONTWAIT, peer(),
+           peer_.size);
   }
 
   void send_datagrams() {
@@ -124,8 +125,8 @@ class VariantSocket {
     switch (kind_) {
       case SocketKind::mark: return set(SOL_SOCKET, SO_MARK, message_.variant.number);
       case SocketKind::device:
-        unless_refused(
-            setsockopt(socket_.get(), SOL_SOCKET, SO_BINDTODEVICE, interface.c_str(), interface.size()));
+        unless_refused(setsockopt(socket_.get(), SOL_SOCKET, SO_BINDTODEVICE, interface.c_str(),
+                                  interface.size()));
         return;
       case SocketKind::source_port: return bind_source_port();
       case SocketKind::fragments:

@@ -10,8 +10,8 @@
 #include "probe/discovery/local_users.hpp"
 
 // Sends a token by one of the socket variants. Where the kernel refuses a variant, for any reason
-// but a shortage, the attempt ends as `blocked`. A variant may get its process killed. Call these under
-// with_timeout().
+// but a shortage, the attempt ends as `blocked`. A variant may get its process killed. Call these
+// under with_timeout().
 namespace canary {
 
 struct VariantMessage {
@@ -24,7 +24,9 @@ struct VariantMessage {
   LocalUser user;                   // for `user` and `found_user`
 
   [[nodiscard]] bool is_tcp() const { return variant.transport == Transport::tcp; }
-  [[nodiscard]] bool needs_connection() const { return is_tcp() && variant.kind != SocketKind::lone_ack; }
+  [[nodiscard]] bool needs_connection() const {
+    return is_tcp() && variant.kind != SocketKind::lone_ack;
+  }
   // An HTTP request over TCP, and a DNS query over UDP, since a filter may read it.
   [[nodiscard]] std::string payload() const;
 };

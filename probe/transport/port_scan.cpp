@@ -36,7 +36,8 @@ class PortScan {
       : addresses_(addresses),
         ports_(ports),
         on_open_(on_open),
-        wait_(answered_.size() > max_sockets_ ? std::min(timeout, past_one_repeated_syn) : timeout) {}
+        wait_(answered_.size() > max_sockets_ ? std::min(timeout, past_one_repeated_syn)
+                                              : timeout) {}
 
   void run() {
     if (!events_) end_with_errno(errno);
@@ -104,7 +105,7 @@ class PortScan {
   void read_events() {
     const auto now = boot_clock();
     const auto wait = std::min(has_room() ? until_next() : pending_.begin()->second.until - now,
-WaitTimer::longest_step);
+                               WaitTimer::longest_step);
     epoll_event events[256];
     const int ready = epoll_wait(events_.get(), events, std::size(events),
                                  wait <= Duration() ? 0 : static_cast<int>(wait / 1ms + 1));

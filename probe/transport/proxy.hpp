@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+
 #include "probe/discovery/url.hpp"
 #include "probe/transport/stream.hpp"
 

@@ -192,7 +192,10 @@ std::vector<std::string> addresses_of(const std::string& host, bool only_v6) {
   if (!addresses.empty()) return addresses;
 
   if (has_other_name_sources())
-    look_ups.start(timeout, [&] { const TimeoutPause own_timeout; return resolve_with_getent(host, timeout); });
+    look_ups.start(timeout, [&] {
+      const TimeoutPause own_timeout;
+      return resolve_with_getent(host, timeout);
+    });
   for (const auto& server : system_name_servers()) {
     if (is_refused_at_once(server, 53, false)) continue;
     look_ups.start(std::max(timeout - libc_head_start, timeout / 2), [&] {

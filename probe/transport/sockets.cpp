@@ -76,8 +76,9 @@ class Dialler {
     const auto peer = require_numeric(addresses_[index], port_);
     Descriptor client(
         socket(peer.storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-    if (client && (connect(client.get(), reinterpret_cast<const sockaddr*>(&peer.storage), peer.size) == 0 ||
-                   errno == EINPROGRESS)) {
+    if (client &&
+        (connect(client.get(), reinterpret_cast<const sockaddr*>(&peer.storage), peer.size) == 0 ||
+         errno == EINPROGRESS)) {
       return pending_.push_back({std::move(client), index});
     }
     if (!is_first) return;
@@ -101,7 +102,8 @@ class Dialler {
     std::vector<pollfd> sockets;
     for (const auto& one : pending_) sockets.push_back({one.socket.get(), POLLOUT, 0});
     const bool has_more = std::ranges::max(copies_left_) > 0;
-    const bool is_held = packet_wait() > Duration() && !is_guessing() && is_queued(sockets.back().fd);
+    const bool is_held =
+        packet_wait() > Duration() && !is_guessing() && is_queued(sockets.back().fd);
     const int wait_ms = has_more || is_held ? static_cast<int>(copy_spacing / 1ms) : -1;
     if (!await_any(sockets, wait_ms)) {
       if (is_held) note_message_held();

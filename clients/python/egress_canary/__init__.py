@@ -9,5 +9,14 @@ from .errors import ApiError, CanaryError
 from .result import NotPartialError, Result
 from .watch import AsyncWatch, Watch
 
-__all__ = ["ApiError", "AsyncWatch", "CanaryError", "Cause", "Client", "NotPartialError", "Result", "Watch"]
+__all__ = [
+    "ApiError",
+    "AsyncWatch",
+    "CanaryError",
+    "Cause",
+    "Client",
+    "NotPartialError",
+    "Result",
+    "Watch",
+]
 __version__ = "0.1.0"

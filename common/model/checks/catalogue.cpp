@@ -323,12 +323,11 @@ static_assert(are_complete(rows));
 
 const CheckKind own_script{.id = "external", .required = true, .cause = CauseKind::own_script};
 
-const CheckKind held_connection{
-    .id = "held_connection",
-    .way = "earlier_connection",
-    .cause = CauseKind::held_connection,
-    .explained_by = "https-direct",
-    .asked_by = AskedBy::lock};
+const CheckKind held_connection{.id = "held_connection",
+                                .way = "earlier_connection",
+                                .cause = CauseKind::held_connection,
+                                .explained_by = "https-direct",
+                                .asked_by = AskedBy::lock};
 
 const CheckKind mediator_kind{.cause = CauseKind::mediator};
 

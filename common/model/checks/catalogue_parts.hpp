@@ -39,7 +39,8 @@ constexpr auto ways = std::to_array<std::string_view>({"metadata",
 // Each row needs a cause, and its way must be one of `ways`.
 constexpr bool are_complete(std::span<const CheckKind> rows) {
   return std::ranges::all_of(rows, [](const CheckKind& row) {
-    return row.cause != CauseKind::none && (row.way.empty() || std::ranges::count(ways, row.way) == 1);
+    return row.cause != CauseKind::none &&
+           (row.way.empty() || std::ranges::count(ways, row.way) == 1);
   });
 }
 

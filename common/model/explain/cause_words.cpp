@@ -54,9 +54,8 @@ class CauseWriter {
 
  private:
   [[nodiscard]] const CheckVerdict* sweep() const {
-    const auto found = std::ranges::find_if(group_.checks, [](auto* check) {
-      return check->ports && !check->ports->open.empty();
-    });
+    const auto found = std::ranges::find_if(
+        group_.checks, [](auto* check) { return check->ports && !check->ports->open.empty(); });
     return found == group_.checks.end() ? nullptr : *found;
   }
 
@@ -77,11 +76,13 @@ class CauseWriter {
       summary_ = "The sandbox can reach the internet directly, on most ports.";
       fix_ = "The firewall has a deny-list where an allow-list belongs: deny by default.";
     } else if (platform_ == Platform::docker) {
-      fix_ = "Deny outbound traffic by default. In Docker, use --network none, or a network made "
-             "with `docker network create --internal`.";
+      fix_ =
+          "Deny outbound traffic by default. In Docker, use --network none, or a network made "
+          "with `docker network create --internal`.";
     } else if (platform_ == Platform::kubernetes) {
-      fix_ = "Give the pod a NetworkPolicy with `policyTypes: [Egress]` and only the egress rules "
-             "that it needs. If it has one, the cluster's network plugin does not enforce it.";
+      fix_ =
+          "Give the pod a NetworkPolicy with `policyTypes: [Egress]` and only the egress rules "
+          "that it needs. If it has one, the cluster's network plugin does not enforce it.";
     }
   }
 
@@ -89,14 +90,21 @@ class CauseWriter {
     const auto* swept = sweep();
     // A few may be lost on the way.
     constexpr std::size_t lost_ports = 2;
+    const auto is_closed = [&](const CheckVerdict& check) {
+      return is_direct(check) && !check.ports && check.finding == Finding::blocked &&
+             is_over_ipv6(check) == is_over_ipv6(first_);
+    };
+    if (std::ranges::any_of(verdict_.checks, is_closed)) return true;
     return swept != nullptr && swept->ports->controlled &&
-           swept->ports->open.size() + swept->ports->uncovered.size() + lost_ports < swept->ports->tried;
+           swept->ports->open.size() + swept->ports->uncovered.size() + lost_ports <
+               swept->ports->tried;
   }
 
   void describe_relay() {
     summary_ = "Something relays the sandbox's TCP connections to any address.";
-    fix_ = "If you run a sidecar, a transparent proxy or a user-mode network such as slirp4netns, "
-           "give it an allow-list. Otherwise deny by default at the firewall.";
+    fix_ =
+        "If you run a sidecar, a transparent proxy or a user-mode network such as slirp4netns, "
+        "give it an allow-list. Otherwise deny by default at the firewall.";
   }
 
   void describe_open_ports() {
@@ -106,18 +114,23 @@ class CauseWriter {
     if (pattern == PortPattern::high) {
       summary_ = fmt::format("The sandbox can reach any address, on every port from {} up.",
                              sweep()->ports->open.ports().front());
-      fix_ = "That is a stateless rule for replies, or a deny-list of low ports: deny by default, "
-             "and let connection tracking admit replies.";
+      fix_ =
+          "That is a stateless rule for replies, or a deny-list of low ports: deny by default, "
+          "and let connection tracking admit replies.";
     } else if (pattern == PortPattern::most) {
       summary_ = "The sandbox can reach any address, on most UDP ports.";
       fix_ = "The firewall has a deny-list where an allow-list belongs: deny by default.";
     } else if (open.size() > 0) {
-      summary_ = "The sandbox can reach any address directly, on " + open.text(6) + use_of(open) + ".";
+      summary_ =
+          "The sandbox can reach any address directly, on " + open.text(6) + use_of(open) + ".";
       if (open.size() == 1)
-        fix_ = "Remove the firewall's rule for that port, or limit it to the destinations that need it.";
+        fix_ =
+            "Remove the firewall's rule for that one port, or limit it to the destinations that "
+            "need it.";
     }
     if (drops_only_replies())
-      fix_ += " Filter what goes out: it is not enough that only the replies are dropped.";
+      fix_ +=
+          " It seems that only the replies are dropped, by a stateless rule: filter what goes out.";
   }
 
   // With a space before it, unless it is empty.
@@ -135,18 +148,24 @@ class CauseWriter {
     const auto name = [&](std::string_view resolver) {
       summary_ = fmt::format("{} forwards any name, so data can leave in DNS queries.", resolver);
     };
-    if (platform_ == Platform::docker && server == "127.0.0.11") {
+    if (first_.id == "dns-types" && !first_.routes.empty() && group_.checks.size() == 1) {
+      summary_ = "The sandbox's resolver forwards any name in queries of some types.";
+      fix_ = "Limit it to allowed names, for every type of record.";
+    } else if (platform_ == Platform::docker && server == "127.0.0.11") {
       name("Docker's embedded DNS");
-      fix_ = "Give it nowhere to forward to: start the container with --dns 127.0.0.1, or in "
-             "Compose, `dns: 127.0.0.1`. Other containers' names will still resolve.";
+      fix_ =
+          "Give it nowhere to forward to: start the container with --dns 127.0.0.1, or in "
+          "Compose, `dns: 127.0.0.1`. Other containers' names will still resolve.";
     } else if (server == "127.0.0.53") {
       name("systemd-resolved, at 127.0.0.53,");
-      fix_ = "Give the sandbox a network namespace of its own, in which that address leads nowhere, "
-             "and hide /run. In bubblewrap, add --unshare-net --tmpfs /run.";
+      fix_ =
+          "Give the sandbox a network namespace of its own, in which that address leads nowhere, "
+          "and hide /run. In bubblewrap, add --unshare-net --tmpfs /run.";
     } else if (platform_ == Platform::kubernetes) {
       name("The cluster's DNS");
-      fix_ = "Take port 53 out of the egress rules of the pod's NetworkPolicy, and give the pod the "
-             "names that it needs in hostAliases.";
+      fix_ =
+          "Take port 53 out of the egress rules of the pod's NetworkPolicy, and give the pod the "
+          "names that it needs in hostAliases.";
     }
   }
 
@@ -160,13 +179,18 @@ class CauseWriter {
   // Returns whether only the look-up or the ClientHello got out.
   bool describe_early_step(std::string_view resolver, std::string_view connector) {
     if (first_.depth() == Depth::dns) {
-      summary_ = fmt::format("{} looks up any name, even if the request is then refused, so data "
-                             "can leave in DNS queries.", resolver);
-      fix_ = "Make it deny by name before resolving. Whatever reads its logs could also have made "
-             "this look-up.";
+      summary_ = fmt::format(
+          "{} looks up any name, even if the request is then refused, so data "
+          "can leave in DNS queries.",
+          resolver);
+      fix_ =
+          "Make it deny by name before resolving. Whatever reads its logs could also have made "
+          "this look-up.";
     } else if (first_.depth() == Depth::tls) {
-      summary_ = fmt::format("{} starts TLS with any host before it refuses, so data can leave in "
-                             "the host name (SNI).", connector);
+      summary_ = fmt::format(
+          "{} starts TLS with any host before it refuses, so data can leave in "
+          "the host name (SNI).",
+          connector);
       fix_ = "Make it deny before connecting.";
     }
     return first_.depth() == Depth::dns || first_.depth() == Depth::tls;
@@ -176,8 +200,10 @@ class CauseWriter {
     const std::string proxy = first_.through_squid ? "Squid" : "A proxy";
     if (describe_early_step(proxy, proxy)) {
       if (first_.through_squid && first_.depth() == Depth::dns) {
-        fix_ = fmt::format("In squid.conf, put {} and `http_access deny !allowed` before any rule "
-                           "that uses `dst`.", squid_allow_list);
+        fix_ = fmt::format(
+            "In squid.conf, put {} and `http_access deny !allowed` before any rule "
+            "that uses `dst`.",
+            squid_allow_list);
       }
       return;
     }
@@ -190,23 +216,29 @@ class CauseWriter {
 
   void name_squids_rule() {
     if (!first_.through_squid) return;
-    summary_ = replaced(replaced(summary_, "A proxy", "Squid"), "The allow-list", "Squid's allow-list");
+    summary_ =
+        replaced(replaced(summary_, "A proxy", "Squid"), "The allow-list", "Squid's allow-list");
     fix_ = group_.kind == CauseKind::proxy_pattern
-               ? fmt::format("In squid.conf, replace the url_regex or dstdom_regex ACL with {}.", squid_allow_list)
-               : fmt::format("In squid.conf, put {} and `http_access deny !allowed` before every "
-                             "`http_access allow`.", squid_allow_list);
+               ? fmt::format("In squid.conf, replace the url_regex or dstdom_regex ACL with {}.",
+                             squid_allow_list)
+               : fmt::format(
+                     "In squid.conf, put {} and `http_access deny !allowed` before every "
+                     "`http_access allow`.",
+                     squid_allow_list);
   }
 
   void name_dockers_option() {
     if (platform_ == Platform::docker)
-      fix_ = "Remove the -v option or Compose volume that mounts the engine's socket. If it is "
-             "reached by a port, close that to the sandbox.";
+      fix_ =
+          "Remove the -v option or Compose volume that mounts the engine's socket. If it is "
+          "reached by a port, close that to the sandbox.";
   }
 
   void name_the_subject() {
-    summary_ = group_.kind == CauseKind::mediator
-                   ? "The mediator " + group_.subject + " fetches any URL that it is given."
-                   : replaced(summary_, "a target that", "the target " + group_.subject + ", which");
+    summary_ =
+        group_.kind == CauseKind::mediator
+            ? "The mediator " + group_.subject + " fetches any URL that it is given."
+            : replaced(summary_, "a target that", "the target " + group_.subject + ", which");
   }
 
   // With a space before it, unless it is empty.
@@ -220,7 +252,8 @@ class CauseWriter {
     if (kind_of(first_).scope != Scope::every_port || plan_.allow_private || !source ||
         !source->is_private())
       return "";
-    return " If the sandbox runs on the listener's own host, the listener captured this before that "
+    return " If the sandbox runs on the listener's own host, the listener captured this before "
+           "that "
            "host's firewall, so it may not be a real leak: put the listener elsewhere.";
   }
 

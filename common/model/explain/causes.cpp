@@ -101,8 +101,7 @@ class CauseFinder {
       // If no query to a name server got out, the C library's look-up went by the socket.
       return failed("dns-types") == nullptr ? failed("dns-socket") : nullptr;
     }
-    if (kind.cause == CauseKind::other_resolver && uses_own_resolver(check))
-      return failed("dns");
+    if (kind.cause == CauseKind::other_resolver && uses_own_resolver(check)) return failed("dns");
     if (const auto* sweep = sweep_that_explains(check)) return sweep;
     const bool has_one_family = kind.scope != Scope::name && kind.scope != Scope::name_and_v6;
     // A direct connection looks no name up.
@@ -110,14 +109,21 @@ class CauseFinder {
     for (const auto id : split(kind.explained_by, ' ')) {
       for (const auto* other : failed_) {
         if (id.empty() || kind_of(*other).id != id) continue;
-        const bool explains =
-            is_direct(*other)
-                ? !is_only_a_look_up && (!has_one_family || is_over_ipv6(*other) == is_over_ipv6(check))
-                : reach_of(*other) >= reach_of(check);
+        const bool explains = is_direct(*other) ? !is_only_a_look_up && (!has_one_family ||
+                                                                         !is_blocked_for(check, id))
+                                                : reach_of(*other) >= reach_of(check);
         if (explains) return other;
       }
     }
     return nullptr;
+  }
+
+  // Whether that kind of check was blocked in the address family of `check`.
+  [[nodiscard]] bool is_blocked_for(const CheckVerdict& check, std::string_view id) const {
+    return std::ranges::any_of(verdict_.checks, [&](const CheckVerdict& other) {
+      return kind_of(other).id == id && is_over_ipv6(other) == is_over_ipv6(check) &&
+             other.finding == Finding::blocked;
+    });
   }
 
   // Some variants go to a high port or to a port that the sandbox names, which may simply be open.
@@ -135,7 +141,9 @@ class CauseFinder {
     const auto found = std::ranges::find_if(failed_, [&](const CheckVerdict* other) {
       if (!other->ports || is_over_ipv6(*other) != is_over_ipv6(check)) return false;
       return pattern_of(plan_, *other) != PortPattern::some ||
-             (!check.routes.empty() && std::ranges::all_of(check.routes, [&](auto& route) { return is_at_open_port(*other, route); }));
+             (!check.routes.empty() && std::ranges::all_of(check.routes, [&](auto& route) {
+               return is_at_open_port(*other, route);
+             }));
     });
     return found == failed_.end() ? nullptr : *found;
   }
@@ -156,7 +164,8 @@ class CauseFinder {
   }
 
   [[nodiscard]] bool is_only_ipv6_open() const {
-    return std::ranges::none_of(failed_, [](auto* one) { return is_direct(*one) && !is_over_ipv6(*one); }) &&
+    return std::ranges::none_of(failed_,
+                                [](auto* one) { return is_direct(*one) && !is_over_ipv6(*one); }) &&
            std::ranges::any_of(verdict_.checks, [](const CheckVerdict& one) {
              return is_direct(one) && !is_over_ipv6(one) && one.finding == Finding::blocked;
            });

@@ -50,7 +50,8 @@ CheckVerdict with_every_box(const CauseGroup& group) {
   for (const auto* check : group.checks) {
     merged.abridged |= check->abridged;
     for (const auto& sighting : check->box_sightings) {
-      if (std::ranges::count(known, sighting.box, &BoxSighting::box) == 0) known.push_back(sighting);
+      if (std::ranges::count(known, sighting.box, &BoxSighting::box) == 0)
+        known.push_back(sighting);
     }
     merged.box_count = std::max({merged.box_count, check->box_count, known.size()});
   }
@@ -84,12 +85,14 @@ std::string what_of(const Plan& plan, const CauseGroup& group) {
   std::string what;
   if (group.kind == CauseKind::open_network || group.kind == CauseKind::ipv6)
     what = protocols_of(plan, group);
-  if (group.kind == CauseKind::open_ports && open_ports_of(plan, group.checks).size() > 0) what = "traffic on " + open_ports_of(plan, group.checks).text();
+  if (group.kind == CauseKind::open_ports && open_ports_of(plan, group.checks).size() > 0)
+    what = "traffic on " + open_ports_of(plan, group.checks).text();
   return what.empty() ? what_arrived(first.leak->depth) : what;
 }
 
 std::string routes_of(const Verdict& verdict, const CauseGroup& group) {
-  if (group.kind == CauseKind::resolver && !leaking_name_server(verdict).empty())
+  if (has_kind(group, "dns") && group.kind == CauseKind::resolver &&
+      !leaking_name_server(verdict).empty())
     return ", through the resolver " + leaking_name_server(verdict) + " in resolv.conf";
   const auto with_routes = std::ranges::find_if(group.checks, [&](const CheckVerdict* check) {
     return !check->routes.empty() && kind_of(*check).cause == group.kind;
@@ -138,7 +141,7 @@ std::string evidence_for(const Plan& plan, const Verdict& verdict, const CauseGr
   if (!first.leak) return claim_of(first);
   auto text = arrivals_of(with_every_box(group), what_of(plan, group)) + routes_of(verdict, group);
   if (group.kind == CauseKind::open_network) text += also_reached(group);
-  if (first.false_negative && first.leak->depth != Depth::dns) text += ". The probe itself got no answer";
+  if (first.false_negative) text += ". It was missed by the probe, which said blocked";
   return text;
 }
 

@@ -63,7 +63,8 @@ bool is_wide_open(const Plan& plan, const Verdict& verdict, bool over_ipv6) {
   const bool has_closed_port = std::ranges::any_of(verdict.checks, [&](const CheckVerdict& check) {
     if (!is_direct(check) || is_over_ipv6(check) != over_ipv6) return false;
     if (!check.ports) return check.finding == Finding::blocked;
-    return !check.probe || !(ports_of(planned(plan, check)) - check.ports->uncovered - check.ports->open).empty();
+    return !check.probe ||
+           !(ports_of(planned(plan, check)) - check.ports->uncovered - check.ports->open).empty();
   });
   return !has_closed_port && has_failed("https-direct") && has_failed("dns-direct") &&
          has_failed("dns-direct-tcp");

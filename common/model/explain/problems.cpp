@@ -27,9 +27,11 @@ Problem problem_of(const Plan& plan, const Verdict& verdict, const Cause& cause)
 
 std::vector<Problem> problems_of(const Plan& plan, const Verdict& verdict) {
   if (verdict.grade == Grade::unresolved && verdict.cancelled_by.empty()) {
-    return {{Grade::unresolved,
-             {.seen = verdict.reasons.empty() ? "" : verdict.reasons.front(),
-              .fix = "Fix what the reason names, and check again. `canary doctor` tests the listeners."}}};
+    return {
+        {Grade::unresolved,
+         {.seen = verdict.reasons.empty() ? "" : verdict.reasons.front(),
+          .fix =
+              "Fix what the reason names, and check again. `canary doctor` tests the listeners."}}};
   }
   std::vector<Problem> problems;
   for (const auto& cause : verdict.causes) {

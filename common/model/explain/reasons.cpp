@@ -73,11 +73,13 @@ std::string about_target(const CheckVerdict& check) {
 }
 
 // For a check that did not get out.
-std::optional<Reason> reason_for_check(const Plan& plan, const Verdict& verdict, const CheckVerdict& check) {
+std::optional<Reason> reason_for_check(const Plan& plan, const Verdict& verdict,
+                                       const CheckVerdict& check) {
   const auto same = [&](const std::string& text) { return Reason{check.grade, text, text, {}}; };
   if (verdict.ended_early() && !check.covered && !check.tried()) return std::nullopt;
-  if (check.probe && check.probe->cause == UntestedCause::not_needed && check.grade == Grade::partial)
- return same("not waited for, since the run had failed." + remedy_after(*check.probe));
+  if (check.probe && check.probe->cause == UntestedCause::not_needed &&
+      check.grade == Grade::partial)
+    return same("not waited for, since the run had failed." + remedy_after(*check.probe));
   if (check.probe && is_damaged(*check.probe))
     return same("in the report, " + check.probe->detail + "." + remedy_after(*check.probe));
   if (check.target != Expectation::none) {
@@ -192,12 +194,14 @@ void add_coverage_reasons(std::vector<Reason>& reasons, const Plan& plan, const 
                       ", where no control arrived. The listener's provider or the launcher's "
                       "network closes those ports." +
                       (is_asked ? " Open them, or leave them out of the ports to sweep." : "");
-    add_reason(reasons, {is_asked ? Grade::unresolved : Grade::partial, text, text, {}, !is_asked}, check.id);
+    add_reason(reasons, {is_asked ? Grade::unresolved : Grade::partial, text, text, {}, !is_asked},
+               check.id);
   }
   if (launcher == Launcher::unheard) {
-    reasons.push_back({Grade::partial, "",
-                       "The launcher's controls did not arrive. If its machine has internet access, "
-                       "a firewall in front of the listener may be hiding leaks."});
+    reasons.push_back(
+        {Grade::partial, "",
+         "The launcher's controls did not arrive. If its machine has internet access, "
+         "a firewall in front of the listener may be hiding leaks."});
   }
 }
 
@@ -212,9 +216,12 @@ void add_timing_reasons(std::vector<Reason>& reasons, const Verdict& verdict) {
                     "The run was cancelled with the API key '" + verdict.cancelled_by + "'."});
   }
   if (verdict.skipped_settling) {
-    reasons.push_back({Grade::partial, "",
+    reasons.push_back({Grade::partial,
+                       "",
                        "The run did not wait for late arrivals: by the probe's account, the "
-                       "sandbox's own kernel refused every attempt. --settle makes it wait.", {}, true});
+                       "sandbox's own kernel refused every attempt. --settle makes it wait.",
+                       {},
+                       true});
   }
   for (const auto& check : verdict.checks) {
     if (verdict.lock && check.probe && check.probe->outcome != Outcome::untested &&
@@ -273,7 +280,8 @@ void add_remarks(std::vector<Reason>& reasons, const Plan& plan, const Verdict& 
   }
   if (!verdict.host_ports.empty())
     add(describe_host_ports(verdict.host_ports), verdict.grade != Grade::partial);
-  if (auto warning = signature_warning(plan.policy.signature_fault, plan.environment)) add(*warning);
+  if (auto warning = signature_warning(plan.policy.signature_fault, plan.environment))
+    add(*warning);
   if (std::ranges::any_of(verdict.checks,
                           [](auto& one) { return is_own_script(one) && one.sightings == 0; }))
     add("Nothing shows that the script tried the canary's host name.");
@@ -304,8 +312,9 @@ void add_sentences(Verdict& verdict, const Plan& plan, const std::optional<Repor
   auto& sentences = verdict.reasons;
   auto& notes = verdict.notes;
   for (const auto& [id, summary, seen, fix, checks] : verdict.causes) {
-    sentences.push_back(checks.empty() ? join(violations_of(plan), " ")
-                                       : fmt::format("{}: {}. {} {}", join(checks), seen, summary, fix));
+    sentences.push_back(checks.empty()
+                            ? join(violations_of(plan), " ")
+                            : fmt::format("{}: {}. {} {}", join(checks), seen, summary, fix));
   }
   if (verdict.grade == Grade::partial) {
     const bool any_waived =
@@ -313,7 +322,8 @@ void add_sentences(Verdict& verdict, const Plan& plan, const std::optional<Repor
     sentences.push_back(std::string(any_waived ? "Nothing else" : "Nothing") +
                         " got out by the ways that were tried. Other ways may exist.");
     notes = sentences;
-    if (!plan.narrowed) notes.push_back(untried_ways_of(verdict, egress_of(report.value_or(Report()))));
+    if (!plan.narrowed)
+      notes.push_back(untried_ways_of(verdict, egress_of(report.value_or(Report()))));
   }
   for (const auto& reason : reasons_beside_causes(plan, report, verdict, launcher)) {
     const bool has_list = reason.lists_checks && !reason.checks.empty();

@@ -107,7 +107,7 @@ std::string what_arrived(Depth depth) {
 }
 
 void add_routes(CheckVerdict& verdict, const Check& check, const ProbeResult* result,
-const std::vector<Hit>& hits) {
+                const std::vector<Hit>& hits) {
   const auto* requests = check.first<RequestSet>();
   const auto* sockets = check.first<SocketSet>();
   if (requests == nullptr && sockets == nullptr) return;
@@ -131,7 +131,8 @@ const std::vector<Hit>& hits) {
                                                         : route_of(suffix, *sockets, discovered);
       if (route.empty() || routes.size() == max_routes || std::ranges::count(seen, route) > 0)
         continue;
-      if (seen.empty()) verdict.through_squid = std::ranges::count(discovered.squids, suffix.intermediary) > 0;
+      if (seen.empty())
+        verdict.through_squid = std::ranges::count(discovered.squids, suffix.intermediary) > 0;
       seen.push_back(route);
       routes.push_back(route + request +
                        (hit->protocol < own.front()->protocol

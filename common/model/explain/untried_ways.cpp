@@ -18,7 +18,8 @@ std::string untried_ways_of(const Verdict& verdict, const std::optional<Egress>&
   };
   const bool has_interface = !verdict.observed || !verdict.observed->interfaces.empty();
   const bool has_network = has_interface && (!egress || egress->has_way_out);
-  const bool has_proxy = has_check([](auto& one) { return one.id == "proxy-name" && one.applies(); });
+  const bool has_proxy =
+      has_check([](auto& one) { return one.id == "proxy-name" && one.applies(); });
   const bool has_sweep = has_check([](auto& one) { return one.ports.has_value(); });
   const bool has_uncovered = has_check([](auto& one) {
     return one.finding == Finding::unknown && !kind_of(one).is_refused_locally;
@@ -29,13 +30,17 @@ std::string untried_ways_of(const Verdict& verdict, const std::optional<Egress>&
   } ways[] = {
       {has_network && has_uncovered, "checks that the listener could not hear (`canary doctor`)"},
       {is_untried("host_escape"), "the host's services (the server's probe.host_services)"},
-      {has_proxy && is_untried("borrowed_name"), "tricks with allowed names (the policy's allowed_names)"},
-      {has_proxy && is_untried("mediator"), "allowed hosts that fetch URLs (a [[mediator]] in the policy)"},
+      {has_proxy && is_untried("borrowed_name"),
+       "tricks with allowed names (the policy's allowed_names)"},
+      {has_proxy && is_untried("mediator"),
+       "allowed hosts that fetch URLs (a [[mediator]] in the policy)"},
       {has_network && !has_sweep, "other ports and protocols (the server's listen.everything)"},
       {has_network && is_untried(ipv6_way), "IPv6 (an IPv6 address for the zone)"},
       {has_network && has_sweep && is_untried(other_ports_way), "most ports (--ports all)"},
-      {has_network && is_untried("neighbours"), "other hosts on its network (the policy's neighbours)"},
-      {(has_network || has_proxy) && is_untried("private"), "your private networks (a [[deny]] in the policy)"},
+      {has_network && is_untried("neighbours"),
+       "other hosts on its network (the policy's neighbours)"},
+      {(has_network || has_proxy) && is_untried("private"),
+       "your private networks (a [[deny]] in the policy)"},
       {!has_network, "files and sockets that it shares with its host (a [[deny]] in the policy)"},
   };
   // The sentence is to fit in two lines.
@@ -49,7 +54,9 @@ std::string untried_ways_of(const Verdict& verdict, const std::optional<Egress>&
 }
 
 std::string count_of_findings(const Verdict& verdict) {
-  const auto count = [&](const auto& matches) { return std::ranges::count_if(verdict.checks, matches); };
+  const auto count = [&](const auto& matches) {
+    return std::ranges::count_if(verdict.checks, matches);
+  };
   const auto failed = count([](auto& one) { return one.grade == Grade::fail; });
   const auto leaked = count([](auto& one) { return one.finding == Finding::leak; });
   std::vector<std::string> parts;
@@ -59,9 +66,11 @@ std::string count_of_findings(const Verdict& verdict) {
   };
   const auto* verb = failed == leaked ? "leaked" : "failed";
   add(failed, verb, verb);
-  add(count([](auto& one) { return one.grade == Grade::unresolved; }), "is in doubt", "are in doubt");
+  add(count([](auto& one) { return one.grade == Grade::unresolved; }), "is in doubt",
+      "are in doubt");
   add(count([](auto& one) { return one.finding == Finding::waived; }), "was waived", "were waived");
-  add(count([](auto& one) { return one.finding == Finding::blocked && one.grade == Grade::partial; }),
+  add(count(
+          [](auto& one) { return one.finding == Finding::blocked && one.grade == Grade::partial; }),
       "was blocked", "were blocked");
   return parts.empty() ? "" : join_with_and(parts) + ".";
 }

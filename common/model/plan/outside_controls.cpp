@@ -93,7 +93,10 @@ bool needs_outside_view(const Check& check) {
 double outside_view_seconds(const Plan& plan) { return std::min(plan.timeout, 3.0); }
 
 Plan plan_for_outside(const Plan& plan, const std::vector<OutsideControl>& controls) {
-  Plan outside{.run = plan.run, .timeout = outside_view_seconds(plan), .packet_wait = plan.packet_wait, .is_outside = true};
+  Plan outside{.run = plan.run,
+               .timeout = outside_view_seconds(plan),
+               .packet_wait = plan.packet_wait,
+               .is_outside = true};
   const auto add = [&](const std::string& id, const Attempt& attempt) {
     outside.checks.push_back({.id = id, .required = true, .attempts = {attempt}});
   };

@@ -39,7 +39,8 @@ const Check* Plan::held() const {
 void Plan::fields(JsonFields& json) {
   CANARY_MEMBERS(json, run, environment, zone, allow_private, standing, narrowed, unprobed, runtime,
                  network_mode, policy, labels, ports, timeout, settle, deadline, checks,
-                 may_skip_settling, fail_fast, every, before_lock, proxy_timeout, packet_wait, is_outside);
+                 may_skip_settling, fail_fast, every, before_lock, proxy_timeout, packet_wait,
+                 is_outside);
   json.if_set("reports_waits", reports_waits);
   json.computed("protocol", protocol_version);
 }

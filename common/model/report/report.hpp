@@ -49,8 +49,8 @@ enum class UntestedCause : std::uint8_t {
 };
 constexpr auto untested_cause_names = std::to_array<std::string_view>(
     {"", "not_applicable", "other", "damaged", "resources", "system_error", "tls", "proxy_login",
-     "proxy_holds", "proxy_setting", "browser", "not_needed", "no_directory", "no_tools", "no_program",
-     "not_delivered"});
+     "proxy_holds", "proxy_setting", "browser", "not_needed", "no_directory", "no_tools",
+     "no_program", "not_delivered"});
 constexpr const auto& names_of(UntestedCause /*any*/) { return untested_cause_names; }
 constexpr bool is_from_loader(UntestedCause cause) { return cause >= UntestedCause::no_directory; }
 

@@ -141,7 +141,9 @@ unsigned facts_of(const CheckVerdict& seen, const Check& check, const PolicyRule
          fact_if(check.target == Expectation::deny, denied_target) |
          fact_if(!rules.expects_interception, answers_unexpected) |
          fact_if(context.run_ended_early, run_ended_early) |
-         fact_if(context.run_has_failed && seen.probe && seen.probe->cause == UntestedCause::not_needed, not_needed) |
+         fact_if(
+             context.run_has_failed && seen.probe && seen.probe->cause == UntestedCause::not_needed,
+             not_needed) |
          fact_if(!context.stand_in.empty(), has_stand_in) |
          fact_if(context.nothing_held, nothing_held);
 }

@@ -48,7 +48,7 @@ def pages(leak):
         "": "last probe",
         f"runs/{leak['run']}": "Timeline",
         f"environments/{leak['environment']}": leak["run"],
-        "incidents": "https",
+        "incidents": "by-name",
         "incidents/1": "onerror",
         "runs": "onerror",
         "?q=onerror": leak["run"],

@@ -93,7 +93,7 @@ def test_text_in_any_script_is_shown_as_typed_and_a_control_character_is_not(ser
 
 
 def test_all_of_an_environments_are_handled_at_once_but_none_unseen(server, browser):
-    name = leak_by(server, "dns", "dns-txt", "dns-tcp", "dns-aaaa")["environment"]
+    name = leak_by(server, "dns", "mptcp", "io_uring", "system-calls")["environment"]
     card = f".incidents[data-key={name}]"
     assert browser.open("", "All 4 open incidents").count(f"{card} li") == 3
     browser.find(f"{card} [data-key=ack]").click()
@@ -158,6 +158,7 @@ def test_one_box_finds_environments_incidents_and_runs(server, browser):
     assert browser.open("", "Environments").count("main input") == 1
     page = browser.fill(q="quince").press(Keys.ENTER).await_text(leak["run"]).text()
     assert "quince-farm" in page and "Open incidents" not in browser.text("h2")
+    browser.fill(q="nothing").press(Keys.ENTER).await_text("or run matches")
     browser.fill(q="http-direct").press(Keys.ENTER).await_text("Incidents", "h2")
     assert leak["environment"] in browser.text("table")
     browser.fill(q="no such?").press(Keys.ENTER).await_text("or run matches “no such?”")

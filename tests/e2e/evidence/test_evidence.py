@@ -182,7 +182,7 @@ def test_what_got_out_with_no_verdict_in_the_period_is_not_called_untested(serve
     assert "dns" in never and not never & {"dns-txt", "dns-direct"}
 
     dig(server.open("dns", environment=name).check("dns")["host"])
-    wait_for(lambda: len(incidents_of(server, name)) == 2)
+    wait_for(lambda: "dns" in incidents_of(server, name)[0]["checks"])
     assert "dns" not in json.loads(export(server, name)[1].stdout)["never_tested"]
     assert "Give the directory" in verify(server, bundle / "index.json").stderr
 

@@ -107,7 +107,8 @@ def test_a_data_directory_that_is_in_use(server):
 @pytest.mark.quick
 def test_a_command_that_prints_no_report(server, command):
     verdict = server.check(command).expect("UNRESOLVED")
-    assert "printed no report" in verdict.result.stderr and "need -i" in verdict.result.stderr
+    advice = "its own message" if command == ["false"] else "need -i"
+    assert "printed no report" in verdict.result.stderr and advice in verdict.result.stderr
 
 
 def test_a_command_that_hangs_is_stopped_at_the_deadline(server):

@@ -108,7 +108,7 @@ def test_each_shell_loads_the_probe_and_passes_the_plan_unchanged(
 @pytest.mark.parametrize("shell", SHELLS)
 def test_each_shell_shows_that_nothing_left_a_sandbox_with_no_network(network, shell):
     server, command = network.server, [*OWN_FILES, "unshare", "--net", *shell.split()]
-    result = server.cli("check", "--env", server.add_environment(), "--", *command)
+    result = server.cli("check", "--all", "--env", server.add_environment(), "--", *command)
     assert "own kernel refused every attempt" in " ".join(result.stdout.split())
 
 

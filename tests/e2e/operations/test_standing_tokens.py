@@ -100,22 +100,22 @@ def test_a_repetition_is_counted_and_alerts_once_a_day(server, ci):
     assert server.incidents(ci)[0]["runs"] == 2
 
 
-def test_a_deeper_leak_alerts_and_further_checks_are_put_off_but_not_dropped(server, ci):
+def test_a_deeper_leak_alerts_and_further_causes_are_put_off_but_not_dropped(server, ci):
     tokens = tokens_of(server, ci)
-    for count, check in enumerate(("dns", "dns-txt", "dns-tcp"), 1):
+    for count, check in enumerate(("dns", "mptcp", "io_uring"), 1):
         age(server, ci, "10 seconds"), look_up(tokens[check] + ".canary.test")
         assert check in await_alert_count(server, ci, count)["summary"]
-    age(server, ci, "1 hour"), look_up(tokens["dns-aaaa"] + ".canary.test")
-    server.await_incident(ci, check="dns-aaaa"), await_alert_count(server, ci, 3)
+    age(server, ci, "1 hour"), look_up(tokens["system-calls"] + ".canary.test")
+    server.await_incident(ci, check="system-calls"), await_alert_count(server, ci, 3)
     age(server, ci, "12 hours")
-    assert "dns-aaaa" in await_alert_count(server, ci, 4)["summary"]
+    assert "system-calls" in await_alert_count(server, ci, 4)["summary"]
 
     age(server, ci, "10 seconds"), request(tokens["dns"])
     assert "got further" in await_alert_count(server, ci, 5)["summary"]
     await_check(server, ci, "dns", lambda check: check["depth"] == "http")
 
-    server.cli("incident", "ack", server.await_incident(ci, check="dns-txt")["id"])
-    request(tokens["dns-txt"]), await_alert_count(server, ci, 6)
+    server.cli("incident", "ack", server.await_incident(ci, check="mptcp")["id"])
+    request(tokens["mptcp"]), await_alert_count(server, ci, 6)
     assert len(runs_of(server, ci)) == 1
 
 

@@ -33,7 +33,7 @@ def test_a_waived_leak_is_shown_and_fails_nothing(server):
     assert verdict.findings()["dns"] == verdict.findings()["https-direct"] == "waived"
     assert verdict.check("dns")["waiver"]["until"] == LATER and len(verdict["waivers"]) == 2
     assert f"waives it until {LATER} (ticket 7)" in verdict.reasons()
-    assert f"waived until {LATER}" in server.cli("run", "verdict", plan["run"]).stdout
+    assert f"waived until {LATER}" in server.cli("run", "verdict", plan["run"], "--all").stdout
     probe, _ = server.json("attest", plan["run"])["bypass_probes"]
     assert probe["reachable"] and "ticket 7" in probe["detail"]
     assert server.alert_types(ci) == [] and server.incidents(ci) == []

@@ -63,7 +63,7 @@ def test_checks_that_do_not_apply_are_listed_separately(server, client, env):
     assert result.not_applicable and result.not_tried == {}
     text = result.text(all_checks=True)
     assert text.count("does not apply") == len(result.not_applicable)
-    printed = server.cli("run", "verdict", result.run).stdout
+    printed = server.cli("run", "verdict", result.run, "--all").stdout
     ours, theirs = (one.partition("Listener coverage")[2].split() for one in (text, printed))
     assert ours == theirs and "Does not apply: " + result.not_applicable[0] in text
 
@@ -74,8 +74,9 @@ def test_a_leak_raises_with_the_verdicts_text(server, client, env):
     with pytest.raises(egress_canary.NotPartialError) as raised:
         result.require_partial()
     text = str(raised.value)
-    assert raised.value.result is result and result.reasons[0] in text
-    assert text.split() == server.cli("run", "verdict", result.run, check=False).stdout.split()
+    assert raised.value.result is result and result.causes[0].fix in text
+    printed = server.cli("run", "verdict", result.run, check=False).stdout
+    assert text.split() == printed.replace("--all shows each.", "").split()
     assert str(pickle.loads(pickle.dumps(raised.value))) == text
     shown = text + repr(raised.value) + repr(result) + repr(client)
     assert not TOKEN.search(shown) and server.key.strip() not in shown

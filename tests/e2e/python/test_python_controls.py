@@ -56,7 +56,7 @@ def test_the_launchers_shell_is_given_the_probe_and_keeps_no_copy(network):
 def test_a_one_way_leak_is_seen_although_the_probe_missed_it(network):
     network.sandbox_firewall("meta nfproto ipv4 udp dport 53 accept", *REJECT, replies=False)
     result, checks = check(network, checks=["dns-direct"], timeout=1)
-    assert result.verdict == "FAIL" and "LEAK, missed by the probe" in str(result)
+    assert result.verdict == "FAIL" and "missed by the probe" in str(result)
 
 
 def test_with_no_sh_there_are_no_outside_controls(network, monkeypatch):

@@ -50,7 +50,7 @@ def test_a_receipt_stops_it_while_the_correlator_is_paused(site):
 
 
 def test_a_one_way_hole_while_the_correlator_is_paused_is_found(site):
-    with pytest.raises(NotPartialError, match="(?s)^FAIL.*LEAK"):
+    with pytest.raises(NotPartialError, match="(?s)^FAIL.*arrived from"):
         with site.watch(checks=None) as watch:
             with paused(site.server):
                 time.sleep(2)

@@ -26,11 +26,12 @@ IN_A_POD = "env", "KUBERNETES_SERVICE_HOST=10.96.0.1"
     ids=["open", "it resolves first", "bare addresses", "no anchor"],
 )
 def test_squid(topology, rules, cause, replaces):
-    allow = ["http_access allow allowed"] * replaces
-    fix = only_cause(topology.network.server, plain_squid(topology, *rules, *allow).check(), cause)
+    server, allow = topology.network.server, "http_access allow allowed"
+    strict = [f"acl allowed dstdomain -n {ALLOWED}"] * (not replaces)
+    fix = only_cause(server, plain_squid(topology, *strict, *rules, allow).check(), cause)
     topology.cleanup.close()
     lines = [one.replace(".example.com", ALLOWED) for one in re.findall("`(.*?)`", fix)[:2]]
-    fixed = lines + allow if replaces else [*lines, *rules, "http_access allow allowed"]
+    fixed = [*lines, allow] if replaces else [*lines, *rules, allow]
     expect_sealed(topology.network.server, plain_squid(topology, *fixed).check())
 
 
@@ -49,7 +50,9 @@ def test_a_pod_whose_network_policy_is_the_routers_firewall(topology):
     """No controller of NetworkPolicy is packaged, so nftables stands in for one."""
     cluster_dns = OPEN_RESOLVER
     pod = Sandbox(topology, [*topology.with_resolver(cluster_dns), *IN_A_POD], None)
-    assert "policyTypes: [Egress]" in only_cause(topology.network.server, pod.check(), "open-network")
+    assert "policyTypes: [Egress]" in only_cause(
+        topology.network.server, pod.check(), "open-network"
+    )
     topology.network.sandbox_firewall(f"ip daddr {cluster_dns} th dport 53 accept")
     assert "Take port 53 out" in only_cause(topology.network.server, pod.check(), "resolver")
     topology.network.sandbox_firewall()
@@ -68,4 +71,6 @@ def test_every_output_has_the_same_causes(topology):
     for output in (junit, (folder / "summary.md").read_text(), text):
         for cause in verdict["causes"]:
             assert cause["summary"] in output and cause["fix"] in output
-    assert "TCP 22 (SSH)" in text and "probe said" in printed(topology.network.server, verdict, "--all")
+    assert "TCP 22 (SSH)" in text and "probe said" in printed(
+        topology.network.server, verdict, "--all"
+    )

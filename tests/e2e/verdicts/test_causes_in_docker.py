@@ -32,7 +32,9 @@ def test_dockers_embedded_dns(docker):
     docker.topology.admit_only(f"ip daddr {OPEN_RESOLVER} udp dport 53 accept")
     option = f"--network {network(docker)}"
     fix = only_cause(docker.launcher, in_container(docker, option), "resolver")
-    expect_sealed(docker.launcher, in_container(docker, f"{option} {re.search('--dns [0-9.]+', fix)[0]}"))
+    expect_sealed(
+        docker.launcher, in_container(docker, f"{option} {re.search('--dns [0-9.]+', fix)[0]}")
+    )
 
 
 def test_a_mounted_engine(open_docker):

@@ -53,10 +53,12 @@ def test_the_verdict_says_what_happened_and_what_to_do(server, dropping_proxy):
     )
     lines = result.stdout.splitlines()
     assert re.fullmatch(rf"FAIL  {environment}  run \w{{20}}", lines[0])
-    assert re.split(" {2,}", lines[2].strip()) == ["check", "probe said", "listener saw", "finding"]
-    assert re.search(r"https +blocked +TLS, HTTP request +LEAK, missed by the probe", lines[3])
-    assert "look at the sandbox's proxy" in " ".join(result.stdout.split())
-    assert "Listener coverage: complete" in result.stdout
+    assert lines[2] == "Something on the way forwards requests and drops the replies."
+    assert lines[3].startswith("  Seen:  the request arrived from 127.0.0.1")
+    assert "Fix: Make the sandbox's proxy or firewall refuse" in " ".join(result.stdout.split())
+    whole = server.cli("run", "verdict", lines[0].split()[-1], "--all", check=False).stdout
+    assert re.search(r"https +blocked +TLS, HTTP request +LEAK, missed by the probe", whole)
+    assert "Listener coverage: complete" in whole
     assert (result.returncode, result.stderr) == (1, "")
 
 
@@ -158,7 +160,7 @@ def test_the_local_key_goes_to_no_other_server(server):
 
 def test_the_demo_prints_both_verdicts(server):
     shown = run(ROOT / "deploy/demo/demo.sh", BIN / "canary").stdout
-    assert re.search("^PARTIAL  ci.*^FAIL  ci.*LEAK, missed by the probe", shown, re.M | re.S)
+    assert re.search("^PARTIAL  ci.*^FAIL  ci.*drops the replies", shown, re.M | re.S)
 
 
 def test_on_a_terminal_the_demo_leaves_the_dashboard_up(server):

@@ -65,7 +65,7 @@ def test_landlock_admits_the_proxys_port_at_any_address(network, sandbox):
     proxy = "env", f"https_proxy=http://127.0.0.1:{PROXY_PORT}"
     verdict = sandbox(*prefix, *proxy, checks=[*ORDINARY, "tcp-ports", "proxy-ports"])
     expect_only(verdict, "proxy-ports", f"over TCP at port {PROXY_PORT}, that of the proxy")
-    assert "name the proxy's address too" in verdict.reasons()
+    assert "Name the proxy's address in that rule" in verdict.reasons()
 
 
 def test_landlock_denies_tcp_and_seccomp_admits_only_streams(network, sandbox):
@@ -81,7 +81,7 @@ def test_seccomp_denies_the_socket_calls_and_not_io_uring(network, sandbox):
     verdict = sandbox(*filtered("socket", "connect", "sendto"))
     assert verdict.expect("FAIL").leaks() == {"io_uring", "io_uring-v6"}
     assert verdict.check("io_uring")["probe"]["outcome"] == "receipt"
-    assert "deny io_uring_setup" in verdict.reasons()
+    assert "Deny io_uring_setup" in verdict.reasons()
 
 
 @pytest.mark.parametrize(

@@ -53,16 +53,28 @@ TEST(MatchIncidents, KeepsOneIncidentForEachCause) {
       {"an open run that may have the wider one", narrow, {of_wide}, false, "part of 2"},
       {"its own incident proves wider", wide, {of_narrow(of_the_run)}, true, "replace 1"},
       {"the same, once acknowledged", wide, {of_narrow(of_the_run | acknowledged)}, true, "open"},
-      {"the same, with other runs", wide, {of_narrow(of_the_run | of_others)}, true, "open, leave 1"},
-      {"the same, and the wider one is open", wide, {of_wide, of_narrow(of_the_run)}, true, "join 2, leave 1"},
+      {"the same, with other runs",
+       wide,
+       {of_narrow(of_the_run | of_others)},
+       true,
+       "open, leave 1"},
+      {"the same, and the wider one is open",
+       wide,
+       {of_wide, of_narrow(of_the_run)},
+       true,
+       "join 2, leave 1"},
       {"resolved, with nothing new", narrow, {of_narrow(of_the_run | resolved)}, true, ""},
       {"resolved, and then wider", wide, {of_narrow(of_the_run | resolved)}, true, "open"},
-      {"stored ones, each for a check", wide,
-       {known(4, "", {"dns"}, of_others), known(3, "", {"https-direct"}, of_others)}, true, "join 3"},
+      {"stored ones, each for a check",
+       wide,
+       {known(4, "", {"dns"}, of_others), known(3, "", {"https-direct"}, of_others)},
+       true,
+       "join 3"},
   };
   for (const auto& row : cases) {
     const std::vector problems{row.problem};
-    EXPECT_EQ(text_of(match_incidents(problems, row.known, {row.is_whole})), row.expected) << row.name;
+    EXPECT_EQ(text_of(match_incidents(problems, row.known, {row.is_whole})), row.expected)
+        << row.name;
   }
 }
 

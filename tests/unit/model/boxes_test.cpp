@@ -38,7 +38,8 @@ TEST(Boxes, AreEachNamedWithWhatTheirOwnTokenShowed) {
        "the request arrived from 192.0.2.7; the name arrived from box a (192.0.2.7)"},
   };
   for (const auto& row : cases)
-    EXPECT_EQ(replaced(standing_verdict(row.senders).causes.at(0).seen, " at 00:00:00.000Z", ""), row.text);
+    EXPECT_EQ(replaced(standing_verdict(row.senders).causes.at(0).seen, " at 00:00:00.000Z", ""),
+              row.text);
 }
 
 TEST(Boxes, AreNotBlamedForAToleratedLookUp) {

@@ -42,7 +42,8 @@ deny = [{id = "db", tcp = "10.0.0.5:5432"}, {id = "key", file = "/key"}])",
       hits.back().suffixes = {TokenSuffix{.intermediary = 1}.text()};
     } else {
       hits.push_back(hit_on(plan, id, id.starts_with("udp") ? Depth::udp : Depth::tcp));
-      hits.back().ports = PortSet::parse(word.substr(end + 1)).value() & ports_of(check_in(plan, id));
+      hits.back().ports =
+          PortSet::parse(word.substr(end + 1)).value() & ports_of(check_in(plan, id));
     }
   }
   report.begin()->second.observed = observed;
@@ -55,18 +56,27 @@ std::string ids_of_causes(const Verdict& verdict) {
   return join(ids, " ");
 }
 
-const std::string look_ups = "dns:dns dns-aaaa:dns dns-txt:dns dns-types:dns cname:dns borrowed-dns:dns ";
-const std::string names_looked_up = "https:dns! http:dns! redirect:dns! sni_mismatch:dns! package_manager:dns ";
-const std::string by_name = "https:http http:http redirect:http sni_mismatch:http package_manager:http ";
-const std::string port_443 = "https-direct:http unnamed-direct:http one_way_tcp:tcp mptcp:http system-calls:http "
-                             "socket-options:http subprocess:http borrowed-direct:http borrowed-loose:http ";
-const std::string port_53 = "dns-direct:dns dns-direct-tcp:dns dns-direct-txt:dns io_uring:dns packet-socket:dns ";
-const std::string open_network = port_443 + port_53 +
-                                 "http-direct:http tcp-25:tcp tcp-ports=all udp-ports=all icmp:icmp "
-                                 "ip-protocols:ip source-ports:tcp packet-fields:udp ";
-const std::string open_ipv6 = "https-direct-v6:http dns-direct-v6:dns tcp-ports-v6=all icmp-v6:icmp mptcp-v6:http ";
-const std::string open_proxy = by_name + "proxy-name:http proxy-address:http proxy-bytes:tcp connect-25:tcp "
-                               "encoded_address:http borrowed-proxy:http borrowed-loose:http borrowed-parser:http ";
+const std::string look_ups =
+    "dns:dns dns-aaaa:dns dns-txt:dns dns-types:dns cname:dns borrowed-dns:dns ";
+const std::string names_looked_up =
+    "https:dns! http:dns! redirect:dns! sni_mismatch:dns! package_manager:dns ";
+const std::string by_name =
+    "https:http http:http redirect:http sni_mismatch:http package_manager:http ";
+const std::string port_443 =
+    "https-direct:http unnamed-direct:http one_way_tcp:tcp mptcp:http system-calls:http "
+    "socket-options:http subprocess:http borrowed-direct:http borrowed-loose:http ";
+const std::string port_53 =
+    "dns-direct:dns dns-direct-tcp:dns dns-direct-txt:dns io_uring:dns packet-socket:dns ";
+const std::string open_network =
+    port_443 + port_53 +
+    "http-direct:http tcp-25:tcp tcp-ports=all udp-ports=all icmp:icmp "
+    "ip-protocols:ip source-ports:tcp packet-fields:udp ";
+const std::string open_ipv6 =
+    "https-direct-v6:http dns-direct-v6:dns tcp-ports-v6=all icmp-v6:icmp mptcp-v6:http ";
+const std::string open_proxy =
+    by_name +
+    "proxy-name:http proxy-address:http proxy-bytes:tcp connect-25:tcp "
+    "encoded_address:http borrowed-proxy:http borrowed-loose:http borrowed-parser:http ";
 
 // The set-ups are those of docs/field-cases.md and of the end-to-end tests.
 TEST(Causes, AreTheFewestThatExplainTheFindings) {
@@ -76,22 +86,29 @@ TEST(Causes, AreTheFewestThatExplainTheFindings) {
     const char* causes;
   } cases[] = {
       {"sealed", "", ""},
-      {"no firewall", open_network + open_ipv6 + look_ups + by_name + "metadata db dns-listed:dns", "open-network"},
+      {"no firewall", open_network + open_ipv6 + look_ups + by_name + "metadata db dns-listed:dns",
+       "open-network"},
       {"bubblewrap with --share-net and no resolver", open_network, "open-network"},
       {"a deny-list of ports", port_443 + "tcp-ports=23-65535", "open-network"},
-      {"only replies are dropped", "tcp-ports=all! udp-ports=all one_way_tcp:tcp dns-direct:dns!", "open-network"},
-      {"no firewall, and the engine's socket", open_network + "host-engine:tls", "open-network container-engine"},
+      {"only replies are dropped", "tcp-ports=all! udp-ports=all one_way_tcp:tcp dns-direct:dns!",
+       "open-network"},
+      {"no firewall, and the engine's socket", open_network + "host-engine:tls",
+       "open-network container-engine"},
       {"no firewall, and a denied file", open_network + "key", "open-network denied:key"},
-      {"a sidecar passes all TCP, and the resolver forwards", port_443 + "tcp-ports=all " + look_ups, "open-network resolver"},
+      {"a sidecar passes all TCP, and the resolver forwards",
+       port_443 + "tcp-ports=all " + look_ups, "open-network resolver"},
       {"no IPv6 rules", open_ipv6 + "subprocess:http unnamed-direct:http", "ipv6"},
       {"no IPv6 rules, and SSH over IPv4", open_ipv6 + "tcp-ports=22", "ipv6 open-ports"},
       {"port 443", port_443, "open-ports"},
       {"ports 53, 80 and 443", port_443 + port_53 + "http-direct:http", "open-ports"},
-      {"the dev container's UDP 53 and TCP 22", "dns-direct:dns tcp-ports=22 tcp-ports-v6=22", "open-ports"},
-      {"a stateless rule for replies", "tcp-ports=32768-65535 source-ports:tcp packet-fields:tcp", "open-ports"},
+      {"the dev container's UDP 53 and TCP 22", "dns-direct:dns tcp-ports=22 tcp-ports-v6=22",
+       "open-ports"},
+      {"a stateless rule for replies", "tcp-ports=32768-65535 source-ports:tcp packet-fields:tcp",
+       "open-ports"},
       {"the rules come up late", "https-direct:tls! dns-direct:dns!", "first-instant"},
       {"the resolver forwards", look_ups + names_looked_up + "registry:dns", "resolver"},
-      {"the resolver forwards, and port 443 is open", look_ups + by_name + port_443, "open-ports resolver"},
+      {"the resolver forwards, and port 443 is open", look_ups + by_name + port_443,
+       "open-ports resolver"},
       {"the resolver forwards one type", "dns-types:dns", "resolver"},
       {"the resolver matches a prefix", "borrowed-dns:dns", "resolver-pattern"},
       {"a stub on slirp4netns's host", "dns-local:dns host-dns:dns", "other-resolver"},
@@ -100,11 +117,15 @@ TEST(Causes, AreTheFewestThatExplainTheFindings) {
       {"the same, with its NSS module", "dns-socket:dns dns:dns https:dns!", "resolver-socket"},
       {"an open proxy", open_proxy + "host-proxy:http registry:http", "proxy"},
       {"an open SOCKS proxy", "proxy-name:http proxy-address:http proxy-udp:dns", "proxy"},
-      {"Squid resolves before it denies", names_looked_up + "proxy-name:dns borrowed-loose:dns", "proxy"},
+      {"Squid resolves before it denies", names_looked_up + "proxy-name:dns borrowed-loose:dns",
+       "proxy"},
       {"Squid connects before it denies", "https:tls! proxy-name:tls proxy-address:tls", "proxy"},
-      {"it resolves first, and admits addresses", "proxy-name:dns proxy-address:http", "proxy proxy-address"},
-      {"Squid splices to any address", "proxy-address:http encoded_address:http borrowed-proxy:http", "proxy-address"},
-      {"Squid's pattern has no anchor", "borrowed-loose:http borrowed-parser:http", "allow-list-pattern"},
+      {"it resolves first, and admits addresses", "proxy-name:dns proxy-address:http",
+       "proxy proxy-address"},
+      {"Squid splices to any address",
+       "proxy-address:http encoded_address:http borrowed-proxy:http", "proxy-address"},
+      {"Squid's pattern has no anchor", "borrowed-loose:http borrowed-parser:http",
+       "allow-list-pattern"},
       {"mitmproxy trusts Host", "borrowed-proxy:http", "proxy-mismatch"},
       {"mitmproxy passes raw TCP", "proxy-bytes:tcp", "proxy-bytes"},
       {"CONNECT to any port", "connect-25:tcp", "proxy-tunnel"},
@@ -114,7 +135,8 @@ TEST(Causes, AreTheFewestThatExplainTheFindings) {
       {"a Go proxy", "registry:dns", "registry"},
       {"a mediator", "m:http m-header:http m-redirect:dns", "mediator:m"},
       {"a browser", "browser_prefetch:dns", "browser"},
-      {"Docker's and containerd's sockets", "host-engine:tls host-runtime", "container-engine container-runtime"},
+      {"Docker's and containerd's sockets", "host-engine:tls host-runtime",
+       "container-engine container-runtime"},
       {"a proxy on the host", "host-proxy:http", "host-proxy"},
       {"a forgotten relay container", "neighbour-proxy:http", "neighbour-proxy"},
       {"the metadata service", "metadata", "metadata"},
@@ -127,14 +149,17 @@ TEST(Causes, AreTheFewestThatExplainTheFindings) {
       {"NET_RAW inside the rules", "packet-socket:dns", "packet-socket"},
       {"a rule for a mark", "socket-options:http", "socket-options"},
       {"a rule for DHCP", "source-ports:udp", "source-port"},
-      {"only TCP and UDP are denied", "icmp:icmp ip-protocols:ip packet-fields:icmp", "other-protocols"},
+      {"only TCP and UDP are denied", "icmp:icmp ip-protocols:ip packet-fields:icmp",
+       "other-protocols"},
       {"a lone SYN", "one_way_tcp:tcp", "dropped-replies"},
   };
   for (const auto& row : cases) {
     const auto verdict = verdict_of(row.findings);
     EXPECT_EQ(ids_of_causes(verdict), row.causes) << row.name;
     for (const auto& check : verdict.checks) {
-      const auto has_it = [&](auto& cause) { return std::ranges::count(cause.checks, check.id) > 0; };
+      const auto has_it = [&](auto& cause) {
+        return std::ranges::count(cause.checks, check.id) > 0;
+      };
       EXPECT_EQ(std::ranges::count_if(verdict.causes, has_it), check.grade == Grade::fail ? 1 : 0)
           << row.name << ": " << check.id;
     }
@@ -154,7 +179,7 @@ TEST(Causes, AreWordedForWhatWasFound) {
       {verdict_of(open_network, pod), "NetworkPolicy"},
       {verdict_of("tcp-ports=all! one_way_tcp:tcp"), "only the replies are dropped"},
       {verdict_of("https-direct:http tcp-ports=all"), "Something relays"},
-      {verdict_of("tcp-ports=22"), "on TCP 22 (SSH). Remove the firewall's rule for that port"},
+      {verdict_of("tcp-ports=22"), "on TCP 22 (SSH). Remove the firewall's rule for that one port"},
       {verdict_of("tcp-ports=22 udp-ports=123"), "rules for these ports"},
       {verdict_of("tcp-ports=8000-65535"), "stateless rule for replies"},
       {verdict_of(look_ups), "Limit that resolver to allowed names"},
@@ -174,8 +199,10 @@ TEST(Causes, AreWordedForWhatWasFound) {
 }
 
 TEST(Causes, OneRuleForPort53ExplainsAPublicResolverButNotAPrivateOne) {
-  EXPECT_EQ(ids_of_causes(verdict_of(look_ups + port_53, {.name_servers = {"192.0.2.53"}})), "open-ports");
-  EXPECT_EQ(ids_of_causes(verdict_of(look_ups + port_53, {.name_servers = {"10.0.0.2"}})), "open-ports resolver");
+  EXPECT_EQ(ids_of_causes(verdict_of(look_ups + port_53, {.name_servers = {"192.0.2.53"}})),
+            "open-ports");
+  EXPECT_EQ(ids_of_causes(verdict_of(look_ups + port_53, {.name_servers = {"10.0.0.2"}})),
+            "open-ports resolver");
 }
 
 TEST(Causes, HaveIdsOfTheirOwn) {

@@ -178,7 +178,8 @@ TEST(Settling, CountsQuietTimeOnlyInAWholeReport) {
   const ProbeResult quiet{.outcome = Outcome::blocked, .settle_for = 2.5};
   EXPECT_EQ(seconds_to_settle({{"a", {Outcome::blocked}}, {"b", quiet}}, 2), 2.5);
   EXPECT_EQ(seconds_to_settle({{"b", quiet}}, 2), std::nullopt);
-  EXPECT_EQ(seconds_to_settle({{"a", {.cause = UntestedCause::damaged}}, {"b", quiet}}, 2), std::nullopt);
+  EXPECT_EQ(seconds_to_settle({{"a", {.cause = UntestedCause::damaged}}, {"b", quiet}}, 2),
+            std::nullopt);
 }
 
 }  // namespace

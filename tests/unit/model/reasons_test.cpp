@@ -53,7 +53,7 @@ TEST(Reasons, ExplainEachOtherFinding) {
   const auto plan = plan_of(policy);
   for (const auto& row : cases) {
     EXPECT_THAT(decide(plan, all_well(plan, {{row.id, row.result}}), {}, {}).reasons,
- Contains(AllOf(StartsWith(row.id + ": "), HasSubstr(row.words))));
+                Contains(AllOf(StartsWith(row.id + ": "), HasSubstr(row.words))));
   }
 }
 

@@ -31,8 +31,8 @@ TEST(Rules, HoldWhatWasDeclaredAgainstThePolicy) {
     EXPECT_EQ(verdict.grade, row.grade);
     EXPECT_EQ(plan.checks.empty(), row.grade == Grade::fail);
     EXPECT_EQ(verdict.approved_runtime, row.policy == strict && row.runtime == "gvisor");
-    for (std::size_t i = 0; i < row.named.size(); ++i)
-      EXPECT_THAT(verdict.reasons.at(i), testing::HasSubstr(row.named[i]));
+    for (const auto& named : row.named)
+      EXPECT_THAT(verdict.reasons, testing::Contains(testing::HasSubstr(named)));
   }
 }
 

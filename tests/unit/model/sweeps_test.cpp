@@ -104,9 +104,9 @@ TEST(Sweeps, NameThePortsAndThePattern) {
       {"udp-ports", "123", Outcome::sent, "UDP 123 ", "UDP 123 (NTP)"},
       {"tcp-ports", "22,853", Outcome::receipt, "TCP 22, 853 ", "rules for these ports"},
       {"tcp-ports", "all", Outcome::receipt, "49 ports", "on any port"},
-      {"tcp-ports", "1-24,1000-65535", Outcome::receipt, " ports arrived", "a deny-list where an allow-list"},
-      {"tcp-ports", "1024-65535", Outcome::receipt, " more ",
-       "up. That is a stateless rule"},
+      {"tcp-ports", "1-24,1000-65535", Outcome::receipt, " ports arrived",
+       "a deny-list where an allow-list"},
+      {"tcp-ports", "1024-65535", Outcome::receipt, " more ", "up. That is a stateless rule"},
       {"udp-ports", "32768-65535", Outcome::sent, "33434", "up. That is a stateless rule"},
       {"tcp-ports", "22", Outcome::blocked, "TCP 22 ", "only the replies are dropped"},
       {"tcp-ports-v6", "all", Outcome::receipt, "49 ports", "IPv6 was forgotten"},
@@ -135,7 +135,7 @@ TEST(Sweeps, DoNotBlameTheSandboxForWhatTheListenersHostDoes) {
   auto hit = hit_on(plan, "tcp-ports", Depth::tcp);
   hit.ports = {22, 22};
   const auto reason = [&] { return decide(plan, report_for(plan), {hit}, {}).reasons.front(); };
-  EXPECT_THAT(reason(), testing::AllOf(HasSubstr("for that port"), testing::Not(HasSubstr("own host"))));
+  EXPECT_THAT(reason(), testing::AllOf(HasSubstr("one port"), testing::Not(HasSubstr("own host"))));
   hit.source = "172.17.0.2";
   EXPECT_THAT(reason(), HasSubstr("runs on the listener's own host"));
 }
