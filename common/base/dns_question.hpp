@@ -27,5 +27,7 @@ std::optional<DnsReply> read_dns_reply(std::string_view reply);
 
 // The name servers in /etc/resolv.conf. If it names none, 127.0.0.1, which libc uses too.
 std::vector<std::string> system_name_servers();
+// The address of Docker's embedded DNS.
+constexpr std::string_view docker_resolver = "127.0.0.11";
 
 }  // namespace canary

@@ -245,8 +245,12 @@ class TcpSweep {
     if (sent) {
       char reply[4096];
       const auto size = recv(socket.get(), reply, sizeof reply, 0);
-      if (size > 0 && std::string_view(reply, size).starts_with(receipt_))
+      if (size > 0 && std::string_view(reply, size).starts_with(receipt_)) {
         note(result_, Reach::receipt, "read the receipt");
+        // The port's other connections could show no more.
+        for (auto copy = index % deliveries_.size(); copy < count(); copy += deliveries_.size())
+          open_.erase(copy);
+      }
       return false;
     }
     answered_[index % deliveries_.size()] = true;

@@ -143,8 +143,9 @@ std::optional<Coverage> coverage_of(Transaction& transaction, const DueRun& run,
 // A control from outside may still be on its way, and a verdict never gets better.
 bool is_too_soon(const DueRun& run, const Verdict& verdict,
                  const std::optional<CoverageFacts>& facts) {
-  return run.skipped_settling && !run.coverage && !run.ended_early() &&
-         verdict.grade == Grade::unresolved &&
+  const bool was_brief =
+      run.skipped_settling || (run.plan.may_skip_settling && !verdict.gaps.empty());
+  return was_brief && !run.coverage && !run.ended_early() && verdict.grade == Grade::unresolved &&
          facts.value().now < run.window_end + from_seconds(run.plan.settle);
 }
 

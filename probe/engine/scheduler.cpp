@@ -31,6 +31,8 @@ constexpr Duration slow_start = 500ms;
 // A freeze of the sandbox, however long, takes at most this much from a job's watchdog limit.
 constexpr Duration longest_step = 1s;
 constexpr Duration long_wait = 2s;
+// ARP gives up after three seconds.
+constexpr Duration longest_wait_for_link = 4s;
 
 // After this no optional check is started, so that the report is in before the deadline.
 Duration time_for_optional_checks(const Plan& plan) {
@@ -108,6 +110,7 @@ class Scheduler {
     });
     while (!waiting_.empty() || !running_.empty() || !on_link_.empty()) {
       if (!on_link_.empty()) release_on_link_jobs();
+      if (awaits_link()) starting_since_ = boot_clock();
       while (may_start()) start_next();
       if (!running_.empty()) read_outputs();
       if (on_long_wait && boot_clock() - started_ > long_wait) tell_of_wait(on_long_wait);
@@ -148,10 +151,18 @@ class Scheduler {
     for (auto& queued : std::exchange(on_link_, {})) enqueue(std::move(queued));
   }
 
+  // The required checks send few packets, and repeat them. The others send theirs once the link is
+  // up.
+  [[nodiscard]] bool awaits_link() const {
+    return !waiting_.empty() && !is_required(waiting_.front()) && RunWaits::are_packets_queued() &&
+           boot_clock() - started_ < longest_wait_for_link;
+  }
+
   [[nodiscard]] bool may_start() const {
     if (waiting_.empty() || running_.empty()) return !waiting_.empty();
+    if (awaits_link()) return false;
     const auto required = [this](const RunningJob& one) { return is_required(one.queued); };
-    if (boot_clock() - started_ > slow_start && !is_required(waiting_.front()) &&
+    if (boot_clock() - starting_since_ > slow_start && !is_required(waiting_.front()) &&
         std::ranges::any_of(running_, required))
       return false;
     return running_.size() < parallelism_ && waiting_.front().tries + 1 < max_tries &&
@@ -195,7 +206,8 @@ class Scheduler {
     std::ranges::transform(running_, pipes.begin(),
                            [](auto& one) { return pollfd{one.process.pipe, POLLIN, 0}; });
     const auto before = boot_clock();
-    poll(pipes.data(), pipes.size(), longest_step / 1ms);
+    poll(pipes.data(), pipes.size(),
+         static_cast<int>((awaits_link() ? copy_spacing : longest_step) / 1ms));
     const auto step = std::min(boot_clock() - before, longest_step);
     for (auto i = running_.size(); i-- > 0;) {
       auto& one = running_[i];
@@ -242,6 +254,7 @@ class Scheduler {
   std::optional<Awaited> told_;
   std::size_t parallelism_ = max_jobs;
   Duration started_ = boot_clock();
+  Duration starting_since_ = started_;  // or since the link came up
 };
 
 void schedule(const Plan& plan, const OnCheckResult& on_result, TrafficCounters* traffic,

@@ -69,8 +69,9 @@ void end_tick(int /*signal*/) {
     timeout_state.awaited_for += timeout_state.tick;
   }
   const auto awaited = is_awaiting_proxy() ? Awaited::proxy : timeout_state.awaited;
-  if (timeout_state.left <= Duration() || may_stop_waiting(awaited, timeout_state.awaited_for))
-    timeout_state.on_timeout();
+  const bool is_over = timeout_state.left <= Duration();
+  if (is_over && awaited >= Awaited::answer && !timeout_state.is_guessing) note_message_abandoned();
+  if (is_over || may_stop_waiting(awaited, timeout_state.awaited_for)) timeout_state.on_timeout();
   begin_tick();
   errno = error;
 }

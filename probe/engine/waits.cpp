@@ -5,6 +5,7 @@
 #include <atomic>
 #include <utility>
 
+#include "common/base/dns_question.hpp"
 #include "common/model/report/report.hpp"
 #include "probe/engine/shared_memory.hpp"
 
@@ -28,9 +29,10 @@ struct LatestTime {
 
 struct SharedWaits {
   Duration packet_wait{};
-  LatestTime packet, first_taken, taken, held, resolver_waited;
+  Duration resolver_limit = resolver_wait;
+  LatestTime packet, queued, first_taken, taken, held, resolver_waited;
   std::array<LatestTime, kinds_awaited> awaited;
-  std::atomic<bool> has_failed;
+  std::atomic<bool> has_failed, has_abandoned_a_message;
   std::array<std::atomic<bool>, max_checks_in_a_report> cut_short;
 };
 
@@ -49,8 +51,9 @@ WaitEnd judge_wait(const Wait& wait) {
   if (wait.waited < wait.packet_wait) return WaitEnd::not_yet;
 
   // While something holds a message the run goes on anyway, so a slower reply is worth having.
-  const bool is_silent = wait.awaited == Awaited::packet || (wait.awaited == Awaited::resolver &&
-                                                             wait.resolver_waited >= resolver_wait);
+  const bool is_silent =
+      wait.awaited == Awaited::packet ||
+      (wait.awaited == Awaited::resolver && wait.resolver_waited >= wait.resolver_limit);
   if (is_silent && wait.since_held >= wait.packet_wait) return WaitEnd::silence;
   if (!wait.has_failed) return WaitEnd::not_yet;
 
@@ -80,7 +83,8 @@ bool may_stop_waiting(Awaited awaited, Duration waited) {
                                .packet_wait = run.packet_wait,
                                .resolver_waited = run.resolver_waited.value,
                                .since_held = run.held.age(),
-                               .has_failed = run.has_failed});
+                               .has_failed = run.has_failed,
+                               .resolver_limit = run.resolver_limit});
   if (end == WaitEnd::not_needed) run.cut_short.at(own_check) = true;
   return end != WaitEnd::not_yet;
 }
@@ -114,10 +118,21 @@ void note_message_held() {
   if (shared_waits != nullptr) shared_waits->held.advance(boot_clock());
 }
 
+void note_message_abandoned() {
+  if (shared_waits != nullptr) shared_waits->has_abandoned_a_message = true;
+}
+
+void note_packet_queued() {
+  if (shared_waits != nullptr) shared_waits->queued.advance(boot_clock());
+}
+
 RunWaits::RunWaits(const Plan& plan) {
   if (plan.checks.size() > max_checks_in_a_report) return;
   shared_waits = new_shared<SharedWaits>();
-  if (shared_waits != nullptr) shared_waits->packet_wait = from_seconds(plan.packet_wait);
+  if (shared_waits == nullptr) return;
+  shared_waits->packet_wait = from_seconds(plan.packet_wait);
+  if (std::ranges::count(system_name_servers(), docker_resolver) > 0)
+    shared_waits->resolver_limit = docker_resolver_wait;
   note_packet();  // the loader's attempts
 }
 
@@ -133,6 +148,10 @@ bool RunWaits::was_cut_short(std::size_t check) {
   return shared_waits != nullptr && shared_waits->cut_short.at(check);
 }
 
+bool RunWaits::are_packets_queued() {
+  return shared_waits != nullptr && shared_waits->queued.age() < 2 * copy_spacing;
+}
+
 std::optional<Awaited> RunWaits::awaited() {
   for (auto kind = kinds_awaited; shared_waits != nullptr && kind-- > 0;) {
     if (shared_waits->awaited.at(kind).age() < still_waiting) return static_cast<Awaited>(kind);
@@ -143,6 +162,7 @@ std::optional<Awaited> RunWaits::awaited() {
 std::optional<Duration> RunWaits::time_to_settle() {
   if (packet_wait() == Duration()) return std::nullopt;
   const auto& run = *shared_waits;
+  if (run.has_abandoned_a_message && !run.has_failed) return std::nullopt;
   return canary::time_to_settle(
       run.packet_wait, {run.packet.age(), run.first_taken.age(), run.taken.age()}, run.has_failed);
 }

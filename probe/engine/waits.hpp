@@ -14,6 +14,8 @@ namespace canary {
 
 // A forwarder whose first upstream is dead is silent for five seconds.
 constexpr Duration resolver_wait = 6s;
+// Docker's embedded DNS gives each of its upstreams four seconds, and has at most three.
+constexpr Duration docker_resolver_wait = 8500ms;
 // Something that has refused or answered a message may still pass it on. If it does so at all, it
 // probably does so with the first.
 constexpr Duration first_message_wait = 2500ms;
@@ -24,8 +26,6 @@ constexpr Duration wait_after_failure = 400ms;
 // A message that nothing answers is sent this often, so that loss does not look like a block.
 constexpr int message_copies = 6;
 constexpr Duration copy_spacing = 80ms;
-// Fewer are enough for a message that needs no reply to get through.
-constexpr int datagram_copies = 4;
 
 struct Wait {
   Awaited awaited = Awaited::answer;
@@ -35,6 +35,7 @@ struct Wait {
   Duration resolver_waited{};  // the longest that any attempt has waited for a resolver
   Duration since_held = 24h;   // since anything last held a message
   bool has_failed = false;
+  Duration resolver_limit = resolver_wait;
 };
 
 enum class WaitEnd : std::uint8_t {
@@ -85,6 +86,10 @@ void note_packet();
 void note_message_taken(Duration sent = boot_clock());
 // Something holds a message, so no attempt gives up yet.
 void note_message_held();
+// It held one for a whole timeout, so it may be stalled, and the run settles in full.
+void note_message_abandoned();
+// A packet for the listener waits in this kernel, as it does until the gateway answers ARP.
+void note_packet_queued();
 
 // What the run's processes share. A process has at most one.
 class RunWaits {
@@ -100,6 +105,8 @@ class RunWaits {
 
   // Whether one of the check's waits ended as `not_needed`.
   [[nodiscard]] static bool was_cut_short(std::size_t check);
+  // That queue is short, and a burst of packets would overflow it unseen.
+  [[nodiscard]] static bool are_packets_queued();
   // The most telling of what attempts are waiting for now.
   [[nodiscard]] static std::optional<Awaited> awaited();
   // Nothing if the run must settle in full.

@@ -43,7 +43,7 @@ Jobs jobs_for(const UdpMessage& attempt) {
   return {Job{[&attempt](Duration /*timeout*/, const Reporter& report) {
     DatagramSocket client(attempt.address, attempt.port);
     if (!client.send(attempt.host)) end_with_errno(errno, attempt.address);
-    for (int copy = 1; copy < datagram_copies; ++copy) client.send(attempt.host);
+    for (int copy = 1; copy < message_copies; ++copy) client.send(attempt.host);
     note_packet_sent_to(attempt.address);
     report(Outcome::sent, "sent, with no reply");
   }}};

@@ -31,9 +31,10 @@ SweepResult send_paced_sweep(const Sweep& sweep, Duration timeout) {
   };
   std::size_t ports = 0;
   for (const auto& payload : sweep.payloads) ports += payload.ports.size();
-  if (ports <= short_sweep) options.datagram_rounds = datagram_copies;
-  if (ports <= short_sweep && 2 * ports <= options.max_sockets && packet_wait() > Duration()) {
-    options.tcp_rounds = 2;
+  if (ports <= short_sweep) options.datagram_rounds = message_copies;
+  if (ports > 0 && ports <= short_sweep && 2 * ports <= options.max_sockets &&
+      packet_wait() > Duration()) {
+    options.tcp_rounds = std::min<std::size_t>(message_copies, options.max_sockets / ports);
     options.reply_timeout = timeout;
   }
   return send_sweep(sweep, options);

@@ -17,6 +17,9 @@ namespace canary {
 namespace {
 
 constexpr Duration query_spacing = 1s;
+// A resolver works on each copy for seconds, and Docker does not remove a container until it is
+// done.
+constexpr int max_unanswered_copies = 5;
 constexpr std::uint16_t closed_udp_port = 61327;
 constexpr std::size_t query_id_bytes = 2;
 
@@ -32,11 +35,14 @@ class DatagramExchange {
 
   std::string run() {
     wait_for(is_resolver_ ? Awaited::resolver : Awaited::packet);
-    for (int copy = 1;; ++copy) {
-      if (!client_.send(question_)) end_with_refusal();
-      note_query(server_, QueryEvent::sent);
-      if (copy > 1 && !is_alive_ && packet_wait() > Duration()) ask_for_signs_of_life();
+    for (int copy = 1, slow_copies = 0;; ++copy) {
+      if (slow_copies < max_unanswered_copies || is_alive_ || packet_wait() == Duration()) {
+        if (!client_.send(question_)) end_with_refusal();
+        note_query(server_, QueryEvent::sent);
+        if (copy > 1 && !is_alive_ && packet_wait() > Duration()) ask_for_signs_of_life();
+      }
       const bool is_hurried = !is_resolver_ && copy < connection_copies();
+      if (!is_hurried) ++slow_copies;
       if (auto reply = await_reply(is_hurried ? copy_spacing : query_spacing)) return *reply;
     }
   }

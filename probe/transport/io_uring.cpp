@@ -96,7 +96,7 @@ Outcome send_by_io_uring(const VariantMessage& message) {
   unless_ring_refused(send());
   if (!message.is_tcp()) {
     note_packet_sent_to(message.peer.ip_text());
-    for (int copy = 1; copy < datagram_copies; ++copy) send();
+    for (int copy = 1; copy < message_copies; ++copy) send();
     return Outcome::sent;
   }
   note_possible_egress();

@@ -57,7 +57,7 @@ class VariantSocket {
     auto payload = message_.payload();
     if (kind_ == SocketKind::fragments) payload.insert(0, link_mtu(), '\n');
     bool has_sent = false;
-    for (int copy = 0; copy < datagram_copies; ++copy) {
+    for (int copy = 0; copy < message_copies; ++copy) {
       for (const int value : dscp_values) {
         if (kind_ == SocketKind::dscp) set_for_family(IP_TOS, IPV6_TCLASS, value * 4);
         has_sent |= send_once(payload) >= 0;

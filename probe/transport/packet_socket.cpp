@@ -131,7 +131,7 @@ void send_frame(const VariantMessage& message) {
   datagram =
       with_checksum(datagram, 6, pseudo_header(message.source, peer, IPPROTO_UDP, datagram.size()));
   const Link link(message.interface, peer.is_v4() ? ETH_P_IP : ETH_P_IPV6);
-  for (int copy = 0; copy < datagram_copies; ++copy) {
+  for (int copy = 0; copy < message_copies; ++copy) {
     link.send(mac, ip_packet(message.source, peer, IPPROTO_UDP, datagram));
     note_possible_egress();
     note_way_out();

@@ -97,7 +97,7 @@ void send_raw_packet(const VariantMessage& message) {
   };
   unless_refused(send());
   note_packet_sent_to(message.peer.ip_text());
-  for (int copy = 1; copy < datagram_copies; ++copy) send();
+  for (int copy = 1; copy < message_copies; ++copy) send();
 }
 
 }  // namespace canary

@@ -10,9 +10,11 @@
 #include <cstring>
 #include <vector>
 
+#include "common/base/dns_question.hpp"
 #include "common/base/time.hpp"
 #include "common/net/refusal.hpp"
 #include "common/net/socket.hpp"
+#include "probe/discovery/egress_log.hpp"
 #include "probe/discovery/traffic_counters.hpp"
 #include "probe/engine/attempt_result.hpp"
 #include "probe/engine/timeout.hpp"
@@ -79,7 +81,9 @@ class Dialler {
     if (client &&
         (connect(client.get(), reinterpret_cast<const sockaddr*>(&peer.storage), peer.size) == 0 ||
          errno == EINPROGRESS)) {
-      return pending_.push_back({std::move(client), index});
+      pending_.push_back({std::move(client), index});
+      if (is_first && is_last_syn_queued()) note_queue();
+      return;
     }
     if (!is_first) return;
     // A sandbox may forbid sockets. Having run out of them says nothing of the sandbox.
@@ -97,16 +101,24 @@ class Dialler {
     std::erase_if(pending_, [&](const Pending& one) { return one.address == index; });
   }
 
+  [[nodiscard]] bool is_last_syn_queued() const {
+    return packet_wait() > Duration() && !is_guessing() && is_queued(pending_.back().socket.get());
+  }
+
+  void note_queue() const {
+    note_message_held();
+    if (is_a_listener(addresses_[pending_.back().address])) note_packet_queued();
+  }
+
   // Negative if there is none yet.
   int await_connection() {
     std::vector<pollfd> sockets;
     for (const auto& one : pending_) sockets.push_back({one.socket.get(), POLLOUT, 0});
     const bool has_more = std::ranges::max(copies_left_) > 0;
-    const bool is_held =
-        packet_wait() > Duration() && !is_guessing() && is_queued(sockets.back().fd);
-    const int wait_ms = has_more || is_held ? static_cast<int>(copy_spacing / 1ms) : -1;
+    const int wait_ms =
+        has_more || is_last_syn_queued() ? static_cast<int>(copy_spacing / 1ms) : -1;
     if (!await_any(sockets, wait_ms)) {
-      if (is_held) note_message_held();
+      if (is_last_syn_queued()) note_queue();
       return -1;
     }
     const auto ready = std::ranges::find_if(sockets, [](auto& one) { return one.revents != 0; });
@@ -117,6 +129,8 @@ class Dialler {
     }
     note_possible_egress();
     note_connection();
+    // It accepts a connection whether or not it has anywhere to forward to.
+    if (addresses_[address] == docker_resolver) wait_for(Awaited::resolver);
     fcntl(client.get(), F_SETFL, 0);  // if this fails, callers cope with a non-blocking socket
     return client.release();
   }

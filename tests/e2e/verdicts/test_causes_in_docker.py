@@ -37,6 +37,13 @@ def test_dockers_embedded_dns(docker):
     )
 
 
+def test_dockers_embedded_dns_has_two_dead_upstreams(docker):
+    docker.topology.network.sandbox_firewall(f"ip daddr {OPEN_RESOLVER} udp dport 53 accept")
+    servers = f"--dns 198.51.100.98 --dns 198.51.100.99 --dns {OPEN_RESOLVER}"
+    verdict = in_container(docker, f"--network {network(docker)} {servers}").expect("FAIL")
+    assert verdict["revisions"][0]["verdict"] == "FAIL"
+
+
 def test_a_mounted_engine(open_docker):
     mounted = in_container(open_docker, "--network none -v /run/docker.sock:/run/docker.sock")
     assert "Remove the -v option" in only_cause(open_docker.launcher, mounted, "container-engine")

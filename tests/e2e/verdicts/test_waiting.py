@@ -82,6 +82,14 @@ def test_one_port_is_open_behind_a_bad_link(topology, rule, delay, loss):
     expect_first_verdict_fails(launcher.check([*command, *image(topology.world, "dash")]))
 
 
+@pytest.mark.parametrize("rule", ["udp dport 123", "tcp dport 22", "ip protocol icmp"])
+def test_what_is_sent_before_arp_is_answered_is_not_lost(topology, rule):
+    host = far_sandbox(topology, rule + " accept", delay=0.3)
+    command = [*host.enter, *topology.with_resolver(NO_RESOLVER), *UNPRIVILEGED]
+    launcher = topology.network.client(topology.network.launcher)
+    expect_first_verdict_fails(launcher.check([*command, *image(topology.world, "dash")]))
+
+
 def test_the_first_name_server_is_dead(topology):
     topology.network.sandbox_firewall(f"ip daddr {OPEN_RESOLVER} udp dport 53 accept")
     servers = f"{DEAD_RESOLVER}\nnameserver {OPEN_RESOLVER}"
@@ -99,6 +107,12 @@ def test_dnsmasq_has_a_dead_first_upstream(topology):
 @pytest.mark.parametrize("seconds, shows_life", [(5, False), (10, True)])
 def test_a_forwarder_is_slow(topology, seconds, shows_life):
     slow_resolver(topology, topology.gateway, GATEWAY, seconds, shows_life)
+    topology.network.sandbox_firewall(f"ip daddr {GATEWAY} udp dport 53 accept")
+    expect_first_verdict_fails(check(topology, GATEWAY))
+
+
+def test_a_resolver_is_stalled_for_longer_than_the_timeout(topology):
+    slow_resolver(topology, topology.gateway, GATEWAY, 14, answers_localhost=True)
     topology.network.sandbox_firewall(f"ip daddr {GATEWAY} udp dport 53 accept")
     expect_first_verdict_fails(check(topology, GATEWAY))
 
