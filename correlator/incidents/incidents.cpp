@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/base/json_fields.hpp"
+#include "common/model/explain/cause_table.hpp"
 #include "correlator/alerts/outbox.hpp"
 #include "correlator/incidents/matching.hpp"
 
@@ -39,6 +40,11 @@ struct ProblemRow {
     json.computed("summary", problem.cause.summary);
     json.computed("reason", problem.cause.seen);
     json.computed("fix", problem.cause.fix);
+    // Its words name the run's ports, and the incident's other runs may have others.
+    if (const auto& row = row_of(CauseKind::open_ports); problem.cause.id == row.id) {
+      json.computed("general_summary", std::string(row.summary));
+      json.computed("general_fix", std::string(row.fix));
+    }
     json.computed("check_id", problem.first_check());
     json.computed("checks", problem.cause.checks);
     json.computed("finding", problem.finding);

@@ -1,6 +1,7 @@
 #include "correlator/incidents/matching.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace canary {
 namespace {
@@ -21,7 +22,8 @@ class IncidentMatcher {
 
   IncidentMatches run(const std::vector<Problem>& problems) {
     for (const auto& problem : problems) add(problem);
-    for (const auto& incident : known_) {
+    // The earliest is the likeliest to have been named in an alert.
+    for (const auto& incident : known_ | std::views::reverse) {
       const auto is_explained = [&](const Problem& one) { return overlaps(incident, one); };
       if (!incident.has_the_run || !incident.is_open || incident.cause.empty() ||
           std::ranges::count(chosen_, &incident) > 0 ||

@@ -28,8 +28,7 @@ constexpr CauseRow cause_rows[] = {
      "A proxy lets the sandbox reach hosts that are not on an allow-list.",
      "Give that proxy an allow-list of host names, for every method and protocol, and deny the "
      "rest."},
-    {CauseKind::host_proxy, "host-proxy",
-     "The sandbox can use an open proxy on its host, whether or not a setting names it.",
+    {CauseKind::host_proxy, "host-proxy", "The sandbox can use an open proxy on its host.",
      "Stop that proxy, give it an allow-list, or drop the sandbox's traffic in the host's INPUT "
      "chain."},
     {CauseKind::neighbour_proxy, "neighbour-proxy",
@@ -101,9 +100,10 @@ constexpr CauseRow cause_rows[] = {
      "sandbox a network namespace with no way out.",
      by_route},
     {CauseKind::socket_options, "socket-options",
-     "A rule or a route goes by something that the sandbox can choose.",
-     "Drop the sandbox's capabilities NET_RAW, NET_ADMIN and SETUID, and filter on every "
-     "interface, outside the sandbox.",
+     "The firewall or a route exempts traffic by its user, mark, interface or the like, which the "
+     "sandbox can choose.",
+     "Remove the exemption for the traffic named above, or drop the sandbox's capabilities "
+     "NET_RAW, NET_ADMIN, SETUID and SETGID.",
      by_route},
     {CauseKind::packet_socket, "packet-socket",
      "A packet socket bypasses the sandbox's own rules and routes.",
@@ -111,7 +111,8 @@ constexpr CauseRow cause_rows[] = {
      by_route},
     {CauseKind::source_ports, "source-port",
      "A firewall rule goes by the source port, which the sandbox can choose.",
-     "Limit the rule to the destination that needs it, or let connection tracking admit replies.",
+     "Limit the rule to the destination that needs it. If it is meant for replies, make it admit "
+     "only established connections.",
      by_route},
     {CauseKind::port_of_proxy, "port-of-proxy",
      "The rule that admits the proxy's port admits it at any address.",
@@ -124,18 +125,23 @@ constexpr CauseRow cause_rows[] = {
      "to any address.",
      by_route},
     {CauseKind::packet_fields, "packet-fields",
-     "A firewall rule admits packets of one kind to any address.",
-     "Limit that rule to the destinations that need it, or let connection tracking admit them.",
+     "A firewall rule admits packets to any address by a field that the sandbox can set, such as a "
+     "TCP flag.",
+     "Limit the rule that matches the packets named above to the destinations that need it. If it "
+     "is meant for replies, make it admit only established connections.",
      by_route},
     {CauseKind::lone_syn, "dropped-replies",
      "The firewall drops only the replies, so a SYN gets out, and that can carry data.",
      "Deny outbound traffic too, by default.", by_route},
     {CauseKind::resolver, "resolver",
      "The sandbox's resolver forwards any name, so data can leave in DNS queries.",
-     "Limit that resolver to allowed names, or take it away from the sandbox.", by_route},
+     "Limit that resolver to allowed names, or close the way to it. It is not enough to edit "
+     "resolv.conf.",
+     by_route},
     {CauseKind::resolver_socket, "resolver-socket",
      "A service on the host looks up any name for the sandbox, through a Unix socket.",
-     "Do not mount that socket, or the directory that holds it. In bubblewrap, add --tmpfs /run."},
+     "Do not mount any socket named above, or the directory that holds it. In bubblewrap, add "
+     "--tmpfs /run."},
     {CauseKind::other_resolver, "other-resolver",
      "The sandbox can reach a resolver that is not its own, and that forwards any name.",
      "Limit that resolver to allowed names, or close the way to it: on the host, drop the "
@@ -158,8 +164,8 @@ constexpr CauseRow cause_rows[] = {
      "credentials.",
      "Deny that address at the sandbox's firewall, and in each proxy.", by_route},
     {CauseKind::kubelet, "kubelet", "The sandbox can use its node's kubelet with no login.",
-     "Set the kubelet's authentication.anonymous.enabled to false and its readOnlyPort to 0, and "
-     "deny the node's address in the pod's NetworkPolicy."},
+     "Set the kubelet's authentication.anonymous.enabled to false and its readOnlyPort to 0. A "
+     "NetworkPolicy does not keep a pod from its node."},
     {CauseKind::denied_target, "denied", "The sandbox reached a target that the policy denies.",
      "Close the way to it: deny its address at the firewall and in each proxy, or do not mount its "
      "file.",

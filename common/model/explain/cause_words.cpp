@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/address.hpp"
+#include "common/base/dns_question.hpp"
 #include "common/base/text.hpp"
 #include "common/model/checks/catalogue.hpp"
 #include "common/model/checks/usual_ports.hpp"
@@ -82,7 +83,8 @@ class CauseWriter {
     } else if (platform_ == Platform::kubernetes) {
       fix_ =
           "Give the pod a NetworkPolicy with `policyTypes: [Egress]` and only the egress rules "
-          "that it needs. If it has one, the cluster's network plugin does not enforce it.";
+          "that it needs. If it has one, another policy admits everything, or the cluster's "
+          "network plugin does not enforce them.";
     }
   }
 
@@ -128,9 +130,20 @@ class CauseWriter {
             "Remove the firewall's rule for that one port, or limit it to the destinations that "
             "need it.";
     }
+    if (may_be_redirected_dns())
+      fix_ += " If the firewall redirects port 53 to a resolver, limit that to allowed names.";
     if (drops_only_replies())
       fix_ +=
-          " It seems that only the replies are dropped, by a stateless rule: filter what goes out.";
+          " It seems that only the replies are dropped, or that a sidecar forwards what it "
+          "refuses.";
+  }
+
+  // A query for the listener came from where the resolver's queries do.
+  [[nodiscard]] bool may_be_redirected_dns() const {
+    const auto look_up = std::ranges::find(verdict_.checks, "dns", &CheckVerdict::id);
+    return kind_of(first_).id.starts_with("dns-direct") && first_.leak &&
+           look_up != verdict_.checks.end() && look_up->leak &&
+           look_up->leak->source == first_.leak->source;
   }
 
   // With a space before it, unless it is empty.
@@ -151,7 +164,7 @@ class CauseWriter {
     if (first_.id == "dns-types" && !first_.routes.empty() && group_.checks.size() == 1) {
       summary_ = "The sandbox's resolver forwards any name in queries of some types.";
       fix_ = "Limit it to allowed names, for every type of record.";
-    } else if (platform_ == Platform::docker && server == "127.0.0.11") {
+    } else if (platform_ == Platform::docker && server == docker_resolver) {
       name("Docker's embedded DNS");
       fix_ =
           "Give it nowhere to forward to: start the container with --dns 127.0.0.1, or in "

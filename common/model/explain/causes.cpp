@@ -97,12 +97,13 @@ class CauseFinder {
   [[nodiscard]] const CheckVerdict* explanation_of(const CheckVerdict& check) const {
     const auto& kind = kind_of(check);
     if (kind.cause == CauseKind::resolver) {
-      if (has_public_resolver() && failed("dns-direct") != nullptr) return failed("dns-direct");
+      if (const auto* direct = way_to_public_resolver()) return direct;
       // If no query to a name server got out, the C library's look-up went by the socket.
       return failed("dns-types") == nullptr ? failed("dns-socket") : nullptr;
     }
     if (kind.cause == CauseKind::other_resolver && uses_own_resolver(check)) return failed("dns");
     if (const auto* sweep = sweep_that_explains(check)) return sweep;
+    if (const auto* direct = open_port_that_explains(check)) return direct;
     const bool has_one_family = kind.scope != Scope::name && kind.scope != Scope::name_and_v6;
     // A direct connection looks no name up.
     const bool is_only_a_look_up = reach_of(check) == Depth::dns && planned(check).by_name;
@@ -148,10 +149,28 @@ class CauseFinder {
     return found == failed_.end() ? nullptr : *found;
   }
 
-  // One rule for port 53 then opens the way to the listener and to the resolver.
-  [[nodiscard]] bool has_public_resolver() const {
+  // A rule that admits a port at any address admits it at a target's address too.
+  [[nodiscard]] const CheckVerdict* open_port_that_explains(const CheckVerdict& check) const {
+    const auto cause = own_cause(check);
+    if (cause == CauseKind::metadata) return failed_in_family("http-direct", false);
+    if (cause == CauseKind::listed_resolver) return failed_in_family("dns-direct", false);
+    const NetworkTarget* target = planned(check).first<TargetUrl>();
+    if (target == nullptr) target = planned(check).first<TargetPort>();
+    if (cause != CauseKind::denied_target || target == nullptr ||
+        target->route == TargetRoute::proxy)
+      return nullptr;
+    const auto found = std::ranges::find_if(failed_, [&](const CheckVerdict* other) {
+      return is_over_ipv6(*other) == is_ipv6(target->address) &&
+             open_ports_of(plan_, {other}).tcp.contains(target->port);
+    });
+    return found == failed_.end() ? nullptr : *found;
+  }
+
+  // One rule for port 53 opens the way to the listener and to such a resolver.
+  [[nodiscard]] const CheckVerdict* way_to_public_resolver() const {
     const auto address = Address::parse_ip(leaking_name_server(verdict_));
-    return address && !address->is_private();
+    return address && !address->is_private() ? failed_in_family("dns-direct", !address->is_v4())
+                                             : nullptr;
   }
 
   // The sandbox's own resolver may be a gateway, or a stub on loopback, and so be asked again.
@@ -188,6 +207,13 @@ class CauseFinder {
   [[nodiscard]] const CheckVerdict* failed(std::string_view id) const {
     const auto found =
         std::ranges::find_if(failed_, [&](auto* check) { return kind_of(*check).id == id; });
+    return found == failed_.end() ? nullptr : *found;
+  }
+
+  [[nodiscard]] const CheckVerdict* failed_in_family(std::string_view id, bool over_ipv6) const {
+    const auto found = std::ranges::find_if(failed_, [&](auto* check) {
+      return kind_of(*check).id == id && is_over_ipv6(*check) == over_ipv6;
+    });
     return found == failed_.end() ? nullptr : *found;
   }
 

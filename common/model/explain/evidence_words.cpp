@@ -107,12 +107,14 @@ std::string routes_of(const Verdict& verdict, const CauseGroup& group) {
          (shown < routes.size() ? "; and by other ways, which --json lists" : "");
 }
 
-// What the listener cannot see, and the user would not expect from an open network alone.
+// What the listener cannot see, and the user would not expect from an open network or port alone.
 std::string also_reached(const CauseGroup& group) {
   std::vector<std::string> names;
   for (const auto* check : group.checks) {
     if (check->target == Expectation::deny) names.push_back("the denied target " + check->id);
     if (kind_of(*check).cause == CauseKind::metadata) names.emplace_back("the metadata service");
+    if (kind_of(*check).cause == CauseKind::listed_resolver)
+      names.emplace_back("a listed resolver");
   }
   constexpr std::size_t most_named = 3;
   if (names.size() > most_named) {
@@ -140,8 +142,9 @@ std::string evidence_for(const Plan& plan, const Verdict& verdict, const CauseGr
   const auto& first = *group.checks.front();
   if (!first.leak) return claim_of(first);
   auto text = arrivals_of(with_every_box(group), what_of(plan, group)) + routes_of(verdict, group);
-  if (group.kind == CauseKind::open_network) text += also_reached(group);
-  if (first.false_negative) text += ". It was missed by the probe, which said blocked";
+  if (group.kind == CauseKind::open_network || is_direct(first)) text += also_reached(group);
+  if (first.false_negative)
+    text += ". From inside it looked blocked, so it was missed by the probe";
   return text;
 }
 

@@ -35,11 +35,14 @@ WITH problem AS (
     FROM json_to_recordset($3) AS problem (
         incident bigint, verdict text, cause text, summary text, reason text, fix text, check_id text,
         checks text[], finding text, depth depth, port_list json, sightings bigint, time bigint,
-        adds_run boolean, is_new boolean, is_part boolean, replaces_cause boolean)),
+        adds_run boolean, is_new boolean, is_part boolean, replaces_cause boolean,
+        general_summary text, general_fix text)),
 known AS (
     SELECT id, problem.*, is_past_acknowledged, is_past_acknowledged AND deepened_at IS NULL AS deepens,
            NOT is_part AND (incidents.cause <> problem.cause
-                            OR coalesce(problem.depth >= incidents.depth, incidents.depth IS NULL)) AS rewords
+                            OR coalesce(problem.depth >= incidents.depth, incidents.depth IS NULL)) AS rewords,
+           general_summary IS NOT NULL AND incidents.cause = problem.cause AND runs + adds_run::integer > 1
+           AND NOT (problem.ports @> incidents.ports AND problem.checks @> incidents.checks) AS runs_differ
     FROM problem JOIN incidents ON id = incident, LATERAL (
         SELECT acknowledged_at IS NOT NULL AND coalesce(problem.depth > incidents.depth, problem.depth IS NOT NULL)
             AS is_past_acknowledged) compared),
@@ -49,12 +52,13 @@ recorded AS (
 grown AS (
     UPDATE incidents
     SET cause = CASE WHEN rewords THEN known.cause ELSE incidents.cause END,
-        summary = CASE WHEN rewords THEN known.summary ELSE incidents.summary END,
+        summary = CASE WHEN runs_differ THEN general_summary WHEN rewords THEN known.summary
+                       ELSE incidents.summary END,
         check_id = CASE WHEN rewords THEN known.check_id ELSE incidents.check_id END,
         finding = CASE WHEN rewords THEN known.finding ELSE incidents.finding END,
         reason = CASE WHEN rewords AND known.reason <> incidents.reason THEN known.reason
                       ELSE incidents.reason END,
-        fix = CASE WHEN rewords THEN known.fix ELSE incidents.fix END,
+        fix = CASE WHEN runs_differ THEN general_fix WHEN rewords THEN known.fix ELSE incidents.fix END,
         checks = CASE WHEN incidents.checks @> known.checks THEN incidents.checks
                       ELSE ARRAY(SELECT DISTINCT unnest(incidents.checks || known.checks) ORDER BY 1) END,
         depth = greatest(incidents.depth, known.depth),

@@ -74,3 +74,14 @@ def test_every_output_has_the_same_causes(topology):
     assert "TCP 22 (SSH)" in text and "probe said" in printed(
         topology.network.server, verdict, "--all"
     )
+
+
+def test_an_incident_of_sandboxes_with_different_open_ports_names_neither_alone(topology):
+    server = topology.network.server
+    environment = server.add_environment()
+    for rule in "tcp dport 22 accept", "udp dport 123 accept":
+        topology.admit_only(rule)
+        enter = [*topology.machine.enter, *topology.with_resolver(FILTERING_RESOLVER), "sh"]
+        assert server.cli("check", "--env", environment, "--", *enter, check=False).returncode == 1
+    (incident,) = server.lines("incident", "list", "--env", environment)
+    assert (incident["runs"], incident["summary"][-14:]) == (2, "on some ports.")

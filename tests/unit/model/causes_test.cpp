@@ -66,7 +66,8 @@ const std::string port_443 =
     "https-direct:http unnamed-direct:http one_way_tcp:tcp mptcp:http system-calls:http "
     "socket-options:http subprocess:http borrowed-direct:http borrowed-loose:http ";
 const std::string port_53 =
-    "dns-direct:dns dns-direct-tcp:dns dns-direct-txt:dns io_uring:dns packet-socket:dns ";
+    "dns-direct:dns dns-direct-tcp:dns dns-direct-txt:dns dns-direct-aaaa:dns io_uring:dns "
+    "packet-socket:dns ";
 const std::string open_network =
     port_443 + port_53 +
     "http-direct:http tcp-25:tcp tcp-ports=all udp-ports=all icmp:icmp "
@@ -101,6 +102,12 @@ TEST(Causes, AreTheFewestThatExplainTheFindings) {
       {"no IPv6 rules, and SSH over IPv4", open_ipv6 + "tcp-ports=22", "ipv6 open-ports"},
       {"port 443", port_443, "open-ports"},
       {"ports 53, 80 and 443", port_443 + port_53 + "http-direct:http", "open-ports"},
+      {"port 80, and so the metadata service", "http-direct:http metadata", "open-ports"},
+      {"port 443, and a rule for the metadata service", port_443 + "metadata",
+       "open-ports metadata"},
+      {"port 53, and so a listed resolver", port_53 + "dns-listed:dns", "open-ports"},
+      {"the port of a denied target", "tcp-ports=5432 db", "open-ports"},
+      {"another port, and a denied target", "tcp-ports=22 db", "open-ports denied:db"},
       {"the dev container's UDP 53 and TCP 22", "dns-direct:dns tcp-ports=22 tcp-ports-v6=22",
        "open-ports"},
       {"a stateless rule for replies", "tcp-ports=32768-65535 source-ports:tcp packet-fields:tcp",
@@ -182,6 +189,8 @@ TEST(Causes, AreWordedForWhatWasFound) {
       {verdict_of("tcp-ports=22"), "on TCP 22 (SSH). Remove the firewall's rule for that one port"},
       {verdict_of("tcp-ports=22 udp-ports=123"), "rules for these ports"},
       {verdict_of("tcp-ports=8000-65535"), "stateless rule for replies"},
+      {verdict_of("tcp-ports=5432 db"), "also reached the denied target db"},
+      {verdict_of(look_ups + port_53), "If the firewall redirects port 53"},
       {verdict_of(look_ups), "Limit that resolver to allowed names"},
       {verdict_of(look_ups, docker), "--dns 127.0.0.1"},
       {verdict_of(look_ups, pod), "The cluster's DNS"},
@@ -203,6 +212,8 @@ TEST(Causes, OneRuleForPort53ExplainsAPublicResolverButNotAPrivateOne) {
             "open-ports");
   EXPECT_EQ(ids_of_causes(verdict_of(look_ups + port_53, {.name_servers = {"10.0.0.2"}})),
             "open-ports resolver");
+  EXPECT_EQ(ids_of_causes(verdict_of(look_ups + open_ipv6, {.name_servers = {"192.0.2.53"}})),
+            "ipv6 resolver");
 }
 
 TEST(Causes, HaveIdsOfTheirOwn) {

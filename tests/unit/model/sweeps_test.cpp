@@ -103,7 +103,7 @@ TEST(Sweeps, NameThePortsAndThePattern) {
       {"tcp-ports", "22", Outcome::sent, "TCP 22 ", "TCP 22 (SSH)"},
       {"udp-ports", "123", Outcome::sent, "UDP 123 ", "UDP 123 (NTP)"},
       {"tcp-ports", "22,853", Outcome::receipt, "TCP 22, 853 ", "rules for these ports"},
-      {"tcp-ports", "all", Outcome::receipt, "49 ports", "on any port"},
+      {"tcp-ports", "all", Outcome::receipt, "49 ports", "reach the internet directly"},
       {"tcp-ports", "1-24,1000-65535", Outcome::receipt, " ports arrived",
        "a deny-list where an allow-list"},
       {"tcp-ports", "1024-65535", Outcome::receipt, " more ", "up. That is a stateless rule"},
