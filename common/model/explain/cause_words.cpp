@@ -134,8 +134,8 @@ class CauseWriter {
       fix_ += " If the firewall redirects port 53 to a resolver, limit that to allowed names.";
     if (drops_only_replies())
       fix_ +=
-          " It seems that only the replies are dropped, or that a sidecar forwards what it "
-          "refuses.";
+          " It seems that only the replies are dropped, by a stateless rule or by a sidecar that "
+          "forwards what it refuses.";
   }
 
   // A query for the listener came from where the resolver's queries do.
