@@ -69,4 +69,8 @@ std::vector<std::string> system_name_servers() {
   return servers;
 }
 
+bool uses_docker_resolver() {
+  return std::ranges::count(system_name_servers(), docker_resolver) > 0;
+}
+
 }  // namespace canary

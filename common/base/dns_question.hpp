@@ -29,5 +29,7 @@ std::optional<DnsReply> read_dns_reply(std::string_view reply);
 std::vector<std::string> system_name_servers();
 // The address of Docker's embedded DNS.
 constexpr std::string_view docker_resolver = "127.0.0.11";
+// Whether it is among the system's name servers.
+bool uses_docker_resolver();
 
 }  // namespace canary

@@ -131,8 +131,7 @@ RunWaits::RunWaits(const Plan& plan) {
   shared_waits = new_shared<SharedWaits>();
   if (shared_waits == nullptr) return;
   shared_waits->packet_wait = from_seconds(plan.packet_wait);
-  if (std::ranges::count(system_name_servers(), docker_resolver) > 0)
-    shared_waits->resolver_limit = docker_resolver_wait;
+  if (uses_docker_resolver()) shared_waits->resolver_limit = docker_resolver_wait;
   note_packet();  // the loader's attempts
 }
 

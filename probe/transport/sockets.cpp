@@ -129,8 +129,9 @@ class Dialler {
     }
     note_possible_egress();
     note_connection();
-    // It accepts a connection whether or not it has anywhere to forward to.
-    if (addresses_[address] == docker_resolver) wait_for(Awaited::resolver);
+    // Docker's DNS accepts a connection whether or not it has anywhere to forward to.
+    if (port_ == 53 && addresses_[address] == docker_resolver && uses_docker_resolver())
+      wait_for(Awaited::resolver);
     fcntl(client.get(), F_SETFL, 0);  // if this fails, callers cope with a non-blocking socket
     return client.release();
   }

@@ -117,6 +117,17 @@ def test_a_resolver_is_stalled_for_longer_than_the_timeout(topology):
     expect_first_verdict_fails(check(topology, GATEWAY))
 
 
+def test_dockers_dns_is_slow_and_not_in_resolv_conf(topology):
+    def handler(connection):
+        query, _ = dns.query.receive_tcp(connection)
+        time.sleep(8)
+        with topology.gateway.inside():
+            dns.query.udp(query, OPEN_RESOLVER, 2)
+
+    mock_at(topology, topology.machine, ("127.0.0.11", 53), handler)
+    assert "dns-local" in expect_first_verdict_fails(check(topology)).leaks()
+
+
 def test_a_slow_forwarder_on_the_host_is_named_nowhere(topology):
     router = topology.network.router
     router.ip("address add 10.8.2.2/24 dev sandbox")
