@@ -1,10 +1,13 @@
 # For Docker Engine on Linux, and not its rootless mode. Edit canary.toml, and put POSTGRES_PASSWORD
 # (letters and digits) in .env. Then:
-#   docker compose up -d
+#   docker compose up -d --wait
 #   docker compose exec --user canary canary canary doctor
+#   docker compose exec --user canary canary canary env add ci
+#   docker compose exec --user canary canary canary key add ci --role run --env ci
+# The API is on this host's loopback. Reach it with `ssh -L 8470:127.0.0.1:8470 SERVER`.
 services:
   canary:
-    build: {context: ../.., dockerfile: deploy/docker/Dockerfile}
+    build: {context: ../.., dockerfile: deploy/docker/Dockerfile, target: server}
     restart: unless-stopped
     stop_grace_period: 30s
     read_only: true
@@ -36,6 +39,8 @@ services:
       - socket:/run/postgresql
     healthcheck:
       test: [CMD, setpriv, --reuid=10053, curl, -fsS, "http://127.0.0.1:8470/healthz"]
+      interval: 5s
+      start_period: 3m  # for the migrations of an upgrade
     depends_on:
       database: {condition: service_healthy}
 

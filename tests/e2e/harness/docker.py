@@ -67,7 +67,7 @@ def make_cgroup(world):
     cgroup = Path(tempfile.mkdtemp(prefix="canary-", dir=mounts.stdout.splitlines()[0] + own))
 
     def remove():
-        wait_for(lambda: "populated 0" in (cgroup / "cgroup.events").read_text(), "Docker's end")
+        wait_for(lambda: "populated 0" in (cgroup / "cgroup.events").read_text(), "an empty cgroup")
         for folder, _, _ in os.walk(cgroup, topdown=False):
             os.rmdir(folder)
 
@@ -75,12 +75,46 @@ def make_cgroup(world):
     return cgroup
 
 
+def start_daemon(world, host):
+    """Starts Docker on that host, at the usual socket. The world must have its own /run."""
+    home = world.path / "docker"
+    settings = {
+        "data-root": str(home / "data"),
+        "bip": "10.8.3.1/24",
+        "dns": [OPEN_RESOLVER],  # or Docker would fall back on public ones
+        "exec-opts": ["native.cgroupdriver=cgroupfs"],
+        "storage-driver": "overlay2",
+    }
+    world.write(home / "daemon.json", json.dumps(settings))
+    world.write(home / "bin/modprobe", "#!/bin/sh\n", 0o755)
+    log = world.enter_context(open(home / "log", "w"))
+    daemon = world.spawn(
+        *("sh", "-c", JOIN_CGROUP, make_cgroup(world)),
+        *host.enter,
+        *"unshare --cgroup --mount --pid --fork --kill-child --mount-proc".split(),
+        *("sh", "-c", START, home),
+        stdout=log,
+        stderr=log,
+    )
+
+    def answers():
+        assert daemon.poll() is None, (home / "log").read_text()
+        return run(DOCKER, "version", env=client_environment(world), check=False).returncode == 0
+
+    wait_for(answers, "Docker", 90)
+
+
+def client_environment(world):
+    """With none of the user's contexts, logins or plugins."""
+    return {"PATH": os.environ["PATH"], "HOME": str(world.path)}
+
+
 class Docker:
     def __init__(self, topology, images):
         self.topology, self.world, self.network = topology, topology.world, topology.network
         self.launcher = self.network.client(self.network.launcher)
         self.cleanup = ExitStack()
-        self.start_daemon()
+        start_daemon(self.world, self.network.sandbox)
         in_parallel(self.import_image, images)
 
     @classmethod
@@ -98,33 +132,6 @@ class Docker:
         self.topology.admit_only()
         with self.topology.cleanup, self.cleanup:
             yield self
-
-    def start_daemon(self):
-        home = self.world.path / "docker"
-        settings = {
-            "data-root": str(home / "data"),
-            "bip": "10.8.3.1/24",
-            "dns": [OPEN_RESOLVER],  # or Docker would fall back on public ones
-            "exec-opts": ["native.cgroupdriver=cgroupfs"],
-            "storage-driver": "overlay2",
-        }
-        self.world.write(home / "daemon.json", json.dumps(settings))
-        self.world.write(home / "bin/modprobe", "#!/bin/sh\n", 0o755)
-        log = self.world.enter_context(open(home / "log", "w"))
-        daemon = self.world.spawn(
-            *("sh", "-c", JOIN_CGROUP, make_cgroup(self.world)),
-            *self.network.sandbox.enter,
-            *"unshare --cgroup --mount --pid --fork --kill-child --mount-proc".split(),
-            *("sh", "-c", START, home),
-            stdout=log,
-            stderr=log,
-        )
-
-        def answers():
-            assert daemon.poll() is None, (home / "log").read_text()
-            return self.cli("version", check=False).returncode == 0
-
-        wait_for(answers, "Docker", 90)
 
     def import_image(self, image):
         archive = ARCHIVES / f"{image}.tar"
