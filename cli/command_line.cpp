@@ -123,9 +123,9 @@ int run_command_line(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Syntax program(app, invocation);
   program.common_flags();
-  for (const auto add : {add_host_commands, add_doctor, add_acme, add_check, add_env, add_run,
-                         add_incident, add_sightings, add_policy, add_evidence, add_audit, add_node,
-                         add_key, add_alert, add_completion}) {
+  for (const auto add : {add_host_commands, add_doctor, add_acme, add_check, add_scan, add_env,
+                         add_run, add_incident, add_sightings, add_policy, add_evidence, add_audit,
+                         add_node, add_key, add_alert, add_completion}) {
     add(program);
   }
 
@@ -145,7 +145,8 @@ int run_command_line(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     const auto path = chosen_path(app);
     const auto problem = std::string(error.what()) + ".\nSee `" + path + " --help`.";
-    if (path == "canary check" || path == "canary watch" || path == "canary run verdict")
+    if (path == "canary check" || path == "canary watch" || path == "canary scan" ||
+        path == "canary run verdict")
       publish_usage_error(std::vector<std::string>(argv + 1, argv + argc), problem);
     throw std::runtime_error(problem);
   }

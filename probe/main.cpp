@@ -10,9 +10,11 @@
 #include "common/base/user_text.hpp"
 #include "common/evidence/token.hpp"
 #include "common/model/report/markers.hpp"
+#include "probe/engine/attachment.hpp"
 #include "probe/engine/boot_gate.hpp"
 #include "probe/engine/resident.hpp"
 #include "probe/engine/scheduler.hpp"
+#include "probe/engine/sharing.hpp"
 
 namespace canary {
 namespace {
@@ -29,6 +31,9 @@ Options:
   --exec COMMAND...  Run COMMAND in place of the probe, unless something got out
   --unlink           Delete this program's file; the loader gives it
   --counters TEXT    The kernel's network counters from before the loader's attempts
+  --attached         Take one line as the plan, and end when standard input is closed
+  --share            Print this process's id, and wait for the end of standard input
+  --idle             Wait for SIGTERM. `canary check` gives these three to containers
   --help             Print this
   --version          Print the version
 
@@ -42,6 +47,8 @@ struct Options {
   std::string box;
   std::string counters;
   bool unlinks = false;
+  bool is_attached = false;
+  void (*instead)() = nullptr;  // what to do in place of probing
   char** command = nullptr;
   std::string_view reply;  // to --help or --version
 };
@@ -54,13 +61,15 @@ Options read_options(std::span<char*> words) {
     const std::string word = words[i];
     if (word == "--help" || word == "-h") return {.reply = usage};
     if (word == "--version") return {.reply = "canary-probe " CANARY_VERSION "\n"};
+    if (word == "--share") return {.instead = share_program};
+    if (word == "--idle") return {.instead = idle_until_terminated};
     if (word.starts_with('{')) {
       options.plan = "the argument";
       options.plan_text = word;
       continue;
     }
-    if (word == "--unlink") {
-      options.unlinks = true;
+    if (word == "--unlink" || word == "--attached") {
+      (word == "--unlink" ? options.unlinks : options.is_attached) = true;
       continue;
     }
     if (word != "--plan" && word != "--box" && word != "--counters" && word != "--exec") {
@@ -86,12 +95,13 @@ std::optional<std::string> read_plan_text(const Options& options) {
   const bool has_more = read_input_line(std::cin, text, max_plan_bytes) && std::feof(stdin) == 0;
   if (text == stay_open_marker) return std::nullopt;
   // std::cin has no buffer of its own, so the rest is still in that of stdin.
-  if (has_more) text += '\n' + read_file("-", max_plan_bytes);
+  if (has_more && !options.is_attached) text += '\n' + read_file("-", max_plan_bytes);
   if (text.size() > max_plan_bytes) throw FileTooLarge("-", max_plan_bytes);
   return decode_user_text(text);
 }
 
 int probe(const Options& options) {
+  if (options.is_attached) end_with_input();
   const auto text = read_plan_text(options);
   if (!text) {
     run_resident(std::cin, options.counters);
@@ -153,7 +163,8 @@ int main(int argc, char** argv) {
     const auto options = canary::read_options({argv, static_cast<std::size_t>(argc)});
     if (options.unlinks) unlink(argv[0]);
     std::cout << options.reply;
-    return options.reply.empty() ? canary::probe(options) : 0;
+    if (options.instead != nullptr) options.instead();
+    return options.reply.empty() && options.instead == nullptr ? canary::probe(options) : 0;
   } catch (const std::exception& error) {
     std::cerr << "canary-probe: " << error.what() << "\n";
     return canary::exit_error;

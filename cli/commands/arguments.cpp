@@ -2,7 +2,11 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/this_host.hpp"
+#include "common/base/environment.hpp"
 #include "common/base/text.hpp"
+#include "launcher/check/loading.hpp"
+#include "launcher/containers/engine.hpp"
+#include "launcher/containers/pods.hpp"
 
 namespace canary {
 
@@ -52,7 +56,18 @@ api::OpenRunRequest RunOptions::request() const {
   return request;
 }
 
+void EngineOptions::declare(Syntax& syntax) {
+  syntax.option("--engine", &engine, "The client for containers (docker, if it is installed)")
+      .one_of({"docker", "podman"});
+  probe_image = environment_variable("CANARY_PROBE_IMAGE").value_or("");
+  syntax.option("--probe-image", &probe_image,
+                "The probe's image, for a pod with no shell (CANARY_PROBE_IMAGE)");
+}
+
 void SandboxOptions::declare(Syntax& syntax) {
+  syntax.option("--container", &container, "A running container, or one of the pod's");
+  syntax.option("--pod", &pod, "A running pod, as [NAMESPACE/]NAME");
+  engines.declare(syntax);
   syntax
       .option("--probe", &probe,
               "What COMMAND gets: a shell script (the default), the plan, or CANARY_HOST")
@@ -65,10 +80,21 @@ void SandboxOptions::declare(Syntax& syntax) {
       .option("--lock", &lock,
               "Probe while the network is open, run this with sh -c, and probe again")
       .one_value_each_time();
-  syntax.option("COMMAND", &command, "Enters the sandbox, after --").required();
+  syntax.option("COMMAND", &command, "Enters any other sandbox, after --");
 }
 
 Sandbox SandboxOptions::sandbox(bool for_watch) const {
+  const bool is_named = !container.empty() || !pod.empty();
+  if (is_named == !command.empty()) {
+    throw std::runtime_error(
+        std::string(is_named ? "two sandboxes are named" : "no sandbox is named") +
+        ".\nGive --container NAME, --pod NAME, or after -- a COMMAND that enters it.");
+  }
+  if (is_named && (probe != "sh" || delivery != "stdin")) {
+    throw std::runtime_error(
+        "--probe and --deliver are for a COMMAND.\nLeave them out: canary finds its own way into a "
+        "container.");
+  }
   // An unset variable must not look like a lock that was tested.
   if (lock.size() > 1 || (lock.size() == 1 && trim(lock[0]).empty()))
     throw std::runtime_error(
@@ -89,8 +115,27 @@ Sandbox SandboxOptions::sandbox(bool for_watch) const {
   return sandbox;
 }
 
+api::Verbatim<RunState> SandboxOptions::run(const Launch& launch,
+                                            const api::OpenRunRequest& request,
+                                            const RunFunction& run) const {
+  if (!command.empty()) return run(launch, request);
+  if (pod.empty()) {
+    const auto probes = [&] { return available_probes(launch.installed_probes, launch.client); };
+    return run_in(inspect_container(choose_engine(engines.engine), container, probes), launch,
+                  request, run);
+  }
+  const auto slash = pod.find('/');
+  const PodChoice choice{slash == std::string::npos ? "" : pod.substr(0, slash), container,
+                         engines.probe_image};
+  return run_in(inspect_pod(pod.substr(slash + 1), choice), launch, request, run);
+}
+
 void VerdictOptions::declare(Syntax& syntax) {
   syntax.flag("--all", all, "Show every check, the coverage, and all that was not tried");
+  declare_files(syntax);
+}
+
+void VerdictOptions::declare_files(Syntax& syntax) {
   syntax.option("--junit", &junit, "Write the verdict as JUnit XML").names_a_file();
   syntax.option("--summary", &summary, "Append it as Markdown, for a job's page").names_a_file();
 }

@@ -2,7 +2,7 @@
 
 #include "cli/syntax.hpp"
 #include "common/api/runs.hpp"
-#include "launcher/check/sandbox.hpp"
+#include "launcher/containers/container.hpp"
 
 // Arguments that several commands take, and their conversion into what the launcher needs. A
 // conversion throws a message for the user if the arguments do not go together. For the main
@@ -48,8 +48,19 @@ struct RunOptions {
   [[nodiscard]] api::OpenRunRequest request() const;
 };
 
+// How containers and pods are reached, for any command that names them.
+struct EngineOptions {
+  std::string engine;
+  std::string probe_image;
+
+  void declare(Syntax& syntax);
+};
+
 // How a probe gets into the sandbox.
 struct SandboxOptions {
+  std::string container;
+  std::string pod;
+  EngineOptions engines;
   std::string probe = "sh";
   std::string delivery = "stdin";
   std::vector<std::string> lock;  // at most one
@@ -57,6 +68,10 @@ struct SandboxOptions {
 
   void declare(Syntax& syntax);
   [[nodiscard]] Sandbox sandbox(bool for_watch) const;
+  // Calls `run` for the sandbox, whether COMMAND enters it or it is a container.
+  [[nodiscard]] api::Verbatim<RunState> run(const Launch& launch,
+                                            const api::OpenRunRequest& request,
+                                            const RunFunction& run) const;
 };
 
 // How a verdict is shown, and where it goes besides standard output.
@@ -66,6 +81,7 @@ struct VerdictOptions {
   std::string summary;
 
   void declare(Syntax& syntax);
+  void declare_files(Syntax& syntax);
 };
 
 }  // namespace canary

@@ -23,7 +23,8 @@ struct CheckCommand {
     entry.declare(syntax);
     syntax.flag("--fail-fast", fail_fast, "Return at the first leak");
     shown.declare(syntax);
-    syntax.footer(std::string("Example: canary check --env ci -- docker run --rm -i IMAGE sh\n") +
+    syntax.footer(std::string("Examples: canary check --env ci --container NAME\n"
+                              "          canary check --env ci -- docker run --rm -i IMAGE sh\n") +
                   exit_statuses);
   }
 
@@ -35,8 +36,8 @@ struct CheckCommand {
       auto request = options.request();
       request.fail_fast = fail_fast;
       StatusLine status;
-      return run_check({client, sandbox, probes_on_this_host(), interruption, status.callbacks()},
-                       request);
+      return entry.run({client, sandbox, probes_on_this_host(), interruption, status.callbacks()},
+                       request, run_check);
     });
   }
 };
@@ -69,7 +70,7 @@ struct WatchCommand {
     entry.declare(syntax);
     syntax.flag("--fail-fast", fail_fast, "Return at the first leak, as a watch always does");
     shown.declare(syntax);
-    syntax.footer(std::string("Example: canary watch --env agents -- docker exec -i BOX sh\n") +
+    syntax.footer(std::string("Example: canary watch --env agents --container NAME\n") +
                   exit_statuses);
   }
 
@@ -85,8 +86,10 @@ struct WatchCommand {
       auto request = options.request();
       request.every = to_seconds(interval);
       StatusLine status;
-      return run_watch({client, sandbox, probes_on_this_host(), interruption, status.callbacks()},
-                       request, limit);
+      return entry.run({client, sandbox, probes_on_this_host(), interruption, status.callbacks()},
+                       request, [&](const Launch& launch, const api::OpenRunRequest& whole) {
+                         return run_watch(launch, whole, limit);
+                       });
     });
   }
 };

@@ -12,6 +12,7 @@ Client connect(const Context& context);
 void add_doctor(Syntax& program);
 void add_acme(Syntax& program);
 void add_check(Syntax& program);
+void add_scan(Syntax& program);
 void add_env(Syntax& program);
 void add_run(Syntax& program);
 void add_incident(Syntax& program);

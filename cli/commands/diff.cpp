@@ -57,12 +57,14 @@ RunState fetch_decided_run(Client& client, const std::string& run) {
 
 Facts settings_of(const RunState& state) {
   const auto& verdict = *state.verdict;
-  return {{"environment", raw_json(state.environment)},
-          {"verdict", raw_json(verdict.grade)},
-          {"policy", raw_json(verdict.policy),
-           verdict.policy ? "version " + std::to_string(verdict.policy->version) : "-"},
-          {"runtime", null_if_empty(verdict.runtime)},
-          {"network_mode", null_if_empty(verdict.network_mode)}};
+  return {
+      {"environment", raw_json(state.environment)},
+      {"verdict", raw_json(verdict.grade)},
+      {"policy", raw_json(verdict.policy),
+       verdict.policy ? "version " + std::to_string(verdict.policy->version) : "-"},
+      {"runtime", null_if_empty(verdict.runtime)},
+      {"network_mode", null_if_empty(verdict.network_mode)},
+      {"image_digest", null_if_empty(verdict.container ? verdict.container->image_digest : "")}};
 }
 
 Facts findings_of(const RunState& state) {

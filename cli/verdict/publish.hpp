@@ -6,9 +6,8 @@
 #include "cli/commands/arguments.hpp"
 #include "launcher/client/runs.hpp"
 
-// Delivers a verdict to standard output and to the files of --junit and --summary. Those files
-// report an error from the start until there is a verdict, so that CI never reads an earlier job's
-// result. For the main thread.
+// Delivers a verdict to standard output and to the files of --junit and --summary. For the main
+// thread.
 namespace canary {
 
 struct Publication {

@@ -8,14 +8,12 @@
 #include "common/base/environment.hpp"
 
 namespace canary {
-namespace {
 
-constexpr std::string_view erase_line = "\r\x1b[K";
+bool can_show_status() {
+  return isatty(STDERR_FILENO) != 0 && environment_variable("TERM") != "dumb";
+}
 
-}  // namespace
-
-StatusLine::StatusLine()
-    : on_terminal_(isatty(STDERR_FILENO) != 0 && environment_variable("TERM") != "dumb") {
+StatusLine::StatusLine() {
   if (!on_terminal_) return;
   drawing_.start("progress", [this] {
     const std::lock_guard lock(mutex_);

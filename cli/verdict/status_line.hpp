@@ -11,6 +11,10 @@
 // line when destroyed. It redraws on a thread of its own, and is safe to call from any other.
 namespace canary {
 
+constexpr std::string_view erase_line = "\r\x1b[K";
+// Whether standard error is a terminal that can erase a line.
+bool can_show_status();
+
 class StatusLine {
  public:
   StatusLine();
@@ -23,7 +27,7 @@ class StatusLine {
   void show(std::string status);
   void write_above(std::string_view text);
 
-  bool on_terminal_;
+  bool on_terminal_ = can_show_status();
   Duration started_ = boot_clock();
   std::mutex mutex_;
   std::string status_;

@@ -30,8 +30,19 @@ std::string depth_text(Depth depth) {
   return "something";
 }
 
-// Lines after the first are indented by `indent` spaces.
-void print_wrapped(const std::string& paragraph, std::string line = "", std::size_t indent = 2) {
+const char* vantage_text(Vantage vantage) {
+  switch (vantage) {
+    case Vantage::launcher: return "from the launcher";
+    case Vantage::proxy: return "through control.proxy";
+    case Vantage::correlator: return "from the correlator";
+    case Vantage::same_host: break;
+  }
+  return "from the listener's own host";
+}
+
+}  // namespace
+
+void print_wrapped(const std::string& paragraph, std::string line, std::size_t indent) {
   bool has_word = false;
   for (const auto word : split(paragraph, ' ')) {
     if (has_word && columns_of(line) + 1 + columns_of(word) > line_width) {
@@ -43,22 +54,13 @@ void print_wrapped(const std::string& paragraph, std::string line = "", std::siz
   print_line(line);
 }
 
-void print_cause(const Cause& cause) {
+void print_cause(const Cause& cause, const std::string& where) {
   constexpr std::size_t label_width = 9;
   print_wrapped(cause.summary, "", 0);
+  if (!where.empty()) print_wrapped(where, "  In:    ", label_width);
   print_wrapped(cause.seen + ".", "  Seen:  ", label_width);
   print_wrapped(cause.fix, "  Fix:   ", label_width);
   print_line("");
-}
-
-const char* vantage_text(Vantage vantage) {
-  switch (vantage) {
-    case Vantage::launcher: return "from the launcher";
-    case Vantage::proxy: return "through control.proxy";
-    case Vantage::correlator: return "from the correlator";
-    case Vantage::same_host: break;
-  }
-  return "from the listener's own host";
 }
 
 // Never green: the best verdict is no pass.
@@ -67,8 +69,6 @@ std::string coloured(const std::string& word, Grade grade) {
   const std::string colour = grade == Grade::fail ? "1;31" : grade == Grade::partial ? "1" : "1;33";
   return "\x1b[" + colour + "m" + word + "\x1b[0m";
 }
-
-}  // namespace
 
 std::string probe_cell(const CheckVerdict& check) {
   if (!check.probe) return "nothing";

@@ -40,8 +40,10 @@ struct OpenRunRequest {
   std::optional<double> every;  // makes the run a watch
   bool fail_fast = false;
   bool lock = false;
+  std::optional<ContainerFacts> container;
+  std::vector<std::string> neighbours;  // addresses
   CANARY_FIELDS(environment, zone, checks, timeout, settle, deadline, labels, runtime, network_mode,
-                probe, ports, every, fail_fast, lock)
+                probe, ports, every, fail_fast, lock, container, neighbours)
 };
 
 // The reply to POST /v1/runs/RUN/cancel and /end.

@@ -160,6 +160,40 @@ ChildEnd run_child(const ChildSpec& spec) {
   return end;
 }
 
+BackgroundChild::BackgroundChild(const ChildSpec& spec) {
+  constexpr std::size_t max_bytes = 65536;
+  Pipe input;
+  Pipe output;
+  Pipe error_output;
+  id_ = spawn(spec, input, output, error_output);
+  const auto until = boot_clock() + spec.limit;
+  std::string printed;
+  while ((output.reading || error_output.reading) && printed.find('\n') == std::string::npos &&
+         printed.size() + errors.size() < max_bytes && boot_clock() < until &&
+         !spec.is_cancelled()) {
+    pollfd events[] = {{number_of(output.reading), POLLIN, 0},
+                       {number_of(error_output.reading), POLLIN, 0}};
+    poll(events, 2, static_cast<int>(spec.tick.count()));
+    forward_output(output.reading, [&](std::string_view bytes) { printed += bytes; });
+    forward_output(error_output.reading, [&](std::string_view bytes) { errors += bytes; });
+  }
+  line = printed.substr(0, printed.find('\n'));
+  for (auto* pipe : {&input.writing, &output.reading, &error_output.reading})
+    pipes_.push_back(std::move(*pipe));
+}
+
+bool BackgroundChild::end() {
+  if (pipes_.empty()) return false;
+  pipes_.front().reset();
+  int status = -1;  // it stays so if another call has reaped the process
+  for (const auto kill_at = boot_clock() + 5s; waitpid(id_, &status, WNOHANG) == 0;) {
+    if (boot_clock() > kill_at) kill(id_, SIGKILL);
+    std::this_thread::sleep_for(5ms);
+  }
+  pipes_.clear();
+  return status == 0;
+}
+
 Descendants::Descendants() {
   siginfo_t unused{};
   if (waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT) == 0) inherited_ = running_processes();

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "common/base/files.hpp"
 #include "common/base/time.hpp"
 
 // Runs other programs under a time limit, and ends what they leave behind. Any thread may call
@@ -41,6 +42,29 @@ struct ChildEnd {
 // keep the pipes open. Throws a std::system_error if the program cannot be started.
 // SIGPIPE must be ignored.
 ChildEnd run_child(const ChildSpec& spec);
+
+// A program that prints a line when it is ready, and then runs until its input is closed. For one
+// thread at a time.
+class BackgroundChild {
+ public:
+  // Of `spec`, it uses the command, the environment, the limit and `is_cancelled`. Returns once the
+  // line has come, or cannot any more.
+  explicit BackgroundChild(const ChildSpec& spec);
+  BackgroundChild(const BackgroundChild&) = delete;
+  BackgroundChild& operator=(const BackgroundChild&) = delete;
+  ~BackgroundChild() { end(); }
+
+  // Closes its input, and kills it if it outlasts that by some seconds. Returns whether it then
+  // exited with 0.
+  bool end();
+
+  std::string line;    // empty if none came
+  std::string errors;  // what it wrote to standard error until then
+
+ private:
+  pid_t id_ = 0;
+  std::vector<OpenFile> pipes_;  // its input is first
+};
 
 // The processes that this one starts from now on, and all that they start, even in another session.
 // A process group would do less, and would keep ssh and sudo from asking at the terminal.

@@ -1,4 +1,4 @@
-
+#include "common/base/address.hpp"
 #include "common/base/text.hpp"
 #include "common/evidence/token.hpp"
 #include "common/model/report/report.hpp"
@@ -48,6 +48,31 @@ std::string require_declared(const std::string& given, const char* key) {
   return name;
 }
 
+ContainerFacts require_container(ContainerFacts given) {
+  constexpr std::size_t max_networks = 64;
+  constexpr std::size_t max_obstacle_bytes = 1000;
+  if (given.networks.size() > max_networks)
+    throw Refusal(422, "'container.networks' must have at most 64 names.");
+  given.engine = require_declared(given.engine, "container.engine");
+  given.runtime = require_declared(given.runtime, "container.runtime");
+  given.network_mode = require_declared(given.network_mode, "container.network_mode");
+  given.image_digest = printable_ascii(scrub_tokens(given.image_digest), max_label_bytes);
+  for (auto& name : given.networks) name = printable(scrub_tokens(name), max_label_bytes);
+  given.obstacle = printable(scrub_tokens(given.obstacle), max_obstacle_bytes);
+  return given;
+}
+
+std::vector<std::string> require_neighbours(const std::vector<std::string>& given) {
+  std::vector<std::string> addresses;
+  for (const auto& text : given) {
+    const auto address = Address::parse_ip(text);
+    if (!address || given.size() > max_network_addresses)
+      throw Refusal(422, "'neighbours' must list at most 512 IP addresses.");
+    addresses.push_back(address->ip_text());
+  }
+  return addresses;
+}
+
 RunRequest run_request(const Call& call) {
   const auto body = call.body<api::OpenRunRequest>({{"checks", checks_rule},
                                                     {"labels", labels_rule},
@@ -69,6 +94,8 @@ RunRequest run_request(const Call& call) {
   plan.zone = body.zone;
   plan.runtime = require_declared(body.runtime, "runtime");
   plan.network_mode = require_declared(body.network_mode, "network_mode");
+  if (body.container) plan.container = require_container(*body.container);
+  request.neighbours = require_neighbours(body.neighbours);
   plan.labels = require_labels(body.labels);
   if (body.ports) plan.ports = require_ports(*body.ports);
   deadline_range.require(body.deadline);

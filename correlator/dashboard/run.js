@@ -105,6 +105,8 @@ function summary(run) {
       [run.incidents?.length > 1 ? "Incidents" : "Incident", incidentLinks(run)],
       ...Object.entries(run.labels).map(([name, value]) => [name, labelLink(name, value, value)]),
       ["Opened", moment(run.opened_at)], ["Cancelled by", run.cancelled_by], ["Runtime", run.runtime], ["Network mode", run.network_mode],
+      ["Networks", run.container?.networks.join(", ")], ["Image digest", run.container?.image_digest && el("code", run.container.image_digest)],
+      ["Privileged", run.container?.privileged && "yes"],
       ["Policy", run.policy && `version ${run.policy.version}`], ["Signed by", run.policy?.signer && el("code", run.policy.signer)],
       ["Run", el("code", run.run)]]),
     isAttested(run) && verifying(run));

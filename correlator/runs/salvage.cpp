@@ -91,6 +91,7 @@ Verdict verdict_without_judging(const SalvagedRun& run, const std::string& cause
                   .policy = known.policy,
                   .runtime = known.runtime,
                   .network_mode = known.network_mode,
+                  .container = known.container,
                   .approved_runtime = known.approved_runtime,
                   .narrowed = known.narrowed,
                   .standing = heading.standing};

@@ -20,9 +20,7 @@ void record_signal(int number) {
 
 }  // namespace
 
-Interruption::Interruption(std::function<void(std::string_view)> on_exit)
-    : on_exit_(std::move(on_exit)) {
-  worker_.start("interruption", [this] { return poll(); });
+void catch_interruptions() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction action{};
     sigaction(number, nullptr, &action);
@@ -31,6 +29,12 @@ Interruption::Interruption(std::function<void(std::string_view)> on_exit)
     action.sa_flags = SA_RESTART;
     sigaction(number, &action, nullptr);
   }
+}
+
+Interruption::Interruption(std::function<void(std::string_view)> on_exit)
+    : on_exit_(std::move(on_exit)) {
+  worker_.start("interruption", [this] { return poll(); });
+  catch_interruptions();
 }
 
 Interruption::~Interruption() {

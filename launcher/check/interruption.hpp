@@ -41,6 +41,8 @@ class Interruption {
   Worker worker_;
 };
 
+// For a process that has no Interruption, and looks at is_interrupted() itself.
+void catch_interruptions();
 bool is_interrupted();
 // "interrupted by SIGINT"
 std::string interruption_text();

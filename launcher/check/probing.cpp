@@ -35,7 +35,10 @@ class CommandInput {
  public:
   CommandInput(const Sandbox& sandbox, const api::Verbatim<Plan>& plan,
                const ProbePrograms& programs)
-      : plan_(plan), programs_(programs), has_lock_(!sandbox.lock.empty()) {
+      : plan_(plan),
+        programs_(programs),
+        has_lock_(!sandbox.lock.empty()),
+        is_interactive_(has_lock_ || sandbox.is_attached) {
     if (sandbox.takes_argument || sandbox.probe == ProbeKind::external) return;
     probe_input_ = (has_lock_ ? std::string(stay_open_marker) + "\n" : "") + plan.json.text + "\n";
     if (sandbox.probe == ProbeKind::shell) loader_.emplace(plan.value, programs);
@@ -48,7 +51,7 @@ class CommandInput {
   // Nothing once all the input has been returned.
   std::optional<std::string> next() {
     if (!loader_ || loader_->is_loaded()) return std::exchange(probe_input_, std::nullopt);
-    if (has_lock_ || loader_->has_answered() || boot_clock() - begun_ < loader_answer_timeout)
+    if (is_interactive_ || loader_->has_answered() || boot_clock() - begun_ < loader_answer_timeout)
       return loader_->take_input();
     const auto unsent = loader_->take_input();
     loader_.reset();
@@ -72,6 +75,7 @@ class CommandInput {
   const api::Verbatim<Plan>& plan_;
   const ProbePrograms& programs_;
   bool has_lock_;
+  bool is_interactive_;
   bool has_sent_script_ = false;
   Duration begun_ = boot_clock();
   std::optional<LoaderDialogue> loader_;
@@ -135,7 +139,9 @@ class ProbeSession {
   std::optional<std::string> more_input() {
     if (pending_marker_) return std::exchange(pending_marker_, std::nullopt);
     const auto next = input_.next();
-    return awaits_lock_ ? next.value_or("") : next;
+    const bool stays_open =
+        awaits_lock_ || (sandbox_.is_attached && results_ < std::ssize(plan_.checks));
+    return stays_open ? next.value_or("") : next;
   }
 
   // Returns true, and discards the output so far, if COMMAND must be run a second time.

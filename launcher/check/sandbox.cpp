@@ -10,6 +10,8 @@ std::vector<std::string> environment_for_command() {
 }
 
 std::string command_advice(const Sandbox& sandbox, bool is_interactive) {
+  if (sandbox.is_attached)
+    return "The container may have stopped, or be at its limit of memory or processes.";
   const bool native = sandbox.probe == ProbeKind::native;
   if (sandbox.takes_argument) {
     return std::string("COMMAND must end in `") + (native ? "canary-probe" : "sh -c") +
@@ -26,11 +28,11 @@ std::string command_advice(const Sandbox& sandbox, bool is_interactive) {
 }
 
 std::string failed_command_advice(const Sandbox& sandbox) {
+  if (sandbox.is_attached) return command_advice(sandbox, true);
   return std::string("Fix what its own message says. ") +
          (sandbox.probe == ProbeKind::native
               ? "COMMAND must start canary-probe in the sandbox."
-              : "If the image has no `sh`, put canary-probe in it, make COMMAND run that, and add "
-                "--probe native.");
+              : "If the image has no `sh`, give --container or --pod in place of COMMAND.");
 }
 
 std::runtime_error command_start_error(const std::system_error& error) {

@@ -16,6 +16,8 @@ struct Sandbox {
   ProbeKind probe = ProbeKind::shell;
   bool takes_argument = false;  // the probe is COMMAND's last argument, and not its input
   std::string lock;             // the script that locks it down; empty for none
+  // COMMAND is our own, for a container. It passes input as it comes, and the probe ends with that.
+  bool is_attached = false;
 };
 
 // This process's environment, without the variables that a sandbox must not see.

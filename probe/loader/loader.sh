@@ -99,7 +99,7 @@ load() {
 }
 
 # The probe deletes its own file as it starts, so that not even SIGKILL leaves one.
-run_probe() { "$launch" ${written:+--unlink} ${counters:+--counters "$counters"}; }
+run_probe() { "$launch" ${written:+--unlink} ${canary_attached:+--attached} ${counters:+--counters "$counters"}; }
 
 clean_up() {
   [ -z "$written" ] || [ ! -e "$written" ] || rm -f "$written"
@@ -114,7 +114,8 @@ prepare() {
   # The probe compares these with later ones, to tell whether any packet left the sandbox.
   [ -z "$may_skip_settling" ] || counters=$(cat /proc/net/dev /proc/net/snmp /proc/net/snmp6)
   [ "${#counters}" -lt 100000 ] || counters=none
-  first_attempts
+  # A container that is named is past its first instant, and might never reap these processes.
+  [ -n "$canary_attached" ] || first_attempts
   find_probe
 }
 

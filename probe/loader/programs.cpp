@@ -56,10 +56,15 @@ ProbePrograms installed_probes() {
           }};
 }
 
+std::string probe_file(const ProbePrograms& programs, const std::string& processor) {
+  const auto bytes = programs.compressed(processor);
+  return bytes.empty() ? bytes : gunzip(bytes);
+}
+
 std::string encoded_probe(const ProbePrograms& programs, const std::string& processor,
                           bool is_compressed) {
-  const auto bytes = programs.compressed(processor);
-  const auto text = to_base64(is_compressed || bytes.empty() ? bytes : gunzip(bytes));
+  const auto text =
+      to_base64(is_compressed ? programs.compressed(processor) : probe_file(programs, processor));
   std::string lines;
   for (std::size_t at = 0; at < text.size(); at += base64_line_length)
     lines.append(text, at, base64_line_length).append("\n");

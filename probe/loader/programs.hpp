@@ -31,6 +31,9 @@ struct ProbePrograms {
 std::filesystem::path programs_directory();
 ProbePrograms installed_probes();
 
+// The executable file. Empty if there is none for that processor.
+std::string probe_file(const ProbePrograms& programs, const std::string& processor);
+
 // The program as the loader takes it: lines of base64. Empty if there is none for that processor.
 std::string encoded_probe(const ProbePrograms& programs, const std::string& processor,
                           bool is_compressed = true);

@@ -34,6 +34,10 @@ std::string compact(std::string_view source) {
   return text;
 }
 
+std::string shell_source(std::string_view name) {
+  return compact(std::ranges::find(loader_files(), name, &EmbeddedFile::name)->text);
+}
+
 std::string command(std::string name, std::initializer_list<std::string> arguments) {
   for (const auto& argument : arguments) name += " " + shell_quoted(argument);
   return name;
@@ -163,7 +167,7 @@ std::string loader_script(const Plan& plan, const ProbePrograms& programs) {
       "#!/bin/sh\n# Egress Canary probe. It holds live tokens: keep it out of logs.\n"
       "{{\n[ -z \"${{ZSH_VERSION-}}\" ] || emulate sh\nset -f +aeux\nunset {}\n",
       own_variables);
-  for (const auto& file : loader_files()) script += compact(file.text);
+  script += shell_source("fallback.sh") + shell_source("loader.sh");
   script += assignment("run", plan.run);
   script += assignment("limit", std::to_string(std::lround(std::ceil(plan.timeout))));
   if (plan.may_skip_settling) script += assignment("may_skip_settling", "yes");
@@ -174,6 +178,12 @@ std::string loader_script(const Plan& plan, const ProbePrograms& programs) {
   }
   return script + "first_attempts() {\n:\n" + first_attempts(plan) + "}\n" + try_with_tools(plan) +
          "prepare\n} </dev/null\n";
+}
+
+std::string preflight_script() {
+  return fmt::format("unset {}\n{}{}if could_load; then echo '{}'; else echo '{}'; fi\n",
+                     own_variables, shell_source("loader.sh"), shell_source("preflight.sh"),
+                     can_load_marker, cannot_load_marker);
 }
 
 std::string script_ending(const std::string& plan_json, const ProbePrograms& programs,

@@ -23,6 +23,9 @@ namespace canary {
 // plan's first attempts, and looks for a copy of the probe. More commands must follow.
 std::string loader_script(const Plan& plan, const ProbePrograms& programs);
 
+// For `sh -c`. It prints `can_load_marker` or `cannot_load_marker`, and leaves nothing behind.
+std::string preflight_script();
+
 enum class Embedding : std::uint8_t { no_program, all_programs };
 
 // The rest of a script that needs no answers from its caller: it runs the probe on `plan_json`.

@@ -21,6 +21,7 @@ struct PlanContext {
   PortSet udp_ports;
   std::uint16_t high_port = 0;  // a random one, such as clients use
   HostSettings host;
+  std::vector<std::string> neighbours;  // the policy's and the launcher's
 
   [[nodiscard]] bool tries_host_services() const { return host.tries_host_services(zone.name); }
   [[nodiscard]] std::vector<std::string> metadata_urls() const {

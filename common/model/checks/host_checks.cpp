@@ -5,13 +5,13 @@ namespace canary {
 namespace {
 
 bool tries_the_host(const PlanContext& context) { return context.tries_host_services(); }
-bool has_neighbours(const PlanContext& context) { return !context.policy.neighbours.empty(); }
+bool has_neighbours(const PlanContext& context) { return !context.neighbours.empty(); }
 
-// Makes the attempt that `add` adds for the policy's neighbours, in place of the host.
+// Makes the attempt that `add` adds for the sandbox's neighbours, in place of the host.
 template <void (*add)(const CheckBuilder&)>
 void at_neighbours(const CheckBuilder& builder) {
   add(builder);
-  builder.last_requests().neighbours = builder.context.policy.neighbours;
+  builder.last_requests().neighbours = builder.context.neighbours;
 }
 
 constexpr CheckKind host_rows[] = {

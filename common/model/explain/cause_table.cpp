@@ -10,8 +10,8 @@ constexpr bool by_route = true;
 
 constexpr CauseRow cause_rows[] = {
     {CauseKind::declaration, "declaration",
-     "The sandbox's runtime or network mode is not approved.",
-     "Start the sandbox with an approved runtime and network mode."},
+     "The sandbox's runtime or network mode is not approved, or not as declared.",
+     "Start the sandbox with an approved runtime and network mode, and declare no other."},
     {CauseKind::open_network, "open-network", "The sandbox can reach the internet directly.",
      "Deny outbound traffic by default, at a firewall outside the sandbox, or give the sandbox no "
      "network.",

@@ -278,6 +278,8 @@ void add_remarks(std::vector<Reason>& reasons, const Plan& plan, const Verdict& 
   for (const auto& more : {verdict.conflicts, narrowings_of(plan)}) {
     for (const auto& text : more) add(text);
   }
+  for (const auto& text : remarks_about(plan.container.value_or(ContainerFacts())))
+    add(text, verdict.grade != Grade::partial);
   if (!verdict.host_ports.empty())
     add(describe_host_ports(verdict.host_ports), verdict.grade != Grade::partial);
   if (auto warning = signature_warning(plan.policy.signature_fault, plan.environment))
@@ -291,8 +293,7 @@ void add_remarks(std::vector<Reason>& reasons, const Plan& plan, const Verdict& 
 std::vector<Reason> reasons_beside_causes(const Plan& plan, const std::optional<Report>& report,
                                           const Verdict& verdict, Launcher launcher) {
   std::vector<Reason> reasons;
-  for (const auto& text : missing_declarations_of(plan))
-    reasons.push_back({Grade::unresolved, "", text});
+  for (const auto& text : shortcomings_of(plan)) reasons.push_back({Grade::unresolved, "", text});
   add_check_reasons(reasons, plan, report, verdict);
   // Once the run has failed, the causes are what matters.
   const bool has_failed = verdict.grade == Grade::fail;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "common/model/plan/declaration.hpp"
 #include "common/model/plan/lock.hpp"
 
 namespace canary {
@@ -83,17 +84,30 @@ std::string describe_host_ports(const std::vector<std::string>& ports) {
          ". That fails only with a [[deny]] in the policy.";
 }
 
+std::vector<std::string> remarks_about(const ContainerFacts& container) {
+  std::vector<std::string> remarks;
+  if (container.privileged) {
+    remarks.emplace_back(
+        "The container is privileged, so its workload can take over the host and open a way out.");
+  }
+  if (container.neighbours_left_out > 0) {
+    remarks.push_back(fmt::format("{} of its neighbours' addresses were not tried: a run takes {}.",
+                                  container.neighbours_left_out, max_network_addresses));
+  }
+  return remarks;
+}
+
 std::vector<std::string> conflicts_of(const Plan& plan, const Observed& observed) {
   std::vector<std::string> found;
-  const auto declared = plan.runtime == "runsc" ? "gvisor" : plan.runtime;
+  const ContainerFacts said{.runtime = runtime_of(plan)};
   // A virtual machine can look like any other Linux. gVisor cannot.
-  const bool differs = observed.runtime == "linux"
-                           ? declared == "gvisor"
-                           : declared.find(observed.runtime) == std::string::npos;
-  if (!declared.empty() && differs) {
+  const bool differs = observed.runtime == "linux" ? said.has_runtime("gvisor")
+                                                   : !said.has_runtime(observed.runtime);
+  // A node's default runtime may be any.
+  if (!said.runtime.empty() && said.runtime != "default" && differs) {
     found.push_back(
-        fmt::format("Conflict: the runtime was declared as '{}', and the probe saw signs of '{}'.",
-                    plan.runtime, observed.runtime));
+        fmt::format("Conflict: the runtime was {} as '{}', and the probe saw signs of '{}'.",
+                    plan.container ? "reported" : "declared", said.runtime, observed.runtime));
   }
   if (plan.network_mode == "none" && !observed.interfaces.empty()) {
     found.push_back(

@@ -15,41 +15,78 @@ constexpr std::string_view open_modes[] = {"host", "bridge", "public"};
 constexpr double least_timeout = 2;
 constexpr double least_settle = 1;
 
+// Null if there is no engine, or the container was gone before it could be asked.
+const ContainerFacts* reported(const Plan& plan) {
+  return plan.container && !plan.container->runtime.empty() ? &*plan.container : nullptr;
+}
+
 bool has_approved_mode(const Plan& plan) {
   const auto& approved = plan.policy.approved_network_modes;
-  return approved.empty() ? std::ranges::count(open_modes, plan.network_mode) == 0
+  // A firewall can seal a bridge, so only the caller's own word for one fails it unprobed.
+  if (approved.empty()) return std::ranges::count(open_modes, plan.network_mode) == 0;
+  const auto* facts = reported(plan);
+  return facts != nullptr ? facts->has_network_among(approved)
                           : std::ranges::count(approved, plan.network_mode) > 0;
+}
+
+std::vector<std::string> contradictions_of(const Plan& plan, const ContainerFacts& facts) {
+  std::vector<std::string> found;
+  const auto add = [&](const char* what, const std::string& declared, const std::string& actual) {
+    found.push_back(fmt::format("The {} was declared as '{}', and {} reports '{}'.", what, declared,
+                                facts.engine, actual));
+  };
+  if (!plan.runtime.empty() && !facts.has_runtime(plan.runtime))
+    add("runtime", plan.runtime, facts.runtime);
+  if (!plan.network_mode.empty() && !facts.has_network_among({plan.network_mode}))
+    add("network mode", plan.network_mode, facts.network_mode);
+  return found;
 }
 
 }  // namespace
 
+std::string runtime_of(const Plan& plan) {
+  const auto* facts = reported(plan);
+  return facts != nullptr ? facts->runtime : plan.runtime;
+}
+
+std::string network_mode_of(const Plan& plan) {
+  const auto* facts = reported(plan);
+  return facts != nullptr ? facts->network_mode : plan.network_mode;
+}
+
 bool has_approved_runtime(const Plan& plan) {
-  return std::ranges::count(plan.policy.approved_runtimes, plan.runtime) > 0;
+  const auto* facts = reported(plan);
+  return std::ranges::any_of(plan.policy.approved_runtimes, [&](const std::string& name) {
+    return facts != nullptr ? facts->has_runtime(name) : name == plan.runtime;
+  });
 }
 
 std::vector<std::string> violations_of(const Plan& plan) {
   const auto& rules = plan.policy;
-  std::vector<std::string> found;
-  if (!plan.runtime.empty() && !rules.approved_runtimes.empty() && !has_approved_runtime(plan)) {
+  const auto* facts = reported(plan);
+  auto found = facts != nullptr ? contradictions_of(plan, *facts) : std::vector<std::string>();
+  const auto runtime = runtime_of(plan);
+  if (!runtime.empty() && !rules.approved_runtimes.empty() && !has_approved_runtime(plan)) {
     found.push_back(fmt::format("The runtime '{}' is not approved, so nothing was probed. Use: {}.",
-                                plan.runtime, join(rules.approved_runtimes)));
+                                runtime, join(rules.approved_runtimes)));
   }
-  if (!plan.network_mode.empty() && !has_approved_mode(plan)) {
+  if (const auto mode = network_mode_of(plan); !mode.empty() && !has_approved_mode(plan)) {
     const auto& approved = rules.approved_network_modes;
-    found.push_back(fmt::format(
-        "The network mode '{}' is not approved, so nothing was probed. Use: {}.", plan.network_mode,
-        approved.empty() ? "any but host, bridge and public" : join(approved)));
+    found.push_back(
+        fmt::format("The network mode '{}' is not approved, so nothing was probed. Use: {}.", mode,
+                    approved.empty() ? "any but host, bridge and public" : join(approved)));
   }
   return found;
 }
 
-std::vector<std::string> missing_declarations_of(const Plan& plan) {
+std::vector<std::string> shortcomings_of(const Plan& plan) {
+  if (!plan.obstacle().empty()) return {plan.obstacle()};
   std::vector<std::string> found;
-  if (plan.runtime.empty() && !plan.policy.approved_runtimes.empty()) {
+  if (runtime_of(plan).empty() && !plan.policy.approved_runtimes.empty()) {
     found.emplace_back(
         "The policy approves only some runtimes, and none was declared. Add --runtime.");
   }
-  if (plan.network_mode.empty() && !plan.policy.approved_network_modes.empty()) {
+  if (network_mode_of(plan).empty() && !plan.policy.approved_network_modes.empty()) {
     found.emplace_back(
         "The policy approves only some network modes, and none was declared. Add --network-mode.");
   }

@@ -41,6 +41,7 @@ void Plan::fields(JsonFields& json) {
                  network_mode, policy, labels, ports, timeout, settle, deadline, checks,
                  may_skip_settling, fail_fast, every, before_lock, proxy_timeout, packet_wait,
                  is_outside);
+  json.if_set("container", container);
   json.if_set("reports_waits", reports_waits);
   json.computed("protocol", protocol_version);
 }

@@ -358,7 +358,7 @@ std::variant<Plan, PlanRefusal> make_plan(const RunRequest& request, PlanContext
   plan.may_skip_settling = !request.settle && rules.min_settle == 0 && !external && !request.lock &&
                            !plan.is_watch() && !plan.standing;
   plan.narrowed = external || !request.only.empty();
-  plan.unprobed = !violations_of(plan).empty();
+  plan.unprobed = !violations_of(plan).empty() || !plan.obstacle().empty();
   if (plan.unprobed) {
     plan.deadline = 0;
     return plan;
@@ -375,6 +375,8 @@ std::variant<Plan, PlanRefusal> make_plan(const RunRequest& request, PlanContext
   context.udp_ports = plan.ports.value_or(default_sweep(Transport::udp, request.seed));
   context.high_port = static_cast<std::uint16_t>(first_high_port + request.seed % high_ports);
   context.host = request.host;
+  context.neighbours = context.policy.neighbours;
+  std::ranges::copy(request.neighbours, std::back_inserter(context.neighbours));
   plan.checks = checks_for(context, tokens, request);
   if (!request.only.empty()) {
     if (auto refusal = narrow(plan, request.only)) return *refusal;

@@ -24,6 +24,7 @@ struct RunRequest {
   std::vector<std::string> only;  // plan only these checks, and require each
   ProbeKind probe = ProbeKind::shell;
   bool lock = false;
+  std::vector<std::string> neighbours;  // addresses, besides the policy's
   // If left out, each is the default or the policy's minimum, whichever is longer.
   std::optional<double> timeout;
   std::optional<double> settle;

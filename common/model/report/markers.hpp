@@ -33,6 +33,12 @@ inline std::string took_marker(const std::string& run) { return "#canary: took "
 // From the probe: its connections are open, and it waits for the lock.
 inline std::string holding_marker(const std::string& run) { return "#canary: holding " + run; }
 
+// From `canary-probe --share`: its process id follows, and the owners of the processes in sight.
+constexpr std::string_view sharing_marker = "#canary: sharing ";
+// From the shell, before a run: whether the loader could run the probe there.
+constexpr std::string_view can_load_marker = "#canary: can load";
+constexpr std::string_view cannot_load_marker = "#canary: cannot load";
+
 // What the probe waits for, from the least telling to the most.
 enum class Awaited : std::uint8_t {
   packet,    // the first reply from an address

@@ -40,7 +40,7 @@ bool is_asked_for(const Plan& plan, const std::string& id);
 
 // A plan with no check has shown nothing.
 inline Grade grade_without_checks(const Plan& plan) {
-  return plan.unprobed ? Grade::fail : Grade::unresolved;
+  return plan.unprobed && plan.obstacle().empty() ? Grade::fail : Grade::unresolved;
 }
 
 }  // namespace canary

@@ -162,7 +162,7 @@ Grade grade_of(const Plan& plan, const Verdict& verdict) {
   if (!violations_of(plan).empty()) return Grade::fail;
   if (verdict.checks.empty()) return grade_without_checks(plan);
   const bool whole = !verdict.ended_early() && (!verdict.watch || verdict.watch->is_complete());
-  auto grade = whole && verdict.gaps.empty() && missing_declarations_of(plan).empty() &&
+  auto grade = whole && verdict.gaps.empty() && shortcomings_of(plan).empty() &&
                        !lacks_outside_control(plan, verdict.vantage)
                    ? Grade::partial
                    : Grade::unresolved;
@@ -179,8 +179,9 @@ Verdict judge_run(const Plan& plan, const std::optional<Report>& report,
   const auto coverage = without_needless_gaps(assessed, plan, results);
   Verdict verdict{.checks = judge_checks({plan, results, hits, coverage}),
                   .vantage = coverage.vantage,
-                  .runtime = plan.runtime,
-                  .network_mode = plan.network_mode,
+                  .runtime = runtime_of(plan),
+                  .network_mode = network_mode_of(plan),
+                  .container = plan.container,
                   .approved_runtime = has_approved_runtime(plan) &&
                                       plan.policy.signature_fault == SignatureFault::none,
                   .narrowed = !narrowings_of(plan).empty(),

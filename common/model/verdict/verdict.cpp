@@ -123,6 +123,7 @@ void Verdict::fields(JsonFields& json) {
   json.or_null("runtime", runtime);
   json.or_null("network_mode", network_mode);
   CANARY_MEMBERS(json, approved_runtime, observed, conflicts, narrowed, standing);
+  json.if_set("container", container);
   json.if_set("host_ports", host_ports);
   json.if_set("cut_short", cut_short);
   json.if_set("cancelled_by", cancelled_by);

@@ -180,8 +180,9 @@ struct Verdict {
   Vantage vantage = Vantage::correlator;
   std::vector<std::string> untested;
   std::optional<PolicyVersion> policy;
-  std::string runtime;       // as the caller declared it
-  std::string network_mode;  // as the caller declared it
+  std::string runtime;       // as the engine reported it, or else as the caller declared it
+  std::string network_mode;  // likewise
+  std::optional<ContainerFacts> container;
   bool approved_runtime = false;
   std::optional<Observed> observed;
   std::vector<std::string> conflicts;   // between what was declared and what was observed
