@@ -19,8 +19,8 @@ VOLUME /var/lib/canary
 ENTRYPOINT ["canary"]
 CMD ["serve", "--config", "/etc/canary/canary.toml"]
 
-# A pod with no shell needs kubectl 1.31, and Debian 12 has 1.20. Debian 13's clients need only libc,
-# and run with Debian 12's.
+# A pod with no shell needs kubectl 1.31, and Debian 12 has 1.20. Debian 13's clients need only
+# libc, and run with Debian 12's.
 FROM debian:13-slim AS clients
 RUN apt-get update && apt-get install -y --no-install-recommends docker-cli kubectl
 
