@@ -9,6 +9,7 @@ import os
 import platform
 import tarfile
 from contextlib import contextmanager
+from subprocess import TimeoutExpired
 
 from .images import OFFERED_PROBE
 from .kubernetes_control_plane import API_ADDRESS, PROGRAMS, ControlPlane
@@ -77,6 +78,13 @@ class Kubernetes:
         return self.network.server.environment | {"PATH": path, "KUBECONFIG": str(self.kubeconfig)}
 
     # Nodes
+
+    def add_node(self, name, address):
+        """Makes one of the network's other hosts a node, with routes between the nodes' pods."""
+        node = self.start_node(getattr(self.network, name), name, address)
+        self.network.router.ip(*(f"route replace {x.pods} via {x.address}" for x in self.nodes))
+        self.join(node)
+        return node
 
     def start_node(self, host, name, address):
         node = Node(self.control_plane, host, name, address, len(self.nodes))
@@ -177,7 +185,7 @@ class Kubernetes:
         """Adds the namespace's pods, events and logs to a failure."""
         try:
             yield
-        except AssertionError as failure:
+        except (AssertionError, TimeoutExpired) as failure:
             logs = "logs", "--selector=!none", "--prefix", "--tail=30", "--ignore-errors"
             for words in (("get", "pods,events"), logs):
                 shown = self.kubectl(*words, "--namespace", namespace, check=False)

@@ -1,7 +1,6 @@
 """What is installed, and as much of deploy/ as runs with no systemd, Docker or Kubernetes."""
 
 import re
-import shlex
 import shutil
 
 import pytest
@@ -9,7 +8,6 @@ import yaml
 
 from harness.certificates import write_pair
 from harness.deployed import DEPLOY, Configured
-from harness.manual import run_example
 from harness.network import ADDRESS, ELSEWHERE, Network
 from harness.handlers import forwarding_proxy
 from harness.postgres import Postgres
@@ -64,19 +62,8 @@ def documents(name):
     }
 
 
-def publish(network, ports):
-    """As kube-proxy does, for what comes from outside and for what pods send."""
-    rules = [
-        f"ip daddr {ADDRESS} {port.get('protocol', 'TCP').lower()} dport {port['port']} "
-        f"dnat ip to {ADDRESS}:{port['targetPort']}"
-        for port in ports
-    ]
-    for hook in ("prerouting", "output"):
-        network.listener.filter(f"at_{hook}", *rules, hook=hook, kind="nat", priority=-100)
-
-
 @pytest.mark.quick
-def test_the_manifests_configurations_and_ports_fit_each_other(world):
+def test_the_manifests_configurations_fit_each_other(world):
     network = Network(world)
     pair = write_pair(world, "api", address="127.0.0.1")
     shutil.copy(pair["certificate"], world.path / "ca.pem")
@@ -90,15 +77,13 @@ def test_the_manifests_configurations_and_ports_fit_each_other(world):
     correlator.ca_file = pair["certificate"]
     correlator.start("healthz", CANARY_DATABASE_URL=Postgres(world).url)
 
-    manifest = documents("listener.yaml")
-    publish(network, manifest["Service"]["spec"]["ports"])
     text = (
-        manifest["Secret"]["stringData"]["canary.toml"]
-        .replace("canary-correlator", "127.0.0.1")
-        .replace("0.0.0.0:8470", "0.0.0.0:8471")
+        documents("listener.yaml")["Secret"]["stringData"]["canary.toml"]
+        .replace("127.0.0.1:8470", "127.0.0.1:8471")
+        .replace("canary-correlator.canary.svc", "127.0.0.1")
     )
     text = text.replace("from `canary node add a`", correlator.json("node", "add", "a")["key"])
-    text = text.replace('addresses = ["', 'allow_private = true, addresses = ["')
+    text = text.replace('addresses = ["', 'allow_private = true\naddresses = ["')
     Configured(world, "a", text, "http://127.0.0.1:8471").start()
     policy = (DEPLOY / "kubernetes/policy.toml").read_text()
     environment = correlator.wait_until().add_environment(policy)
@@ -111,12 +96,3 @@ def test_the_manifests_configurations_and_ports_fit_each_other(world):
     plan = correlator.open("dns")
     dig(plan.check("dns")["host"], server=ADDRESS)
     correlator.finish(plan).expect("FAIL")
-
-
-def test_the_cron_jobs_command_gives_a_verdict(own_server):
-    job = documents("sandbox.yaml")["CronJob"]["spec"]["jobTemplate"]["spec"]["template"]["spec"]
-    own_server.world.write("kubectl", "#!/bin/sh\nexec unshare --net sh\n", 0o755)
-    own_server.cli("env", "add", "agents")
-    command = shlex.join(job["containers"][0]["command"])
-    result = run_example(own_server, command, own_server.world.path)
-    assert result.returncode == 0 and result.stdout.startswith("PARTIAL"), result.stderr
