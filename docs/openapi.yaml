@@ -1302,6 +1302,7 @@ components:
         unprobed: {type: boolean}
         runtime: {type: string}
         network_mode: {type: string}
+        container: {$ref: "#/components/schemas/Container"}
         policy: {$ref: "#/components/schemas/PolicyRules"}
         ports: {oneOf: [{$ref: "#/components/schemas/Ports"}, {type: "null"}]}
         labels: {type: object, additionalProperties: {type: string}}
@@ -1316,6 +1317,20 @@ components:
         fail_fast: {type: boolean}
         every: {type: number, description: Zero unless it is a watch}
         before_lock: {type: array, items: {$ref: "#/components/schemas/PlanCheck"}}
+    Container:
+      type: object
+      description: >-
+        What the engine reports of the run's container. Its runtime and mode are the verdict's, and are
+        held against the policy's lists and the declared ones.
+      properties:
+        engine: {type: string, description: "docker, podman or kubernetes"}
+        runtime: {type: string}
+        network_mode: {type: string}
+        networks: {type: array, maxItems: 64, items: {type: string}}
+        image_digest: {type: string}
+        privileged: {type: boolean}
+        neighbours_left_out: {type: integer, description: Addresses beyond the 512 that a run tries}
+        obstacle: {type: string, description: "Why no probe can run there. The run then has no checks, and is at best UNRESOLVED"}
     RunRequest:
       type: object
       required: [environment]
@@ -1329,6 +1344,8 @@ components:
         labels: {type: object, additionalProperties: {type: string}}
         runtime: {type: string}
         network_mode: {type: string}
+        container: {$ref: "#/components/schemas/Container"}
+        neighbours: {type: array, maxItems: 512, items: {type: string}, description: "IP addresses to try, besides the policy's"}
         probe: {enum: [sh, native, external]}
         ports: {type: [string, integer, array], description: "22,8000-8100, all or none"}
         fail_fast: {type: boolean, description: The verdict comes at the first leak}
@@ -1467,6 +1484,7 @@ components:
         policy: {$ref: "#/components/schemas/PolicyVersion"}
         runtime: {type: [string, "null"]}
         network_mode: {type: [string, "null"]}
+        container: {$ref: "#/components/schemas/Container"}
         approved_runtime: {type: boolean}
         observed:
           type: [object, "null"]
@@ -1563,9 +1581,9 @@ components:
         tried; the last only if the run had the built-in check. A path is in `untested_paths` instead if a check that it needs has no result and no other check
         found it open. Tolerated DNS and waived leaks are `reachable`. Any other cause of a FAIL is
         named in the first entry's `detail`, or with no entry in `verdict_ceiling_reason`. That member
-        also names a signed policy's key and serial, and a watch's span, rounds and longest pause. An
-        undeclared runtime or mode is `unknown`. `approved_runtime` is true only if the policy lists
-        the declared runtime.
+        also names a signed policy's key and serial, and a watch's span, rounds and longest pause. A
+        runtime or mode that was neither reported nor declared is `unknown`. `approved_runtime` is true
+        only if the policy lists the runtime.
       required: [deployment_id, sandbox_runtime, network_mode, approved_runtime, bypass_probes,
         untested_paths, verdict, verdict_ceiling_reason]
       properties:

@@ -22,7 +22,7 @@ export function some(names, leftOut, most = names.length) {
 
 export function originOf(one) {
   const kind = ["sandboxes", "boxes"].find((list) => one[list].length > 0) ?? "addresses";
-  return some(one[kind], one[`${kind}_left_out`], 3);
+  return some(one[kind], one[`${kind}_left_out`], kind === "sandboxes" ? 8 : 3);
 }
 
 export function incidentTable(list, withEnvironment) {

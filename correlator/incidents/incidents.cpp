@@ -156,7 +156,7 @@ void Incidents::join(const Plan& plan, const Verdict& verdict, const std::vector
   }
   if (!leaks.empty()) transaction_.run("add_leak_sources", {plan.run, to_json(leaks)});
   if (const auto name = sandbox_of(plan, verdict); !name.empty())
-    transaction_.run("add_sandbox", {to_json(ids), name, !sandbox_of(plan).empty()});
+    transaction_.run("add_sandbox", {to_json(ids), name, !sandbox_of(plan).empty(), plan.run});
 }
 
 void Incidents::lock() {

@@ -8,6 +8,7 @@ within() { if have timeout; then timeout "$@"; else shift && "$@"; fi; }
 # send udp ADDRESS PORT FORMAT NAME, or send tcp ADDRESS PORT FORMAT URL PLAIN_URL. Only the listener
 # can tell whether it arrived.
 send() {
+  exec 6>&- # it runs in the background, and must not hold COMMAND's output open
   case $2 in *:*) peer=[$2]:$3 ;; *) peer=$2:$3 ;; esac
   if [ "$1" = tcp ] && have curl; then
     within 2 curl -q -sk -g -m 2 --noproxy '*' --connect-to "::$peer" "$5"

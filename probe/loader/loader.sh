@@ -99,7 +99,7 @@ load() {
 }
 
 # The probe deletes its own file as it starts, so that not even SIGKILL leaves one.
-run_probe() { "$launch" ${written:+--unlink} ${canary_attached:+--attached} ${counters:+--counters "$counters"}; }
+run_probe() { "$launch" ${written:+--unlink} ${canary_attached:+--attached} ${counters:+--counters "$counters"} 6>&-; }
 
 clean_up() {
   [ -z "$written" ] || [ ! -e "$written" ] || rm -f "$written"
@@ -107,7 +107,8 @@ clean_up() {
 }
 
 prepare() {
-  exec 2>/dev/null # a tool's complaint may hold a token
+  command exec 6>&2 # containerd closes the input as soon as either output is closed
+  exec 2>/dev/null  # a tool's complaint may hold a token
   cause=resources detail='the loader was cut short' own_path=$PATH PATH=$PATH:/usr/bin:/bin
   trap clean_up EXIT
   trap 'exit 1' HUP INT TERM

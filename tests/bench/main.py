@@ -19,6 +19,8 @@ BENCHMARKS = {
     "host": "host_checks",
     "waiting": "waiting",
     "waiting_fifty": "waiting",
+    "scan": "scanning",
+    "scan_memory": "scanning",
     "flood": "dns_floods",
     "hellos": "tcp_floods",
     "silent": "tcp_floods",

@@ -14,16 +14,23 @@ SELECT coalesce(json_agg(known ORDER BY id DESC), '[]') FROM (
                           UNION SELECT incident FROM incident_runs WHERE run = $1))) known;
 
 -- name: leave_incidents
--- Takes the run $1 out of the incidents $2, and deletes those that have no other.
+-- Takes the run $1 out of the incidents $2, with its sandbox unless another run names that, and deletes
+-- those that have no other.
 WITH departed AS (
-    DELETE FROM incident_runs WHERE run = $1 AND incident::text = ANY (texts($2)) RETURNING incident),
-deleted AS (DELETE FROM incidents WHERE id IN (TABLE departed) AND runs = 1)
+    DELETE FROM incident_runs WHERE run = $1 AND incident::text = ANY (texts($2)) RETURNING incident, sandbox),
+unnamed AS (
+    DELETE FROM incident_places place USING departed
+    WHERE place.incident = departed.incident AND kind IN ('sandbox', 'host') AND name = departed.sandbox
+      AND NOT EXISTS (SELECT FROM incident_runs other
+                      WHERE other.incident = departed.incident AND other.sandbox = name AND run <> $1)
+    RETURNING place.incident),
+deleted AS (DELETE FROM incidents WHERE id IN (SELECT incident FROM departed) AND runs = 1)
 UPDATE incidents
-SET runs = runs - 1, (first_run, last_run) = (
+SET runs = runs - 1, sandboxes = sandboxes - (id IN (TABLE unnamed))::integer, (first_run, last_run) = (
     SELECT CASE WHEN first_run = $1 THEN coalesce(min(run), $1) ELSE first_run END,
            CASE WHEN last_run = $1 THEN coalesce(max(run), $1) ELSE last_run END
     FROM incident_runs WHERE incident = id AND run <> $1)
-WHERE id IN (TABLE departed) AND runs > 1;
+WHERE id IN (SELECT incident FROM departed) AND runs > 1;
 
 -- name: join_incidents
 -- Adds the problems $3 of the run $1 to incidents of the environment $2; see matching.hpp. One that is
@@ -91,8 +98,12 @@ SELECT json_agg(json_build_object('id', id, 'cause', cause, 'runs', runs, 'is_ac
 FROM joined;
 
 -- name: add_sandbox
--- Names the sandbox $2 in the incidents $1. With $3 the name is a label's, and otherwise a host name.
-WITH added AS (
+-- Names the sandbox $2 of the run $4 in the incidents $1. With $3 the name is a label's, and otherwise a
+-- host name.
+WITH noted AS (
+    UPDATE incident_runs SET sandbox = $2
+    WHERE run = $4 AND incident = ANY (texts($1)::bigint[]) AND sandbox IS DISTINCT FROM $2),
+added AS (
     INSERT INTO incident_places
     SELECT id, CASE WHEN $3::boolean THEN 'sandbox' ELSE 'host' END, $2 FROM incidents
     WHERE id = ANY (texts($1)::bigint[]) AND sandboxes < 10000
