@@ -21,7 +21,7 @@ namespace canary {
 namespace {
 
 // A check mostly waits, so many fit on a small machine.
-constexpr long default_scan_jobs = 16;
+constexpr long default_scan_jobs = 30;
 constexpr long max_scan_jobs = 128;
 
 // What a scan is to check.
@@ -114,7 +114,7 @@ struct ScanCommand {
   void declare(Syntax& syntax) {
     options.declare(syntax);
     choice.declare(syntax);
-    syntax.option("--jobs", &jobs, "How many to check at once, up to 128 (16)").positive();
+    syntax.option("--jobs", &jobs, "How many to check at once, up to 128 (30)").positive();
     shown.declare_files(syntax);
     syntax.footer(
         "Example: canary scan --env agents --containers\n"

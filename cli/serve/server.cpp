@@ -267,10 +267,14 @@ void Server::answer_readiness(std::shared_ptr<HttpRequest> request, const Respon
     if (response.status == 200 || may_know_why) return respond(std::move(response));
     respond(problem(503, "The server is not ready.\nIts log and `canary doctor` give the cause."));
   };
-  if (api_) return api_->handle(std::move(request), answer);
-  answer(listener_ && listener_->connected()
-             ? HttpResponse{.body = "{\"status\":\"ready\"}\n"}
-             : problem(503, "The correlator is not taking this node's shipments."));
+  const bool is_shipping = listener_ ? listener_->connected() : api_.has_value();
+  const auto answer_for_node = [is_shipping, answer](HttpResponse response) {
+    answer(response.status != 200 || is_shipping
+               ? std::move(response)
+               : problem(503, "The correlator is not taking this node's shipments."));
+  };
+  if (api_) return api_->handle(std::move(request), answer_for_node);
+  answer_for_node({.body = "{\"status\":\"ready\"}\n"});
 }
 
 }  // namespace canary

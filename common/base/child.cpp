@@ -11,6 +11,7 @@
 #include <map>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
@@ -124,29 +125,24 @@ std::multimap<pid_t, pid_t> process_table() {
   return table;
 }
 
-}  // namespace
-
-ChildEnd run_child(const ChildSpec& spec) {
-  Pipe input;
-  Pipe output;
-  Pipe errors;
-  const pid_t child = spawn(spec, input, output, errors);
+ChildEnd attend(const ChildSpec& spec, pid_t child, OpenFile& input, OpenFile& output,
+                OpenFile& errors) {
   spec.on_start(child);
   const auto until = boot_clock() + spec.limit;
   auto unsent = spec.input;
-  feed(input.writing, unsent, spec);
+  feed(input, unsent, spec);
   ChildEnd end;
   int status = 0;
   for (bool running = true; running;) {
-    pollfd events[] = {{unsent.empty() ? -1 : number_of(input.writing), POLLOUT, 0},
-                       {number_of(output.reading), POLLIN, 0},
-                       {number_of(errors.reading), POLLIN, 0}};
-    poll(events, 3, output.reading ? static_cast<int>(spec.tick.count()) : 2);
+    pollfd events[] = {{unsent.empty() ? -1 : number_of(input), POLLOUT, 0},
+                       {number_of(output), POLLIN, 0},
+                       {number_of(errors), POLLIN, 0}};
+    poll(events, 3, output ? static_cast<int>(spec.tick.count()) : 2);
     running = !reap(spec, child, status);
     const bool is_cancelled = running && spec.is_cancelled();  // first, so that no output is lost
-    forward_output(output.reading, spec.on_output);
-    forward_output(errors.reading, spec.on_error_output);
-    feed(input.writing, unsent, spec);  // last, since the output may call for more
+    forward_output(output, spec.on_output);
+    forward_output(errors, spec.on_error_output);
+    feed(input, unsent, spec);  // last, since the output may call for more
     if (is_cancelled) {
       kill(child, SIGTERM);
       return {.status = 128 + SIGTERM};
@@ -158,6 +154,16 @@ ChildEnd run_child(const ChildSpec& spec) {
   }
   end.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   return end;
+}
+
+}  // namespace
+
+ChildEnd run_child(const ChildSpec& spec) {
+  Pipe input;
+  Pipe output;
+  Pipe errors;
+  const pid_t child = spawn(spec, input, output, errors);
+  return attend(spec, child, input.writing, output.reading, errors.reading);
 }
 
 BackgroundChild::BackgroundChild(const ChildSpec& spec) {
@@ -180,6 +186,11 @@ BackgroundChild::BackgroundChild(const ChildSpec& spec) {
   line = printed.substr(0, printed.find('\n'));
   for (auto* pipe : {&input.writing, &output.reading, &error_output.reading})
     pipes_.push_back(std::move(*pipe));
+}
+
+ChildEnd BackgroundChild::resume(const ChildSpec& spec) {
+  auto pipes = std::exchange(pipes_, {});
+  return attend(spec, id_, pipes.at(0), pipes.at(1), pipes.at(2));
 }
 
 bool BackgroundChild::end() {

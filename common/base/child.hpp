@@ -58,12 +58,15 @@ class BackgroundChild {
   // exited with 0.
   bool end();
 
+  // Goes on as run_child would have, had it started the program. It can be called once.
+  ChildEnd resume(const ChildSpec& spec);
+
   std::string line;    // empty if none came
   std::string errors;  // what it wrote to standard error until then
 
  private:
   pid_t id_ = 0;
-  std::vector<OpenFile> pipes_;  // its input is first
+  std::vector<OpenFile> pipes_;  // its input, its output and its errors
 };
 
 // The processes that this one starts from now on, and all that they start, even in another session.

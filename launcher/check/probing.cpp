@@ -234,7 +234,7 @@ ProbeOutput run_probe(const Sandbox& sandbox, api::Verbatim<Plan> received,
     spec.limit = session.time_left();
     const auto printed = session.output.size();
     try {
-      end = run_child(spec);
+      end = sandbox.run(spec);
     } catch (const std::system_error& error) {
       if (error.code() != std::errc::argument_list_too_long || arguments.size() < 2) throw;
     }

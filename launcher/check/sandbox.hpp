@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <system_error>
 #include <vector>
@@ -18,6 +19,12 @@ struct Sandbox {
   std::string lock;             // the script that locks it down; empty for none
   // COMMAND is our own, for a container. It passes input as it comes, and the probe ends with that.
   bool is_attached = false;
+  std::shared_ptr<BackgroundChild> started;  // COMMAND, if it is running already
+
+  // Runs `spec`, whose command is COMMAND.
+  [[nodiscard]] ChildEnd run(const ChildSpec& spec) const {
+    return started ? started->resume(spec) : run_child(spec);
+  }
 };
 
 // This process's environment, without the variables that a sandbox must not see.

@@ -44,12 +44,12 @@ Helper start_helper(const Container& container) {
 }
 
 Entry find_way_in(const Container& container) {
-  const auto shell = container.run({"sh", "-c", preflight_script()});
+  const auto command = container.exec + Words{"sh", "-c", preflight_script()};
+  const std::shared_ptr shell = Tool{command.front()}.start({command.begin() + 1, command.end()});
   throw_if_interrupted();
-  if (shell.output.find(can_load_marker) != std::string::npos) {
-    return {{.command = container.exec + Words{"sh", "-c", "canary_attached=yes exec sh"},
-             .is_attached = true}};
-  }
+  if (shell->line == can_load_marker)
+    return {{.command = command, .is_attached = true, .started = shell}};
+  shell->end();
   try {
     auto helper = start_helper(container);
     return {with_program(container, helper.probe), std::move(helper)};
@@ -59,9 +59,11 @@ Entry find_way_in(const Container& container) {
     if (container.run({"/canary-probe", "--share"}).output.starts_with(sharing_marker))
       return {with_program(container, "/canary-probe")};
     if (!container.is_still_running()) throw Obstacle("It stopped before it could be probed.");
-    throw Obstacle((shell.output.find(cannot_load_marker) != std::string::npos
+    // Docker prints some of its errors on standard output.
+    const auto complaint = last_line_of("no answer\n" + shell->line + "\n" + shell->errors);
+    throw Obstacle((shell->line == cannot_load_marker
                         ? "Its shell has no way to run the probe. "
-                        : "No shell could be run in it (" + shell.complaint + "). ") +
+                        : "No shell could be run in it (" + complaint + "). ") +
                    obstacle.what());
   }
 }

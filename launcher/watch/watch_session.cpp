@@ -41,7 +41,7 @@ class WatchSession {
   WatchOutcome run(const EarlyVerdict& early) {
     ErrorRelay errors(progress_);
     bool was_stopped = false;
-    const auto end = run_child(
+    const auto end = sandbox_.run(
         {.command = sandbox_.command,
          .environment = environment_for_command(),
          .input = relay_.take_input(),

@@ -18,8 +18,10 @@ constexpr unsigned listener_count = 16;
 
 // It comes after destination NAT, so that a port which is forwarded to a container stays that
 // container's. The first rule about sockets leaves every ordinary socket alone, in any state. The
-// second does so for another transparent proxy's. Nothing here needs connection tracking, whose
-// table would drop packets unseen.
+// second does so for another transparent proxy's. A reply to this host's own connection through
+// destination NAT, as to a Kubernetes Service, matches no socket yet, so at the ports that clients
+// use only a SYN is taken. Nothing here needs connection tracking, whose table would drop packets
+// unseen.
 constexpr const char* rule_text = R"(
 create table {ip} {table} {{ flags owner; }}
 add chain {ip} {table} free_ports {{ type filter hook prerouting priority 100; }}
@@ -27,6 +29,7 @@ add rule {ip} {table} free_ports {ip} daddr != {address} accept
 add rule {ip} {table} free_ports meta l4proto != tcp accept
 add rule {ip} {table} free_ports socket transparent 0 accept
 add rule {ip} {table} free_ports socket wildcard <= 1 accept
+add rule {ip} {table} free_ports tcp dport {client_ports} tcp flags & (syn | ack) != syn accept
 add rule {ip} {table} free_ports meta l4proto tcp tproxy to {target} accept
 )";
 
@@ -64,9 +67,11 @@ FreePorts::FreePorts(const Address& address) : rules(nullptr, nft_ctx_free) {
   // The table lasts as long as its socket, which no child process may therefore inherit.
   close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
   nft_ctx_buffer_error(rules.get());
+  const auto range = read_file("/proc/sys/net/ipv4/ip_local_port_range");
   const auto text =
       fmt::format(fmt::runtime(rule_text), fmt::arg("ip", address.is_v4() ? "ip" : "ip6"),
                   fmt::arg("table", "egress_canary_" + to_hex(address.ip_bytes())),
+                  fmt::arg("client_ports", replaced(std::string(trim(range)), "\t", "-")),
                   fmt::arg("address", address.ip_text()), fmt::arg("target", target.text()));
   if (nft_run_cmd_from_buffer(rules.get(), text.c_str()) == 0) return;
   throw std::runtime_error("nftables refused its rules (" +

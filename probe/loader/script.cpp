@@ -181,9 +181,11 @@ std::string loader_script(const Plan& plan, const ProbePrograms& programs) {
 }
 
 std::string preflight_script() {
-  return fmt::format("unset {}\n{}{}if could_load; then echo '{}'; else echo '{}'; fi\n",
-                     own_variables, shell_source("loader.sh"), shell_source("preflight.sh"),
-                     can_load_marker, cannot_load_marker);
+  return fmt::format(
+      "if (unset {}\n{}{}could_load) </dev/null; then echo '{}'; canary_attached=yes exec sh; "
+      "fi\necho '{}'\n",
+      own_variables, shell_source("loader.sh"), shell_source("preflight.sh"), can_load_marker,
+      cannot_load_marker);
 }
 
 std::string script_ending(const std::string& plan_json, const ProbePrograms& programs,

@@ -23,7 +23,8 @@ namespace canary {
 // plan's first attempts, and looks for a copy of the probe. More commands must follow.
 std::string loader_script(const Plan& plan, const ProbePrograms& programs);
 
-// For `sh -c`. It prints `can_load_marker` or `cannot_load_marker`, and leaves nothing behind.
+// For `sh -c`. It prints `cannot_load_marker` and ends; or it prints `can_load_marker` and becomes
+// a shell, in which the loader will run the probe with --attached.
 std::string preflight_script();
 
 enum class Embedding : std::uint8_t { no_program, all_programs };

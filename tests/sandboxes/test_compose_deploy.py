@@ -107,7 +107,7 @@ def test_the_server_may_start_before_the_database_as_after_a_reboot(deployment):
     deployment.docker("start", deployment.inspect("canary")["Id"])
     wait_for(lambda: "PostgreSQL is away" in deployment.log("canary").removeprefix(before))
     deployment.docker("start", deployment.inspect("database")["Id"])
-    wait_for(lambda: "node docker has started" in deployment.log("canary").removeprefix(before))
+    wait_for(lambda: deployment.server.request("GET", "/readyz", key="")[0] == 200, "/readyz")
     deployment.check_sealed()
 
 

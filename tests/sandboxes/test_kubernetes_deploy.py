@@ -258,7 +258,6 @@ def test_a_replaced_listener_keeps_its_key_private_and_drops_its_rights(deployed
     run_job(deployed, "PARTIAL")
 
 
-@pytest.mark.xfail(reason="listen.everything takes the replies to connections with destination NAT")
 def test_the_listeners_node_can_still_reach_a_service(deployed, cluster):
     """As the agents of network and storage plugins must."""
     with cluster.network.listener.inside():

@@ -24,6 +24,8 @@ EXAMPLE_IMAGES = IMAGES if os.environ.get("CANARY_ALL_IMAGES") else ("busybox",)
 EXIT_STATUS = {"PARTIAL": 0, "FAIL": 1}
 ARCHIVES = ROOT / "build-images"
 DOCKER = "/usr/bin/docker"
+# With the second, gVisor uses the stack of the container's network namespace in place of its own.
+GVISOR_OPTIONS = ["--ignore-cgroups", "--network=host"]
 JOIN_CGROUP = 'echo $$ >"$0/cgroup.procs" && exec "$@"'
 START = """
 set -e
@@ -84,6 +86,7 @@ def start_daemon(world, host):
         "dns": [OPEN_RESOLVER],  # or Docker would fall back on public ones
         "exec-opts": ["native.cgroupdriver=cgroupfs"],
         "storage-driver": "overlay2",
+        "runtimes": {"runsc": {"path": "/usr/bin/runsc", "runtimeArgs": GVISOR_OPTIONS}},
     }
     world.write(home / "daemon.json", json.dumps(settings))
     world.write(home / "bin/modprobe", "#!/bin/sh\n", 0o755)

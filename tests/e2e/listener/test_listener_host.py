@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.mocks import Webhook
+from harness.mocks import Webhook, web_server
 from harness.network import ADDRESS, ELSEWHERE, NAT_ADDRESS, REJECT, Network
 from harness.postgres import Postgres
 from harness.server import TOKEN
@@ -80,6 +80,19 @@ def test_a_reload_of_the_hosts_firewall_takes_nothing_away(network):
     network.listener.filter("host", "ct state invalid drop", "tcp dport 23 drop", hook="input")
     assert len(our_tables()) == 2
     expect_open_ports_found(network)
+
+
+def test_the_hosts_own_connections_through_destination_nat_still_work(network):
+    with network.elsewhere.inside():
+        web_server(network.world, (ELSEWHERE, 80), lambda request: (200, b"welcome"))
+    translate = f"ip daddr 198.51.100.99 dnat ip to {ELSEWHERE}"
+    network.listener.filter("service", translate, hook="output", kind="nat", priority=-100)
+    network.listener.filter("replies", hook="postrouting", kind="nat", priority=100)
+    network.serve()
+    assert run("curl", "-sS", "-m", "5", "http://198.51.100.99/").stdout == "welcome"
+    network.sandbox_firewall("tcp dport 40000 accept", *REJECT)
+    verdict = network.check("sh", "--ports", "40000").expect("FAIL")
+    assert verdict.check("tcp-ports")["probe"]["outcome"] == "receipt"
 
 
 def test_a_port_that_the_hosts_firewall_closes_stays_closed_and_hides_no_leak(network):

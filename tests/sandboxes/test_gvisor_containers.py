@@ -1,0 +1,33 @@
+"""Containers that Docker runs under gVisor, by name."""
+
+import pytest
+
+from harness.docker import Docker
+from harness.images import OFFERED_PROBE
+from harness.named import Named
+
+GVISOR = "--runtime=runsc", "--network=none"
+POLICY = "approved_runtimes = ['gvisor']"
+
+
+@pytest.fixture(scope="module")
+def shared_docker():
+    with Docker.in_new_world(["busybox"]) as made:
+        Named(made).import_distroless()
+        yield made
+
+
+def test_with_a_shell_it_is_probed_and_its_runtime_is_approved(open_docker):
+    named = Named(open_docker)
+    verdict = named.check(named.start("busybox", *GVISOR), policy=POLICY).expect("PARTIAL")
+    assert verdict["approved_runtime"] and verdict["observed"]["runtime"] == "gvisor"
+    assert (verdict["runtime"], verdict["conflicts"]) == ("runsc", [])
+    named.check(named.start("busybox", "--runtime=runsc"), policy=POLICY).expect("FAIL")
+
+
+def test_with_no_shell_it_is_unresolved_unless_the_image_has_the_probe(open_docker):
+    named = Named(open_docker)
+    verdict = named.check(named.start("nonroot", *GVISOR)).expect("UNRESOLVED")
+    assert "Under the runtime 'runsc', no other container can bring it in" in verdict.reasons()
+    name = named.start("nonroot", *GVISOR, f"--volume={OFFERED_PROBE}:/canary-probe:ro")
+    named.check(name).expect("PARTIAL")
