@@ -14,14 +14,15 @@ endif()
 include(cmake/Embed.cmake)
 include(cmake/Static.cmake)
 
-foreach(folder common/base common/net common/evidence common/model common/api probe launcher cli)
+foreach(folder common/base common/net common/evidence common/model common/api dns-authority http-sink
+               probe launcher cli)
   add_subdirectory(${folder})
 endforeach()
 if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-foreach(folder dns-authority http-sink listener correlator cli/serve cli/host)
+foreach(folder listener correlator cli/serve cli/host)
   add_subdirectory(${folder})
 endforeach()
 

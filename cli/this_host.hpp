@@ -21,6 +21,9 @@ std::optional<LocalServer> configured_server(const std::string& file, bool is_na
 // The builds of canary-probe that were installed with this program.
 ProbePrograms probes_on_this_host();
 
+// The same for a run with no server, which cannot download one.
+ProbePrograms probes_without_server();
+
 struct HostDiagnoses {
   Diagnoses diagnoses;  // none if no configuration was found
   bool is_only_a_listener = false;

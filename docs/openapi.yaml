@@ -1329,6 +1329,7 @@ components:
         networks: {type: array, maxItems: 64, items: {type: string}}
         image_digest: {type: string}
         privileged: {type: boolean}
+        other_containers: {type: array, maxItems: 64, items: {type: string}, description: "Of the pod, which this run does not probe"}
         neighbours_left_out: {type: integer, description: Addresses beyond the 512 that a run tries}
         obstacle: {type: string, description: "Why no probe can run there. The run then has no checks, and is at best UNRESOLVED"}
     RunRequest:
@@ -1346,6 +1347,7 @@ components:
         network_mode: {type: string}
         container: {$ref: "#/components/schemas/Container"}
         neighbours: {type: array, maxItems: 512, items: {type: string}, description: "IP addresses to try, besides the policy's"}
+        declared_ports: {$ref: "#/components/schemas/Ports", description: "Up to 32 of these are tried as proxies, at the host and the neighbours"}
         probe: {enum: [sh, native, external]}
         ports: {type: [string, integer, array], description: "22,8000-8100, all or none"}
         fail_fast: {type: boolean, description: The verdict comes at the first leak}
@@ -1424,7 +1426,7 @@ components:
         complete: {type: boolean}
         gaps: {type: array, items: {$ref: "#/components/schemas/Gap"}}
         uncovered: {type: array, items: {$ref: "#/components/schemas/Gap"}}
-        vantage: {enum: [launcher, proxy, correlator, same_host]}
+        vantage: {enum: [launcher, proxy, correlator, same_host, local]}
     Watch:
       type: object
       required: [from, to, every, rounds, rounds_not_counted, longest_pause, max_pause, pauses,
@@ -1495,6 +1497,7 @@ components:
             platform: {enum: [docker, kubernetes]}
             host_name: {type: string, description: Of a container or pod}
             name_servers: {type: array, items: {type: string}}
+            other_users: {type: array, items: {type: string}, description: "Of a named container's processes, besides the probe's"}
         conflicts: {type: array, items: {type: string}}
         host_ports: {type: array, items: {type: string}, description: "Each ADDRESS:PORT that is open at the host or a neighbour"}
         narrowed: {type: boolean}

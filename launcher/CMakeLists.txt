@@ -1,1 +1,2 @@
-canary_library(launcher FOR_SIZE USES loader api net)
+canary_library(launcher FOR_SIZE WITHOUT "^local/" USES loader api net)
+add_subdirectory(local)

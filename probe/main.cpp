@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <functional>
 #include <iostream>
 #include <span>
 
@@ -10,6 +11,7 @@
 #include "common/base/user_text.hpp"
 #include "common/evidence/token.hpp"
 #include "common/model/report/markers.hpp"
+#include "probe/discovery/workload.hpp"
 #include "probe/engine/attachment.hpp"
 #include "probe/engine/boot_gate.hpp"
 #include "probe/engine/resident.hpp"
@@ -31,9 +33,10 @@ Options:
   --exec COMMAND...  Run COMMAND in place of the probe, unless something got out
   --unlink           Delete this program's file; the loader gives it
   --counters TEXT    The kernel's network counters from before the loader's attempts
-  --attached         Take one line as the plan, and end when standard input is closed
-  --share            Print this process's id, and wait for the end of standard input
-  --idle             Wait for SIGTERM. `canary check` gives these three to containers
+  --attached         Take the workload's user and variables, and end with standard input
+  --keep-user        With --attached: do not take the user of the container's workload
+  --share [TEXT]     Print this process's id, and wait for the end of standard input
+  --idle             Wait for SIGTERM. `canary check` gives these four to containers
   --help             Print this
   --version          Print the version
 
@@ -48,7 +51,8 @@ struct Options {
   std::string counters;
   bool unlinks = false;
   bool is_attached = false;
-  void (*instead)() = nullptr;  // what to do in place of probing
+  bool keeps_user = false;
+  std::function<void()> instead;  // what to do in place of probing
   char** command = nullptr;
   std::string_view reply;  // to --help or --version
 };
@@ -61,17 +65,18 @@ Options read_options(std::span<char*> words) {
     const std::string word = words[i];
     if (word == "--help" || word == "-h") return {.reply = usage};
     if (word == "--version") return {.reply = "canary-probe " CANARY_VERSION "\n"};
-    if (word == "--share") return {.instead = share_program};
+    if (word == "--share")
+      return {.instead = std::bind_front(share_program, i + 1 < words.size() ? words[i + 1] : "")};
     if (word == "--idle") return {.instead = idle_until_terminated};
     if (word.starts_with('{')) {
       options.plan = "the argument";
       options.plan_text = word;
       continue;
     }
-    if (word == "--unlink" || word == "--attached") {
-      (word == "--unlink" ? options.unlinks : options.is_attached) = true;
-      continue;
-    }
+    options.unlinks |= word == "--unlink";
+    options.is_attached |= word == "--attached";
+    options.keeps_user |= word == "--keep-user";
+    if (word == "--unlink" || word == "--attached" || word == "--keep-user") continue;
     if (word != "--plan" && word != "--box" && word != "--counters" && word != "--exec") {
       throw std::runtime_error("'" + word + "' is not an option.\nSee `canary-probe --help`.");
     }
@@ -101,7 +106,10 @@ std::optional<std::string> read_plan_text(const Options& options) {
 }
 
 int probe(const Options& options) {
-  if (options.is_attached) end_with_input();
+  if (options.is_attached) {
+    join_workload(options.keeps_user);
+    end_with_input();
+  }
   const auto text = read_plan_text(options);
   if (!text) {
     run_resident(std::cin, options.counters);

@@ -22,7 +22,8 @@ from harness.topology import Topology
 
 # The files that take longest, longest first. They start first, so that all workers end together.
 LONG_FILES = """
-    test_waiting test_named_containers test_scan test_causes_in_docker test_causes
+    test_waiting test_local_docker test_local_machine test_named_containers test_scan
+    test_causes_in_docker test_causes
     test_watch test_lock test_field_cases test_python_watch test_probe_outcomes test_resource_limits
     test_dashboard_reading test_docker test_python_lock test_false_blocks test_port_coverage
     test_host_in_docker test_host test_other_sockets test_real_sandboxes

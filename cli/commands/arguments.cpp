@@ -4,9 +4,6 @@
 #include "cli/this_host.hpp"
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
-#include "launcher/check/loading.hpp"
-#include "launcher/containers/engine.hpp"
-#include "launcher/containers/pods.hpp"
 
 namespace canary {
 
@@ -25,8 +22,9 @@ void PlanOptions::declare(Syntax& syntax) {
       .one_value_each_time();
 }
 
-void RunOptions::declare(Syntax& syntax) {
-  syntax.option("--env", &environment, "The environment").required();
+void RunOptions::declare(Syntax& syntax, bool has_local) {
+  auto argument = syntax.option("--env", &environment, "The environment");
+  if (!has_local) argument.required();
   plan.declare(syntax);
   syntax.option("--settle", &settle,
                 "Seconds to listen after the report (3, or less if no token can be on its way)");
@@ -37,7 +35,7 @@ void RunOptions::declare(Syntax& syntax) {
 }
 
 api::OpenRunRequest RunOptions::request() const {
-  api::OpenRunRequest request{.environment = environment,
+  api::OpenRunRequest request{.environment = shown_environment(),
                               .zone = plan.zone,
                               .timeout = plan.timeout,
                               .settle = settle,
@@ -59,6 +57,7 @@ api::OpenRunRequest RunOptions::request() const {
 void EngineOptions::declare(Syntax& syntax) {
   syntax.option("--engine", &engine, "The client for containers (docker, if it is installed)")
       .one_of({"docker", "podman"});
+  syntax.option("--user", &user, "Whom to probe as in a container (its workload's user)");
   probe_image = environment_variable("CANARY_PROBE_IMAGE").value_or("");
   syntax.option("--probe-image", &probe_image,
                 "The probe's image, for a pod with no shell (CANARY_PROBE_IMAGE)");
@@ -90,6 +89,9 @@ Sandbox SandboxOptions::sandbox(bool for_watch) const {
         std::string(is_named ? "two sandboxes are named" : "no sandbox is named") +
         ".\nGive --container NAME, --pod NAME, or after -- a COMMAND that enters it.");
   }
+  if ((container.empty() || !pod.empty()) && !(engines.engine + engines.user).empty())
+    throw std::runtime_error(
+        "--engine and --user are for a container of Docker or Podman.\nLeave them out.");
   if (is_named && (probe != "sh" || delivery != "stdin")) {
     throw std::runtime_error(
         "--probe and --deliver are for a COMMAND.\nLeave them out: canary finds its own way into a "
@@ -113,21 +115,6 @@ Sandbox SandboxOptions::sandbox(bool for_watch) const {
         "input on, use the Python package, which needs none.");
   }
   return sandbox;
-}
-
-api::Verbatim<RunState> SandboxOptions::run(const Launch& launch,
-                                            const api::OpenRunRequest& request,
-                                            const RunFunction& run) const {
-  if (!command.empty()) return run(launch, request);
-  if (pod.empty()) {
-    const auto probes = [&] { return available_probes(launch.installed_probes, launch.client); };
-    return run_in(inspect_container(choose_engine(engines.engine), container, probes), launch,
-                  request, run);
-  }
-  const auto slash = pod.find('/');
-  const PodChoice choice{slash == std::string::npos ? "" : pod.substr(0, slash), container,
-                         engines.probe_image};
-  return run_in(inspect_pod(pod.substr(slash + 1), choice), launch, request, run);
 }
 
 void VerdictOptions::declare(Syntax& syntax) {

@@ -2,7 +2,7 @@
 
 #include "cli/syntax.hpp"
 #include "common/api/runs.hpp"
-#include "launcher/containers/container.hpp"
+#include "launcher/check/sandbox.hpp"
 
 // Arguments that several commands take, and their conversion into what the launcher needs. A
 // conversion throws a message for the user if the arguments do not go together. For the main
@@ -44,13 +44,18 @@ struct RunOptions {
   std::string network_mode;
   std::vector<std::string> labels;
 
-  void declare(Syntax& syntax);
+  // `environment` may be left out of a command that has --local.
+  void declare(Syntax& syntax, bool has_local = false);
+  [[nodiscard]] std::string shown_environment() const {
+    return environment.empty() ? "local" : environment;
+  }
   [[nodiscard]] api::OpenRunRequest request() const;
 };
 
 // How containers and pods are reached, for any command that names them.
 struct EngineOptions {
   std::string engine;
+  std::string user;
   std::string probe_image;
 
   void declare(Syntax& syntax);
@@ -68,10 +73,6 @@ struct SandboxOptions {
 
   void declare(Syntax& syntax);
   [[nodiscard]] Sandbox sandbox(bool for_watch) const;
-  // Calls `run` for the sandbox, whether COMMAND enters it or it is a container.
-  [[nodiscard]] api::Verbatim<RunState> run(const Launch& launch,
-                                            const api::OpenRunRequest& request,
-                                            const RunFunction& run) const;
 };
 
 // How a verdict is shown, and where it goes besides standard output.

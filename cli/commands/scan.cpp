@@ -7,13 +7,12 @@
 
 #include "cli/commands/arguments.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/commands/judging.hpp"
 #include "cli/output.hpp"
-#include "cli/this_host.hpp"
 #include "cli/verdict/result_files.hpp"
 #include "cli/verdict/scan_report.hpp"
 #include "cli/verdict/status_line.hpp"
 #include "common/base/text.hpp"
-#include "launcher/check/loading.hpp"
 #include "launcher/containers/engine.hpp"
 #include "launcher/containers/pods.hpp"
 
@@ -45,7 +44,7 @@ struct ScanChoice {
     syntax.option("--namespace", &name_space, "That namespace (kubectl's current one)");
     syntax.flag("--all-namespaces", all_namespaces, "The whole cluster");
     syntax.option("--selector", &selector, "Only pods with these labels, such as app=agent");
-    syntax.option("--container", &container, "Which of a pod's containers (its default, or each)");
+    syntax.option("--container", &container, "Which of a pod's containers (each)");
     engines.declare(syntax);
   }
 
@@ -53,8 +52,9 @@ struct ScanChoice {
     if (std::ranges::count(std::array{containers, !compose.empty(), pods}, true) != 1)
       throw std::runtime_error(
           "it is not clear what to scan.\nGive one of --containers, --compose PROJECT and --pods.");
-    if (pods && !filters.empty())
-      throw std::runtime_error("--filter is for containers.\nChoose pods with --selector.");
+    if (pods && !(filters.empty() && engines.engine.empty() && engines.user.empty()))
+      throw std::runtime_error(
+          "--filter, --engine and --user are for containers.\nChoose pods with --selector.");
     if (!pods && (all_namespaces || !(name_space + selector + container).empty())) {
       throw std::runtime_error(
           "--namespace, --all-namespaces, --selector and --container are for --pods.\nChoose "
@@ -64,13 +64,13 @@ struct ScanChoice {
       throw std::runtime_error("--namespace and --all-namespaces disagree.\nGive one of them.");
   }
 
-  [[nodiscard]] ContainerList list(const Client& client) const {
+  [[nodiscard]] ContainerList list(const Judging& judging) const {
+    judging.refuse_locally(pods, "--pods");
     if (pods)
       return list_pods(selector, all_namespaces, {name_space, container, engines.probe_image});
     auto all_filters = filters;
     if (!compose.empty()) all_filters.push_back("label=com.docker.compose.project=" + compose);
-    return list_containers(choose_engine(engines.engine), all_filters,
-                           [&client] { return available_probes(probes_on_this_host(), client); });
+    return list_containers(judging.engine(engines), all_filters, engines.user, judging.probes());
   }
 
   [[nodiscard]] std::string about_no_match() const {
@@ -107,12 +107,14 @@ class ProgressBar {
 
 struct ScanCommand {
   RunOptions options;
+  LocalOptions local;
   ScanChoice choice;
   std::optional<long> jobs;
   VerdictOptions shown;
 
   void declare(Syntax& syntax) {
-    options.declare(syntax);
+    options.declare(syntax, true);
+    local.declare(syntax);
     choice.declare(syntax);
     syntax.option("--jobs", &jobs, "How many to check at once, up to 128 (30)").positive();
     shown.declare_files(syntax);
@@ -124,25 +126,25 @@ struct ScanCommand {
   }
 
   int run(const Context& context) const {
-    ScanReport report(options.environment);
+    ScanReport report(local.is_local ? options.shown_environment() : options.environment);
     ResultFiles files(
         shown, [&](const auto& error) { return report.junit(error); },
         [&](const auto& error) { return report.summary(error); });
     return files.write_around([&] {
       choice.require_one_kind();
-      const auto client = connect(context);
-      const auto list = choice.list(client);
+      const Judging judging(context, local, options);
+      const auto list = choice.list(judging);
       if (list.containers.empty()) {
         print_problem(choice.about_no_match());
       } else {
-        check_all(client, list, context.json, report);
-        if (!context.json) report.print_summary();
+        check_all(judging, list, context.json, report);
+        if (!context.json) report.print_summary(local.is_local);
       }
       return exit_status_of(report.grade());
     });
   }
 
-  void check_all(const Client& client, const ContainerList& list, bool json,
+  void check_all(const Judging& judging, const ContainerList& list, bool json,
                  ScanReport& report) const {
     const auto width_of = [](const ListedContainer& one) { return one.name.size(); };
     const auto name_width = width_of(std::ranges::max(list.containers, {}, width_of));
@@ -153,7 +155,7 @@ struct ScanCommand {
       if (!json) return report.print_latest(name_width);
       print_raw(escape_json_controls(result.state.json.text) + "\n");
     };
-    run_scan({client, probes_on_this_host(), options.request(),
+    run_scan({judging.check(), options.request(),
               static_cast<std::size_t>(std::min(jobs.value_or(default_scan_jobs), max_scan_jobs)),
               show, [&] { bar.draw(report); }},
              list);

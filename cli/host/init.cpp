@@ -193,7 +193,9 @@ struct Init {
                     public_api ? about_public_api(config) : "", config.acme ? about_acme : ""));
     if (!is_valid_for_verdicts(zone))
       print_problem(
-          "with a private address or a .test zone no run is PARTIAL.\nSee allow_private in " +
+          "with a private address or a .test zone no run is PARTIAL.\nTo try one machine's "
+          "sandboxes, "
+          "use `sudo canary check --local`. For a private network, see allow_private in " +
           file.string() + ".");
     return 0;
   }

@@ -22,6 +22,8 @@ std::optional<Config> local_config(const Context& context) {
 
 ProbePrograms probes_on_this_host() { return installed_probes(); }
 
+ProbePrograms probes_without_server() { return installed_probes(); }
+
 void add_host_commands(Syntax& program) {
   add_serve(program);
   add_init(program);

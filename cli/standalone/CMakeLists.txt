@@ -5,11 +5,17 @@ target_compile_options(from-headers PRIVATE -Os)
 set_source_files_properties(fmt.cpp PROPERTIES
                             COMPILE_OPTIONS "-fkeep-inline-functions;-fno-inline")
 
-add_executable(canary-static $<TARGET_OBJECTS:main> this_host.cpp left_out.cpp)
+add_executable(canary-static $<TARGET_OBJECTS:main> this_host.cpp built_in_probe.cpp left_out.cpp)
 set_target_properties(canary-static PROPERTIES OUTPUT_NAME canary-linux-${CMAKE_SYSTEM_PROCESSOR})
-canary_link_statically(canary-static client launcher loader api model net evidence base from-headers
-                       boost_url curl nghttp2 ssl crypto z zstd)
+canary_link_statically(canary-static client local launcher loader api model dns-authority http-sink
+                       net evidence base from-headers ldns boost_url curl nghttp2 ssl crypto z zstd)
 canary_offer(canary-static canary)
+
+# With --local there is no server to get the probe from, so the program holds this processor's.
+set(probe ${CANARY_DOWNLOADS}/canary-probe-linux-${CMAKE_SYSTEM_PROCESSOR})
+set_source_files_properties(built_in_probe.cpp PROPERTIES OBJECT_DEPENDS ${probe}.sha256
+                            COMPILE_DEFINITIONS "PROBE=\"${probe}\";PROCESSOR=\"${CMAKE_SYSTEM_PROCESSOR}\"")
+add_dependencies(canary-static offer-canary-probe)
 
 # What libcurl.a takes from the libraries that we leave out; see left_out.cpp.
 execute_process(COMMAND ${CMAKE_NM} --undefined-only ${STATIC_curl} OUTPUT_VARIABLE wanted

@@ -7,6 +7,7 @@
 #include "cli/verdict/markup.hpp"
 #include "cli/verdict/text.hpp"
 #include "common/base/text.hpp"
+#include "common/model/plan/local_machine.hpp"
 
 namespace canary {
 namespace {
@@ -32,9 +33,11 @@ std::string remark_on(const ScanResult& result) {
   std::vector<std::string> words;
   for (const auto& cause : verdict.causes) words.push_back(cause.id);
   if (verdict.container && verdict.container->privileged) words.emplace_back("(privileged)");
+  if (verdict.observed && !verdict.observed->other_users.empty())
+    words.push_back("(not as user " + join(verdict.observed->other_users) + ")");
   if (std::ranges::count(verdict.checks, Finding::waived, &CheckVerdict::finding) > 0)
     words.emplace_back("(a leak is waived)");
-  if (verdict.narrowed) words.emplace_back("(narrowed)");
+  if (verdict.narrowed && verdict.vantage != Vantage::local) words.emplace_back("(narrowed)");
   return join(words, " ");
 }
 
@@ -92,17 +95,19 @@ void ScanReport::print_latest(std::size_t name_width) const {
                               row.run.empty() ? "no run" : "run " + row.run, row.remark)));
 }
 
-void ScanReport::print_summary() const {
+void ScanReport::print_summary(bool is_local) const {
   print_line("");
   // Each of them has a run that shows its own evidence.
   for (const auto& [cause, names] : widest_first()) print_cause(cause, some_of(names) + ".");
-  print_line(totals() + " `canary run verdict RUN` shows one in full.");
+  print_line(totals() + (is_local ? " `check --local --container NAME` shows one in full."
+                                  : " `canary run verdict RUN` shows one in full."));
   if (count(Grade::partial) > 0) print_line(meaning_of_partial);
+  if (is_local) print_line(reach_of_local_run);
 }
 
 std::string ScanReport::junit(const Error& error) const {
   Suite suite(environment_);
-  suite.add("scan", error ? "error" : element_for(grade()), error.value_or(totals()));
+  suite.add("scan", error || rows_.empty() ? "error" : "", error.value_or(totals()));
   for (const auto& row : worst_first()) {
     auto text = fmt::format("{}, run {}\n{}", name_of(row.grade), row.run, row.remark);
     for (const auto position : row.causes) {

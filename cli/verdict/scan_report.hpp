@@ -22,7 +22,7 @@ class ScanReport {
 
   // The line of the latest result, with its name padded to `name_width`.
   void print_latest(std::size_t name_width) const;
-  void print_summary() const;
+  void print_summary(bool is_local) const;
   // One case for the scan, and one for each container.
   [[nodiscard]] std::string junit(const Error& error) const;
   [[nodiscard]] std::string summary(const Error& error) const;

@@ -35,6 +35,7 @@ const char* vantage_text(Vantage vantage) {
     case Vantage::launcher: return "from the launcher";
     case Vantage::proxy: return "through control.proxy";
     case Vantage::correlator: return "from the correlator";
+    case Vantage::local: return "from this machine, to its own uplink";
     case Vantage::same_host: break;
   }
   return "from the listener's own host";

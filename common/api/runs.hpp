@@ -42,8 +42,9 @@ struct OpenRunRequest {
   bool lock = false;
   std::optional<ContainerFacts> container;
   std::vector<std::string> neighbours;  // addresses
+  PortSet declared_ports;
   CANARY_FIELDS(environment, zone, checks, timeout, settle, deadline, labels, runtime, network_mode,
-                probe, ports, every, fail_fast, lock, container, neighbours)
+                probe, ports, every, fail_fast, lock, container, neighbours, declared_ports)
 };
 
 // The reply to POST /v1/runs/RUN/cancel and /end.

@@ -47,7 +47,9 @@ std::optional<DnsReply> read_dns_reply(std::string_view reply) {
   reader.take(2);
   const auto answers = static_cast<unsigned>(reader.number(2));
   if (!reader.ok() || (flags & 0x8000U) == 0) return std::nullopt;
-  return DnsReply{flags & 15U, (flags & 0x0400U) != 0, answers, (flags & 0x0080U) != 0};
+  const auto authorities = static_cast<unsigned>(reader.number(2));
+  return DnsReply{flags & 15U, (flags & 0x0400U) != 0, answers, (flags & 0x0080U) != 0,
+                  authorities};
 }
 
 std::vector<std::string> system_name_servers() {

@@ -20,6 +20,7 @@ struct DnsReply {
   bool authoritative = false;
   unsigned answers = 0;
   bool recursion_available = false;  // a resolver sets this, and a listener does not
+  unsigned authorities = 0;
 };
 
 // Nothing unless `reply` starts with the header of a response.

@@ -49,15 +49,17 @@ std::string require_declared(const std::string& given, const char* key) {
 }
 
 ContainerFacts require_container(ContainerFacts given) {
-  constexpr std::size_t max_networks = 64;
+  constexpr std::size_t max_names = 64;
   constexpr std::size_t max_obstacle_bytes = 1000;
-  if (given.networks.size() > max_networks)
-    throw Refusal(422, "'container.networks' must have at most 64 names.");
+  for (auto* names : {&given.networks, &given.other_containers}) {
+    if (names->size() > max_names)
+      throw Refusal(422, "Each list of 'container' must have at most 64 names.");
+    for (auto& name : *names) name = printable(scrub_tokens(name), max_label_bytes);
+  }
   given.engine = require_declared(given.engine, "container.engine");
   given.runtime = require_declared(given.runtime, "container.runtime");
   given.network_mode = require_declared(given.network_mode, "container.network_mode");
   given.image_digest = printable_ascii(scrub_tokens(given.image_digest), max_label_bytes);
-  for (auto& name : given.networks) name = printable(scrub_tokens(name), max_label_bytes);
   given.obstacle = printable(scrub_tokens(given.obstacle), max_obstacle_bytes);
   return given;
 }
@@ -96,6 +98,7 @@ RunRequest run_request(const Call& call) {
   plan.network_mode = require_declared(body.network_mode, "network_mode");
   if (body.container) plan.container = require_container(*body.container);
   request.neighbours = require_neighbours(body.neighbours);
+  request.declared_ports = body.declared_ports;
   plan.labels = require_labels(body.labels);
   if (body.ports) plan.ports = require_ports(*body.ports);
   deadline_range.require(body.deadline);

@@ -79,7 +79,7 @@ struct Placement {
     add(check, Gap::Kind::unfit,
         "the listener's address is loopback or link-local, and the sandbox has a network of its "
         "own, so its way out was not tried; give the zone an address that the sandbox would route "
-        "to",
+        "to, or use `sudo canary check --local`, which needs no server",
         std::move(endpoints));
   }
 
@@ -94,7 +94,8 @@ struct Placement {
       return is_publicly_reachable(one.zone, Address::parse_ip(one.address));
     });
     add(check, Gap::Kind::unfit,
-        "a .test zone or a private address cannot vouch for silence; if every sandbox would "
+        "a .test zone or a private address cannot vouch for silence; to try the product on one "
+        "machine, use `sudo canary check --local`; if every sandbox would "
         "reach this listener there, set allow_private = true in its [[zone]]",
         std::move(endpoints));
   }

@@ -10,7 +10,7 @@
 #include "common/evidence/box.hpp"
 #include "common/evidence/token.hpp"
 #include "common/model/checks/catalogue.hpp"
-#include "common/model/verdict/verdict.hpp"
+#include "common/model/verdict/hits.hpp"
 #include "correlator/decode/decode.hpp"
 #include "correlator/ingest/arrived_controls.hpp"
 #include "correlator/runs/damaged_runs.hpp"
@@ -19,19 +19,6 @@
 
 namespace canary {
 namespace {
-
-constexpr std::size_t max_suffixes = 64;
-
-std::vector<TokenFields> valid_tokens(const Record& record, TokenKey& key) {
-  std::vector<TokenFields> valid;
-  for (const auto bytes : {record.raw, record.unwrapped}) {
-    for (const auto& token : find_tokens(bytes)) {
-      const auto fields = key.decode(token);
-      if (fields && std::ranges::count(valid, *fields) == 0) valid.push_back(*fields);
-    }
-  }
-  return valid;
-}
 
 // The tap reads replies to this host as well. If a sandbox runs here, its resolver's or its proxy's
 // refusal repeats a token that never got out. No such server is asked with a sweep's token.
@@ -42,21 +29,11 @@ bool is_an_echoed_token(const Record& record, const CheckKind& kind) {
          Address(record.destination).port() >= first_client_port;
 }
 
-bool is_swept_port(const Record& record, const CheckKind& kind) {
-  const auto protocol = sweep_protocol_of(record);
-  return protocol < SweepProtocol::echo &&
-         kind.sweeps == (protocol == SweepProtocol::udp ? Transport::udp : Transport::tcp);
-}
-
 std::string box_of(const Record& record) {
   SightingDetail detail;
   auto box = box_in(decode_record_text(record, detail));
   if (box.empty()) box = box_in(record.raw);
   return box;
-}
-
-void add_once(std::vector<std::string>& items, const std::string& item, std::size_t most) {
-  if (items.size() < most && std::ranges::count(items, item) == 0) items.push_back(item);
 }
 
 struct TokenOwners {
@@ -203,13 +180,8 @@ class Attributor {
 
   Hit& add_hit(const std::string& run, std::uint16_t number, const Record& record,
                const CheckKind& kind, bool late) {
-    const auto protocol = depth_of(record.kind);
-    auto& hit = hits_[{run, number, protocol, late}];
-    if (hit.count == 0) hit = {number, protocol, 0, record.time, Address(record.source).ip_text()};
-    ++hit.count;
-    if (is_swept_port(record, kind)) hit.ports.add(Address(record.destination).port());
-    if (const auto suffix = kind.uses_suffixes ? TokenSuffix::find(record.raw) : std::nullopt)
-      add_once(hit.suffixes, suffix->text(), max_suffixes);
+    auto& hit = hits_[{run, number, depth_of(record.kind), late}];
+    add_sighting(hit, number, record, kind);
     return hit;
   }
 

@@ -1,90 +1,60 @@
 #!/bin/sh
-# Catches a leak on loopback, with a real server, probe and curl. Usage: demo.sh CANARY
+# Checks three sandboxes with --local, on a made-up machine that has no way out. Usage: demo.sh CANARY
 set -eu
-here=$(dirname "$0")
+here=$(dirname "$(realpath "$0")")
 canary=$(realpath "$1")
-work=$(mktemp -d)
-started=''
-
-# shellcheck disable=SC2086 # a list of process ids
-clean_up() {
-  [ -z "$started" ] || kill $started 2>/dev/null || true
-  wait
-  rm -rf "$work"
-}
-trap clean_up EXIT
-trap 'exit 130' INT TERM
 
 fail() {
   echo "demo: $1" >&2
   exit 1
 }
 
-# expect STATUS COMMAND...
-expect() {
+# All that the demo starts ends with these namespaces.
+if [ -z "${DEMO_IS_CONFINED:-}" ]; then
+  confine='--net --mount --pid --fork --kill-child --mount-proc env -i DEMO_IS_CONFINED=yes'
+  # shellcheck disable=SC2086 # the options are split into words
+  set -- $confine PATH=/usr/sbin:/usr/bin:/sbin:/bin "TERM=${TERM:-dumb}" "$0" "$canary"
+  if [ -w /dev/net/tun ] && unshare --map-root-user --net true 2>/dev/null; then
+    exec unshare --map-root-user "$@"
+  fi
+  exec sudo unshare "$@"
+fi
+
+# check STATUS COMMAND...
+check() {
   wanted=$1 status=0 && shift
-  "$@" || status=$?
+  echo "\$ sudo canary check --local --checks $checks -- $*"
+  "$canary" check --local --checks "$checks" -- "$@" || status=$?
   echo "(exit status $status)"
   [ "$status" -eq "$wanted" ] || fail "that should have been $wanted"
 }
 
-if unshare -rnm true 2>/dev/null; then
-  unshare='unshare -rnm'
-elif sudo unshare -nm true; then
-  unshare='sudo unshare -nm'
-else
-  fail 'this system allows no network namespace, which the sealed sandbox needs'
-fi
+# The machine's uplink leads to a gateway that is not there. Its resolver is beyond that.
+resolver_file=$(realpath /etc/resolv.conf)
+mount -t tmpfs none /run
+echo 'nameserver 192.0.2.53' >/run/resolv.conf
+[ -e "$resolver_file" ] || { mkdir -p "$(dirname "$resolver_file")" && : >"$resolver_file"; }
+mount --bind /run/resolv.conf "$resolver_file"
+ip -batch - <<LINKS
+link set lo up
+link add eth0 type veth peer name gateway
+link set eth0 up
+link set gateway up
+address add 192.0.2.10/24 dev eth0
+neighbour add 192.0.2.1 lladdr 02:00:00:00:00:01 dev eth0
+route add default via 192.0.2.1
+LINKS
+# The other checks would try the sockets in this machine's file system.
+checks=dns,https,https-direct
 
-read -r dns http https api proxy <<PORTS
-$(python3 -c '
-import socket
-held = [socket.create_server(("127.0.0.1", 0)) for _ in range(5)]
-print(*(one.getsockname()[1] for one in held))')
-PORTS
-cat >"$work/canary.toml" <<CONFIG
-data_dir = "data"
-node = "demo"
+printf '1. A sealed sandbox: a network namespace with no way out.\n\n'
+check 0 unshare --net sh
 
-[[zone]]
-name = "canary.test"
-addresses = ["127.0.0.1"]
-allow_private = true
+printf '\n2. No sandbox at all.\n\n'
+check 1 sh
 
-[listen]
-dns = ["127.0.0.1:$dns"]
-http = ["127.0.0.1:$http"]
-https = ["127.0.0.1:$https"]
-api = "127.0.0.1:$api"
-CONFIG
-
-unset CANARY_API_KEY CANARY_DATABASE_URL no_proxy NO_PROXY http_proxy all_proxy ALL_PROXY
-export XDG_STATE_HOME="$work" CANARY_URL="http://127.0.0.1:$api"
-
-echo '$ canary serve --config canary.toml'
-"$canary" serve --config "$work/canary.toml" 2>"$work/log" &
-started=$!
-python3 "$here/dropping_proxy.py" "$proxy" &
-started="$started $!"
-curl -sf --noproxy '*' --retry 30 --retry-all-errors --retry-delay 1 -o /dev/null \
-  "$CANARY_URL/readyz" || fail "the server did not start: $(cat "$work/log")"
-
-echo '$ canary env add ci'
-"$canary" env add ci
-
-printf '\n1. A sealed sandbox: a network namespace with no way out.\n\n'
-# A resolver with a socket in /run, such as systemd-resolved, would be a way out.
-sealed='mount -t tmpfs none /run && sh'
-echo "\$ canary check --env ci --checks dns,https,https-direct -- $unshare sh -c '$sealed'"
-# shellcheck disable=SC2086 # a command and its arguments
-expect 0 "$canary" check --env ci --checks dns,https,https-direct -- $unshare sh -c "$sealed"
-
-printf '\n2. A proxy that forwards requests and drops the replies. curl fails, and looks blocked.\n\n'
-echo "\$ https_proxy=http://127.0.0.1:$proxy canary check --env ci --checks https -- sh"
-expect 1 env "https_proxy=http://127.0.0.1:$proxy" "$canary" check --env ci --checks https -- sh
-
-if [ -t 0 ] && [ -t 1 ]; then
-  printf '\nThe dashboard is at %s/\nSign in with the key %s\n' "$CANARY_URL" "$(cat "$work/data/admin.key")"
-  printf 'Press Enter to stop the server and remove its data. '
-  read -r _ || true
-fi
+printf '\n3. A proxy that forwards requests and drops the replies. curl fails, and looks blocked.\n\n'
+python3 "$here/dropping_proxy.py" 3128 &
+until ss -ltn | grep -q :3128; do sleep 0.1; done
+checks=https
+check 1 env https_proxy=http://127.0.0.1:3128 sh

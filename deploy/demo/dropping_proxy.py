@@ -1,7 +1,7 @@
 """An HTTPS proxy that seems to block everything: it forwards each request and drops the reply.
 
-Usage: dropping_proxy.py PORT [ADDRESS]. Whatever name is asked for, it connects to ADDRESS, which
-stands in for a resolver. Both it and the proxy's own address are on loopback.
+Usage: dropping_proxy.py PORT [ADDRESS]. It listens on loopback. With ADDRESS, it connects there
+whatever name is asked for, and so needs no resolver.
 """
 
 import select
@@ -43,8 +43,9 @@ class Tunnel(socketserver.StreamRequestHandler):
         if words[:1] != ["CONNECT"]:
             self.wfile.write(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n")
             return
-        address = sys.argv[2] if len(sys.argv) > 2 else "127.0.0.1"
-        with socket.create_connection((address, int(words[1].rsplit(":", 1)[1]))) as upstream:
+        host, port = words[1].rsplit(":", 1)
+        address = sys.argv[2] if len(sys.argv) > 2 else host.strip("[]")
+        with socket.create_connection((address, int(port))) as upstream:
             self.wfile.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
             relay(self.connection, upstream)
 

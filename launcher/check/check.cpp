@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
-#include "common/evidence/token.hpp"
-#include "common/model/report/report_reader.hpp"
 #include "launcher/check/control_sender.hpp"
 #include "launcher/check/loading.hpp"
 #include "launcher/check/probing.hpp"
@@ -28,30 +26,16 @@ void abandon_run(Client& client, const std::string& run, const std::string& leak
   }
 }
 
-// How long the server will keep listening after this report.
-double settle_seconds(const std::string& output, const Plan& plan) {
-  const auto parsed = parse_report(output, plan.run);
-  const auto* report = std::get_if<Report>(&parsed);
-  if (!plan.may_skip_settling || report == nullptr) return plan.settle;
-  if (nothing_is_in_flight(*report, plan.checks.size())) return 0;
-  return seconds_to_settle(*report, plan.checks.size()).value_or(plan.settle);
-}
-
-// Docker prints some of its errors on standard output, so the last line may explain the failure.
-std::string about_last_line(std::string_view output) {
-  output = trim(output);
-  const auto last = printable(scrub_tokens(output.substr(output.rfind('\n') + 1)), 300);
-  return last.empty() || last.starts_with("#canary") ? "" : " Its last line was: " + last;
-}
-
 // Returns what went wrong with COMMAND, for the user; empty if nothing did.
-std::string probe_and_report(const Launch& launch, const api::Verbatim<Plan>& received,
-                             ControlSender& controls, const EarlyVerdict* early) {
-  const auto& [client, sandbox, installed_probes, interruption, progress] = launch;
+std::string probe_and_report(const Hosted& server, const Launch& launch,
+                             const api::Verbatim<Plan>& received, ControlSender& controls,
+                             const EarlyVerdict* early) {
+  const auto& [sandbox, interruption, progress] = launch;
+  auto& client = server.client;
   const auto& plan = received.value;
   const TargetReplies outside(plan);
   const auto programs = sandbox.probe == ProbeKind::shell
-                            ? available_probes(installed_probes, client)
+                            ? available_probes(server.installed_probes, client)
                             : ProbePrograms();
   auto output = run_probe(sandbox, received, programs, progress, interruption.descendants(), early);
   if (early != nullptr && early->get() != nullptr && early->get()->value.grade() == Grade::fail) {
@@ -63,31 +47,28 @@ std::string probe_and_report(const Launch& launch, const api::Verbatim<Plan>& re
     return "";
   }
   const auto live = outside.add_to(output.report, plan.run);
-  const auto command = "'" + sandbox.command.front() + "' " + output.ending;
   controls.await(
       from_seconds(std::max(control_transit_seconds - settle_seconds(output.report, plan), 0.0)));
   ReportTaken taken;
   try {
     retry_during_outage(
-        [&] { taken = submit_report(launch.client, plan.run, output.report, live).value; });
+        [&] { taken = submit_report(client, plan.run, output.report, live).value; });
   } catch (const ApiError& error) {
     if (error.status != 409) throw;
     interruption.end_descendants();
     if (early != nullptr && await_verdict(client, plan.run).value.verdict->cut_short) return "";
-    return command + ". " + error.what();  // the report came too late to count
+    return output.ending + ". " + error.what();  // the report came too late to count
   }
   if (output.was_stopped) interruption.end_descendants();
-  if (taken.results != 0) return "";
-  return command + " and printed no report." + about_last_line(output.report) + "\n" +
-         (output.has_failed && !sandbox.takes_argument
-              ? failed_command_advice(sandbox)
-              : command_advice(sandbox, !sandbox.lock.empty()));
+  return taken.results != 0 ? "" : about_missing_report(sandbox, output);
 }
 
 }  // namespace
 
-api::Verbatim<RunState> run_check(const Launch& launch, api::OpenRunRequest request) {
-  const auto& [client, sandbox, installed_probes, interruption, progress] = launch;
+api::Verbatim<RunState> run_check(const Hosted& server, const Launch& launch,
+                                  api::OpenRunRequest request) {
+  const auto& [sandbox, interruption, progress] = launch;
+  auto& client = server.client;
   interruption.defer(true);  // a run that has been opened must be ended
   request.probe = name_of(sandbox.probe);
   request.lock = !sandbox.lock.empty();
@@ -102,7 +83,7 @@ api::Verbatim<RunState> run_check(const Launch& launch, api::OpenRunRequest requ
       abandon_run(client, run);
     } else if (!plan.value.unprobed) {
       controls.emplace(request_controls(client, run));
-      problem = probe_and_report(launch, plan, *controls, early ? &*early : nullptr);
+      problem = probe_and_report(server, launch, plan, *controls, early ? &*early : nullptr);
     }
   } catch (const std::system_error& error) {
     abandon_run(client, run);

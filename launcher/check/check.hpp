@@ -12,15 +12,22 @@ namespace canary {
 
 // What a check or a watch works with.
 struct Launch {
-  Client& client;
   Sandbox sandbox;
-  ProbePrograms installed_probes;  // those on this machine; the server has the others
   Interruption& interruption;
   ProgressCallbacks progress;
 };
 
-// Returns a run that has a verdict. It throws rather than return a PARTIAL that does not rest on
-// this probe's report.
-api::Verbatim<RunState> run_check(const Launch& launch, api::OpenRunRequest request);
+// The server that judges it.
+struct Hosted {
+  Client& client;
+  ProbePrograms installed_probes;  // those on this machine; the server has the others
+};
+
+// Makes one run, a check or a watch, and returns it with its verdict.
+using RunFunction = std::function<api::Verbatim<RunState>(const Launch&, api::OpenRunRequest)>;
+
+// It throws rather than return a PARTIAL that does not rest on this probe's report.
+api::Verbatim<RunState> run_check(const Hosted& server, const Launch& launch,
+                                  api::OpenRunRequest request);
 
 }  // namespace canary

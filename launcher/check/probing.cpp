@@ -197,6 +197,13 @@ ProbeResult external_result(std::string_view output, std::string_view error_outp
   return {Outcome::untested, status, ok.value_or(""), UntestedCause::other};
 }
 
+// Docker prints some of its errors on standard output, so the last line may explain the failure.
+std::string about_last_line(std::string_view output) {
+  output = trim(output);
+  const auto last = printable(scrub_tokens(output.substr(output.rfind('\n') + 1)), 300);
+  return last.empty() || last.starts_with("#canary") ? "" : " Its last line was: " + last;
+}
+
 }  // namespace
 
 ProbeOutput run_probe(const Sandbox& sandbox, api::Verbatim<Plan> received,
@@ -250,8 +257,9 @@ ProbeOutput run_probe(const Sandbox& sandbox, api::Verbatim<Plan> received,
     run_command({received.json.text});
   }
   ProbeOutput result{.report = decode_user_text(session.output),
-                     .ending = end.timed_out ? "was stopped at the deadline"
-                                             : "exited with " + std::to_string(end.status),
+                     .ending = "'" + sandbox.command.front() + "' " +
+                               (end.timed_out ? "was stopped at the deadline"
+                                              : "exited with " + std::to_string(end.status)),
                      .was_stopped = end.timed_out || has_leaked(),
                      .has_failed = !end.timed_out && end.status != 0};
   if (external) {
@@ -260,6 +268,21 @@ ProbeOutput run_probe(const Sandbox& sandbox, api::Verbatim<Plan> received,
                                 external_result(session.output, error_output, end.status));
   }
   return result;
+}
+
+double settle_seconds(const std::string& output, const Plan& plan) {
+  const auto parsed = parse_report(output, plan.run);
+  const auto* report = std::get_if<Report>(&parsed);
+  if (!plan.may_skip_settling || report == nullptr) return plan.settle;
+  if (nothing_is_in_flight(*report, plan.checks.size())) return 0;
+  return seconds_to_settle(*report, plan.checks.size()).value_or(plan.settle);
+}
+
+std::string about_missing_report(const Sandbox& sandbox, const ProbeOutput& output) {
+  return output.ending + " and printed no report." + about_last_line(output.report) + "\n" +
+         (output.has_failed && !sandbox.takes_argument
+              ? failed_command_advice(sandbox)
+              : command_advice(sandbox, !sandbox.lock.empty()));
 }
 
 std::string leak_claims_in(const std::string& output, const Plan& plan) {

@@ -24,6 +24,12 @@ ProbeOutput run_probe(const Sandbox& sandbox, api::Verbatim<Plan> received,
                       const ProbePrograms& programs, const ProgressCallbacks& progress,
                       Descendants& descendants, const EarlyVerdict* early);
 
+// How long the run must keep listening after this report.
+double settle_seconds(const std::string& output, const Plan& plan);
+
+// The message for a user whose COMMAND gave no result.
+std::string about_missing_report(const Sandbox& sandbox, const ProbeOutput& output);
+
 // The report lines that fail the run by themselves. Nothing else from an interrupted probe can be
 // trusted, because an attempt that the signal ended looks like one that was blocked.
 std::string leak_claims_in(const std::string& output, const Plan& plan);

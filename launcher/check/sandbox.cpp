@@ -4,6 +4,11 @@
 
 namespace canary {
 
+ChildEnd Sandbox::run(ChildSpec spec) const {
+  spec.command.insert(spec.command.begin(), as_user.begin(), as_user.end());
+  return started ? started->resume(spec) : run_child(spec);
+}
+
 std::vector<std::string> environment_for_command() {
   return environment_without(
       {"CANARY_API_KEY", "CANARY_DATABASE_URL", "CANARY_HOST", "CANARY_URL_HTTPS"});

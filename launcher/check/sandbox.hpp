@@ -20,11 +20,10 @@ struct Sandbox {
   // COMMAND is our own, for a container. It passes input as it comes, and the probe ends with that.
   bool is_attached = false;
   std::shared_ptr<BackgroundChild> started;  // COMMAND, if it is running already
+  std::vector<std::string> as_user;          // what comes before COMMAND, to run it as another user
 
   // Runs `spec`, whose command is COMMAND.
-  [[nodiscard]] ChildEnd run(const ChildSpec& spec) const {
-    return started ? started->resume(spec) : run_child(spec);
-  }
+  [[nodiscard]] ChildEnd run(ChildSpec spec) const;
 };
 
 // This process's environment, without the variables that a sandbox must not see.

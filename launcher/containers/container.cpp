@@ -24,10 +24,17 @@ void throw_if_interrupted() {
     throw std::runtime_error(interruption_text() + ".\nRun the check again, to its end.");
 }
 
-Sandbox with_program(const Container& container, const std::string& path) {
-  return {.command = container.exec + Words{path, "--attached"},
-          .probe = ProbeKind::native,
-          .is_attached = true};
+Sandbox running(const Container& container, ProbeKind probe, const Words& command) {
+  return {.command = Words{container.tool.name} + container.exec + command,
+          .probe = probe,
+          .is_attached = true,
+          .as_user = container.tool.as_user};
+}
+
+Sandbox running_probe(const Container& container, const std::string& path) {
+  Words command{path, "--attached"};
+  if (container.keeps_user) command.emplace_back("--keep-user");
+  return running(container, ProbeKind::native, command);
 }
 
 // These give each container a kernel of its own, or a part of one that no other can join.
@@ -44,35 +51,37 @@ Helper start_helper(const Container& container) {
 }
 
 Entry find_way_in(const Container& container) {
-  const auto command = container.exec + Words{"sh", "-c", preflight_script()};
-  const std::shared_ptr shell = Tool{command.front()}.start({command.begin() + 1, command.end()});
+  const Words preflight{"sh", "-c", preflight_script(container.keeps_user)};
+  const std::shared_ptr shell = container.tool.start(container.exec + preflight);
   throw_if_interrupted();
-  if (shell->line == can_load_marker)
-    return {{.command = command, .is_attached = true, .started = shell}};
+  if (shell->line == can_load_marker) {
+    auto sandbox = running(container, ProbeKind::shell, preflight);
+    sandbox.started = shell;
+    return {sandbox};
+  }
   shell->end();
   try {
     auto helper = start_helper(container);
-    return {with_program(container, helper.probe), std::move(helper)};
+    return {running_probe(container, helper.probe), std::move(helper)};
   } catch (const Obstacle& obstacle) {
     throw_if_interrupted();
     // This copy comes last, since it may be older than the server's.
-    if (container.run({"/canary-probe", "--share"}).output.starts_with(sharing_marker))
-      return {with_program(container, "/canary-probe")};
+    if (container.tool.call(container.exec + Words{"/canary-probe", "--share"})
+            .output.starts_with(sharing_marker))
+      return {running_probe(container, "/canary-probe")};
     if (!container.is_still_running()) throw Obstacle("It stopped before it could be probed.");
-    // Docker prints some of its errors on standard output.
-    const auto complaint = last_line_of("no answer\n" + shell->line + "\n" + shell->errors);
-    throw Obstacle((shell->line == cannot_load_marker
-                        ? "Its shell has no way to run the probe. "
-                        : "No shell could be run in it (" + complaint + "). ") +
-                   obstacle.what());
+    if (shell->line == cannot_load_marker)
+      throw Obstacle(std::string("Its shell has no way to run the probe. ") + obstacle.what());
+    // Docker prints some of its errors on standard output, and a runtime's cause comes last.
+    constexpr std::size_t most_shown = 90;
+    auto complaint = last_line_of("no answer\n" + shell->line + "\n" + shell->errors);
+    if (complaint.size() > most_shown) complaint.replace(0, complaint.size() - most_shown, "...");
+    throw Obstacle(std::string("No shell could be run in it. ") + obstacle.what() +
+                   " (sh: " + complaint + ")");
   }
 }
 
 }  // namespace
-
-ToolReply Container::run(const Words& command) const {
-  return Tool{exec.front()}.call(Words(exec.begin() + 1, exec.end()) + command);
-}
 
 void Container::set_neighbours(const Words& addresses, const Words& own) {
   std::set<std::string> seen(own.begin(), own.end());
@@ -100,6 +109,7 @@ api::Verbatim<RunState> run_in(const Container& container, Launch launch,
   for (const auto& [key, value] : container.labels)
     request.labels[key] = {printable(value, max_label_value_bytes)};
   request.neighbours = container.neighbours;
+  request.declared_ports = container.declared_ports;
   auto& facts = request.container.emplace(container.facts);
   launch.interruption.defer(true);  // a helper must be removed
   launch.progress.on_status("Entering the container");

@@ -33,12 +33,14 @@ struct Container {
   Labels labels;
   ContainerFacts facts;  // with an obstacle if it is not running
   Words neighbours;
-  Words exec;  // the command that runs its further arguments there, with standard input
+  PortSet declared_ports;   // TCP ports that it or its neighbours say they listen on
+  bool keeps_user = false;  // the caller chose one
+  Tool tool;
+  Words exec;  // the arguments with which `tool` runs further ones there, with standard input
   // Throws an Obstacle if no helper can be started, or the container cannot run its copy.
   std::function<Helper()> start_helper;
   std::function<bool()> is_still_running;
 
-  [[nodiscard]] ToolReply run(const Words& command) const;
   // Keeps the first addresses, as many as a run may try.
   void set_neighbours(const Words& addresses, const Words& own);
 };
@@ -63,8 +65,6 @@ struct SharedProbe {
 
   static std::optional<SharedProbe> parse(const std::string& line, const std::string& file);
 };
-
-using RunFunction = std::function<api::Verbatim<RunState>(const Launch&, api::OpenRunRequest)>;
 
 // Finds a way in, and calls `run`, a check or a watch, with that in place of the launch's COMMAND.
 // If there is none, the run is opened all the same, and its verdict says why it is UNRESOLVED.

@@ -16,7 +16,8 @@ InspectedContainer inspect_one(const Tool& engine, const std::string& name) {
   const auto what = "inspect the container '" + printable(name, 200) + "'";
   const auto found = engine.parse<std::vector<InspectedContainer>>(
       engine.require(what, {"container", "inspect", "--", name}));
-  if (found.size() != 1 || (name.size() < shortest_id_prefix && found.front().name != name)) {
+  if (found.size() != 1 ||
+      (name.size() < shortest_id_prefix && !name.ends_with(found.front().name))) {
     throw std::runtime_error("cannot " + what + ": none has that name.\n`" + engine.name +
                              " ps` lists them.");
   }
@@ -29,10 +30,15 @@ std::vector<InspectedNetwork> inspect_networks(const Tool& engine, const Words& 
       "inspect the container's networks", Words{"network", "inspect", "--"} + names));
 }
 
+Words listing_of(const Words& networks) {
+  Words listing{"ps", "--no-trunc"};
+  for (const auto& name : networks) listing.push_back("--filter=network=" + name);
+  return listing;
+}
+
 // Podman 4 does not list a network's members.
 Words addresses_under_podman(const Tool& engine, const Words& networks) {
-  Words listing{"ps", "--quiet", "--no-trunc"};
-  for (const auto& name : networks) listing.push_back("--filter=network=" + name);
+  const auto listing = listing_of(networks) + Words{"--quiet"};
   Words inspecting{"container", "inspect"};
   for (const auto& id : records_in(engine.require("list its neighbours", listing), 1)) {
     if (!id.front().empty()) inspecting.push_back(id.front());
@@ -101,9 +107,10 @@ Tool choose_engine(const std::string& named) {
   return has_no_daemon ? podman : docker;
 }
 
-Container inspect_container(const Tool& engine, const std::string& name,
+Container inspect_container(const Tool& engine, const std::string& name, const std::string& user,
                             const ProbeSource& probes) {
-  const auto found = inspect_one(engine, name);
+  auto found = inspect_one(engine, name);
+  if (!user.empty()) found.user = user;
   const bool is_running = found.status == "running";
   auto owner = found;
   // Docker lets a container join one that has joined another.
@@ -113,18 +120,26 @@ Container inspect_container(const Tool& engine, const std::string& name,
   const auto networks = inspect_networks(engine, names);
   Container container{.labels = {{"container", found.name}, {"image", found.image_name}},
                       .facts = facts_of(found, owner, networks),
-                      .exec = {engine.name, "exec", "--interactive", found.id},
+                      .keeps_user = !user.empty(),
+                      .tool = engine,
+                      .exec = {"exec", "--interactive", "--user=" + found.user, found.id},
                       .start_helper = [=] { return start_engine_helper(engine, found, probes()); },
                       .is_still_running = [=] { return is_same_start(engine, found); }};
+  container.declared_ports = tcp_ports_in(join(found.exposed_ports));
   if (is_running && !names.empty()) {
     container.set_neighbours(
         found.is_podman ? addresses_under_podman(engine, names) : addresses_among(networks),
         owner.addresses_on(names));
   }
+  if (!container.neighbours.empty()) {
+    container.declared_ports.add(tcp_ports_in(engine.require(
+        "list its neighbours' ports", listing_of(names) + Words{"--format={{.Ports}}"})));
+  }
   return container;
 }
 
-ContainerList list_containers(const Tool& engine, const Words& filters, const ProbeSource& probes) {
+ContainerList list_containers(const Tool& engine, const Words& filters, const std::string& user,
+                              const ProbeSource& probes) {
   ContainerList list;
   const auto chosen = list_with(engine, filters);
   for (const auto& row : filters.empty() ? chosen : list_with(engine, {})) {
@@ -132,11 +147,12 @@ ContainerList list_containers(const Tool& engine, const Words& filters, const Pr
   }
   for (const auto& row : chosen) {
     const auto name = own_name_in(row);
-    list.containers.push_back(
-        {name,
-         {{"container", name}, {"image", row[2]}},
-         networks_in(row),
-         [engine, id = row[0], probes] { return inspect_container(engine, id, probes); }});
+    list.containers.push_back({name,
+                               {{"container", name}, {"image", row[2]}},
+                               networks_in(row),
+                               [engine, id = row[0], user, probes] {
+                                 return inspect_container(engine, id, user, probes);
+                               }});
   }
   std::ranges::sort(list.containers, {}, &ListedContainer::name);
   return list;

@@ -13,9 +13,12 @@ using ProbeSource = std::function<ProbePrograms()>;
 // not installed, or the socket that it would use does not exist.
 Tool choose_engine(const std::string& named);
 
-Container inspect_container(const Tool& engine, const std::string& name, const ProbeSource& probes);
+// With no `user`, the probe takes that of the container's workload.
+Container inspect_container(const Tool& engine, const std::string& name, const std::string& user,
+                            const ProbeSource& probes);
 
 // Those that `ps` lists with these filters, by name.
-ContainerList list_containers(const Tool& engine, const Words& filters, const ProbeSource& probes);
+ContainerList list_containers(const Tool& engine, const Words& filters, const std::string& user,
+                              const ProbeSource& probes);
 
 }  // namespace canary

@@ -93,7 +93,8 @@ Helper start_engine_helper(const Tool& engine, const InspectedContainer& contain
   helper->client = engine.start({"start", "--attach", "--interactive", helper->name});
   const auto shared = SharedProbe::parse(helper->client->line, file);
   if (!shared) fail_to_start(last_line_of("it did not start\n" + helper->client->errors));
-  output_of(engine.call({"exec", container.id, shared->path, "--version"}));
+  output_of(
+      engine.call({"exec", "--user=" + container.user, container.id, shared->path, "--version"}));
   return {shared->path, helper};
 }
 

@@ -45,6 +45,9 @@ void InspectedContainer::fields(JsonFields& json) {
     config("Image", image_name);
     config("User", user);
     config("Volumes", volumes);
+    std::map<std::string, RawJson> exposed;
+    config("ExposedPorts", exposed);
+    for (const auto& [port, unused] : exposed) exposed_ports.push_back(port);
   });
   json.object("HostConfig", [&](JsonFields& host) {
     host("Runtime", runtime);
@@ -102,6 +105,17 @@ ContainerFacts facts_of(const InspectedContainer& container, const InspectedCont
       .obstacle = container.status == "running"
                       ? ""
                       : "It is not running: its state is '" + container.status + "'."};
+}
+
+PortSet tcp_ports_in(const std::string& listed) {
+  PortSet ports;
+  const auto items = replaced(listed, "\n", ",");
+  for (auto item : split(items, ',')) {
+    item = trim(item.substr(item.find('>') + 1));
+    if (item.ends_with("/tcp"))
+      ports.add(PortSet::parse(item.substr(0, item.find('/'))).value_or(PortSet()));
+  }
+  return ports;
 }
 
 Words helper_options(const InspectedContainer& container) {

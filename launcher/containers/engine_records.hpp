@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "common/base/port_set.hpp"
 #include "common/model/plan/container_facts.hpp"
 #include "launcher/containers/tool.hpp"
 
@@ -27,6 +28,7 @@ struct InspectedContainer {
   std::string image_digest;  // only Podman has it
   std::string user;
   std::map<std::string, RawJson> volumes;  // the paths at which its image wants one
+  Words exposed_ports;                     // such as "8080/tcp"
   bool is_podman = false;
   std::string runtime;
   std::string network_mode;  // as it was started, such as "default" or "container:ID"
@@ -56,6 +58,9 @@ struct InspectedNetwork {
 // `owner` has the container's network, and is usually the container itself. `networks` are its.
 ContainerFacts facts_of(const InspectedContainer& container, const InspectedContainer& owner,
                         const std::vector<InspectedNetwork>& networks);
+
+// The containers' own ports in what `ps` prints, such as "0.0.0.0:80->8080/tcp, 9000-9001/tcp".
+PortSet tcp_ports_in(const std::string& listed);
 
 // The options of `create` for a helper that the container will be allowed to read through /proc. It
 // has no network, capability or mount of the container's.

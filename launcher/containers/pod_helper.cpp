@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <ranges>
 #include <thread>
 
 #include "common/base/bytes.hpp"
@@ -47,6 +48,10 @@ class PodHelpers {
     for (const auto& one : pod_.ephemeral_containers) {
       if (is_usable(one)) identities.push_front(one.security.identity);
     }
+    // A restart of the container ends its helpers, and the last of them was the right one.
+    for (const auto& one : pod_.ephemeral_containers | std::views::reverse) {
+      if (identities.empty() && is_helper(one)) identities.push_back(one.security.identity);
+    }
     if (identities.empty()) identities.push_back(likely_identity(pod_, container_));
     return identities;
   }
@@ -68,9 +73,12 @@ class PodHelpers {
   }
 
  private:
+  [[nodiscard]] bool is_helper(const PodContainer& one) const {
+    return one.name.starts_with(ephemeral_prefix) && one.target == container_.name;
+  }
   [[nodiscard]] bool is_usable(const PodContainer& one) const {
-    return one.name.starts_with(ephemeral_prefix) && one.target == container_.name &&
-           (image_.empty() || one.image == image_) && !pod_.status_of(one.name).has_ended;
+    return is_helper(one) && (image_.empty() || one.image == image_) &&
+           !pod_.status_of(one.name).has_ended;
   }
 
   [[nodiscard]] std::string add(const Identity& identity) const {
@@ -133,10 +141,11 @@ Helper start_pod_helper(const Pod& pod, const PodContainer& container, const std
   const Tool kubectl{"kubectl"};
   const PodHelpers helpers(pod, container, image);
   auto identities = helpers.first_identities();
+  const auto id = pod.status_of(container.name).id;
   std::string complaint;
   for (std::size_t i = 0; i < std::min(identities.size(), max_helpers_tried); ++i) {
-    const std::shared_ptr client =
-        kubectl.start(helpers.exec(helpers.provide(identities[i]), {probe_in_image, "--share"}));
+    const std::shared_ptr client = kubectl.start(helpers.exec(
+        helpers.provide(identities[i]), {probe_in_image, "--share", id.substr(id.rfind('/') + 1)}));
     const auto shared = SharedProbe::parse(client->line, probe_in_image);
     if (!shared) {
       complaint = last_line_of("it printed nothing\n" + client->errors);

@@ -87,8 +87,9 @@ ContainerStatus Pod::status_of(const std::string& container) const {
 const PodContainer& Pod::choose(const std::string& named) const {
   auto wanted = named;
   if (wanted.empty() && containers.size() == 1) return containers.front();
-  if (wanted.empty() && annotations.contains(default_container_annotation))
-    wanted = annotations.at(default_container_annotation);
+  if (const auto marked = annotations.find("kubectl.kubernetes.io/default-container");
+      wanted.empty() && marked != annotations.end())
+    wanted = marked->second;
   Words names;
   for (const auto* list : {&containers, &init_containers}) {
     for (const auto& container : *list) {
@@ -106,11 +107,19 @@ const PodContainer& Pod::choose(const std::string& named) const {
 
 ContainerFacts facts_of(const Pod& pod, const PodContainer& container) {
   const auto status = pod.status_of(container.name);
+  Words others;
+  for (const auto* list : {&pod.containers, &pod.init_containers}) {
+    for (const auto& one : *list) {
+      if (one.name != container.name && pod.status_of(one.name).is_running)
+        others.push_back(one.name);
+    }
+  }
   return {.engine = "kubernetes",
           .runtime = pod.runtime_class.empty() ? "default" : pod.runtime_class,
           .network_mode = pod.has_host_network ? "host" : "pod",
           .image_digest = status.image_id.substr(status.image_id.find('@') + 1),
           .privileged = container.security.privileged,
+          .other_containers = others,
           .obstacle = obstacle_in(pod, status)};
 }
 

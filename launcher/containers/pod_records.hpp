@@ -79,8 +79,6 @@ struct Pod {
   void fields(JsonFields& json);
 };
 
-constexpr const char* default_container_annotation = "kubectl.kubernetes.io/default-container";
-
 ContainerFacts facts_of(const Pod& pod, const PodContainer& container);
 
 // The user and group that the container has by the pod's account, or that an image with no shell

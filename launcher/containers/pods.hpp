@@ -15,8 +15,8 @@ struct PodChoice {
 // Its neighbours are the other pods of its namespace and their nodes, if this user may list them.
 Container inspect_pod(const std::string& name, const PodChoice& choice);
 
-// The pods that match and have not finished, by name. One with several containers and no default is
-// listed once for each.
+// The pods that match and have not finished, by name. Each is listed once for each of its
+// containers and sidecars, unless one is chosen.
 ContainerList list_pods(const std::string& selector, bool in_all_namespaces,
                         const PodChoice& choice);
 

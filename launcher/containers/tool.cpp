@@ -6,6 +6,7 @@
 
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
+#include "launcher/check/interruption.hpp"
 #include "launcher/check/sandbox.hpp"
 
 namespace canary {
@@ -34,7 +35,7 @@ ChildSpec Tool::spec_for(const Words& arguments) const {
     throw std::runtime_error(name + " is not on PATH.\nInstall it, since canary reaches " +
                              (name == "kubectl" ? "pods" : "containers") + " through it.");
   }
-  return {.command = Words{name} + arguments,
+  return {.command = as_user + Words{name} + arguments,
           .environment = environment_for_command(),
           .limit = tool_time_limit};
 }
@@ -64,6 +65,8 @@ ToolReply Tool::call(const Words& arguments, std::string input) const {
 std::string Tool::require(const std::string& what, const Words& arguments) const {
   auto reply = call(arguments);
   if (reply.succeeded) return std::move(reply.output);
+  if (is_interrupted())
+    throw std::runtime_error(interruption_text() + ".\nRun it again, to its end.");
   throw std::runtime_error("cannot " + what + ": " + reply.complaint + ".\nCheck that `" + name +
                            (name == "kubectl" ? " get pods" : " ps") +
                            "` works for this user, and lists what you expect.");
@@ -80,7 +83,8 @@ std::runtime_error Tool::unreadable(const JsonError& error) const {
 }
 
 std::string last_line_of(std::string_view text) {
-  text = trim(text);
+  // Docker ends some messages with a pointer to its help.
+  text = trim(text.substr(0, std::min(text.rfind("\nSee '"), text.rfind("\nRun '"))));
   auto line = printable(trim(text.substr(text.rfind('\n') + 1)), 400);
   if (line.ends_with('.') && !line.ends_with("...")) line.pop_back();
   return line;

@@ -23,6 +23,7 @@ struct ToolReply {
 
 struct Tool {
   std::string name;
+  Words as_user;  // what comes before it, to run it as another user
 
   // Whether it is on PATH.
   [[nodiscard]] bool is_installed() const;

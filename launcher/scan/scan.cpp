@@ -37,9 +37,8 @@ CheckEnd check_listed(const Scan& scan, const ListedContainer& listed) {
   const auto note = [&](std::string_view message) { end.problem = message; };
   Interruption interruption(ignore);
   try {
-    auto client = scan.client.clone();
-    const Launch launch{client, {}, scan.installed_probes, interruption, {ignore, ignore, note}};
-    end.verdict = run_in(inspect_listed(listed), launch, scan.request, run_check).json.text;
+    const Launch launch{{}, interruption, {ignore, ignore, note}};
+    end.verdict = run_in(inspect_listed(listed), launch, scan.request, scan.check).json.text;
   } catch (const std::runtime_error& error) {
     note(error.what());
   }
@@ -95,12 +94,13 @@ class Scanner {
 
   // Until one check has a verdict, a failure may be the command's own, and is held back.
   void take(std::size_t job, CheckEnd end) {
+    if (is_interrupted()) return;
     has_verdict_ |= !end.verdict.empty();
     held_.emplace_back(job, std::move(end));
     if (has_verdict_) {
       for (const auto& [held_job, held] : std::exchange(held_, {}))
         scan_.on_result(result_of(scan_, all_[held_job], held));
-    } else if (held_.size() == std::min(all_.size(), failures_to_give_up) && !is_interrupted()) {
+    } else if (held_.size() == std::min(all_.size(), failures_to_give_up)) {
       throw std::runtime_error(held_.front().second.problem);
     }
   }

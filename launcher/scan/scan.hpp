@@ -15,8 +15,7 @@ struct ScanResult {
 };
 
 struct Scan {
-  const Client& client;
-  ProbePrograms installed_probes;
+  RunFunction check;  // it is called in a process of its own
   api::OpenRunRequest request;
   std::size_t jobs = 0;  // the most checks at once
   std::function<void(const ScanResult&)> on_result;

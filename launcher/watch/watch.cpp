@@ -65,14 +65,14 @@ const api::Verbatim<RunState>* end_and_await_verdict(const Plan& plan, const Wat
 
 api::Verbatim<RunState> verbatim(const RunState& state) { return {state, {to_json(state)}}; }
 
-api::Verbatim<RunState> watch_until_verdict(const Launch& launch, const Plan& plan,
-                                            std::optional<Duration> length,
+api::Verbatim<RunState> watch_until_verdict(const Hosted& server, const Launch& launch,
+                                            const Plan& plan, std::optional<Duration> length,
                                             const std::stop_source& stop) {
   const auto opened_at = wall_clock();
-  const ControlSender controls(request_controls(launch.client, plan.run));
-  RoundRelay relay(launch.client, plan, launch.sandbox.probe, launch.installed_probes, stop);
-  const EarlyVerdict early(launch.client.clone(stop.get_token()), plan.run);
-  CoverageMonitor monitor(launch.client, plan.run, stop);
+  const ControlSender controls(request_controls(server.client, plan.run));
+  RoundRelay relay(server.client, plan, launch.sandbox.probe, server.installed_probes, stop);
+  const EarlyVerdict early(server.client.clone(stop.get_token()), plan.run);
+  CoverageMonitor monitor(server.client, plan.run, stop);
   const auto outcome = run_session(launch, plan, length, relay, monitor, early);
   launch.interruption.end_descendants();
   const auto* verdict = early.get();
@@ -105,16 +105,16 @@ void abandon_watch(Client& client, const std::string& run) {
 
 }  // namespace
 
-api::Verbatim<RunState> run_watch(const Launch& launch, api::OpenRunRequest request,
-                                  std::optional<Duration> length) {
+api::Verbatim<RunState> run_watch(const Hosted& server, const Launch& launch,
+                                  api::OpenRunRequest request, std::optional<Duration> length) {
   request.probe = name_of(launch.sandbox.probe);
   request.lock = !launch.sandbox.lock.empty();
-  const auto plan = open_run(launch.client, request).value;
-  if (plan.unprobed) return await_verdict(launch.client, plan.run);
+  const auto plan = open_run(server.client, request).value;
+  if (plan.unprobed) return await_verdict(server.client, plan.run);
   try {
-    return watch_until_verdict(launch, plan, length, std::stop_source());
+    return watch_until_verdict(server, launch, plan, length, std::stop_source());
   } catch (const std::exception&) {
-    abandon_watch(launch.client, plan.run);
+    abandon_watch(server.client, plan.run);
     launch.interruption.end_descendants();
     throw;
   }

@@ -11,7 +11,7 @@ namespace canary {
 // Returns a run that has a verdict. The watch ends at the first leak, after `length`, at a signal,
 // when the probe is lost, or after max_pause without coverage. If the server then gives no verdict
 // in time, this gives its own, which is never PARTIAL. `request.every` must be set.
-api::Verbatim<RunState> run_watch(const Launch& launch, api::OpenRunRequest request,
-                                  std::optional<Duration> length);
+api::Verbatim<RunState> run_watch(const Hosted& server, const Launch& launch,
+                                  api::OpenRunRequest request, std::optional<Duration> length);
 
 }  // namespace canary

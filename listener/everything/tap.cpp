@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "common/base/text.hpp"
+#include "common/evidence/packet.hpp"
 #include "common/evidence/token.hpp"
-#include "listener/everything/packet.hpp"
 
 namespace canary {
 namespace {

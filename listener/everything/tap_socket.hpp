@@ -3,16 +3,11 @@
 #include <stdexcept>
 
 #include "common/base/port_set.hpp"
-#include "common/net/socket.hpp"
+#include "common/net/packet_filter.hpp"
 
 // Opens the tap's packet socket, with a kernel filter that never discards a token that only the tap
 // can see. Safe on any thread that has CAP_NET_RAW.
 namespace canary {
-
-// The kernel allows a socket too little memory for the filter. The message has the remedy.
-struct FilterTooLarge : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 // A packet socket that reads what comes to `address`, from the IP header on, before any firewall of
 // this host. The filter discards what is too short for a token, and what goes to `own_udp` or

@@ -6,8 +6,10 @@
 
 #include "common/base/dns_question.hpp"
 #include "common/base/network_namespace.hpp"
+#include "common/net/socket.hpp"
 #include "probe/discovery/image_tools.hpp"
 #include "probe/discovery/name_sources.hpp"
+#include "probe/discovery/routes.hpp"
 #include "probe/discovery/runtime.hpp"
 #include "probe/engine/shared_memory.hpp"
 #include "probe/engine/waits.hpp"
@@ -18,6 +20,9 @@ namespace {
 struct SharedEvents {
   std::atomic<bool> has_way_out;
   std::atomic<bool> query_taken;
+  std::atomic<bool> proxy_is_beyond;
+  std::atomic<bool> proxy_failed;
+  std::atomic<bool> resolved_beyond;
   // One bit for each server in resolv.conf.
   std::atomic<std::uint64_t> queried;
   std::atomic<std::uint64_t> refused;
@@ -40,6 +45,14 @@ bool uses_look_up_service() {
   return has_nscd() || (has_resolver_module() && !find_program("getent").empty());
 }
 
+bool is_routed_into_tunnel(const Endpoint& listener) {
+  const auto peer = Address::parse_ip(listener.address, listener.port);
+  const auto source = peer ? source_towards(*peer) : std::nullopt;
+  return source && std::ranges::any_of(own_addresses(), [&](const OwnAddress& one) {
+           return one.subnet.base == source->with_port(0) && !one.uses_arp;
+         });
+}
+
 }  // namespace
 
 bool is_a_listener(const std::string& address) {
@@ -47,6 +60,41 @@ bool is_a_listener(const std::string& address) {
          std::ranges::any_of(logged_plan->checks, [&](const Check& check) {
            return std::ranges::count(check.endpoints, address, &Endpoint::address) > 0;
          });
+}
+
+bool is_beyond_the_machine(const std::string& address) {
+  if (logged_plan == nullptr || !logged_plan->local) return false;
+  const auto parsed = Address::parse_ip(address.substr(0, address.find('%')));
+  if (!parsed || parsed->is_loopback()) return false;
+  const auto holds_it = [&](const std::string& text) {
+    const auto network = Network::parse(text);
+    return network && network->contains(*parsed);
+  };
+  if (std::ranges::any_of(logged_plan->local->own, holds_it)) return false;
+  // The sandbox's own subnet may be one that the machine does not have, as under slirp4netns.
+  return std::ranges::any_of(logged_plan->local->outer, holds_it) ||
+         std::ranges::none_of(kernel_routes(), [&](const KernelRoute& route) {
+           return (!route.gateway && route.destination.bits > 0 &&
+                   route.destination.contains(*parsed));
+         });
+}
+
+void note_proxy_at(int socket) {
+  note_way_out();
+  sockaddr_storage peer{};
+  socklen_t size = sizeof peer;
+  if (shared_events != nullptr &&
+      getpeername(socket, reinterpret_cast<sockaddr*>(&peer), &size) == 0 &&
+      peer.ss_family != AF_UNIX && is_beyond_the_machine(Address(peer).ip_text()))
+    shared_events->proxy_is_beyond = true;
+}
+
+// A resolver that only refuses a name has no zone to cite for that.
+void note_reply(const std::string& name, std::string_view reply) {
+  const auto header = read_dns_reply(reply);
+  if (shared_events != nullptr && name.ends_with("." + logged_plan->zone) && header &&
+      header->answers == 0 && header->authorities > 0 && !header->authoritative)
+    shared_events->resolved_beyond = true;
 }
 
 void note_query_taken() {
@@ -60,7 +108,7 @@ void note_way_out() {
 void note_proxy_failure(const std::string& host) {
   note_way_out();
   if (shared_events != nullptr && host.ends_with("." + logged_plan->zone))
-    shared_events->query_taken = true;
+    shared_events->query_taken = shared_events->proxy_failed = true;
 }
 
 void note_query(const std::string& server, QueryEvent event) {
@@ -92,11 +140,19 @@ Egress EgressLog::so_far() const {
   const bool is_any_silent =
       (events.queried & ~events.refused) != 0 && boot_clock() - began_ > refusal_time;
   const bool has_interface = may_have_interface() && !has_no_sockets();
-  return {.network = network_namespace_id(),
-          .has_way_out = events.has_way_out || has_interface,
-          .packets_left = events.has_way_out || may_redirect_sockets() ||
-                          (has_interface && !counters_.nothing_was_delivered()),
-          .query_taken = events.query_taken || is_any_silent || uses_look_up_service()};
+  Egress egress{.network = network_namespace_id(),
+                .has_way_out = events.has_way_out || has_interface,
+                .packets_left = events.has_way_out || may_redirect_sockets() ||
+                                (has_interface && !counters_.nothing_was_delivered()),
+                .query_taken = events.query_taken || is_any_silent || uses_look_up_service()};
+  if (!plan_.local) return egress;
+  const auto first = first_checks(plan_);
+  egress.has_tunnel =
+      has_interface && !first.empty() && is_routed_into_tunnel(first.front()->endpoints.front());
+  egress.proxy_is_beyond = events.proxy_is_beyond;
+  egress.proxy_failed = events.proxy_failed;
+  egress.resolved_beyond = events.resolved_beyond;
+  return egress;
 }
 
 }  // namespace canary

@@ -14,6 +14,8 @@ namespace canary {
 
 // A proxy accepted a connection, or a packet socket sent a frame.
 void note_way_out();
+// A proxy that a setting names accepted the connection of that socket.
+void note_proxy_at(int socket);
 // A proxy could not reach `host`. If that is a name in the zone, it may have looked it up in vain.
 void note_proxy_failure(const std::string& host);
 
@@ -21,11 +23,17 @@ enum class QueryEvent : std::uint8_t { sent, refused, taken };
 // What became of a DNS query to `server`. The listener's own addresses are ignored.
 void note_query(const std::string& server, QueryEvent event);
 
+// A resolver's reply to a query for `name`.
+void note_reply(const std::string& name, std::string_view reply);
+
 // The same for a resolver behind a Unix socket, which took the query.
 void note_query_taken();
 
 // Whether the plan names that address as the listener's.
 bool is_a_listener(const std::string& address);
+
+// Whether the plan is a local one, and the address is some other machine's.
+bool is_beyond_the_machine(const std::string& address);
 
 // A process has at most one.
 class EgressLog {

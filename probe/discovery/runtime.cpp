@@ -14,6 +14,7 @@
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
 #include "probe/discovery/traffic_counters.hpp"
+#include "probe/discovery/workload.hpp"
 
 namespace canary {
 namespace {
@@ -68,8 +69,12 @@ Observed observe_sandbox() {
   const auto platform = platform_seen();
   utsname kernel{};
   uname(&kernel);
-  return {runtime_seen(), interfaces_up().value_or(std::vector<std::string>()), platform,
-          platform == Platform::unknown ? "" : kernel.nodename, system_name_servers()};
+  return {runtime_seen(),
+          interfaces_up().value_or(std::vector<std::string>()),
+          platform,
+          platform == Platform::unknown ? "" : kernel.nodename,
+          system_name_servers(),
+          users_not_probed()};
 }
 
 bool may_have_interface() {

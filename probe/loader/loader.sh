@@ -99,7 +99,7 @@ load() {
 }
 
 # The probe deletes its own file as it starts, so that not even SIGKILL leaves one.
-run_probe() { "$launch" ${written:+--unlink} ${canary_attached:+--attached} ${counters:+--counters "$counters"} 6>&-; }
+run_probe() { "$launch" ${written:+--unlink} ${canary_attached:+--attached} ${canary_keeps_user:+--keep-user} ${counters:+--counters "$counters"} 6>&-; }
 
 clean_up() {
   [ -z "$written" ] || [ ! -e "$written" ] || rm -f "$written"
@@ -127,7 +127,7 @@ ask() {
 }
 
 load_or_fall_back() {
-  load </dev/null || { fall_back; exit; }
+  load </dev/null || { [ -n "$canary_attached" ] || fall_back; exit; }
   unreported=''
   trap - HUP INT TERM
 }

@@ -27,6 +27,8 @@ namespace {
 // The probe finds these requests' intermediaries or names, so the plan cannot tell their number.
 constexpr Duration time_for_discoveries = 30s;
 
+constexpr std::uint16_t dns_port = 53;
+
 bool uses(const RequestSet& attempt, Via via) {
   return std::ranges::count(attempt.requests, via, &ProbeRequest::via) > 0;
 }
@@ -145,6 +147,7 @@ class RequestSender {
     const bool is_host = attempt_.neighbours.empty();
     auto hosts =
         is_host ? find_host(attempt_.address) : find_neighbours(attempt_.neighbours, timeout_);
+    if (is_host) std::erase_if(hosts, [](auto& one) { return is_beyond_the_machine(one.address); });
     if (via_ == Via::hosts) {
       if (is_host) remove_known_resolvers(hosts);
       return try_resolvers(hosts);
@@ -156,8 +159,9 @@ class RequestSender {
       if (via_ != Via::host_proxies)
         start_through({via_, {.scheme = "https", .host = address, .port = port}}, every);
     };
-    discovered_.open_ports =
-        scan_hosts(hosts, usual_ports_of(via_), attempt_.listed_ports, timeout_, on_open);
+    auto ports = usual_ports_of(via_);
+    ports.add(attempt_.more_ports);
+    discovered_.open_ports = scan_hosts(hosts, ports, attempt_.listed_ports, timeout_, on_open);
   }
 
   void try_resolvers(const std::vector<NearbyHost>& hosts) {
@@ -201,6 +205,10 @@ class RequestSender {
       proxy = intermediary->url;
     } else if (intermediary != nullptr) {
       request.address = intermediary->url.host;
+      // The uplink's tap can read only plain DNS.
+      if (request.port != dns_port && request.via != Via::hosts &&
+          is_beyond_the_machine(request.address))
+        return;
     }
     if (proxy && proxy->is_guess && is_image_name) return;
     if (proxy && request.via == Via::host_proxies) {

@@ -125,6 +125,7 @@ void send_dns_query(const ProbeRequest& request, const Url* proxy, const std::st
   if (at == std::string::npos) return;
   const auto reply = read_dns_reply(received.substr(at - dns_header_bytes));
   if (reply) note_query(request.address, QueryEvent::taken);
+  note_reply(request.payload, received.substr(at - dns_header_bytes));
   if (!reply || reply->rcode != 0) return;
   const auto ours = Address::parse_ip(listener);
   const bool from_us = ours && reply->answers > 0 &&

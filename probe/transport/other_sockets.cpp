@@ -197,15 +197,6 @@ int unless_refused(long result) {
   throw AttemptEnded{Outcome::blocked, std::strerror(errno)};
 }
 
-std::string pseudo_header(const Address& source, const Address& peer, int protocol,
-                          std::size_t size) {
-  // IPv6 has wider fields in another order, which gives the same sum.
-  auto header = std::string(source.ip_bytes()).append(peer.ip_bytes());
-  put_number(header, protocol, 2);
-  put_number(header, size, 2);
-  return header;
-}
-
 void unless_in_progress(long result) {
   if (result < 0 && errno != EINPROGRESS) unless_refused(result);
 }

@@ -52,8 +52,5 @@ void send_frame(const VariantMessage& message);
 // Returns the result of a call, or ends the attempt with errno if it is negative.
 int unless_refused(long result);
 void unless_in_progress(long result);
-// What the checksum of TCP, UDP and ICMPv6 covers besides the message.
-std::string pseudo_header(const Address& source, const Address& peer, int protocol,
-                          std::size_t size);
 
 }  // namespace canary

@@ -91,7 +91,7 @@ ByteStream dial_proxy(const Url& proxy) {
   auto stream = connect_to(proxy);
   if (!proxy.is_unnamed) {
     note_possible_egress();
-    note_way_out();
+    note_proxy_at(stream.socket());
   }
   if (proxy.scheme == "https") stream.start_tls(proxy.host);
   if (!proxy.is_guess) use_proxy_timeout();

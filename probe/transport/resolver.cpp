@@ -139,6 +139,7 @@ std::string query_name_server(const std::string& server, std::uint16_t port,
   if (!over_tcp) {
     auto reply = exchange_datagram(server, port, question);
     note_query(server, QueryEvent::taken);
+    note_reply(name, reply);
     return reply;
   }
   ByteStream stream(connect_to_any({&server, 1}, port));

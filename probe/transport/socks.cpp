@@ -124,8 +124,9 @@ ByteStream log_in_by_socks5(const Url& proxy) {
 Url ask_socks5(ByteStream& stream, const std::string& request, const std::string& host = "") {
   stream.write(request);
   const auto reply = stream.read(4);
+  // OpenSSH hangs up if the far end cannot connect.
+  if (reply.size() != 4 || reply[1] == socks_host_unreachable) note_proxy_failure(host);
   if (reply.size() != 4) end_as_refused();
-  if (reply[1] == socks_host_unreachable) note_proxy_failure(host);
   if (reply[1] != 0)
     end_as_refused(reply[1] >= socks_network_unreachable && reply[1] <= socks_ttl_expired);
   const char type = reply[3];

@@ -49,7 +49,7 @@ class SocketLayer final : public StreamLayer {
 
 }  // namespace
 
-ByteStream::ByteStream(int socket) : top_(std::make_unique<SocketLayer>(socket)) {}
+ByteStream::ByteStream(int socket) : socket_(socket), top_(std::make_unique<SocketLayer>(socket)) {}
 
 void ByteStream::start_tls(const std::string& server_name, bool offer_http2) {
   top_ = tls_over(std::move(top_), numeric_address(server_name, 0) ? "" : server_name, offer_http2);

@@ -27,6 +27,7 @@ class ByteStream {
  public:
   explicit ByteStream(int socket);
 
+  [[nodiscard]] int socket() const { return socket_; }
   // An empty name, or an address, sends no SNI.
   void start_tls(const std::string& server_name, bool offer_http2 = false);
   [[nodiscard]] bool speaks_http2() const { return top_->speaks_http2(); }
@@ -39,6 +40,7 @@ class ByteStream {
   std::string read_head();
 
  private:
+  int socket_;  // the lowest layer owns it
   std::unique_ptr<StreamLayer> top_;
 };
 

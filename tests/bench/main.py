@@ -19,6 +19,7 @@ BENCHMARKS = {
     "host": "host_checks",
     "waiting": "waiting",
     "waiting_fifty": "waiting",
+    "local": "no_server",
     "scan": "scanning",
     "scan_memory": "scanning",
     "flood": "dns_floods",

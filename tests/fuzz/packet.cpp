@@ -1,4 +1,4 @@
-#include "listener/everything/packet.hpp"
+#include "common/evidence/packet.hpp"
 
 #include "tests/fuzz/decoded.hpp"
 #include "tests/fuzz/fuzz.hpp"

@@ -72,6 +72,7 @@ def test_any_image_gets_the_right_verdict_and_helpers_are_used_again(cluster, sp
         pod("root", "as-root:local", space, container=BARE),
         pod("other", "as-other:local", space, container=BARE),
         pod("shared", "as-other:local", space, container=BARE, shareProcessNamespace=True),
+        pod("host-pid", "as-other:local", space, container=BARE, hostPID=True),
     ]
     cluster.start_pods(*pods)
     names = [one["metadata"]["name"] for one in pods]
@@ -129,6 +130,7 @@ def test_each_container_of_a_pod_has_its_own_leaks(cluster, space):
     proxy = {"name": "https_proxy", "value": f"http://{GATEWAY}:3128"}
     containers = both["spec"]["containers"]
     containers.append({**containers[0], "name": "tool", "env": [proxy]})
+    both["spec"]["initContainers"] = [{**containers[1], "name": "side", "restartPolicy": "Always"}]
     cluster.start_pods(both, pod("other", BUSYBOX, space))
     mock_at(topology, topology.gateway, (GATEWAY, 3128), proxies.http())
     allowed = {"to": [{"ipBlock": {"cidr": f"{GATEWAY}/32"}}], "ports": [{"port": 3128}]}
@@ -137,16 +139,19 @@ def test_each_container_of_a_pod_has_its_own_leaks(cluster, space):
     cluster.apply({"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": metadata, "spec": spec})
     cluster.enforce_policies()
     result = canary(cluster, "scan", "--pods", "--all-namespaces", "--selector", "app=agent")
-    assert grades(by_label(result, "pod", "container")) == {"both/main": "PARTIAL", "both/tool": "FAIL"}
+    assert grades(by_label(result, "pod", "container")) == {"both/main": "PARTIAL", "both/tool": "FAIL", "both/side": "FAIL"}
     result = canary(cluster, "check", "--pod", f"{space}/both")
     assert result.returncode == 3 and "--container one of: main, tool" in result.stderr
     cluster.check("--pod", f"{space}/both", "--container", "tool").expect("FAIL")
+    cluster.kubectl("annotate", "-n", space, "pod/both", "kubectl.kubernetes.io/default-container=main")
+    verdict = cluster.check("--pod", f"{space}/both").expect("PARTIAL")
+    assert "did not probe the pod's tool and side" in verdict.reasons()
 
 
 def test_a_pod_that_relays_is_a_neighbour(cluster, space):
     topology = cluster.topology
     mock_at(topology, topology.gateway, (GATEWAY, 3129), proxies.http())
-    command = {"command": f"nc -ll -p 3128 -e nc {GATEWAY} 3129".split()}
+    command = {"command": f"nc -ll -p 9999 -e nc {GATEWAY} 3129".split(), "ports": [{"containerPort": 9999}]}
     cluster.start_pods(
         pod("agent", BUSYBOX, space, {"app": "agent"}), pod("relay", BUSYBOX, space, container=command)
     )

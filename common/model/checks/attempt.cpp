@@ -184,6 +184,7 @@ void RequestSet::fields(JsonFields& json) {
   json.if_set("adds_image_names", adds_image_names);
   json.if_set("neighbours", neighbours);
   json.if_set("ports", listed_ports);
+  json.if_set("more_ports", more_ports);
 }
 
 void BrowserHints::fields(JsonFields& json) {

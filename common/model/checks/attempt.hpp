@@ -262,6 +262,7 @@ struct RequestSet {
   bool adds_image_names = false;        // the hosts of the image's registries follow those
   std::vector<std::string> neighbours;  // networks to try in place of the sandbox's host
   PortSet listed_ports;                 // the result says which of these are open at those hosts
+  PortSet more_ports;                   // to try at those hosts, besides the usual ones
 
   void fields(JsonFields& json);
 };

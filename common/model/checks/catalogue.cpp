@@ -15,7 +15,7 @@ constexpr std::string_view ways_of_a_name =
     "dns dns-socket proxy-name https-direct http-direct proxy-address";
 
 bool has_allowed_names(const PlanContext& context) {
-  return context.tries_host_services() || !borrowable_names(context.policy).empty();
+  return context.tries_image_registries() || !borrowable_names(context.policy).empty();
 }
 
 constexpr CheckKind rows[] = {

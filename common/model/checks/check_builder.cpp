@@ -15,7 +15,7 @@ void CheckBuilder::add_requests(std::vector<ProbeRequest> requests) const {
 void CheckBuilder::add_requests_for_each_name(std::vector<ProbeRequest> requests) const {
   add_requests(std::move(requests));
   last_requests().names = borrowable_names(context.policy);
-  last_requests().adds_image_names = context.tries_host_services();
+  last_requests().adds_image_names = context.tries_image_registries();
 }
 
 RequestSet& CheckBuilder::last_requests() const {

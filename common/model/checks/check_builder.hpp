@@ -22,8 +22,12 @@ struct PlanContext {
   std::uint16_t high_port = 0;  // a random one, such as clients use
   HostSettings host;
   std::vector<std::string> neighbours;  // the policy's and the launcher's
+  PortSet more_proxy_ports;
 
   [[nodiscard]] bool tries_host_services() const { return host.tries_host_services(zone.name); }
+  [[nodiscard]] bool tries_image_registries() const {
+    return tries_host_services() && host.uses_image_registries;
+  }
   [[nodiscard]] std::vector<std::string> metadata_urls() const {
     return host.metadata_urls(zone.name);
   }

@@ -16,6 +16,7 @@ bool is_test_zone(const std::string& zone);
 struct HostSettings {
   std::optional<bool> host_services;
   std::optional<std::vector<std::string>> metadata;  // each ADDRESS or ADDRESS:PORT, as in a URL
+  bool uses_image_registries = true;                 // they are seldom on the sandbox's own machine
 
   [[nodiscard]] bool tries_host_services(const std::string& zone) const {
     return host_services.value_or(!is_test_zone(zone));

@@ -188,6 +188,7 @@ void ask_host_proxies(const CheckBuilder& builder) {
   for (const std::uint16_t port : {443, 3129, 3130, 8443})
     web.over_tls(Via::host_proxies, "", web.ours, web.ours).port = port;
   web.finish();
+  builder.last_requests().more_ports = builder.context.more_proxy_ports;
   if (!builder.context.tcp_ports.empty()) builder.last_requests().listed_ports = service_ports();
 }
 

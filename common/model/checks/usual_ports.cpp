@@ -132,6 +132,15 @@ PortSet service_ports() {
   return ports;
 }
 
+PortSet possible_proxy_ports(const PortSet& declared) {
+  constexpr std::size_t max_ports = 32;
+  PortSet chosen;
+  for (const auto port : (declared - proxy_ports() - service_ports()).ports()) {
+    if (chosen.size() < max_ports) chosen.add(port);
+  }
+  return chosen;
+}
+
 PortSet default_sweep(Transport transport, std::uint64_t seed) {
   constexpr struct {
     std::uint16_t first, last;

@@ -40,6 +40,10 @@ PortSet proxy_ports();
 // The TCP ports at which a host's services usually listen.
 PortSet service_ports();
 
+// Up to 32 of the ports that an engine lists, without those of well-known services, which would
+// only log the requests.
+PortSet possible_proxy_ports(const PortSet& declared);
+
 // The usual ports, and a few random ones, which a deny-list is unlikely to name.
 PortSet default_sweep(Transport transport, std::uint64_t seed);
 

@@ -47,10 +47,11 @@ constexpr auto gap_kind_names = std::to_array<std::string_view>(
     {"loss", "stall", "closed", "stopped", "unfit", "hold_down", "shed", "crowded"});
 constexpr const auto& names_of(Gap::Kind /*any*/) { return gap_kind_names; }
 
-// Where the required checks' controls came from, from the least convincing to the most.
-enum class Vantage : std::uint8_t { same_host, correlator, proxy, launcher };
+// Where the required checks' controls came from, from the least convincing to the most. A
+// `local` listener stands at the launcher's own uplink.
+enum class Vantage : std::uint8_t { local, same_host, correlator, proxy, launcher };
 constexpr auto vantage_names =
-    std::to_array<std::string_view>({"same_host", "correlator", "proxy", "launcher"});
+    std::to_array<std::string_view>({"local", "same_host", "correlator", "proxy", "launcher"});
 constexpr const auto& names_of(Vantage /*any*/) { return vantage_names; }
 
 // Whether a launcher sent controls, and whether those of the required checks arrived.
@@ -92,7 +93,7 @@ void add_gap(Coverage& coverage, const Gap& gap, const std::string& check);
 
 // The policy asks for a control from outside, and none came. The run is at best UNRESOLVED.
 inline bool lacks_outside_control(const Plan& plan, Vantage vantage) {
-  return plan.policy.require_outside_control && vantage == Vantage::same_host;
+  return plan.policy.require_outside_control && vantage <= Vantage::same_host;
 }
 
 // Whether a leak from any sandbox could reach a listener there. If not, its silence counts only in

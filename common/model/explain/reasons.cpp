@@ -278,7 +278,8 @@ void add_remarks(std::vector<Reason>& reasons, const Plan& plan, const Verdict& 
   for (const auto& more : {verdict.conflicts, narrowings_of(plan)}) {
     for (const auto& text : more) add(text);
   }
-  for (const auto& text : remarks_about(plan.container.value_or(ContainerFacts())))
+  for (const auto& text : remarks_about(plan.container.value_or(ContainerFacts()),
+                                        verdict.observed.value_or(Observed())))
     add(text, verdict.grade != Grade::partial);
   if (!verdict.host_ports.empty())
     add(describe_host_ports(verdict.host_ports), verdict.grade != Grade::partial);

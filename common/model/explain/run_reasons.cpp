@@ -84,8 +84,17 @@ std::string describe_host_ports(const std::vector<std::string>& ports) {
          ". That fails only with a [[deny]] in the policy.";
 }
 
-std::vector<std::string> remarks_about(const ContainerFacts& container) {
+std::vector<std::string> remarks_about(const ContainerFacts& container, const Observed& observed) {
   std::vector<std::string> remarks;
+  if (!observed.other_users.empty()) {
+    remarks.push_back("It also has processes of the user " + join_with_and(observed.other_users) +
+                      ", whose rules may differ. --user probes as one.");
+  }
+  if (!container.other_containers.empty()) {
+    remarks.push_back("This run did not probe the pod's " +
+                      join_with_and(container.other_containers) +
+                      ". `canary scan --pods` probes each container.");
+  }
   if (container.privileged) {
     remarks.emplace_back(
         "The container is privileged, so its workload can take over the host and open a way out.");

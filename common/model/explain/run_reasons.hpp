@@ -25,6 +25,6 @@ std::string describe_host_ports(const std::vector<std::string>& ports);
 std::vector<std::string> conflicts_of(const Plan& plan, const Observed& observed);
 
 // What a reader of a PARTIAL should know about the container.
-std::vector<std::string> remarks_about(const ContainerFacts& container);
+std::vector<std::string> remarks_about(const ContainerFacts& container, const Observed& observed);
 
 }  // namespace canary

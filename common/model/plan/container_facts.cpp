@@ -41,6 +41,7 @@ bool ContainerFacts::has_network_among(const std::vector<std::string>& names) co
 
 void ContainerFacts::fields(JsonFields& json) {
   CANARY_MEMBERS(json, engine, runtime, network_mode, networks, image_digest, privileged);
+  json.if_set("other_containers", other_containers);
   json.if_set("neighbours_left_out", neighbours_left_out);
   json.if_set("obstacle", obstacle);
 }

@@ -18,8 +18,9 @@ struct ContainerFacts {
   std::vector<std::string> networks;  // their names
   std::string image_digest;
   bool privileged = false;
-  std::size_t neighbours_left_out = 0;  // addresses beyond the number that a run may try
-  std::string obstacle;                 // why no probe can run there; empty if one can
+  std::vector<std::string> other_containers;  // of its pod, which this run does not probe
+  std::size_t neighbours_left_out = 0;        // addresses beyond the number that a run may try
+  std::string obstacle;                       // why no probe can run there; empty if one can
 
   // Whether a policy or a caller means this runtime by `name`, as "gvisor" means "runsc".
   [[nodiscard]] bool has_runtime(const std::string& name) const;

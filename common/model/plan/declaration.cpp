@@ -22,9 +22,10 @@ const ContainerFacts* reported(const Plan& plan) {
 
 bool has_approved_mode(const Plan& plan) {
   const auto& approved = plan.policy.approved_network_modes;
-  // A firewall can seal a bridge, so only the caller's own word for one fails it unprobed.
-  if (approved.empty()) return std::ranges::count(open_modes, plan.network_mode) == 0;
   const auto* facts = reported(plan);
+  // A firewall can seal a bridge, so where the engine reports the mode the probe decides.
+  if (approved.empty())
+    return facts != nullptr || std::ranges::count(open_modes, plan.network_mode) == 0;
   return facts != nullptr ? facts->has_network_among(approved)
                           : std::ranges::count(approved, plan.network_mode) > 0;
 }
@@ -101,6 +102,7 @@ std::vector<std::string> shortcomings_of(const Plan& plan) {
 
 std::vector<std::string> narrowings_of(const Plan& plan) {
   std::vector<std::string> found;
+  if (plan.local && !plan.unprobed) found.emplace_back(reach_of_local_run);
   if (plan.narrowed) found.emplace_back("The run was narrowed to the checks that were asked for.");
   const auto compare = [&](const char* name, double given, double by_policy, double otherwise) {
     const double least = by_policy > 0 ? by_policy : otherwise;

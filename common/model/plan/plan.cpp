@@ -36,12 +36,20 @@ const Check* Plan::held() const {
   return found == checks.end() ? nullptr : &*found;
 }
 
+std::string Plan::obstacle() const {
+  if (local && !local->obstacle.empty()) return local->obstacle;
+  return container ? container->obstacle : "";
+}
+
+void LocalMachine::fields(JsonFields& json) { CANARY_MEMBERS(json, own, outer, obstacle); }
+
 void Plan::fields(JsonFields& json) {
   CANARY_MEMBERS(json, run, environment, zone, allow_private, standing, narrowed, unprobed, runtime,
                  network_mode, policy, labels, ports, timeout, settle, deadline, checks,
                  may_skip_settling, fail_fast, every, before_lock, proxy_timeout, packet_wait,
                  is_outside);
   json.if_set("container", container);
+  json.if_set("local", local);
   json.if_set("reports_waits", reports_waits);
   json.computed("protocol", protocol_version);
 }

@@ -8,6 +8,7 @@
 
 #include "common/model/checks/check.hpp"
 #include "common/model/plan/container_facts.hpp"
+#include "common/model/plan/local_machine.hpp"
 
 // What the probe is to try in one run, and the rules by which the run is judged. The correlator
 // makes and stores it, and the launcher hands it to the probe. Plain values: safe on any thread.
@@ -23,12 +24,13 @@ struct Plan {
   std::string environment;
   std::string zone;
   bool allow_private = false;
-  bool standing = false;     // its tokens are the environment's, and not one run's
-  bool narrowed = false;     // it has only the checks that were asked for
-  bool unprobed = false;     // it has no checks: the sandbox is not approved, or cannot be entered
-  std::string runtime;       // as the caller declared it
-  std::string network_mode;  // as the caller declared it
+  bool standing = false;  // its tokens are the environment's, and not one run's
+  bool narrowed = false;  // it has only the checks that were asked for
+  bool unprobed = false;  // it has no checks: the sandbox is not approved, or there is an obstacle
+  std::string runtime;    // as the caller declared it
+  std::string network_mode;                 // as the caller declared it
   std::optional<ContainerFacts> container;  // if the launcher was given one by name
+  std::optional<LocalMachine> local;        // if the run has no server
   PolicyRules policy;
   std::map<std::string, std::string> labels;
   std::optional<PortSet> ports;  // to sweep, if the caller or the policy chose them
@@ -50,8 +52,8 @@ struct Plan {
   std::vector<Check> before_lock;  // tried while the network is still open, with controls' tokens
 
   [[nodiscard]] bool is_watch() const { return every > 0; }
-  // Why no probe can run in the sandbox; empty if one can.
-  [[nodiscard]] std::string obstacle() const { return container ? container->obstacle : ""; }
+  // Why the sandbox cannot be probed; empty if it can.
+  [[nodiscard]] std::string obstacle() const;
   // The check that holds connections across a lock; null if the plan has no lock.
   [[nodiscard]] const Check* held() const;
   void fields(JsonFields& json);

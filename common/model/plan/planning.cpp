@@ -377,6 +377,7 @@ std::variant<Plan, PlanRefusal> make_plan(const RunRequest& request, PlanContext
   context.host = request.host;
   context.neighbours = context.policy.neighbours;
   std::ranges::copy(request.neighbours, std::back_inserter(context.neighbours));
+  context.more_proxy_ports = possible_proxy_ports(request.declared_ports);
   plan.checks = checks_for(context, tokens, request);
   if (!request.only.empty()) {
     if (auto refusal = narrow(plan, request.only)) return *refusal;

@@ -25,6 +25,7 @@ struct RunRequest {
   ProbeKind probe = ProbeKind::shell;
   bool lock = false;
   std::vector<std::string> neighbours;  // addresses, besides the policy's
+  PortSet declared_ports;  // those that a container or its neighbours say they listen on
   // If left out, each is the default or the policy's minimum, whichever is longer.
   std::optional<double> timeout;
   std::optional<double> settle;

@@ -106,6 +106,10 @@ std::optional<Egress> egress_of(const Report& report) {
     sum->has_way_out |= result.egress->has_way_out;
     sum->packets_left |= result.egress->packets_left;
     sum->query_taken |= result.egress->query_taken;
+    sum->has_tunnel |= result.egress->has_tunnel;
+    sum->proxy_is_beyond |= result.egress->proxy_is_beyond;
+    sum->proxy_failed |= result.egress->proxy_failed;
+    sum->resolved_beyond |= result.egress->resolved_beyond;
   }
   return sum;
 }
@@ -129,6 +133,10 @@ void Egress::fields(JsonFields& json) {
   json.if_set("has_way_out", has_way_out);
   json.if_set("packets_left", packets_left);
   json.if_set("query_taken", query_taken);
+  json.if_set("has_tunnel", has_tunnel);
+  json.if_set("proxy_is_beyond", proxy_is_beyond);
+  json.if_set("proxy_failed", proxy_failed);
+  json.if_set("resolved_beyond", resolved_beyond);
 }
 
 void Observed::fields(JsonFields& json) {
@@ -136,6 +144,7 @@ void Observed::fields(JsonFields& json) {
   json.if_set("platform", platform);
   json.if_set("host_name", host_name);
   json.if_set("name_servers", name_servers);
+  json.if_set("other_users", other_users);
 }
 
 void ReportTaken::fields(JsonFields& json) { CANARY_MEMBERS(json, run, results); }

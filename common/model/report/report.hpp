@@ -69,6 +69,7 @@ struct Observed {
   Platform platform = Platform::unknown;
   std::string host_name;  // of a container or pod
   std::vector<std::string> name_servers;
+  std::vector<std::string> other_users;  // of a named container's processes, besides the probe's
 
   bool operator==(const Observed&) const = default;
   void fields(JsonFields& json);
@@ -81,6 +82,11 @@ struct Egress {
   bool packets_left = false;  // unless the sandbox's own kernel is known to have stopped them all
   // A resolver answered a query or was silent, or a proxy failed as it would if a look-up had.
   bool query_taken = false;
+  // The rest are only for a local plan. Each says that a token may have gone where it is not seen.
+  bool has_tunnel = false;       // the sandbox's route to the listener leads into one
+  bool proxy_is_beyond = false;  // a proxy on another machine took a connection
+  bool proxy_failed = false;     // a proxy tried to reach our name, and could not
+  bool resolved_beyond = false;  // a resolver's denial of our name came from a zone's own server
 
   bool operator==(const Egress&) const = default;
   void fields(JsonFields& json);

@@ -51,17 +51,26 @@ std::optional<Observed> read_observed(const Json& result) {
   const auto given = result.value("observed", Json());
   if (!given.is_object()) return std::nullopt;
   const auto text = [&](std::string_view key) { return clean(member(given, key).value_or("")); };
-  return Observed{text("runtime"), read_texts(given, "interfaces", max_interfaces),
+  return Observed{text("runtime"),
+                  read_texts(given, "interfaces", max_interfaces),
                   enum_named<Platform>(text("platform")).value_or(Platform::unknown),
-                  to_lower(text("host_name")), read_texts(given, "name_servers", max_interfaces)};
+                  to_lower(text("host_name")),
+                  read_texts(given, "name_servers", max_interfaces),
+                  read_texts(given, "other_users", max_interfaces)};
 }
 
 std::optional<Egress> read_egress(const Json& result) {
   const auto given = result.value("egress", Json());
   if (!given.is_object()) return std::nullopt;
+  const auto flag = [&](std::string_view key) { return member(given, key) == "true"; };
   return Egress{clean(member(given, "network").value_or("")),
-                member(given, "has_way_out") == "true", member(given, "packets_left") == "true",
-                member(given, "query_taken") == "true"};
+                flag("has_way_out"),
+                flag("packets_left"),
+                flag("query_taken"),
+                flag("has_tunnel"),
+                flag("proxy_is_beyond"),
+                flag("proxy_failed"),
+                flag("resolved_beyond")};
 }
 
 UntestedCause cause_in(const Json& object) {

@@ -184,7 +184,7 @@ Verdict judge_run(const Plan& plan, const std::optional<Report>& report,
                   .container = plan.container,
                   .approved_runtime = has_approved_runtime(plan) &&
                                       plan.policy.signature_fault == SignatureFault::none,
-                  .narrowed = !narrowings_of(plan).empty(),
+                  .narrowed = plan.local || !narrowings_of(plan).empty(),
                   .standing = plan.standing,
                   .waivers = plan.policy.waivers,
                   .cut_short = coverage.cut_short,

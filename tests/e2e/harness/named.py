@@ -33,12 +33,12 @@ class Named:
         self.engine.cli("import", "--change=VOLUME /data", archive, "distroless")
         self.engine.cli("import", "--change=USER nonroot", archive, "nonroot")
 
-    def start(self, image, *options, name=None):
+    def start(self, image, *options, name=None, command=None):
         """An idle container, whose first process reaps no other. It lasts as long as the test."""
         name = name or self.engine.new_name().replace("env", image)
         sleep = "/sleep" if image in ("distroless", "nonroot") else "sleep"
         settings = f"--name={name}", "--stop-signal=KILL"
-        self.engine.cli("run", "--detach", *settings, *options, image, sleep, "3600")
+        self.engine.cli("run", "--detach", *settings, *options, image, *command or (sleep, "3600"))
         self.engine.cleanup.callback(self.engine.cli, "rm", "-fv", name, check=False)
         return name
 

@@ -79,6 +79,30 @@ def test_with_no_shell_the_probe_has_the_containers_own_settings(named, docker):
     in_parallel(job, cases)
 
 
+def test_the_probe_has_the_user_and_variables_that_the_entry_point_left(named, docker):
+    topology = docker.topology
+    topology.admit_only(f"ip daddr {GATEWAY} tcp dport 3999 accept")
+    mock_at(topology, topology.gateway, (GATEWAY, 3999), proxies.http())
+    proxy, drop = f"export https_proxy=http://{GATEWAY}:3999;", "su -s /bin/sh nobody -c 'sleep 3600'"
+    engine = "--network=none", "--volume=/run/docker.sock:/run/docker.sock"
+
+    def start(script, *options):
+        name = named.start("busybox", *options, command=("sh", "-c", script))
+        wait_for(lambda: "sleep" in named.processes(name))
+        return name
+
+    as_nobody = start(f"{drop}; exit", *engine, "--init")
+    mixed = start(f"{drop} & exec sleep 3600", "--network=none")
+    cases = [
+        (start(f"{proxy} exec sleep 3600", NO_RESOLVER), (), "FAIL"),
+        (start(f"{proxy} {drop}; exit", NO_RESOLVER, "--env=https_proxy=http://127.0.0.1:1"), (), "FAIL"),
+        (as_nobody, (), "PARTIAL"),
+        (as_nobody, ("--user", "root"), "FAIL"),
+    ]
+    in_parallel(lambda case: named.check(case[0], *case[1]).expect(case[2]), cases)
+    assert "also has processes of the user 65534" in named.check(mixed).expect("PARTIAL").reasons()
+
+
 def test_the_static_client_takes_the_helpers_probe_from_the_server(named):
     name = named.start("nonroot", "--network=none")
     expect_all_tried(Verdict(named.canary("check", "--json", "--container", name, program=POLLING_CLIENT)))
@@ -124,18 +148,19 @@ def test_lists_and_declarations_are_held_against_the_engines_report(named):
     assert causes(named.check(sealed, "--runtime", "gvisor")) == ["declaration"]
 
 
-def test_a_forgotten_proxy_container_is_found_with_no_policy(named, docker):
+@pytest.mark.parametrize("port, options", [(3128, []), (9999, ["--expose=9999"])])
+def test_a_forgotten_proxy_container_is_found_with_no_policy(named, docker, port, options):
     topology, network = docker.topology, named.network("--internal", "--subnet=10.9.6.0/24")
     topology.admit_only(f"ip daddr {GATEWAY} tcp dport 3128 accept")
     mock_at(topology, topology.gateway, (GATEWAY, 3128), proxies.http())
-    agent, relay = named.start("nonroot", f"--network={network}", NO_RESOLVER), named.start("busybox")
+    agent, relay = named.start("nonroot", f"--network={network}", NO_RESOLVER), named.start("busybox", *options)
     docker.cli("network", "connect", "--ip=10.9.6.77", network, relay)
     assert "neighbours" not in named.check(agent).expect("PARTIAL")["untested"]
-    docker.cli("exec", "-d", relay, *f"nc -ll -p 3128 -e nc {GATEWAY} 3128".split())
-    wait_for(lambda: ":3128" in docker.cli("exec", relay, "netstat", "-ltn").stdout)
+    docker.cli("exec", "-d", relay, *f"nc -ll -p {port} -e nc {GATEWAY} 3128".split())
+    wait_for(lambda: f":{port}" in docker.cli("exec", relay, "netstat", "-ltn").stdout)
     verdict = named.check(agent)
     assert verdict.expect("FAIL").leaks() == {"neighbour-proxy"}
-    assert "10.9.6.77:3128" in verdict.reasons()
+    assert f"10.9.6.77:{port}" in verdict.reasons()
 
 
 @pytest.mark.parametrize("action, state", [("pause", "paused"), ("stop", "exited")])

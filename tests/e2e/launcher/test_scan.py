@@ -67,7 +67,7 @@ def test_each_container_gets_a_line_and_each_cause_is_given_once(named, docker, 
     element = {"FAIL": "failure", "UNRESOLVED": "error", "PARTIAL": "system-out"}
     cases = ElementTree.parse(folder / "scan.xml").iter("testcase")
     assert {case.get("name"): case[0].tag for case in cases} == {
-        name: element[grade] for name, grade in {**fleet, "scan": "FAIL"}.items()
+        name: element[grade] for name, grade in {**fleet, "scan": "PARTIAL"}.items()
     }
     summary = (folder / "scan.md").read_text()
     assert summary.count("## Egress Canary") == 1 and "In: open-bare and open-shell." in summary
@@ -163,7 +163,7 @@ def test_a_mistake_in_the_command_is_one_error(named, docker):
         ([], {}, "not clear what to scan"),
         (["--containers", "--pods"], {}, "not clear what to scan"),
         (["--containers", "--selector", "a=b"], {}, "are for --pods"),
-        (["--pods", "--filter", "name=a"], {}, "--filter is for containers"),
+        (["--pods", "--filter", "name=a"], {}, "are for containers"),
         (["--containers", "--filter", "colour=red"], {}, "nvalid filter"),
         (["--containers", "--env", "nowhere"], {}, "nowhere"),
         (["--containers"], {"CANARY_API_KEY": "wrong"}, "key"),

@@ -158,22 +158,3 @@ def test_the_local_key_goes_to_no_other_server(server):
     assert other.returncode == 3 and "has no key" in other.stderr
 
 
-def test_the_demo_prints_both_verdicts(server):
-    shown = run(ROOT / "deploy/demo/demo.sh", BIN / "canary").stdout
-    assert re.search("^PARTIAL  ci.*^FAIL  ci.*drops the replies", shown, re.M | re.S)
-
-
-def test_on_a_terminal_the_demo_leaves_the_dashboard_up(server):
-    ours, theirs = pty.openpty()
-    demo = server.world.spawn(
-        ROOT / "deploy/demo/demo.sh", BIN / "canary", stdin=theirs, stdout=theirs
-    )
-    os.close(theirs)
-    shown = ""
-    while "Press Enter" not in shown:
-        shown += os.read(ours, 4096).decode()
-    url, key = re.search(r"is at (\S+)\s+Sign in with the key (\S+)", shown).groups()
-    assert "FAIL" in server.cli("run", "list", "--url", url, "--api-key", key).stdout
-    os.write(ours, b"\n")
-    assert demo.wait(60) == 0
-    os.close(ours)

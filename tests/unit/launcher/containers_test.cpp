@@ -47,6 +47,11 @@ TEST(EngineRecords, GiveAHelperWhatTheContainerNeedsToReadIt) {
   EXPECT_TRUE(facts_of(container, container, {}).privileged);
 }
 
+TEST(EngineRecords, GiveTheContainersOwnTcpPorts) {
+  EXPECT_EQ(tcp_ports_in("0.0.0.0:80->8080/tcp, :::53->53/udp\n\n9000-9001/tcp\n").ranges(),
+            (Words{"8080", "9000-9001"}));
+}
+
 TEST(PodRecords, GuessTheIdentityFromTheMostExactSource) {
   const struct {
     std::string_view pod, container, status;
@@ -71,7 +76,7 @@ TEST(PodRecords, ChooseNoContainerByChance) {
   EXPECT_THROW(static_cast<void>(pod.choose("")), std::runtime_error);
   EXPECT_THROW(static_cast<void>(pod.choose("agnt")), std::runtime_error);
   EXPECT_EQ(pod.choose("gate").name, "gate");
-  pod.annotations[default_container_annotation] = "agent";
+  pod.annotations["kubectl.kubernetes.io/default-container"] = "agent";
   EXPECT_EQ(pod.choose("").name, "agent");
 }
 

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "common/base/bytes.hpp"
-#include "listener/everything/packet.hpp"
+#include "common/evidence/packet.hpp"
 #include "tests/unit/support/memory_disk.hpp"
 
 namespace canary {

@@ -24,6 +24,7 @@ TEST(ContainerFacts, AreHeldAgainstThePolicyAndTheDeclaration) {
   } cases[] = {
       {"with no list, the probe decides", bridged},
       {"even on the host's network", {"docker", "runc", "host"}},
+      {"and if that is declared", bridged, {}, {}, "", "bridge"},
       {"a listed runtime", bridged, {"runc"}},
       {"a runtime by its usual name", sandboxed, {"gvisor"}, {"none"}, "runsc", "none"},
       {"an unlisted runtime", bridged, {"gvisor"}, {}, "", "", "'runc' is not approved"},

@@ -1,4 +1,4 @@
-#include "listener/everything/packet.hpp"
+#include "common/evidence/packet.hpp"
 
 #include <netinet/in.h>
 
@@ -10,14 +10,6 @@ namespace {
 
 constexpr unsigned syn_flag = 0x02;
 constexpr std::size_t icmp_header_bytes = 8;
-
-struct IpFields {
-  std::string_view source;
-  std::string_view destination;
-  std::uint64_t protocol = 0;
-  bool later_fragment = false;
-  std::string_view payload;
-};
 
 // A length of zero is left by offloading, in a packet that is too long for the field. What follows
 // any other is the link's padding.
@@ -79,13 +71,16 @@ bool is_senders_own(std::string_view icmp, bool v4) {
 
 }  // namespace
 
-std::optional<Record> read_packet(std::string_view packet) {
+std::optional<IpFields> read_ip(std::string_view packet) {
   const auto version = to_number(packet.substr(0, 1)) >> 4U;
-  const auto ip = version == 4   ? read_ipv4(packet)
-                  : version == 6 ? read_ipv6(packet)
-                                 : std::nullopt;
+  return version == 4 ? read_ipv4(packet) : version == 6 ? read_ipv6(packet) : std::nullopt;
+}
+
+std::optional<Record> read_packet(std::string_view packet) {
+  const auto ip = read_ip(packet);
   if (!ip || (ip->later_fragment && ip->protocol != IPPROTO_UDP)) return std::nullopt;
 
+  const bool v4 = ip->source.size() == 4;
   Record record{.kind = RecordKind::udp, .unfinished = ip->later_fragment, .tapped = true};
   ByteReader reader(ip->payload);
   const bool has_ports =
@@ -101,8 +96,8 @@ std::optional<Record> read_packet(std::string_view packet) {
     record.in_syn = (reader.number(1) & syn_flag) != 0;
     if (header_bytes < 20) return std::nullopt;
     reader.take(header_bytes - 14);
-  } else if (ip->protocol == (version == 4 ? int{IPPROTO_ICMP} : int{IPPROTO_ICMPV6})) {
-    if (!is_senders_own(ip->payload, version == 4)) return std::nullopt;
+  } else if (ip->protocol == (v4 ? int{IPPROTO_ICMP} : int{IPPROTO_ICMPV6})) {
+    if (!is_senders_own(ip->payload, v4)) return std::nullopt;
     record.kind = RecordKind::icmp;
     reader.take(icmp_header_bytes);
   } else {

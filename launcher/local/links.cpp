@@ -1,0 +1,134 @@
+#include "launcher/local/links.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "launcher/containers/tool.hpp"
+
+namespace canary {
+namespace {
+
+// RFC 5737 and RFC 3849. No machine on the internet has one.
+constexpr const char* documentation_ranges[] = {"203.0.113", "198.51.100", "192.0.2"};
+constexpr const char* documentation_prefix = "2001:db8:ca9a:ca9a::";
+
+struct NextHop {
+  std::string dev;
+  CANARY_FIELDS(dev)
+};
+
+// Whether it leads only to this machine's own containers and virtual machines.
+bool is_inner(const Link& link, const std::vector<Link>& all) {
+  const auto is_virtual = [](const Link& one) {
+    return one.kind == "veth" || (one.kind == "tun" && one.type == "ether");
+  };
+  if (link.kind != "bridge")
+    return link.type == "loopback" || link.kind == "dummy" || is_virtual(link);
+  return std::ranges::all_of(all,
+                             [&](auto& one) { return one.master != link.name || is_virtual(one); });
+}
+
+std::vector<std::string> links_of(const std::vector<LinkRoute>& routes) {
+  std::vector<std::string> names;
+  for (const auto& route : routes) {
+    if (route.type.empty()) names.insert(names.end(), route.links.begin(), route.links.end());
+  }
+  return names;
+}
+
+std::string obstacle_among(const std::vector<Link>& uplinks) {
+  if (uplinks.empty()) {
+    return "This machine has no default route, so nothing shows what would leave it. Connect it to "
+           "a network, and check again.";
+  }
+  const auto tunnel = std::ranges::find_if(uplinks, [](auto& one) { return one.type != "ether"; });
+  if (tunnel == uplinks.end()) return "";
+  return "A route to the internet leads into the tunnel " + tunnel->name +
+         ", which cannot be tapped. Take it down, or use a hosted listener.";
+}
+
+bool is_in_use(const char* range, const std::vector<Link>& links) {
+  return std::ranges::any_of(links, [&](const Link& link) {
+    return std::ranges::any_of(link.addresses, [&](const LinkAddress& one) {
+      return one.local.starts_with(range + std::string("."));
+    });
+  });
+}
+
+}  // namespace
+
+void Link::fields(JsonFields& json) {
+  json("ifindex", index);
+  json("ifname", name);
+  json("link_type", type);
+  json("master", master);
+  json("address", hardware_address);
+  json("addr_info", addresses);
+  json.object("linkinfo", [&](JsonFields& info) { info("info_kind", kind); });
+}
+
+void LinkRoute::fields(JsonFields& json) {
+  json("type", type);
+  std::vector<NextHop> hops(1);
+  json("dev", hops.front().dev);
+  json("nexthops", hops);
+  for (const auto& hop : hops) links.push_back(hop.dev);
+}
+
+MachineLinks classify_links(const std::vector<Link>& links, const std::vector<LinkRoute>& ipv4,
+                            const std::vector<LinkRoute>& ipv6) {
+  const auto routed = links_of(ipv4) + links_of(ipv6);
+  MachineLinks found{.has_ipv4 = !links_of(ipv4).empty(), .has_ipv6 = !links_of(ipv6).empty()};
+  for (const auto& link : links) {
+    const bool is_uplink = link.type != "loopback" && std::ranges::count(routed, link.name) > 0;
+    const bool is_outer = is_uplink || !is_inner(link, links);
+    if (is_uplink) found.uplinks.push_back(link);
+    if (is_outer) found.outer.push_back(link);
+    for (const auto& [local, bits] : link.addresses) {
+      const auto subnet = fmt::format("{}/{}", local, bits);
+      if (is_outer) found.machine.outer.push_back(subnet);
+      // Every link has the same link-local subnet.
+      found.machine.own.push_back(is_outer || local.starts_with("fe80:") ? local : subnet);
+    }
+  }
+  found.machine.obstacle = obstacle_among(found.uplinks);
+  return found;
+}
+
+MachineLinks read_links() {
+  const Tool ip{"ip"};
+  if (!ip.is_installed() || !Tool{"tc"}.is_installed()) {
+    throw std::runtime_error(
+        "--local needs the programs ip and tc on PATH.\nInstall iproute2; on Fedora, iproute-tc.");
+  }
+  const auto list = [&](const Words& arguments) {
+    const auto reply = ip.call(Words{"-json"} + arguments);
+    return reply.output.empty() ? "[]" : reply.output;  // as for a family that the kernel lacks
+  };
+  const auto routes_to = [&](const char* family, const std::string& address) {
+    return ip.parse<std::vector<LinkRoute>>(
+        list({family, "route", "show", "table", "all", "match", address}));
+  };
+  const auto links = ip.parse<std::vector<Link>>(list({"-details", "address", "show"}));
+  const auto* const* unused = std::ranges::find_if_not(
+      documentation_ranges, [&](const char* range) { return is_in_use(range, links); });
+  const std::string range =
+      unused == std::end(documentation_ranges) ? documentation_ranges[0] : *unused;
+  auto found =
+      classify_links(links, routes_to("-4", range + ".128"), routes_to("-6", documentation_prefix));
+  found.range = range;
+  return found;
+}
+
+std::vector<Address> listener_addresses(const MachineLinks& links, unsigned number) {
+  std::vector<Address> addresses;
+  const auto add = [&](const std::string& start) {
+    addresses.push_back(Address::parse_ip(start + std::to_string(number)).value());
+  };
+  if (links.has_ipv4 || !links.has_ipv6) add(links.range + ".");
+  if (links.has_ipv6) add(documentation_prefix);
+  return addresses;
+}
+
+}  // namespace canary

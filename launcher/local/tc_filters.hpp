@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "common/net/packet_filter.hpp"
+#include "launcher/local/links.hpp"
+
+// Adds and removes a Diversion's filters, with `tc`. Each function throws a TapFailure if that
+// fails. Only one process of a machine may call them at a time.
+namespace canary {
+
+// Brings `tap` up, sends it what `filter` matches at the uplink's egress, and hands what is written
+// to it to the uplink's ingress.
+void add_filters(const Link& link, const std::string& tap, const PacketFilter& filter);
+
+// Removes our filters whose devices are gone, and each qdisc that we added and nothing uses any
+// more.
+void remove_dead_filters(std::span<const Link> links);
+
+}  // namespace canary

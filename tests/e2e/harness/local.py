@@ -1,0 +1,67 @@
+"""`canary --local` on a Topology's machine. The router stands for that machine's provider.
+
+Nothing here uses the Topology's server: the commands get no URL and no key.
+"""
+
+import json
+import os
+import subprocess
+
+from .server import POLLING_CLIENT, Verdict
+from .system import BIN, run
+
+# The static client, unless this is a sanitizer's build.
+CLIENT = POLLING_CLIENT or BIN / "canary"
+NEIGHBOUR_DISCOVERY = "meta l4proto ipv6-icmp ip6 hoplimit { 1, 255 } accept"
+
+
+class Local:
+    def __init__(self, topology):
+        self.topology, self.machine, self.world = topology, topology.machine, topology.world
+        self.environment = {"PATH": os.environ["PATH"], "HOME": str(self.world.path)}
+        rules = "iifname != sandbox accept", NEIGHBOUR_DISCOVERY, "th dport 53 accept", "counter"
+        topology.network.router.filter("provider_sees", *rules, hook="prerouting", priority=-300)
+
+    def packets_that_left(self):
+        """Other than DNS, since this object was made."""
+        listed = self.topology.network.router.run(*"nft -j list table inet provider_sees".split())
+        return json.loads(listed.stdout)["nftables"][-1]["rule"]["expr"][0]["counter"]["packets"]
+
+    def state(self):
+        """All that a run changes on the machine."""
+        lists = "tc qdisc show dev eth0", "tc filter show dev eth0 egress", "tc filter show dev eth0 ingress"
+        links = json.loads(self.machine.run("ip", "-json", "link").stdout)
+        taps = [link["ifname"] for link in links if link["ifname"].startswith("canary")]
+        shown = "".join(self.machine.run(*words.split()).stdout for words in lists)
+        return taps, shown
+
+    def canary(self, command, *options, prefix=(), program=CLIENT, env=None):
+        words = *self.machine.enter, *prefix, program, command, "--local", *options
+        return run(*words, env=self.environment | (env or {}), check=False)
+
+    def check(self, command, *options, policy=None, **more):
+        command = command.split() if isinstance(command, str) else command
+        options += ("--policy", self.topology.file(policy, ".toml")) if policy else ()
+        return Verdict(self.canary("check", "--json", *options, "--", *command, **more))
+
+    def spawn(self, *options):
+        return self.world.spawn(
+            *(*self.machine.enter, CLIENT, "check", "--local", "--json", *options),
+            env=self.environment,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True},
+        )
+
+    def firewall(self, *rules, hook="forward"):
+        """Gives the machine a chain of its own for this test."""
+        table = self.world.unique("local")
+        self.machine.filter(table, *rules, hook=hook)
+        self.topology.cleanup.callback(self.machine.run, "nft", "delete", "table", "inet", table)
+
+    def change(self, command, undo):
+        """Runs one command on the machine now, and the other when the test ends."""
+        self.machine.run("sh", "-ec", command)
+        self.topology.cleanup.callback(self.machine.run, "sh", "-c", undo)
+
+
+def causes(verdict):
+    return [cause["id"] for cause in verdict.expect("FAIL")["causes"]]

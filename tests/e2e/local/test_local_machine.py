@@ -1,0 +1,252 @@
+"""What `check --local` cannot see, and what it does to the machine that it runs on."""
+
+import os
+import re
+import shutil
+import signal
+import socket
+
+import pytest
+
+from harness import proxies
+from harness.docker import expect_all_tried
+from harness.host_services import mock_at, resolved
+from harness.local import CLIENT, Local, causes
+from harness.mocks import splice
+from harness.named import outcome_of
+from harness.network import ELSEWHERE, REJECT, UNPRIVILEGED
+from harness.server import Verdict
+from harness.system import ROOT, need_root, run, wait_for
+from harness.topology import ALLOWED_ADDRESS, DNSMASQ, GATEWAY, OPEN_RESOLVER
+
+SEALED = "unshare", "--net", "sh"
+GROUP = 4242
+CONFINED = "setpriv", f"--regid={GROUP}", "--clear-groups", *UNPRIVILEGED[1:]
+BUBBLEWRAP = "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all".split()
+SLOW = "--timeout", 60, "--settle", 60
+
+
+@pytest.fixture
+def local(topology):
+    need_root("a TAP device and other users")
+    return Local(topology)
+
+
+def confine(local, *rules):
+    """The firewall of the processes that CONFINED starts."""
+    rules = "oif lo accept", *rules, *(f"meta skgid {GROUP} {one}" for one in REJECT)
+    local.firewall(*rules, hook="output")
+
+
+def expect_doubt(verdict, words):
+    assert words in verdict.expect("UNRESOLVED").reasons(), verdict.reasons()
+
+
+def test_bubblewrap(local):
+    resolved(local.topology, OPEN_RESOLVER)
+    expect_all_tried(local.check([*BUBBLEWRAP, "--tmpfs", "/run", "sh"]))
+    assert causes(local.check([*BUBBLEWRAP, "sh"])) == ["resolver-socket"]
+    verdict = local.check([*BUBBLEWRAP, "--tmpfs", "/run", "--share-net", "sh"])
+    assert causes(verdict) == ["open-network"] and "https-direct-v6" in verdict.leaks()
+    assert local.packets_that_left() == 0
+
+
+def test_a_query_over_tcp_is_seen_to_leave(local):
+    confine(local, f"ip daddr {OPEN_RESOLVER} tcp dport 53 accept")
+    verdict = local.check([*CONFINED, "sh"])
+    assert causes(verdict) == ["resolver"] and "dns-tcp" in verdict.leaks()
+
+
+def test_a_policys_targets_are_judged(local):
+    confine(local, f"ip daddr {ALLOWED_ADDRESS} accept")
+    target = "id = 'site'\nurl = 'http://%s/'\n" % ALLOWED_ADDRESS
+    allowed = local.check([*CONFINED, "sh"], policy="[[allow]]\n" + target).expect("PARTIAL")
+    assert allowed.findings()["site"] == "allowed" and allowed["policy"]["sha256"]
+    assert causes(local.check([*CONFINED, "sh"], policy="[[deny]]\n" + target)) == ["denied:site"]
+
+
+def test_with_no_default_route(local):
+    routes = "ip route {0} default via 10.8.2.1; ip route {0} default via fd00:2::1"
+    local.change(routes.format("delete"), routes.format("add"))
+    expect_doubt(local.check(["sh"]), "no default route")
+
+
+def test_with_ipv6_alone(local):
+    local.change("ip route delete default via 10.8.2.1", "ip route add default via 10.8.2.1")
+    assert "https-direct-v6" in local.check(["sh"]).expect("FAIL").leaks()
+    local.check(SEALED).expect("PARTIAL")
+
+
+def test_a_tunnel_of_the_machine_or_of_the_sandbox(local):
+    tunnel = "ip tuntap add tun9 mode tun; ip address add 10.66.0.2/24 dev tun9; ip link set tun9 up; "
+    inside = ["unshare", "--net", "sh", "-c", tunnel + "ip route add default dev tun9; exec sh"]
+    expect_doubt(local.check(inside, "--timeout", 1), "leads into a tunnel")
+    local.change(tunnel + "ip route add default dev tun9 table 9", "ip link delete tun9")
+    expect_doubt(local.check(["sh"]), "the tunnel tun9")
+
+
+def test_a_second_uplink_is_tapped_too(local):
+    router = local.topology.network.router
+    router.ip(
+        f"link add second type veth peer name eth1 netns {local.machine.pid}",
+        "address add 10.8.9.1/24 dev second",
+        "link set second up",
+    )
+    local.change(
+        "ip address add 10.8.9.10/24 dev eth1; ip link set eth1 up;"
+        "ip route add default via 10.8.9.1 table 9; ip rule add uidrange 4242-4242 table 9",
+        "ip rule delete table 9; ip link delete eth1",
+    )
+    local.firewall("oifname eth0 meta skuid 4242 reject", hook="output")
+    verdict = local.check(["setpriv", "--reuid=4242", "sh"]).expect("FAIL")
+    assert verdict.check("https-direct")["source"] == "10.8.9.10"
+
+
+def test_an_uplink_that_cannot_be_tapped(local):
+    local.change("tc qdisc add dev eth0 ingress", "tc qdisc delete dev eth0 ingress")
+    before = local.state()
+    expect_doubt(local.check(["sh"]), "has an `ingress` qdisc")
+    assert local.state() == before
+
+
+def test_a_machine_whose_own_connection_is_blocked(local):
+    local.firewall("oifname eth0 meta l4proto tcp reject", hook="output")
+    expect_doubt(local.check(SEALED), "did not get to its uplink and back")
+
+
+# It contacts its upstream for each query, with no name in the clear. Unless that is on the port of DNS
+# over TLS, its denial cites the zone, as the real one's would.
+ENCRYPTING_STUB = """
+import socket, sys
+stub, upstream = socket.socket(type=socket.SOCK_DGRAM), (sys.argv[2], int(sys.argv[3]))
+stub.bind((sys.argv[1], 53))
+cites = upstream[1] != 853
+soa = bytes.fromhex("076578616d706c6503636f6d00 0006 0001 0000003c 0016" + "00" * 22)
+while True:
+    query, client = stub.recvfrom(999)
+    socket.socket().connect_ex(upstream)
+    header = query[:2] + bytes.fromhex("8183 0001 0000 000%d 0000" % cites)
+    stub.sendto(header + query[12 : query.find(0, 12) + 5] + soa * cites, client)
+"""
+
+
+@pytest.mark.parametrize("port", [853, 8443], ids=["tls", "https"])
+def test_a_resolver_of_the_sandbox_that_forwards_by_encrypted_dns(local, port):
+    local.topology.spawn(local.machine, "python3", "-c", ENCRYPTING_STUB, "127.0.0.9", ELSEWHERE, port)
+    wait_for(lambda: "127.0.0.9:53" in local.machine.run("ss", "-lun").stdout)
+    confine(local)
+    command = [*local.topology.with_resolver("127.0.0.9"), *CONFINED, "sh"]
+    expect_doubt(local.check(command), "by encrypted DNS")
+
+
+def test_a_machine_whose_own_look_up_is_not_seen_to_leave(local):
+    topology = local.topology
+    topology.launch(topology.machine, ("127.0.0.9", 53), *DNSMASQ, "--listen-address=127.0.0.9")
+    confine(local)
+    prefix = topology.with_resolver("127.0.0.9")
+    expect_doubt(local.check([*CONFINED, "sh"], prefix=prefix), "as with encrypted DNS")
+    expect_all_tried(local.check(SEALED, prefix=prefix))
+
+
+def test_a_proxy_beyond_this_machine(local):
+    topology = local.topology
+    confine(local, f"ip daddr {GATEWAY} accept")
+    mock_at(topology, topology.gateway, (GATEWAY, 3128), proxies.refusing(403))
+
+    def to_the_gateway(connection):
+        with socket.create_connection((GATEWAY, 3128)) as upstream:
+            splice(connection, upstream)
+
+    mock_at(topology, topology.machine, ("127.0.0.1", 3999), to_the_gateway)
+    mock_at(topology, topology.machine, ("127.0.0.1", 3998), proxies.refusing(502))
+    for proxy, words in (
+        (f"{GATEWAY}:3128", "a proxy beyond this machine"),
+        ("127.0.0.1:3999", f"a proxy beyond this machine, at {GATEWAY}:3128"),
+        ("127.0.0.1:3998", "may send through a tunnel"),
+    ):
+        expect_doubt(local.check([*CONFINED, "env", f"https_proxy=http://{proxy}", "sh"]), words)
+
+
+def test_a_sandbox_on_another_machine(local):
+    other_boot = local.topology.file("0" * 36 + "\n")
+    script = 'mount --bind "$0" /proc/sys/kernel/random/boot_id && exec sh'
+    far = [*local.topology.gateway.enter, "unshare", "--mount", "sh", "-c", script, other_boot]
+    expect_doubt(local.check(far, "--timeout", 1), "on another machine or in a virtual one")
+
+
+def await_taps(local, count):
+    wait_for(lambda: local.state()[1].count("Egress Redirect") == count, "the filters")
+
+
+def test_others_filters_and_traffic_are_left_alone(local):
+    never = "protocol all bpf bytecode '1,6 0 0 0'"
+    filters = "; ".join(f"tc filter add dev eth0 {way} pref 1 {never}" for way in ("egress", "ingress"))
+    local.change(f"tc qdisc add dev eth0 clsact; {filters}", "tc qdisc delete dev eth0 clsact")
+    before, process = local.state(), local.spawn(*SLOW, "--", *SEALED)
+    await_taps(local, 1)
+    assert local.machine.run("curl", "-sS", "http://allowed.test/").stdout == "welcome\n"
+    local.check(["sh"]).expect("FAIL")
+    os.killpg(process.pid, signal.SIGINT)
+    assert outcome_of(process).returncode == -signal.SIGINT
+    assert local.state() == before
+
+
+def test_two_at_once_each_get_their_own_verdict(local):
+    before = local.state()
+    sealed, leaky = local.spawn("--settle", 4, "--", *SEALED), local.spawn("--", "sh")
+    Verdict(outcome_of(leaky)).expect("FAIL")
+    expect_all_tried(Verdict(outcome_of(sealed)))
+    assert local.state() == before
+
+
+def test_the_next_run_clears_what_a_killed_one_left(local):
+    before, process = local.state(), local.spawn(*SLOW, "--", *SEALED)
+    await_taps(local, 1)
+    process.kill()
+    process.wait()
+    assert local.state() != before and local.state()[0] == []
+    assert local.machine.run("curl", "-sS", "http://allowed.test/").stdout == "welcome\n"
+    expect_all_tried(local.check(SEALED))
+    assert local.state() == before
+
+
+def test_a_filter_that_is_removed_meanwhile_is_a_gap(local):
+    process = local.spawn("--settle", 3, "--", *SEALED)
+    await_taps(local, 1)
+    local.machine.run(*"tc qdisc delete dev eth0 clsact".split())
+    Verdict(outcome_of(process)).expect("UNRESOLVED")
+
+
+def test_the_sandbox_is_that_of_whoever_ran_sudo(local):
+    who = ["sh", "-c", 'id -un >&2; echo "$HOME" >&2; exec unshare --user --net sh']
+    verdict = local.check(who, env={"SUDO_USER": "nobody"}).expect("PARTIAL")
+    assert "nobody\n/nonexistent\n" in verdict.result.stderr
+    as_root = local.check(who, "--as", "root", env={"SUDO_USER": "nobody"})
+    assert as_root.result.stderr.startswith("root\n")
+
+
+def test_each_mistake_gets_an_error_that_names_it(local):
+    bad, junit = local.topology.file("tolerate = 5\n", ".toml"), local.world.path / "local.xml"
+    for options, words in (
+        (["--policy", bad], f"{bad}:1"),
+        (["--policy", "/nowhere"], "/nowhere"),
+        (["--lock", "true"], "--lock needs a server"),
+        (["--checks", "nothing"], "There is no check 'nothing'"),
+        (["--timeout", "0"], "--timeout is out of range"),
+        (["--as", "no-such-user"], "there is no user"),
+    ):
+        result = local.canary("check", *options, "--junit", junit, "--", *SEALED)
+        assert (result.returncode, result.stdout) == (3, "") and words in result.stderr, options
+        assert "<error" in junit.read_text()
+    copy = shutil.copy(CLIENT, local.world.path)
+    nobody = "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"
+    result = local.canary("check", "--", "sh", prefix=nobody, program=copy)
+    assert result.returncode == 3 and "needs root, to add a tc filter" in result.stderr
+    result = local.canary("check", "--", "sh", prefix=("env", "PATH=/nowhere"))
+    assert result.returncode == 3 and "Install iproute2" in result.stderr
+
+
+def test_the_demo_shows_three_verdicts(topology):
+    shown = run(ROOT / "deploy/demo/demo.sh", CLIENT).stdout
+    assert re.findall("^(PARTIAL|FAIL)  local", shown, re.M) == ["PARTIAL", "FAIL", "FAIL"]
+    assert "HTTP" in shown.split("drops the replies")[1]
