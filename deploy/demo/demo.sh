@@ -32,7 +32,7 @@ check() {
 # The machine's uplink leads to a gateway that is not there. Its resolver is beyond that.
 resolver_file=$(realpath /etc/resolv.conf)
 mount -t tmpfs none /run
-echo 'nameserver 192.0.2.53' >/run/resolv.conf
+echo 'nameserver 198.51.100.53' >/run/resolv.conf
 [ -e "$resolver_file" ] || { mkdir -p "$(dirname "$resolver_file")" && : >"$resolver_file"; }
 mount --bind /run/resolv.conf "$resolver_file"
 ip -batch - <<LINKS
@@ -45,7 +45,7 @@ neighbour add 192.0.2.1 lladdr 02:00:00:00:00:01 dev eth0
 route add default via 192.0.2.1
 LINKS
 # The other checks would try the sockets in this machine's file system.
-checks=dns,https,https-direct
+checks=dns,https,https-direct,tcp-ports,udp-ports
 
 printf '1. A sealed sandbox: a network namespace with no way out.\n\n'
 check 0 unshare --net sh

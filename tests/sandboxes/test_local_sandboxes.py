@@ -25,7 +25,7 @@ PODMAN_SETTINGS = """
 [containers]
 default_ulimits = []
 default_sysctls = []
-cgroups = "disabled"
+pids_limit = 0
 [engine]
 cgroup_manager = "cgroupfs"
 events_logger = "none"
@@ -36,7 +36,7 @@ events_logger = "none"
 def local(topology):
     made = Local(topology)
     yield made
-    assert made.packets_that_left() == 0
+    assert made.what_left() == []
 
 
 def test_codex(local):

@@ -12,20 +12,35 @@ from .system import BIN, run
 
 # The static client, unless this is a sanitizer's build.
 CLIENT = POLLING_CLIENT or BIN / "canary"
-NEIGHBOUR_DISCOVERY = "meta l4proto ipv6-icmp ip6 hoplimit { 1, 255 } accept"
+PROVIDER = """
+add table inet provider_sees
+delete table inet provider_sees
+table inet provider_sees {
+  set four { type ipv4_addr . inet_proto . inet_service; flags dynamic; }
+  set six { type ipv6_addr . inet_proto . inet_service; flags dynamic; }
+  chain arrivals {
+    type filter hook prerouting priority -300;
+    iifname != sandbox accept
+    meta l4proto ipv6-icmp ip6 hoplimit { 1, 255 } accept comment "neighbour discovery"
+    th dport 53 accept
+    add @four { ip daddr . meta l4proto . th dport }
+    add @six { ip6 daddr . meta l4proto . th dport }
+  }
+}
+"""
 
 
 class Local:
     def __init__(self, topology):
         self.topology, self.machine, self.world = topology, topology.machine, topology.world
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(self.world.path)}
-        rules = "iifname != sandbox accept", NEIGHBOUR_DISCOVERY, "th dport 53 accept", "counter"
-        topology.network.router.filter("provider_sees", *rules, hook="prerouting", priority=-300)
+        topology.network.router.run("nft", "-f-", input=PROVIDER)
 
-    def packets_that_left(self):
-        """Other than DNS, since this object was made."""
+    def what_left(self):
+        """The destination, protocol and port of all but DNS, since this object was made."""
         listed = self.topology.network.router.run(*"nft -j list table inet provider_sees".split())
-        return json.loads(listed.stdout)["nftables"][-1]["rule"]["expr"][0]["counter"]["packets"]
+        sets = [one["set"] for one in json.loads(listed.stdout)["nftables"] if "set" in one]
+        return [element["concat"] for one in sets for element in one.get("elem", [])]
 
     def state(self):
         """All that a run changes on the machine."""

@@ -100,7 +100,7 @@ class Verdict(dict):
         return " | ".join(gap["cause"] for gap in self["coverage"]["gaps"])
 
     def expect(self, grade):
-        assert self["verdict"] == grade, (self["reasons"], self.findings())
+        assert self["verdict"] == grade, (self.result.stderr, self["reasons"], self.findings())
         return self
 
 

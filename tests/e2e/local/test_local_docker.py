@@ -33,7 +33,8 @@ def local(open_docker):
     made = Local(open_docker.topology)
     before = made.state()
     yield made
-    assert (made.packets_that_left(), made.state()) == (0, before)
+    assert made.what_left() == []
+    assert made.state() == before
 
 
 def check(local, options="", *flags, image="busybox", **more):

@@ -48,7 +48,7 @@ def test_bubblewrap(local):
     assert causes(local.check([*BUBBLEWRAP, "sh"])) == ["resolver-socket"]
     verdict = local.check([*BUBBLEWRAP, "--tmpfs", "/run", "--share-net", "sh"])
     assert causes(verdict) == ["open-network"] and "https-direct-v6" in verdict.leaks()
-    assert local.packets_that_left() == 0
+    assert local.what_left() == []
 
 
 def test_a_query_over_tcp_is_seen_to_leave(local):
@@ -249,4 +249,4 @@ def test_each_mistake_gets_an_error_that_names_it(local):
 def test_the_demo_shows_three_verdicts(topology):
     shown = run(ROOT / "deploy/demo/demo.sh", CLIENT).stdout
     assert re.findall("^(PARTIAL|FAIL)  local", shown, re.M) == ["PARTIAL", "FAIL", "FAIL"]
-    assert "HTTP" in shown.split("drops the replies")[1]
+    assert "forwards requests" in shown.split("FAIL")[-1]
