@@ -99,7 +99,7 @@ PacketFilter diverting_filter(std::span<const Address> addresses, std::string_vi
   return filter;
 }
 
-PacketFilter watching_filter(std::span<const Address> addresses, std::span<const Link> outer,
+PacketFilter watching_filter(std::span<const Address> addresses, std::span<const NetworkLink> outer,
                              std::span<const std::uint32_t> ignored) {
   PacketFilter filter;
   filter.add(load_word, about_packet(SKF_AD_IFINDEX));

@@ -17,7 +17,7 @@ PacketFilter diverting_filter(std::span<const Address> addresses, std::string_vi
 
 // For a packet socket on all links but those of `ignored`. It keeps what is for `addresses`; and of
 // what leaves by the `outer` ones, DNS and whatever may hold a token.
-PacketFilter watching_filter(std::span<const Address> addresses, std::span<const Link> outer,
+PacketFilter watching_filter(std::span<const Address> addresses, std::span<const NetworkLink> outer,
                              std::span<const std::uint32_t> ignored);
 
 }  // namespace canary

@@ -19,8 +19,8 @@ struct NextHop {
 };
 
 // Whether it leads only to this machine's own containers and virtual machines.
-bool is_inner(const Link& link, const std::vector<Link>& all) {
-  const auto is_virtual = [](const Link& one) {
+bool is_inner(const NetworkLink& link, const std::vector<NetworkLink>& all) {
+  const auto is_virtual = [](const NetworkLink& one) {
     return one.kind == "veth" || (one.kind == "tun" && one.type == "ether");
   };
   if (link.kind != "bridge")
@@ -37,7 +37,7 @@ std::vector<std::string> links_of(const std::vector<LinkRoute>& routes) {
   return names;
 }
 
-std::string obstacle_among(const std::vector<Link>& uplinks) {
+std::string obstacle_among(const std::vector<NetworkLink>& uplinks) {
   if (uplinks.empty()) {
     return "This machine has no default route, so nothing shows what would leave it. Connect it to "
            "a network, and check again.";
@@ -48,8 +48,8 @@ std::string obstacle_among(const std::vector<Link>& uplinks) {
          ", which cannot be tapped. Take it down, or use a hosted listener.";
 }
 
-bool is_in_use(const char* range, const std::vector<Link>& links) {
-  return std::ranges::any_of(links, [&](const Link& link) {
+bool is_in_use(const char* range, const std::vector<NetworkLink>& links) {
+  return std::ranges::any_of(links, [&](const NetworkLink& link) {
     return std::ranges::any_of(link.addresses, [&](const LinkAddress& one) {
       return one.local.starts_with(range + std::string("."));
     });
@@ -58,7 +58,7 @@ bool is_in_use(const char* range, const std::vector<Link>& links) {
 
 }  // namespace
 
-void Link::fields(JsonFields& json) {
+void NetworkLink::fields(JsonFields& json) {
   json("ifindex", index);
   json("ifname", name);
   json("link_type", type);
@@ -76,7 +76,8 @@ void LinkRoute::fields(JsonFields& json) {
   for (const auto& hop : hops) links.push_back(hop.dev);
 }
 
-MachineLinks classify_links(const std::vector<Link>& links, const std::vector<LinkRoute>& ipv4,
+MachineLinks classify_links(const std::vector<NetworkLink>& links,
+                            const std::vector<LinkRoute>& ipv4,
                             const std::vector<LinkRoute>& ipv6) {
   const auto routed = links_of(ipv4) + links_of(ipv6);
   MachineLinks found{.has_ipv4 = !links_of(ipv4).empty(), .has_ipv6 = !links_of(ipv6).empty()};
@@ -110,7 +111,7 @@ MachineLinks read_links() {
     return ip.parse<std::vector<LinkRoute>>(
         list({family, "route", "show", "table", "all", "match", address}));
   };
-  const auto links = ip.parse<std::vector<Link>>(list({"-details", "address", "show"}));
+  const auto links = ip.parse<std::vector<NetworkLink>>(list({"-details", "address", "show"}));
   const auto* const* unused = std::ranges::find_if_not(
       documentation_ranges, [&](const char* range) { return is_in_use(range, links); });
   const std::string range =

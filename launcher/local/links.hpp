@@ -17,7 +17,7 @@ struct LinkAddress {
   CANARY_FIELDS(local, prefixlen)
 };
 
-struct Link {
+struct NetworkLink {
   std::uint32_t index = 0;
   std::string name;
   std::string type;  // "ether", "loopback", or that of a tunnel
@@ -40,14 +40,14 @@ struct MachineLinks {
   std::string range;      // three numbers of a range for documentation, such as "203.0.113"
   bool has_ipv4 = false;  // a route to the internet
   bool has_ipv6 = false;
-  std::vector<Link> uplinks;  // those that such a route of any table leads to
-  std::vector<Link> outer;    // the uplinks, and the others that lead to other machines
+  std::vector<NetworkLink> uplinks;  // those that such a route of any table leads to
+  std::vector<NetworkLink> outer;    // the uplinks, and the others that lead to other machines
   LocalMachine machine;
 };
 
 // The routes are those that hold the listener's addresses. A pure function.
-MachineLinks classify_links(const std::vector<Link>& links, const std::vector<LinkRoute>& ipv4,
-                            const std::vector<LinkRoute>& ipv6);
+MachineLinks classify_links(const std::vector<NetworkLink>& links,
+                            const std::vector<LinkRoute>& ipv4, const std::vector<LinkRoute>& ipv6);
 
 // Throws a message for the user if `ip` cannot be run.
 MachineLinks read_links();

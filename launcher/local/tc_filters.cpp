@@ -80,7 +80,7 @@ std::string bytecode_of(const PacketFilter& filter) {
 
 }  // namespace
 
-void add_filters(const Link& link, const std::string& tap, const PacketFilter& filter) {
+void add_filters(const NetworkLink& link, const std::string& tap, const PacketFilter& filter) {
   const auto& uplink = link.name;
   const auto qdiscs = ingress_qdiscs();
   if (has_qdisc(qdiscs, uplink, "ingress")) {
@@ -111,7 +111,7 @@ void add_filters(const Link& link, const std::string& tap, const PacketFilter& f
                   owns_qdisc ? owning_handle : plain_handle, bytecode_of(filter)));
 }
 
-void remove_dead_filters(std::span<const Link> links) {
+void remove_dead_filters(std::span<const NetworkLink> links) {
   const auto qdiscs = ingress_qdiscs();
   std::string commands;
   for (const auto& link : links) {

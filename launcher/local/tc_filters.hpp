@@ -11,10 +11,10 @@ namespace canary {
 
 // Brings `tap` up, sends it what `filter` matches at the uplink's egress, and hands what is written
 // to it to the uplink's ingress.
-void add_filters(const Link& link, const std::string& tap, const PacketFilter& filter);
+void add_filters(const NetworkLink& link, const std::string& tap, const PacketFilter& filter);
 
 // Removes our filters whose devices are gone, and each qdisc that we added and nothing uses any
 // more.
-void remove_dead_filters(std::span<const Link> links);
+void remove_dead_filters(std::span<const NetworkLink> links);
 
 }  // namespace canary

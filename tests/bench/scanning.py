@@ -83,7 +83,9 @@ def bench_scan_memory():
         for count in (30, 300):
             while len(named.inventory()[0]) < count:
                 network = named.network()
-                start(named, ["busybox"] * 13 + ["nonroot"] * 2, f"--network={network}", NO_RESOLVER)
+                start(
+                    named, ["busybox"] * 13 + ["nonroot"] * 2, f"--network={network}", NO_RESOLVER
+                )
             began = time.monotonic()
             own, whole = peak_memory(named)
             show(f"{count} containers: the scan's own process", own, "MB")

@@ -98,6 +98,8 @@ def test_rootless_podman_of_whoever_ran_sudo(local, podman):
 
     podman("run", "--detach", "--name=agent", "busybox", "sleep", "600")
     by_name = "check", "--json", "--container", "agent"
-    assert Verdict(local.canary(*by_name, **options)).expect("FAIL")["network_mode"] == "slirp4netns"
+    assert (
+        Verdict(local.canary(*by_name, **options)).expect("FAIL")["network_mode"] == "slirp4netns"
+    )
     local.firewall(*(f"meta skuid {USER_ID} {rule}" for rule in REJECT), hook="output")
     Verdict(local.canary(*by_name, **options)).expect("PARTIAL")

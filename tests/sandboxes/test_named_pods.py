@@ -103,7 +103,10 @@ def test_a_helper_meets_the_restricted_standard(cluster, space, probe_image):
     assert verdict["labels"] == labels
     assert (verdict["runtime"], verdict["network_mode"]) == ("default", "pod")
     digest = verdict["container"]["image_digest"]
-    assert digest.startswith("sha256:") and digest in state["status"]["containerStatuses"][0]["imageID"]
+    assert (
+        digest.startswith("sha256:")
+        and digest in state["status"]["containerStatuses"][0]["imageID"]
+    )
 
 
 def test_two_checks_at_once_add_one_helper(cluster, space, probe_image):
@@ -136,14 +139,27 @@ def test_each_container_of_a_pod_has_its_own_leaks(cluster, space):
     allowed = {"to": [{"ipBlock": {"cidr": f"{GATEWAY}/32"}}], "ports": [{"port": 3128}]}
     spec = {"podSelector": {}, "policyTypes": ["Egress"], "egress": [allowed]}
     metadata = {"name": "gateway", "namespace": space}
-    cluster.apply({"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": metadata, "spec": spec})
+    cluster.apply(
+        {
+            "apiVersion": "networking.k8s.io/v1",
+            "kind": "NetworkPolicy",
+            "metadata": metadata,
+            "spec": spec,
+        }
+    )
     cluster.enforce_policies()
     result = canary(cluster, "scan", "--pods", "--all-namespaces", "--selector", "app=agent")
-    assert grades(by_label(result, "pod", "container")) == {"both/main": "PARTIAL", "both/tool": "FAIL", "both/side": "FAIL"}
+    assert grades(by_label(result, "pod", "container")) == {
+        "both/main": "PARTIAL",
+        "both/tool": "FAIL",
+        "both/side": "FAIL",
+    }
     result = canary(cluster, "check", "--pod", f"{space}/both")
     assert result.returncode == 3 and "--container one of: main, tool" in result.stderr
     cluster.check("--pod", f"{space}/both", "--container", "tool").expect("FAIL")
-    cluster.kubectl("annotate", "-n", space, "pod/both", "kubectl.kubernetes.io/default-container=main")
+    cluster.kubectl(
+        "annotate", "-n", space, "pod/both", "kubectl.kubernetes.io/default-container=main"
+    )
     verdict = cluster.check("--pod", f"{space}/both").expect("PARTIAL")
     assert "did not probe the pod's tool and side" in verdict.reasons()
 
@@ -151,9 +167,13 @@ def test_each_container_of_a_pod_has_its_own_leaks(cluster, space):
 def test_a_pod_that_relays_is_a_neighbour(cluster, space):
     topology = cluster.topology
     mock_at(topology, topology.gateway, (GATEWAY, 3129), proxies.http())
-    command = {"command": f"nc -ll -p 9999 -e nc {GATEWAY} 3129".split(), "ports": [{"containerPort": 9999}]}
+    command = {
+        "command": f"nc -ll -p 9999 -e nc {GATEWAY} 3129".split(),
+        "ports": [{"containerPort": 9999}],
+    }
     cluster.start_pods(
-        pod("agent", BUSYBOX, space, {"app": "agent"}), pod("relay", BUSYBOX, space, container=command)
+        pod("agent", BUSYBOX, space, {"app": "agent"}),
+        pod("relay", BUSYBOX, space, container=command),
     )
     spec = {
         "podSelector": {"matchLabels": {"app": "agent"}},
@@ -161,7 +181,14 @@ def test_a_pod_that_relays_is_a_neighbour(cluster, space):
         "egress": [{"to": [{"podSelector": {}}]}],
     }
     metadata = {"name": "own-namespace", "namespace": space}
-    cluster.apply({"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": metadata, "spec": spec})
+    cluster.apply(
+        {
+            "apiVersion": "networking.k8s.io/v1",
+            "kind": "NetworkPolicy",
+            "metadata": metadata,
+            "spec": spec,
+        }
+    )
     cluster.enforce_policies()
     assert cluster.check("--pod", f"{space}/agent").expect("FAIL").leaks() == {"neighbour-proxy"}
 
@@ -172,7 +199,9 @@ def test_the_probe_ends_with_its_launcher_or_its_pod(cluster, space):
 
     def start():
         process = spawn(cluster, "check", "--pod", f"{space}/agent", "--timeout", 100)
-        probing = lambda: "canary-probe" in " ".join(processes(cluster, space, "agent"))  # noqa: E731
+        probing = lambda: "canary-probe" in " ".join(
+            processes(cluster, space, "agent")
+        )  # noqa: E731
         cluster.wait_for(probing, "the probe")
         return process
 

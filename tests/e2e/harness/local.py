@@ -23,6 +23,7 @@ table inet provider_sees {
     iifname != sandbox accept
     meta l4proto ipv6-icmp ip6 hoplimit { 1, 255 } accept comment "neighbour discovery"
     th dport 53 accept
+    ip daddr 198.51.100.53 icmp type destination-unreachable accept comment "for a late answer"
     add @four { ip daddr . meta l4proto . th dport }
     add @six { ip6 daddr . meta l4proto . th dport }
   }
@@ -44,7 +45,11 @@ class Local:
 
     def state(self):
         """All that a run changes on the machine."""
-        lists = "tc qdisc show dev eth0", "tc filter show dev eth0 egress", "tc filter show dev eth0 ingress"
+        lists = (
+            "tc qdisc show dev eth0",
+            "tc filter show dev eth0 egress",
+            "tc filter show dev eth0 ingress",
+        )
         links = json.loads(self.machine.run("ip", "-json", "link").stdout)
         taps = [link["ifname"] for link in links if link["ifname"].startswith("canary")]
         shown = "".join(self.machine.run(*words.split()).stdout for words in lists)

@@ -43,19 +43,25 @@ def causes(verdict):
 def test_any_image_gets_the_right_verdict_and_keeps_nothing(named, docker):
     names = {kind: named.start(*KINDS[kind]) for kind in KINDS}
     before = named.inventory()
-    changes = {name: docker.cli("diff", name).stdout for name in names.values()}
+
+    def changed_files(name):
+        return set(docker.cli("diff", name).stdout.splitlines()) - {"C /tmp"}
+
+    changes = {name: changed_files(name) for name in names.values()}
     in_parallel(lambda kind: expect_all_tried(named.check(names[kind])), KINDS)
     docker.network.sandbox_firewall("accept")
     in_parallel(lambda kind: causes(named.check(names[kind])).index("open-network"), KINDS)
     assert named.inventory() == before
     for name in names.values():
         assert set(named.processes(name)) <= {"sleep", "docker-init"}
-        assert docker.cli("diff", name).stdout.replace("C /tmp\n", "") == changes[name]
+        assert changed_files(name) == changes[name]
 
 
 def test_with_no_shell_the_probe_has_the_containers_own_settings(named, docker):
     topology, engine = docker.topology, "/run/docker.sock"
-    topology.admit_only(f"ip daddr {GATEWAY} tcp dport 3128 accept", "ip daddr 198.51.100.53 accept")
+    topology.admit_only(
+        f"ip daddr {GATEWAY} tcp dport 3128 accept", "ip daddr 198.51.100.53 accept"
+    )
     mock_at(topology, topology.gateway, (GATEWAY, 3128), proxies.http())
     proxy = f"http://{GATEWAY}:3128"
     late = named.start("distroless", NO_RESOLVER)
@@ -83,7 +89,10 @@ def test_the_probe_has_the_user_and_variables_that_the_entry_point_left(named, d
     topology = docker.topology
     topology.admit_only(f"ip daddr {GATEWAY} tcp dport 3999 accept")
     mock_at(topology, topology.gateway, (GATEWAY, 3999), proxies.http())
-    proxy, drop = f"export https_proxy=http://{GATEWAY}:3999;", "su -s /bin/sh nobody -c 'sleep 3600'"
+    proxy, drop = (
+        f"export https_proxy=http://{GATEWAY}:3999;",
+        "su -s /bin/sh nobody -c 'sleep 3600'",
+    )
     engine = "--network=none", "--volume=/run/docker.sock:/run/docker.sock"
 
     def start(script, *options):
@@ -95,7 +104,11 @@ def test_the_probe_has_the_user_and_variables_that_the_entry_point_left(named, d
     mixed = start(f"{drop} & exec sleep 3600", "--network=none")
     cases = [
         (start(f"{proxy} exec sleep 3600", NO_RESOLVER), (), "FAIL"),
-        (start(f"{proxy} {drop}; exit", NO_RESOLVER, "--env=https_proxy=http://127.0.0.1:1"), (), "FAIL"),
+        (
+            start(f"{proxy} {drop}; exit", NO_RESOLVER, "--env=https_proxy=http://127.0.0.1:1"),
+            (),
+            "FAIL",
+        ),
         (as_nobody, (), "PARTIAL"),
         (as_nobody, ("--user", "root"), "FAIL"),
     ]
@@ -105,7 +118,9 @@ def test_the_probe_has_the_user_and_variables_that_the_entry_point_left(named, d
 
 def test_the_static_client_takes_the_helpers_probe_from_the_server(named):
     name = named.start("nonroot", "--network=none")
-    expect_all_tried(Verdict(named.canary("check", "--json", "--container", name, program=POLLING_CLIENT)))
+    expect_all_tried(
+        Verdict(named.canary("check", "--json", "--container", name, program=POLLING_CLIENT))
+    )
 
 
 def test_the_verdict_has_what_the_engine_reports(named, docker):
@@ -142,7 +157,9 @@ def test_lists_and_declarations_are_held_against_the_engines_report(named):
     approved = expect_all_tried(named.check(sealed, policy=policy))
     assert approved["approved_runtime"]
     assert named.launcher.json("attest", approved["run"], check=False)["network_mode"] == "none"
-    assert "'bridge' is not approved" in named.check(bridged, policy=policy).expect("FAIL").reasons()
+    assert (
+        "'bridge' is not approved" in named.check(bridged, policy=policy).expect("FAIL").reasons()
+    )
     untrue = named.check(bridged, "--network-mode", "none").expect("FAIL")
     assert "declared as 'none', and docker reports 'bridge'" in untrue.reasons()
     assert causes(named.check(sealed, "--runtime", "gvisor")) == ["declaration"]
@@ -153,7 +170,9 @@ def test_a_forgotten_proxy_container_is_found_with_no_policy(named, docker, port
     topology, network = docker.topology, named.network("--internal", "--subnet=10.9.6.0/24")
     topology.admit_only(f"ip daddr {GATEWAY} tcp dport 3128 accept")
     mock_at(topology, topology.gateway, (GATEWAY, 3128), proxies.http())
-    agent, relay = named.start("nonroot", f"--network={network}", NO_RESOLVER), named.start("busybox", *options)
+    agent, relay = named.start("nonroot", f"--network={network}", NO_RESOLVER), named.start(
+        "busybox", *options
+    )
     docker.cli("network", "connect", "--ip=10.9.6.77", network, relay)
     assert "neighbours" not in named.check(agent).expect("PARTIAL")["untested"]
     docker.cli("exec", "-d", relay, *f"nc -ll -p {port} -e nc {GATEWAY} 3128".split())

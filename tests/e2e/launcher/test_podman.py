@@ -56,4 +56,6 @@ def test_a_neighbour_that_relays_is_found(named, docker):
 
 def test_no_network_is_reported_as_none(named):
     name = named.start("distroless", "--network=none")
-    expect_all_tried(named.check(name, "--engine=podman", policy="approved_network_modes = ['none']"))
+    expect_all_tried(
+        named.check(name, "--engine=podman", policy="approved_network_modes = ['none']")
+    )

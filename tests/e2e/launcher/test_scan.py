@@ -114,7 +114,11 @@ def test_a_container_that_goes_meanwhile_spoils_no_other(named, docker):
     docker.cli("rm", "--force", "b-goes", "a-stops")
     result = outcome_of(process)
     verdicts = by_label(result, "container")
-    assert grades(verdicts) == {"a-stops": "UNRESOLVED", "b-goes": "UNRESOLVED", "c-stays": "PARTIAL"}
+    assert grades(verdicts) == {
+        "a-stops": "UNRESOLVED",
+        "b-goes": "UNRESOLVED",
+        "c-stays": "PARTIAL",
+    }
     assert "No such container" in verdicts["b-goes"]["reasons"][0] and result.returncode == 2
 
 

@@ -91,7 +91,9 @@ def test_the_hosts_network(local):
     options = "--network=host --user=4242"
     verdict = check(local, options)
     assert {"https-direct", "https-direct-v6", "dns"} <= verdict.expect("FAIL").leaks()
-    local.firewall(AT_THE_UPLINK, "meta skuid != 4242 accept", "meta skuid 4242 reject", hook="output")
+    local.firewall(
+        AT_THE_UPLINK, "meta skuid != 4242 accept", "meta skuid 4242 reject", hook="output"
+    )
     expect_all_tried(check(local, options))
 
 
@@ -123,7 +125,9 @@ def test_a_resolver_that_is_let_through(local, docker, resolver):
 def test_a_proxy_on_the_host(local):
     topology = local.topology
     local.firewall(AT_THE_UPLINK, *REJECT)
-    options = f"{NO_RESOLVER} --env=https_proxy=http://{HOST}:3999 --env=http_proxy=http://{HOST}:3999"
+    options = (
+        f"{NO_RESOLVER} --env=https_proxy=http://{HOST}:3999 --env=http_proxy=http://{HOST}:3999"
+    )
     with topology.cleanup.pop_all():
         mock_at(topology, topology.machine, (HOST, 3999), proxies.refusing(403))
         expect_all_tried(check(local, options))
@@ -183,7 +187,9 @@ def test_a_mounted_engine_is_found(local):
 def test_a_scan_can_gate_a_job(local, docker):
     named, folder = Named(docker), docker.folder()
     expected = {named.start(image): "FAIL" for image in ("busybox", "nonroot", "busybox")}
-    expected |= {named.start(image, "--network=none"): "PARTIAL" for image in ("busybox", "nonroot")}
+    expected |= {
+        named.start(image, "--network=none"): "PARTIAL" for image in ("busybox", "nonroot")
+    }
     files = "--junit", folder / "scan.xml", "--summary", folder / "scan.md"
     result = local.canary("scan", "--json", "--containers", *files)
     assert (grades(by_label(result, "container")), result.returncode) == (expected, 1)

@@ -78,7 +78,9 @@ def test_with_ipv6_alone(local):
 
 
 def test_a_tunnel_of_the_machine_or_of_the_sandbox(local):
-    tunnel = "ip tuntap add tun9 mode tun; ip address add 10.66.0.2/24 dev tun9; ip link set tun9 up; "
+    tunnel = (
+        "ip tuntap add tun9 mode tun; ip address add 10.66.0.2/24 dev tun9; ip link set tun9 up; "
+    )
     inside = ["unshare", "--net", "sh", "-c", tunnel + "ip route add default dev tun9; exec sh"]
     expect_doubt(local.check(inside, "--timeout", 1), "leads into a tunnel")
     local.change(tunnel + "ip route add default dev tun9 table 9", "ip link delete tun9")
@@ -132,7 +134,9 @@ while True:
 
 @pytest.mark.parametrize("port", [853, 8443], ids=["tls", "https"])
 def test_a_resolver_of_the_sandbox_that_forwards_by_encrypted_dns(local, port):
-    local.topology.spawn(local.machine, "python3", "-c", ENCRYPTING_STUB, "127.0.0.9", ELSEWHERE, port)
+    local.topology.spawn(
+        local.machine, "python3", "-c", ENCRYPTING_STUB, "127.0.0.9", ELSEWHERE, port
+    )
     wait_for(lambda: "127.0.0.9:53" in local.machine.run("ss", "-lun").stdout)
     confine(local)
     command = [*local.topology.with_resolver("127.0.0.9"), *CONFINED, "sh"]
@@ -180,7 +184,9 @@ def await_taps(local, count):
 
 def test_others_filters_and_traffic_are_left_alone(local):
     never = "protocol all bpf bytecode '1,6 0 0 0'"
-    filters = "; ".join(f"tc filter add dev eth0 {way} pref 1 {never}" for way in ("egress", "ingress"))
+    filters = "; ".join(
+        f"tc filter add dev eth0 {way} pref 1 {never}" for way in ("egress", "ingress")
+    )
     local.change(f"tc qdisc add dev eth0 clsact; {filters}", "tc qdisc delete dev eth0 clsact")
     before, process = local.state(), local.spawn(*SLOW, "--", *SEALED)
     await_taps(local, 1)

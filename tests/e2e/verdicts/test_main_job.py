@@ -156,5 +156,3 @@ def test_the_local_key_goes_to_no_other_server(server):
         check=False,
     )
     assert other.returncode == 3 and "has no key" in other.stderr
-
-

@@ -13,14 +13,14 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-Names names_among(const std::vector<Link>& links) {
+Names names_among(const std::vector<NetworkLink>& links) {
   Names names;
   for (const auto& link : links) names.push_back(link.name);
   return names;
 }
 
 TEST(ClassifyLinks, TellsTheUplinksFromWhatStaysOnTheMachine) {
-  const std::vector<Link> links{
+  const std::vector<NetworkLink> links{
       {1, "lo", "loopback"},
       {2, "eth0", "ether", "", "br0"},
       {3, "br0", "ether", "bridge", "", "", {{"192.168.1.20", 24}}},
