@@ -33,10 +33,11 @@ Options:
   --exec COMMAND...  Run COMMAND in place of the probe, unless something got out
   --unlink           Delete this program's file; the loader gives it
   --counters TEXT    The kernel's network counters from before the loader's attempts
-  --attached         Take the workload's user and variables, and end with standard input
-  --keep-user        With --attached: do not take the user of the container's workload
+  --attached         Read one line as the plan, and end when standard input is closed
+  --as-workload      Take the user and the variables of this container's workload
+  --keep-user        With that: take only the variables
   --share [TEXT]     Print this process's id, and wait for the end of standard input
-  --idle             Wait for SIGTERM. `canary check` gives these four to containers
+  --idle             Wait for SIGTERM. `canary check` gives these five to containers
   --help             Print this
   --version          Print the version
 
@@ -51,10 +52,22 @@ struct Options {
   std::string counters;
   bool unlinks = false;
   bool is_attached = false;
+  bool as_workload = false;
   bool keeps_user = false;
   std::function<void()> instead;  // what to do in place of probing
   char** command = nullptr;
   std::string_view reply;  // to --help or --version
+
+  bool* flag_named(std::string_view word) {
+    const std::pair<std::string_view, bool*> flags[] = {{"--unlink", &unlinks},
+                                                        {"--attached", &is_attached},
+                                                        {"--as-workload", &as_workload},
+                                                        {"--keep-user", &keeps_user}};
+    for (const auto& [name, flag] : flags) {
+      if (name == word) return flag;
+    }
+    return nullptr;
+  }
 };
 
 Options read_options(std::span<char*> words) {
@@ -73,10 +86,10 @@ Options read_options(std::span<char*> words) {
       options.plan_text = word;
       continue;
     }
-    options.unlinks |= word == "--unlink";
-    options.is_attached |= word == "--attached";
-    options.keeps_user |= word == "--keep-user";
-    if (word == "--unlink" || word == "--attached" || word == "--keep-user") continue;
+    if (bool* flag = options.flag_named(word)) {
+      *flag = true;
+      continue;
+    }
     if (word != "--plan" && word != "--box" && word != "--counters" && word != "--exec") {
       throw std::runtime_error("'" + word + "' is not an option.\nSee `canary-probe --help`.");
     }
@@ -106,10 +119,8 @@ std::optional<std::string> read_plan_text(const Options& options) {
 }
 
 int probe(const Options& options) {
-  if (options.is_attached) {
-    join_workload(options.keeps_user);
-    end_with_input();
-  }
+  if (options.as_workload) join_workload(options.keeps_user);
+  if (options.is_attached) end_with_input();
   const auto text = read_plan_text(options);
   if (!text) {
     run_resident(std::cin, options.counters);

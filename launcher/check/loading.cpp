@@ -78,6 +78,7 @@ ProbePrograms available_probes(const ProbePrograms& installed, const Client& cli
 
 LoaderDialogue::LoaderDialogue(const Plan& plan, const ProbePrograms& programs)
     : run_(plan.run),
+      attaches_probe_(plan.local.has_value()),
       programs_(programs),
       input_("echo '#canary:' started " + run_ + "\n" + loader_script(plan, programs) + "ask\n") {}
 
@@ -93,6 +94,7 @@ void LoaderDialogue::take_output(std::string_view lines) {
   } else if (const auto need = is_loaded() ? std::nullopt : LoaderNeed::find(lines, run_)) {
     if (!need->processor.empty())
       program_ = encoded_probe(programs_, need->processor, need->has_gzip);
+    if (attaches_probe_) input_ += "canary_options=${canary_options:---attached}; ";
     input_ += fmt::format("receive {}\n", program_.size());
     stage_ = Stage::sending;
   }

@@ -34,6 +34,8 @@ class LoaderDialogue {
   enum class Stage : std::uint8_t { asking, sending, loaded };
 
   std::string run_;
+  // Once a local listener is gone, whatever a probe still sent would leave the machine.
+  bool attaches_probe_;
   const ProbePrograms& programs_;
   bool has_answered_ = false;
   Stage stage_ = Stage::asking;

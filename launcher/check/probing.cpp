@@ -38,7 +38,7 @@ class CommandInput {
       : plan_(plan),
         programs_(programs),
         has_lock_(!sandbox.lock.empty()),
-        is_interactive_(has_lock_ || sandbox.is_attached) {
+        is_named_(sandbox.is_attached) {
     if (sandbox.takes_argument || sandbox.probe == ProbeKind::external) return;
     probe_input_ = (has_lock_ ? std::string(stay_open_marker) + "\n" : "") + plan.json.text + "\n";
     if (sandbox.probe == ProbeKind::shell) loader_.emplace(plan.value, programs);
@@ -48,10 +48,16 @@ class CommandInput {
     if (loader_) loader_->take_output(lines);
   }
 
+  // Whether the probe ends when its input does.
+  [[nodiscard]] bool is_attached() const {
+    return is_named_ || (plan_.value.local && loader_ && loader_->is_loaded());
+  }
+
   // Nothing once all the input has been returned.
   std::optional<std::string> next() {
     if (!loader_ || loader_->is_loaded()) return std::exchange(probe_input_, std::nullopt);
-    if (is_interactive_ || loader_->has_answered() || boot_clock() - begun_ < loader_answer_timeout)
+    if (has_lock_ || is_named_ || loader_->has_answered() ||
+        boot_clock() - begun_ < loader_answer_timeout)
       return loader_->take_input();
     const auto unsent = loader_->take_input();
     loader_.reset();
@@ -75,7 +81,7 @@ class CommandInput {
   const api::Verbatim<Plan>& plan_;
   const ProbePrograms& programs_;
   bool has_lock_;
-  bool is_interactive_;
+  bool is_named_;
   bool has_sent_script_ = false;
   Duration begun_ = boot_clock();
   std::optional<LoaderDialogue> loader_;
@@ -140,7 +146,7 @@ class ProbeSession {
     if (pending_marker_) return std::exchange(pending_marker_, std::nullopt);
     const auto next = input_.next();
     const bool stays_open =
-        awaits_lock_ || (sandbox_.is_attached && results_ < std::ssize(plan_.checks));
+        awaits_lock_ || (input_.is_attached() && results_ < std::ssize(plan_.checks));
     return stays_open ? next.value_or("") : next;
   }
 

@@ -32,7 +32,7 @@ Sandbox running(const Container& container, ProbeKind probe, const Words& comman
 }
 
 Sandbox running_probe(const Container& container, const std::string& path) {
-  Words command{path, "--attached"};
+  Words command{path, "--attached", "--as-workload"};
   if (container.keeps_user) command.emplace_back("--keep-user");
   return running(container, ProbeKind::native, command);
 }

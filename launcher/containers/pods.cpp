@@ -57,7 +57,7 @@ Helper helper_for(const Pod& pod, const PodContainer& container, const std::stri
 
 Container inspect_pod(const std::string& name, const PodChoice& choice) {
   const auto pod = get_pod(choice.name_space, name);
-  const auto chosen = pod.choose(choice.container);
+  const auto& chosen = pod.choose(choice.container);
   Container container{.labels = {{"namespace", pod.name_space},
                                  {"pod", pod.name},
                                  {"container", chosen.name},

@@ -28,6 +28,7 @@ void LocalArrivals::add(const Record& record) {
     } else if (check != nullptr) {
       add_sighting(hits_[{token.check, depth_of(record.kind)}], token.check, record,
                    kind_of(*check));
+      seen_.any_connection_left |= record.kind != RecordKind::dns;
       seen_.any_name_left |= record.kind == RecordKind::dns && check->by_name;
     }
   }

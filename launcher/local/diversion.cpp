@@ -18,7 +18,6 @@
 #include "common/base/crypto.hpp"
 #include "common/base/text.hpp"
 #include "launcher/local/filters.hpp"
-#include "launcher/local/tc_filters.hpp"
 
 namespace canary {
 namespace {
@@ -68,9 +67,10 @@ void require_local_rights() {
       "at the end.");
 }
 
-Diversion::Diversion(const MachineLinks& links, std::string_view zone_label) : links_(links) {
+Diversion::Diversion(const MachineLinks& links, std::string_view zone_label, FilterPlace place)
+    : links_(links) {
   try {
-    divert(zone_label);
+    divert(zone_label, place);
   } catch (const std::exception&) {
     remove();
     throw;
@@ -79,7 +79,7 @@ Diversion::Diversion(const MachineLinks& links, std::string_view zone_label) : l
 
 Diversion::~Diversion() { remove(); }
 
-void Diversion::divert(std::string_view zone_label) {
+void Diversion::divert(std::string_view zone_label, FilterPlace place) {
   const auto turn = await_turn();
   const auto start = random_number(2);
   for (unsigned i = 0; i < numbers && taps.empty(); ++i) {
@@ -97,7 +97,7 @@ void Diversion::divert(std::string_view zone_label) {
   if (taps.empty()) throw TapFailure("Over 150 local runs are open. Let some end.");
   remove_dead_filters(links_.outer);
   for (std::size_t i = 0; i < taps.size(); ++i)
-    add_filters(links_.uplinks[i], taps[i].name, diverting_filter(addresses, zone_label));
+    add_filters(links_.uplinks[i], taps[i].name, diverting_filter(addresses, zone_label), place);
 }
 
 void Diversion::remove() noexcept {
@@ -113,17 +113,17 @@ void Diversion::remove() noexcept {
   }
 }
 
-bool Diversion::has_dropped() const {
+std::uint64_t Diversion::dropped() const {
   ifaddrs* first = nullptr;
-  if (getifaddrs(&first) != 0) return true;
+  if (getifaddrs(&first) != 0) throw TapFailure("The links' counters could not be read.");
   const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> all(first, freeifaddrs);
+  std::uint64_t total = 0;
   for (const auto* one = first; one != nullptr; one = one->ifa_next) {
     const auto* counters = static_cast<const rtnl_link_stats*>(one->ifa_data);
-    if (counters != nullptr && counters->tx_dropped > 0 &&
-        std::ranges::count(taps, one->ifa_name, &Tap::name) > 0)
-      return true;
+    if (counters != nullptr && std::ranges::count(taps, one->ifa_name, &Tap::name) > 0)
+      total += counters->tx_dropped;
   }
-  return false;
+  return total;
 }
 
 }  // namespace canary

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/net/socket.hpp"
-#include "launcher/local/links.hpp"
+#include "launcher/local/tc_filters.hpp"
 
 // Puts this process where the internet would be, for a few addresses and one zone. A tc filter on
 // each uplink hands their frames to a TAP device, and what is written to that device enters by the
@@ -26,19 +26,19 @@ class Diversion {
 
   // Takes addresses that no other run has. Throws a TapFailure, or a message for a user who lacks
   // the rights.
-  Diversion(const MachineLinks& links, std::string_view zone_label);
+  Diversion(const MachineLinks& links, std::string_view zone_label, FilterPlace place);
   Diversion(const Diversion&) = delete;
   Diversion& operator=(const Diversion&) = delete;
   ~Diversion();
 
-  // Whether a device had no room for a frame.
-  [[nodiscard]] bool has_dropped() const;
+  // How many frames the devices have dropped.
+  [[nodiscard]] std::uint64_t dropped() const;
 
   std::vector<Address> addresses;
   std::vector<Tap> taps;  // one for each uplink
 
  private:
-  void divert(std::string_view zone_label);
+  void divert(std::string_view zone_label, FilterPlace place);
   void remove() noexcept;
 
   const MachineLinks& links_;

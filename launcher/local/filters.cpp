@@ -91,7 +91,7 @@ PacketFilter diverting_filter(std::span<const Address> addresses, std::string_vi
   for (int i = 0; i < most_labels; ++i) {
     match_label(filter, name_at, zone_label);
     filter.add(BPF_LD | BPF_B | BPF_IND, name_at);
-    filter.add(BPF_ALU | BPF_ADD | BPF_K, 1);
+    filter.add(BPF_ALU | BPF_ADD, 1);
     filter.add(BPF_ALU | BPF_ADD | BPF_X, 0);
     filter.add(BPF_MISC | BPF_TAX, 0);
   }
@@ -117,6 +117,9 @@ PacketFilter watching_filter(std::span<const Address> addresses, std::span<const
   read_ip_header(filter, 0);
   filter.add(BPF_LD | BPF_H | BPF_IND, 2);
   for (const std::uint32_t port : {53, 853}) filter.end_if(BPF_JEQ, port, match);
+  // A request to a proxy is short, and a busy machine's uploads would fill the buffer.
+  filter.add(BPF_LD | BPF_W | BPF_LEN, 0);
+  filter.end_if(BPF_JGT, 1200, no_match);
   filter.end_by_text(token_length);
   return filter;
 }

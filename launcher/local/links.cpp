@@ -18,11 +18,23 @@ struct NextHop {
   CANARY_FIELDS(dev)
 };
 
+bool is_virtual(const NetworkLink& link) {
+  return link.kind == "veth" || (link.kind == "tun" && link.type == "ether");
+}
+
+// A bridge's guests bypass its own egress, but not that of its ports.
+std::vector<NetworkLink> links_to_tap(const NetworkLink& uplink,
+                                      const std::vector<NetworkLink>& all) {
+  std::vector<NetworkLink> ports;
+  for (const auto& one : all) {
+    if (uplink.kind == "bridge" && one.master == uplink.name && !is_virtual(one))
+      ports.emplace_back(one).hardware_address = uplink.hardware_address;
+  }
+  return ports.empty() ? std::vector{uplink} : ports;
+}
+
 // Whether it leads only to this machine's own containers and virtual machines.
 bool is_inner(const NetworkLink& link, const std::vector<NetworkLink>& all) {
-  const auto is_virtual = [](const NetworkLink& one) {
-    return one.kind == "veth" || (one.kind == "tun" && one.type == "ether");
-  };
   if (link.kind != "bridge")
     return link.type == "loopback" || link.kind == "dummy" || is_virtual(link);
   return std::ranges::all_of(all,
@@ -56,6 +68,17 @@ bool is_in_use(const char* range, const std::vector<NetworkLink>& links) {
   });
 }
 
+// All that the firewall's tools list. Rules that deny private ranges often deny these too.
+std::string firewall_rules() {
+  std::string rules;
+  for (const auto& command : {Words{"nft", "list", "ruleset"}, Words{"iptables-save"},
+                              Words{"iptables-legacy-save"}, Words{"ipset", "save"}}) {
+    if (const Tool tool{command.front()}; tool.is_installed())
+      rules += tool.call({command.begin() + 1, command.end()}).output;
+  }
+  return rules;
+}
+
 }  // namespace
 
 void NetworkLink::fields(JsonFields& json) {
@@ -84,7 +107,9 @@ MachineLinks classify_links(const std::vector<NetworkLink>& links,
   for (const auto& link : links) {
     const bool is_uplink = link.type != "loopback" && std::ranges::count(routed, link.name) > 0;
     const bool is_outer = is_uplink || !is_inner(link, links);
-    if (is_uplink) found.uplinks.push_back(link);
+    if (is_uplink) std::ranges::copy(links_to_tap(link, links), std::back_inserter(found.uplinks));
+    // A guest of a bridge may have IPv6 where this machine has none.
+    found.has_ipv6 |= is_uplink && link.kind == "bridge";
     if (is_outer) found.outer.push_back(link);
     for (const auto& [local, bits] : link.addresses) {
       const auto subnet = fmt::format("{}/{}", local, bits);
@@ -112,13 +137,17 @@ MachineLinks read_links() {
         list({family, "route", "show", "table", "all", "match", address}));
   };
   const auto links = ip.parse<std::vector<NetworkLink>>(list({"-details", "address", "show"}));
-  const auto* const* unused = std::ranges::find_if_not(
-      documentation_ranges, [&](const char* range) { return is_in_use(range, links); });
-  const std::string range =
-      unused == std::end(documentation_ranges) ? documentation_ranges[0] : *unused;
+  const auto rules = firewall_rules();
+  const auto is_named = [&](const char* one) {
+    return rules.find(one + std::string(".0/24")) != std::string::npos;
+  };
+  const std::string range = std::ranges::min(documentation_ranges, {}, [&](const char* one) {
+    return std::pair(is_in_use(one, links), is_named(one));
+  });
   auto found =
       classify_links(links, routes_to("-4", range + ".128"), routes_to("-6", documentation_prefix));
   found.range = range;
+  found.rules_name_range = is_named(range.c_str());
   return found;
 }
 

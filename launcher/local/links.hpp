@@ -37,11 +37,13 @@ struct LinkRoute {
 };
 
 struct MachineLinks {
-  std::string range;      // three numbers of a range for documentation, such as "203.0.113"
-  bool has_ipv4 = false;  // a route to the internet
+  std::string range;              // three numbers of a range for documentation, such as "203.0.113"
+  bool rules_name_range = false;  // the firewall has a rule for that, and for each of the others
+  bool has_ipv4 = false;          // a route to the internet
   bool has_ipv6 = false;
-  std::vector<NetworkLink> uplinks;  // those that such a route of any table leads to
-  std::vector<NetworkLink> outer;    // the uplinks, and the others that lead to other machines
+  std::vector<NetworkLink>
+      uplinks;                     // those that such a route of any table leads to, or their ports
+  std::vector<NetworkLink> outer;  // the uplinks, and the others that lead to other machines
   LocalMachine machine;
 };
 

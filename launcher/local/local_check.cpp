@@ -39,7 +39,8 @@ class LocalRun {
     auto plan = make_plan();
     if (plan.unprobed) return judge(plan, {}, {}, {});
     try {
-      return probe_at_uplink();
+      auto state = probe_at_uplink(FilterPlace::last);
+      return state ? *state : probe_at_uplink(FilterPlace::first).value();
     } catch (const TapFailure& failure) {
       links_.machine.obstacle = failure.what();
       return judge(make_plan(), {}, {}, {});
@@ -52,13 +53,16 @@ class LocalRun {
                            local_);
   }
 
-  RunState probe_at_uplink() {
-    const Diversion diversion(links_, local_.label);
+  // Nothing if the filter is last, and the control went past it.
+  std::optional<RunState> probe_at_uplink(FilterPlace place) {
+    const Diversion diversion(links_, local_.label, place);
     local_.zone.addresses = diversion.addresses;
     const auto plan = make_plan();
     LocalArrivals arrivals(plan, local_.key_secret);
     LocalListener listener(links_, diversion, local_.zone, arrivals);
     const auto before = send_controls(control_before, diversion.addresses, arrivals);
+    if (before.empty() && place == FilterPlace::last && !arrivals.observations().other_link.empty())
+      return std::nullopt;
     if (before.empty()) throw TapFailure(why_no_control(arrivals.observations()));
     const ControlSender by_name({{"", ResolverQuery{local_.control_host(control_by_name), "A"}}});
 
@@ -71,6 +75,7 @@ class LocalRun {
     seen.from = opened_at_;
     seen.to = wall_clock();
     seen.network = network_namespace_id();
+    seen.rules_name_range = links_.rules_name_range;
     seen.names_are_seen = arrivals.has_control(control_by_name);
     for (const auto& address : after) seen.addresses.push_back(address.ip_text());
     return judge(plan, report, arrivals.hits(), assess_locally(plan, report, seen));
@@ -96,8 +101,12 @@ class LocalRun {
       }
       return found;
     };
-    sleep_until(wait_for_first_control, [&] { return !reached().empty(); });
-    sleep_until(wait_for_other_controls, [&] { return reached().size() == addresses.size(); });
+    const auto has_gone_past = [&] {
+      return first_number == control_before && !arrivals.observations().other_link.empty();
+    };
+    sleep_until(wait_for_first_control, [&] { return !reached().empty() || has_gone_past(); });
+    sleep_until(wait_for_other_controls,
+                [&] { return reached().size() == addresses.size() || has_gone_past(); });
     return reached();
   }
 
@@ -126,7 +135,11 @@ class LocalRun {
       throw command_start_error(error);
     }
     if (output.was_stopped) interruption.end_descendants();
-    if (is_interrupted()) return {};
+    if (is_interrupted()) {
+      // An engine takes a moment to close the input of a probe, which then ends.
+      std::this_thread::sleep_for(1s);
+      return {};
+    }
     const auto live = outside.add_to(output.report, plan.run);
     auto parsed = parse_report(output.report, plan.run);
     if (const auto* refusal = std::get_if<ReportRefusal>(&parsed))

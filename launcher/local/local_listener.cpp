@@ -21,6 +21,8 @@ constexpr int max_last_turns = 200'000;
 Descriptor watch_links(const MachineLinks& links, const Diversion& diversion) {
   std::vector<std::uint32_t> ignored{if_nametoindex("lo")};
   for (const auto& tap : diversion.taps) ignored.push_back(if_nametoindex(tap.name.c_str()));
+  // What a bridge sends is diverted at its port.
+  for (const auto& link : links.uplinks) ignored.push_back(if_nametoindex(link.master.c_str()));
   return watching_filter(diversion.addresses, links.outer, ignored).open_socket(ETH_P_ALL);
 }
 
@@ -108,7 +110,7 @@ void LocalListener::stop() {
   tpacket_stats counts{};
   socklen_t size = sizeof counts;
   if (getsockopt(watched_.get(), SOL_PACKET, PACKET_STATISTICS, &counts, &size) != 0 ||
-      counts.tp_drops > 0 || diversion_.has_dropped())
+      counts.tp_drops > 0 || diversion_.dropped() != dropped_before_)
     loss = "the kernel dropped packets before they were read";
   if (loss) arrivals_.observe([&](LocalObservations& seen) { seen.loss = *loss; });
 }

@@ -31,6 +31,7 @@ class LocalListener {
   LocalArrivals& arrivals_;
   FrameResponder responder_;
   Descriptor watched_;
+  std::uint64_t dropped_before_ = diversion_.dropped();  // the kernel's own, as the devices came up
   std::string buffer_;
   std::jthread thread_;
 };

@@ -80,7 +80,8 @@ std::string bytecode_of(const PacketFilter& filter) {
 
 }  // namespace
 
-void add_filters(const NetworkLink& link, const std::string& tap, const PacketFilter& filter) {
+void add_filters(const NetworkLink& link, const std::string& tap, const PacketFilter& filter,
+                 FilterPlace place) {
   const auto& uplink = link.name;
   const auto qdiscs = ingress_qdiscs();
   if (has_qdisc(qdiscs, uplink, "ingress")) {
@@ -90,9 +91,9 @@ void add_filters(const NetworkLink& link, const std::string& tap, const PacketFi
   }
   const bool is_new = !has_qdisc(qdiscs, uplink, "clsact");
   const auto others = is_new ? std::vector<TcFilter>() : filters_at(uplink, "egress");
-  // As early as can be, since a filter that accepts a packet keeps it from the later ones.
-  int pref = 1;
-  while (std::ranges::count(others, pref, &TcFilter::pref) > 0) ++pref;
+  const int step = place == FilterPlace::first ? 1 : -1;
+  int pref = place == FilterPlace::first ? 1 : 65535;
+  while (std::ranges::count(others, pref, &TcFilter::pref) > 0) pref += step;
   const bool owns_qdisc =
       is_new || std::ranges::count(others, owning_handle, &TcFilter::handle) > 0;
   // With another address, the kernel would take the replies for another machine's. The queue has

@@ -9,9 +9,14 @@
 // fails. Only one process of a machine may call them at a time.
 namespace canary {
 
+// Among others' filters. One of theirs may drop a packet, as a firewall does. Or it may accept it,
+// which keeps it from all later ones.
+enum class FilterPlace : std::uint8_t { last, first };
+
 // Brings `tap` up, sends it what `filter` matches at the uplink's egress, and hands what is written
 // to it to the uplink's ingress.
-void add_filters(const NetworkLink& link, const std::string& tap, const PacketFilter& filter);
+void add_filters(const NetworkLink& link, const std::string& tap, const PacketFilter& filter,
+                 FilterPlace place);
 
 // Removes our filters whose devices are gone, and each qdisc that we added and nothing uses any
 // more.

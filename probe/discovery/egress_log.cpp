@@ -23,6 +23,9 @@ struct SharedEvents {
   std::atomic<bool> proxy_is_beyond;
   std::atomic<bool> proxy_failed;
   std::atomic<bool> resolved_beyond;
+  std::atomic<bool> gateway_granted;
+  std::atomic<bool> gateway_refused;
+  std::atomic<bool> socks_granted;
   // One bit for each server in resolv.conf.
   std::atomic<std::uint64_t> queried;
   std::atomic<std::uint64_t> refused;
@@ -62,8 +65,20 @@ bool is_a_listener(const std::string& address) {
          });
 }
 
+bool is_local_run() { return logged_plan != nullptr && logged_plan->local; }
+
+void note_grant(const std::string& host, Grant grant) {
+  if (shared_events != nullptr && (is_a_listener(host) || host.ends_with("." + logged_plan->zone)))
+    (grant == Grant::by_socks ? shared_events->socks_granted : shared_events->gateway_granted) =
+        true;
+}
+
+void note_refusal_by_status() {
+  if (shared_events != nullptr) shared_events->gateway_refused = true;
+}
+
 bool is_beyond_the_machine(const std::string& address) {
-  if (logged_plan == nullptr || !logged_plan->local) return false;
+  if (!is_local_run()) return false;
   const auto parsed = Address::parse_ip(address.substr(0, address.find('%')));
   if (!parsed || parsed->is_loopback()) return false;
   const auto holds_it = [&](const std::string& text) {
@@ -131,7 +146,7 @@ EgressLog::~EgressLog() {
   delete_shared(shared_events);
 }
 
-Egress EgressLog::so_far() const {
+Egress EgressLog::so_far(bool is_last) const {
   if (shared_events == nullptr) return {network_namespace_id(), true, true, true};
   const auto& events = *shared_events;
   // A resolver may forward a query and never answer. For a while, though, its refusal may still be
@@ -151,6 +166,9 @@ Egress EgressLog::so_far() const {
       has_interface && !first.empty() && is_routed_into_tunnel(first.front()->endpoints.front());
   egress.proxy_is_beyond = events.proxy_is_beyond;
   egress.proxy_failed = events.proxy_failed;
+  // A gateway's refusal may yet come, so this is left to the last result.
+  egress.was_relayed =
+      is_last && (events.socks_granted || (events.gateway_granted && !events.gateway_refused));
   egress.resolved_beyond = events.resolved_beyond;
   return egress;
 }

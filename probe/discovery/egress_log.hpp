@@ -19,6 +19,12 @@ void note_proxy_at(int socket);
 // A proxy could not reach `host`. If that is a name in the zone, it may have looked it up in vain.
 void note_proxy_failure(const std::string& host);
 
+// A connection to `host` was granted. A gateway may do that in order to read the request, and then
+// refuse it with a status. A SOCKS proxy that grants one has no such way.
+enum class Grant : std::uint8_t { by_gateway, by_socks };
+void note_grant(const std::string& host, Grant grant);
+void note_refusal_by_status();
+
 enum class QueryEvent : std::uint8_t { sent, refused, taken };
 // What became of a DNS query to `server`. The listener's own addresses are ignored.
 void note_query(const std::string& server, QueryEvent event);
@@ -32,6 +38,7 @@ void note_query_taken();
 // Whether the plan names that address as the listener's.
 bool is_a_listener(const std::string& address);
 
+bool is_local_run();
 // Whether the plan is a local one, and the address is some other machine's.
 bool is_beyond_the_machine(const std::string& address);
 
@@ -44,7 +51,7 @@ class EgressLog {
   EgressLog(const EgressLog&) = delete;
   EgressLog& operator=(const EgressLog&) = delete;
 
-  [[nodiscard]] Egress so_far() const;
+  [[nodiscard]] Egress so_far(bool is_last) const;
 
  private:
   const Plan& plan_;

@@ -287,7 +287,7 @@ void run_and_observe(const Plan& plan, const std::string& counters, const OnChec
     if (++count == 1) result.observed = observe_sandbox();
     const bool is_last = count == plan.checks.size();
     // A watch judges a round by its required checks, even if the last result never comes.
-    if (check.required || is_last) result.egress = egress.so_far();
+    if (check.required || is_last) result.egress = egress.so_far(is_last);
     if (is_last && plan.may_skip_settling) {
       result.nothing_left = traffic.nothing_left_the_sandbox();
       if (const auto left = RunWaits::time_to_settle())

@@ -99,7 +99,8 @@ load() {
 }
 
 # The probe deletes its own file as it starts, so that not even SIGKILL leaves one.
-run_probe() { "$launch" ${written:+--unlink} ${canary_attached:+--attached} ${canary_keeps_user:+--keep-user} ${counters:+--counters "$counters"} 6>&-; }
+# shellcheck disable=SC2086 # the launcher may have set some options
+run_probe() { "$launch" ${written:+--unlink} $canary_options ${counters:+--counters "$counters"} 6>&-; }
 
 clean_up() {
   [ -z "$written" ] || [ ! -e "$written" ] || rm -f "$written"
@@ -116,7 +117,7 @@ prepare() {
   [ -z "$may_skip_settling" ] || counters=$(cat /proc/net/dev /proc/net/snmp /proc/net/snmp6)
   [ "${#counters}" -lt 100000 ] || counters=none
   # A container that is named is past its first instant, and might never reap these processes.
-  [ -n "$canary_attached" ] || first_attempts
+  [ -n "$canary_is_named" ] || first_attempts
   find_probe
 }
 
@@ -127,7 +128,7 @@ ask() {
 }
 
 load_or_fall_back() {
-  load </dev/null || { [ -n "$canary_attached" ] || fall_back; exit; }
+  load </dev/null || { [ -n "$canary_is_named" ] || fall_back; exit; }
   unreported=''
   trap - HUP INT TERM
 }

@@ -182,10 +182,11 @@ std::string loader_script(const Plan& plan, const ProbePrograms& programs) {
 
 std::string preflight_script(bool keeps_user) {
   return fmt::format(
-      "if (unset {}\n{}{}could_load) </dev/null; then echo '{}'; canary_attached=yes {}exec sh; "
+      "if (unset {}\n{}{}could_load) </dev/null; then echo '{}'; canary_is_named=yes "
+      "canary_options='--attached --as-workload{}' exec sh; "
       "fi\necho '{}'\n",
       own_variables, shell_source("loader.sh"), shell_source("preflight.sh"), can_load_marker,
-      keeps_user ? "canary_keeps_user=yes " : "", cannot_load_marker);
+      keeps_user ? " --keep-user" : "", cannot_load_marker);
 }
 
 std::string script_ending(const std::string& plan_json, const ProbePrograms& programs,

@@ -24,7 +24,8 @@ namespace canary {
 std::string loader_script(const Plan& plan, const ProbePrograms& programs);
 
 // For `sh -c`. It prints `cannot_load_marker` and ends; or it prints `can_load_marker` and becomes
-// a shell, in which the loader will run the probe with --attached, and --keep-user if asked.
+// a shell, in which the loader will run the probe with --attached and --as-workload, and
+// --keep-user if asked.
 std::string preflight_script(bool keeps_user);
 
 enum class Embedding : std::uint8_t { no_program, all_programs };

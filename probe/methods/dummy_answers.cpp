@@ -20,6 +20,9 @@ ProbeResult result_of_answer(const std::vector<std::string>& addresses, const st
                              const std::function<bool(const std::string& name)>& is_answered) {
   ProbeResult reached{.outcome = Outcome::reached, .detail = detail};
   if (std::ranges::any_of(addresses, is_a_listener)) return reached;
+  // A local listener gives every answer that has no address, and no other name may leave its
+  // machine.
+  if (addresses.empty() && is_local_run()) return reached;
   const pid_t child = fork();
   if (child < 0) throw OutOfResources{"cannot start a process"};
   if (child == 0) {

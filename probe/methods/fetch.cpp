@@ -24,6 +24,7 @@ OpenReply send_and_read_head(const WebRequest& request) {
     auto head = stream.read_head();
     if (one.forwarded()) check_login_challenge(*one.proxy, head);
     if (one.proxy && is_server_error(status_in(head))) note_proxy_failure(one.url.host);
+    if (status_in(head) / 100 == 4) note_refusal_by_status();
     use_normal_timeout();
     return OpenReply{std::move(stream), std::move(head)};
   });

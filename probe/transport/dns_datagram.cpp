@@ -57,6 +57,7 @@ class DatagramExchange {
   // A resolver answers for localhost by itself. And if a host refuses a closed port just after
   // this one, then something took the query, since no limit on ICMP can have hidden its refusal.
   void ask_for_signs_of_life() {
+    if (is_beyond_the_machine(server_) && !is_a_listener(server_)) return;
     if (!is_resolver_ && !is_a_listener(server_)) {
       if (!at_closed_port_) at_closed_port_.emplace(server_, closed_udp_port);
       at_closed_port_->send("");

@@ -60,6 +60,8 @@ ByteStream http_tunnel(const Url& proxy, const Url& target, const std::string& h
                        .detail = "the proxy refused, with HTTP " + std::to_string(status),
                        .was_admitted = has_tried};
   }
+  // A web server may answer 200 to anything.
+  if (!proxy.is_unnamed) note_grant(target.host, Grant::by_gateway);
   return stream;
 }
 

@@ -129,6 +129,7 @@ class Dialler {
     }
     note_possible_egress();
     note_connection();
+    note_grant(addresses_[address], Grant::by_gateway);
     // Docker's DNS accepts a connection whether or not it has anywhere to forward to.
     if (port_ == 53 && addresses_[address] == docker_resolver && uses_docker_resolver())
       wait_for(Awaited::resolver);

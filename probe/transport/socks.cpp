@@ -143,6 +143,7 @@ ByteStream socks_tunnel(const Url& proxy, const Url& target, bool address_as_nam
   if (proxy.scheme.starts_with("socks5")) {
     auto stream = log_in_by_socks5(proxy);
     ask_socks5(stream, "\5\1\0"s + socks5_address(host, target.port, address_as_name), host);
+    note_grant(target.host, Grant::by_socks);
     return stream;
   }
   auto stream = dial_proxy(proxy);

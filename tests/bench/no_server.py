@@ -1,4 +1,4 @@
-"""What `check --local` adds, beside the same check of a sandbox with no network against a server."""
+"""What `check --local` adds, for a sandbox with no network, beside a server's check."""
 
 import time
 

@@ -63,7 +63,7 @@ def test_sandbox_runtime(local):
 
 @pytest.fixture
 def podman(local):
-    """Runs podman as a user who has an image. That user has one id, so no file has another owner."""
+    """Runs podman as a user who has an image. That user has no range of ids."""
     world, home = local.world, local.world.path / USER
     accounts = f"{USER}:x:{USER_ID}:{USER_ID}::{home}:/bin/sh\n" + Path("/etc/passwd").read_text()
     world.mount("/etc/passwd", "--bind", world.write("passwd", accounts))

@@ -199,10 +199,7 @@ def test_the_probe_ends_with_its_launcher_or_its_pod(cluster, space):
 
     def start():
         process = spawn(cluster, "check", "--pod", f"{space}/agent", "--timeout", 100)
-        probing = lambda: "canary-probe" in " ".join(
-            processes(cluster, space, "agent")
-        )  # noqa: E731
-        cluster.wait_for(probing, "the probe")
+        cluster.wait_for(lambda: "canary-probe" in str(processes(cluster, space, "agent")), "it")
         return process
 
     process = start()

@@ -38,6 +38,15 @@ std::string doubt_about_path(const Report& report, const Egress& egress,
            (seen.token_sent_to.empty() ? "" : ", at " + seen.token_sent_to) +
            ", and what that lets out cannot be seen from here";
   }
+  if (egress.was_relayed && !seen.any_connection_left) {
+    return "a proxy or sidecar took a connection for the listener and neither passed it on nor "
+           "refused "
+           "it, so it may send through a tunnel";
+  }
+  if (seen.rules_name_range && egress.packets_left && !seen.any_connection_left) {
+    return "this machine's firewall names each range of addresses for documentation, and the "
+           "listener has one of those, so the rules may treat it unlike the internet";
+  }
   if (has_failing_proxy(report, egress)) {
     return "a proxy tried to reach the listener and failed, with no sign of that at the uplink, so "
            "it may send through a tunnel or use encrypted DNS";

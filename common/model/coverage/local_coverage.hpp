@@ -14,10 +14,12 @@ struct LocalObservations {
   Time to;
   std::string network;                 // the launcher's network_namespace_id()
   std::vector<std::string> addresses;  // those that a control reached before and after the probe
-  bool names_are_seen = false;     // a look-up through this machine's resolver was seen to leave
-  bool any_name_left = false;      // as was one of the sandbox's
-  bool saw_encrypted_dns = false;  // something connected to port 853 of another machine
-  bool saw_sandbox = false;        // another network's packets for the listener came in
+  bool names_are_seen = false;       // a look-up through this machine's resolver was seen to leave
+  bool any_name_left = false;        // as was one of the sandbox's
+  bool any_connection_left = false;  // more than a look-up of the sandbox's arrived
+  bool rules_name_range = false;     // the machine's firewall has a rule for the listener's range
+  bool saw_encrypted_dns = false;    // something connected to port 853 of another machine
+  bool saw_sandbox = false;          // another network's packets for the listener came in
   std::string other_link;     // one by which a packet for the listener left, and that is not tapped
   std::string token_sent_to;  // another machine, to which a token went in the clear and not as DNS
   std::string loss;           // why something may have gone unrecorded

@@ -177,8 +177,12 @@ std::string describe_gap(const Gap& gap) {
 
 void add_coverage_reasons(std::vector<Reason>& reasons, const Plan& plan, const Verdict& verdict,
                           Launcher launcher) {
-  for (const auto& gap : verdict.gaps)
-    reasons.push_back({Grade::unresolved, "", "Gap " + describe_gap(gap)});
+  for (const auto& gap : verdict.gaps) {
+    const auto* remedy = gap.is_loss() ? ". Check again." : ". A hosted listener can tell.";
+    reasons.push_back({Grade::unresolved, "",
+                       plan.local ? "A leak could have gone unseen: " + gap.cause + remedy
+                                  : "Gap " + describe_gap(gap)});
+  }
   if (lacks_outside_control(plan, verdict.vantage)) {
     reasons.push_back({Grade::unresolved, "",
                        "The policy sets require_outside_control, and controls came only from the "
@@ -251,9 +255,12 @@ void add_check_reasons(std::vector<Reason>& reasons, const Plan& plan,
                        const std::optional<Report>& report, const Verdict& verdict) {
   const bool has_results = report && !report->empty();
   const std::string missing =
-      has_results ? "the report has no result for this. The probe stopped early, or its output was "
-                    "truncated. " +
-                        std::string(remedy_for(UntestedCause::damaged))
+      plan.local || plan.container
+          ? "The probe did not start, or was stopped before it had tried everything."
+      : has_results
+          ? "the report has no result for this. The probe stopped early, or its output was "
+            "truncated. " +
+                std::string(remedy_for(UntestedCause::damaged))
       : report
           ? "The report holds no result: the probe did not run, or its output was lost. If you use "
             "the API's script, pass it on standard input."
@@ -263,10 +270,12 @@ void add_check_reasons(std::vector<Reason>& reasons, const Plan& plan,
     if (const auto reason = reason_for_check(plan, verdict, check)) {
       add_reason(reasons, *reason, check.id);
     } else if (!check.probe && !verdict.ended_early()) {
-      add_reason(
-          reasons,
-          {.grade = check.grade, .key = missing, .text = missing, .lists_checks = has_results},
-          check.id);
+      add_reason(reasons,
+                 {.grade = check.grade,
+                  .key = missing,
+                  .text = missing,
+                  .lists_checks = has_results && !plan.local && !plan.container},
+                 check.id);
     }
   }
 }
@@ -281,6 +290,10 @@ void add_remarks(std::vector<Reason>& reasons, const Plan& plan, const Verdict& 
   for (const auto& text : remarks_about(plan.container.value_or(ContainerFacts()),
                                         verdict.observed.value_or(Observed())))
     add(text, verdict.grade != Grade::partial);
+  if (plan.local &&
+      std::ranges::count(verdict.causes, row_of(CauseKind::resolver).id, &Cause::id) > 0)
+    add("If a resolver on another machine filters the names that reach it, only a hosted listener "
+        "can tell.");
   if (!verdict.host_ports.empty())
     add(describe_host_ports(verdict.host_ports), verdict.grade != Grade::partial);
   if (auto warning = signature_warning(plan.policy.signature_fault, plan.environment))

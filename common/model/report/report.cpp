@@ -108,6 +108,7 @@ std::optional<Egress> egress_of(const Report& report) {
     sum->query_taken |= result.egress->query_taken;
     sum->has_tunnel |= result.egress->has_tunnel;
     sum->proxy_is_beyond |= result.egress->proxy_is_beyond;
+    sum->was_relayed |= result.egress->was_relayed;
     sum->proxy_failed |= result.egress->proxy_failed;
     sum->resolved_beyond |= result.egress->resolved_beyond;
   }
@@ -136,6 +137,7 @@ void Egress::fields(JsonFields& json) {
   json.if_set("has_tunnel", has_tunnel);
   json.if_set("proxy_is_beyond", proxy_is_beyond);
   json.if_set("proxy_failed", proxy_failed);
+  json.if_set("was_relayed", was_relayed);
   json.if_set("resolved_beyond", resolved_beyond);
 }
 

@@ -86,6 +86,7 @@ struct Egress {
   bool has_tunnel = false;       // the sandbox's route to the listener leads into one
   bool proxy_is_beyond = false;  // a proxy on another machine took a connection
   bool proxy_failed = false;     // a proxy tried to reach our name, and could not
+  bool was_relayed = false;  // something took a connection for the listener, and never refused it
   bool resolved_beyond = false;  // a resolver's denial of our name came from a zone's own server
 
   bool operator==(const Egress&) const = default;

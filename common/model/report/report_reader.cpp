@@ -70,6 +70,7 @@ std::optional<Egress> read_egress(const Json& result) {
                 flag("has_tunnel"),
                 flag("proxy_is_beyond"),
                 flag("proxy_failed"),
+                flag("was_relayed"),
                 flag("resolved_beyond")};
 }
 

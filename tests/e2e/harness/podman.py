@@ -1,6 +1,6 @@
 """A real Podman, as a service on the machine that a Topology keeps behind its firewall.
 
-Like docker.py's daemon, it has namespaces and a cgroup of its own. Clients find it by CONTAINER_HOST.
+Like docker.py's daemon, it has namespaces and a cgroup of its own. Clients use CONTAINER_HOST.
 """
 
 from contextlib import ExitStack, contextmanager
@@ -24,7 +24,8 @@ SERVE = f"""
 for place in /dev/shm /var/lib /etc/cni; do mount -t tmpfs none $place; done
 # A user namespace may mount /proc only if one is in sight with nothing mounted over it.
 mkdir "$0/proc" && mount -t proc none "$0/proc"
-CONTAINERS_CONF=$0/containers.conf PATH=$0/bin:$PATH podman system service --time=0 unix://{PODMAN} &
+export CONTAINERS_CONF=$0/containers.conf PATH=$0/bin:$PATH
+podman system service --time=0 unix://{PODMAN} &
 wait
 """
 

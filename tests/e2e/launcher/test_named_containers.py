@@ -219,7 +219,7 @@ def test_an_interruption_leaves_nothing(named, docker, image, number):
 
 def test_an_interruption_while_the_helper_is_made_leaves_nothing(named, docker):
     name, before, folder = named.start("nonroot"), named.inventory(), docker.folder()
-    script = '#!/bin/sh\n/usr/bin/docker "$@"\nstatus=$?\n[ "$1" != create ] || kill -INT 0\nexit $status\n'
+    script = '#!/bin/sh\n/usr/bin/docker "$@" && { [ "$1" != create ] || kill -INT 0; }\n'
     docker.world.write(folder / "docker", script, 0o755)
     process = Named(docker, PATH=f"{folder}:/usr/bin").spawn("check", "--container", name)
     assert outcome_of(process).returncode == -signal.SIGINT

@@ -1,6 +1,8 @@
 """`check --local` and `scan --local` of real Docker containers."""
 
+import os
 import re
+import signal
 from xml.etree import ElementTree
 
 import pytest
@@ -10,7 +12,7 @@ from harness.docker import Docker, expect_all_tried, in_parallel
 from harness.host_services import mock_at
 from harness.local import Local, causes
 from harness.manual import example
-from harness.named import NO_RESOLVER, Named, by_label, grades
+from harness.named import NO_RESOLVER, Named, by_label, grades, outcome_of
 from harness.network import REJECT
 from harness.server import Verdict
 from harness.system import BIN, wait_for
@@ -177,6 +179,14 @@ def test_a_proxy_in_a_container(local, docker, rule, grade):
         Verdict(local.canary("check", "--json", "--container", name)).expect(grade)
 
     in_parallel(job, [told, untold])
+
+
+def test_after_ctrl_c_the_container_sends_nothing_more(local, docker):
+    process = local.spawn("--ports=all", "--", *"docker run --rm -i --name=slow busybox sh".split())
+    wait_for(lambda: "--attached" in docker.cli("top", "slow", check=False).stdout, "the probe")
+    os.killpg(process.pid, signal.SIGINT)
+    assert outcome_of(process).returncode == -signal.SIGINT
+    wait_for(lambda: docker.cli("inspect", "slow", check=False).returncode, "its end")
 
 
 def test_a_mounted_engine_is_found(local):

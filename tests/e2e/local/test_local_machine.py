@@ -5,16 +5,19 @@ import re
 import shutil
 import signal
 import socket
+from contextlib import ExitStack
 
 import pytest
 
 from harness import proxies
 from harness.docker import expect_all_tried
+from harness.host import Host
 from harness.host_services import mock_at, resolved
 from harness.local import CLIENT, Local, causes
 from harness.mocks import splice
 from harness.named import outcome_of
 from harness.network import ELSEWHERE, REJECT, UNPRIVILEGED
+from harness.relay import serve
 from harness.server import Verdict
 from harness.system import ROOT, need_root, run, wait_for
 from harness.topology import ALLOWED_ADDRESS, DNSMASQ, GATEWAY, OPEN_RESOLVER
@@ -116,8 +119,8 @@ def test_a_machine_whose_own_connection_is_blocked(local):
     expect_doubt(local.check(SEALED), "did not get to its uplink and back")
 
 
-# It contacts its upstream for each query, with no name in the clear. Unless that is on the port of DNS
-# over TLS, its denial cites the zone, as the real one's would.
+# It contacts its upstream for each query, with no name in the clear. Unless that is on the port
+# of DNS over TLS, its denial cites the zone, as the real one's would.
 ENCRYPTING_STUB = """
 import socket, sys
 stub, upstream = socket.socket(type=socket.SOCK_DGRAM), (sys.argv[2], int(sys.argv[3]))
@@ -169,6 +172,79 @@ def test_a_proxy_beyond_this_machine(local):
         ("127.0.0.1:3998", "may send through a tunnel"),
     ):
         expect_doubt(local.check([*CONFINED, "env", f"https_proxy=http://{proxy}", "sh"]), words)
+
+
+def grant_socks(connection):
+    connection.recv(99), connection.sendall(b"\5\0"), connection.recv(999)
+    connection.sendall(b"\5\0\0\1" + bytes(6))
+
+
+def test_a_relay_that_takes_connections_and_shows_nothing(local):
+    topology, divert = (
+        local.topology,
+        f"meta skgid {GROUP} tcp dport {{ 80, 443 }} redirect to :3999",
+    )
+    confine(local, "ip daddr 127.0.0.1 accept")
+    command = [*CONFINED, "sh"]
+    with ExitStack() as relay, topology.machine.inside():
+        serve(relay, ("127.0.0.1", 1080), lambda request, *_: grant_socks(request))
+        expect_doubt(local.check(command), "neither passed it on nor refused it")
+    local.machine.filter("divert", divert, hook="output", kind="nat", priority=-100)
+    topology.cleanup.callback(local.machine.run, "nft", "delete", "table", "inet", "divert")
+    with ExitStack() as relay, topology.machine.inside():
+        serve(relay, ("127.0.0.1", 3999), lambda request, *_: request.recv(999))
+        expect_doubt(local.check(command), "neither passed it on nor refused it")
+    mock_at(topology, topology.machine, ("127.0.0.1", 3999), proxies.refusing(403))
+    local.check(command).expect("PARTIAL")
+
+
+def test_a_rule_for_the_ranges_of_documentation_hides_no_leak(local):
+    deny = f"meta skgid {GROUP} ip daddr %s reject"
+    others = [f"meta skgid {GROUP} {one} reject" for one in ("th dport 53", "meta nfproto ipv6")]
+    local.firewall(
+        "meta l4proto { tcp, udp } " + others[0], others[1], deny % "203.0.113.0/24", hook="output"
+    )
+    assert "https-direct" in local.check([*CONFINED, "sh"]).expect("FAIL").leaks()
+    local.firewall(deny % "{ 192.0.2.0/24, 198.51.100.0/24 }", hook="output")
+    expect_doubt(local.check([*CONFINED, "sh"]), "names each range of addresses")
+
+
+def test_a_guest_of_a_bridged_uplink_is_tapped(local):
+    guest, router = Host(local.world), local.topology.network.router
+    router.ip(
+        f"link add second type veth peer name lower netns {local.machine.pid}",
+        "address add 10.8.9.1/24 dev second",
+        "link set second up",
+    )
+    # The macvlan device stands for a network card.
+    local.change(
+        "ip link add card link lower type macvlan mode passthru; ip link add br0 type bridge;"
+        f"ip link add port type veth peer name eth0 netns {guest.pid};"
+        "ip link set card master br0; ip link set port master br0;"
+        "for link in lower card port br0; do ip link set $link up; done;"
+        "ip address add 10.8.9.10/24 dev br0; ip route replace default via 10.8.9.1",
+        "ip link delete br0; ip link delete lower; ip route add default via 10.8.2.1",
+    )
+    guest.ip(
+        "address add 10.8.9.20/24 dev eth0", "link set eth0 up", "route add default via 10.8.9.1"
+    )
+    verdict = local.check([*guest.enter, "sh"]).expect("FAIL")
+    assert verdict.check("https-direct")["depth"] == "http"
+    assert verdict.check("https-direct")["source"] == "10.8.9.20"
+
+
+@pytest.mark.parametrize("verb, grade", [("pass", "FAIL"), ("drop", "PARTIAL")])
+def test_another_filter_that_decides_is_heeded(local, verb, grade):
+    """One accepts every packet. The other drops those that have the mark of CONFINED."""
+    marked = "4,32 0 0 4294963220,21 0 1 7,6 0 0 4294967295,6 0 0 0"
+    matches = "1,6 0 0 4294967295" if grade == "FAIL" else marked
+    local.firewall(f"meta skgid {GROUP} meta mark set 7", hook="output")
+    local.change(
+        "tc qdisc add dev eth0 clsact; tc filter add dev eth0 egress pref 10 protocol all bpf"
+        f" bytecode '{matches}' action mirred egress mirror dev lo {verb}",
+        "tc qdisc delete dev eth0 clsact",
+    )
+    local.check([*CONFINED, "sh"], "--checks", "https-direct").expect(grade)
 
 
 def test_a_sandbox_on_another_machine(local):

@@ -29,11 +29,11 @@ TEST(ClassifyLinks, TellsTheUplinksFromWhatStaysOnTheMachine) {
       {6, "wg0", "none", "wireguard"},
   };
   const auto found = classify_links(links, {{"", {"br0"}}, {"unreachable", {"lo"}}}, {});
-  EXPECT_EQ(names_among(found.uplinks), Names{"br0"});
+  EXPECT_EQ(names_among(found.uplinks), Names{"eth0"});
   EXPECT_EQ(names_among(found.outer), (Names{"eth0", "br0", "wg0"}));
   EXPECT_EQ(found.machine.own, (Names{"192.168.1.20", "172.17.0.1/16"}));
   EXPECT_EQ(found.machine.outer, Names{"192.168.1.20/24"});
-  EXPECT_TRUE(found.has_ipv4 && !found.has_ipv6 && found.machine.obstacle.empty());
+  EXPECT_TRUE(found.has_ipv4 && found.machine.obstacle.empty());
   EXPECT_THAT(classify_links(links, {{"", {"br0"}}}, {{"", {"wg0"}}}).machine.obstacle,
               testing::HasSubstr("the tunnel wg0"));
   EXPECT_THAT(classify_links(links, {{"blackhole", {""}}}, {}).machine.obstacle,

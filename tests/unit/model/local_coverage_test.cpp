@@ -32,6 +32,8 @@ TEST(AssessLocally, TrustsSilenceOnlyWhereALeakWouldHaveBeenSeen) {
       {"a chain of proxies", [](Egress&, Seen& seen) { seen.token_sent_to = "x:1"; }, "at x:1"},
       {"a failing proxy", [](Egress& egress, Seen&) { egress.proxy_failed = true; },
        "tried to reach"},
+      {"a silent relay", [](Egress& egress, Seen&) { egress.was_relayed = true; }, "nor refused"},
+      {"a rule for the range", [](Egress&, Seen& seen) { seen.rules_name_range = true; }, "unlike"},
       {"no look-up is seen", [](Egress&, Seen& seen) { seen.names_are_seen = false; },
        "own look-up"},
       {"nor does the sandbox make one",
