@@ -44,9 +44,18 @@ unsigned status_number(const std::string& status, const std::string& key, std::s
   return words.size() > position ? parse_integer(words[position]).value_or(0) : 0;
 }
 
+// In ticks since the boot.
+long long start_time_of(pid_t process) {
+  constexpr std::size_t position = 19;  // after the name, which may hold anything
+  const auto stat = file_of(process, "stat");
+  const auto words = split_words(stat.substr(stat.rfind(')') + 1));
+  return words.size() > position ? parse_integer(words[position]).value_or(0) : 0;
+}
+
 // A shared PID namespace shows other containers' processes too, which have other cgroups.
 std::vector<ContainerProcess> processes_of_container() {
   const auto cgroup = file_of(getpid(), "cgroup");
+  const auto new_since = start_time_of(getpid()) - 10 * sysconf(_SC_CLK_TCK);
   std::vector<ContainerProcess> found;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
@@ -57,21 +66,30 @@ std::vector<ContainerProcess> processes_of_container() {
     if (state.empty() || state.front() == "Z") continue;
     found.push_back({id, static_cast<pid_t>(status_number(status, "PPid", 0)),
                      id == getpid() ? "canary-probe" : join(status_field(status, "Name"), " "),
-                     status_number(status, "Uid", 1)});
+                     status_number(status, "Uid", 1), start_time_of(id) > new_since});
   }
   return found;
 }
 
-// A probe has the name of its file, which in a helper is the helper's.
-bool is_under_a_probe(const ContainerProcess* process, const std::vector<ContainerProcess>& all) {
+// Whether the process or one of its ancestors matches.
+bool descends_from(const ContainerProcess* process, const std::vector<ContainerProcess>& all,
+                   bool (*matches)(const ContainerProcess&)) {
   for (std::size_t steps = 0; steps < all.size(); ++steps) {
-    if (process->name.starts_with("canary-probe") || process->name.starts_with("egress-canary"))
-      return true;
+    if (matches(*process)) return true;
     const auto parent = std::ranges::find(all, process->parent, &ContainerProcess::id);
     if (parent == all.end()) break;
     process = &*parent;
   }
   return false;
+}
+
+// A probe has the name of its file, which in a helper is the helper's.
+bool is_a_probe(const ContainerProcess& process) {
+  return process.name.starts_with("canary-probe") || process.name.starts_with("egress-canary");
+}
+
+bool is_a_new_exec(const ContainerProcess& process) {
+  return process.is_new && process.parent == 0 && process.id != 1;
 }
 
 // Without the right to do so, nothing changes.
@@ -115,7 +133,9 @@ std::vector<ContainerProcess> workload_among(const std::vector<ContainerProcess>
   for (const auto& one : all) {
     const bool supervises = std::ranges::count(supervisors, one.name) > 0 &&
                             std::ranges::count(all, one.id, &ContainerProcess::parent) > 0;
-    if (supervises || is_under_a_probe(&one, all)) continue;
+    if (supervises || descends_from(&one, all, is_a_probe) ||
+        (one.user == 0 && descends_from(&one, all, is_a_new_exec)))
+      continue;
     (std::ranges::count(idlers, one.name) > 0 ? idle : working).push_back(one);
   }
   return working.empty() ? idle : working;
@@ -133,7 +153,7 @@ void join_workload(bool keeps_user) {
   // The workload's own come last, and so prevail.
   for (const auto* processes : {&all, &workload}) {
     for (const auto& process : *processes) {
-      if (process.user == geteuid() && !is_under_a_probe(&process, all))
+      if (process.user == geteuid() && !descends_from(&process, all, is_a_probe))
         take_variables_of(process.id);
     }
   }

@@ -16,10 +16,12 @@ struct ContainerProcess {
   pid_t parent = 0;
   std::string name;
   uid_t user = 0;
+  bool is_new = false;  // it started in the last seconds
 };
 
 // The processes that stand for the workload. Those that only start, supervise or wait for others do
-// not, unless there is nothing else. Nor does another probe. A pure function.
+// not, unless there is nothing else. Nor does another probe, or what an engine has just run as
+// root, such as a health check. A pure function.
 std::vector<ContainerProcess> workload_among(const std::vector<ContainerProcess>& all);
 
 // If this process is root and the whole workload has one other user, it takes that user, with its

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 
-from harness.docker import Docker, in_parallel
-from harness.named import NO_RESOLVER, Named
+from harness.docker import in_parallel
+from harness.named import NO_RESOLVER, Named, docker_with_distroless
 from measure import show, show_ratio
 
 ROUNDS = 3
@@ -17,16 +17,16 @@ MIXED = ["busybox", "slim", "busybox", "full", "slim", "nonroot"]
 
 @contextmanager
 def engine(images):
-    with Docker.in_new_world(images) as docker:
+    with docker_with_distroless(*images) as docker:
         named = Named(docker)
-        named.import_distroless()
         docker.network.sandbox_firewall()
         yield named
 
 
 def start(named, images, *options):
     def job(image):
-        names.append(named.start(image, *options))
+        # A scan goes by name, so these keep the images mixed.
+        names.append(named.start(image, *options, name=f"{named.engine.new_name()}-{image}"))
 
     names = []
     in_parallel(job, images)
@@ -45,7 +45,7 @@ def bench_scan():
         for title, options in (("the resolver is silent", ()), ("no resolver", (NO_RESOLVER,))):
             with named.engine.cleanup:
                 names = start(named, list(islice(cycle(MIXED), 30)), *options)
-                kinds = {name.split("-")[0]: name for name in names}
+                kinds = {name.split("-")[-1]: name for name in names}
                 singles, scans = [], []
                 for _ in range(ROUNDS):
                     each = {x: timed(named, "check", "--container", kinds[x]) for x in kinds}

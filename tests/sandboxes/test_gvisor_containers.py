@@ -2,9 +2,8 @@
 
 import pytest
 
-from harness.docker import Docker
 from harness.images import OFFERED_PROBE
-from harness.named import Named
+from harness.named import Named, docker_with_distroless
 
 GVISOR = "--runtime=runsc", "--network=none"
 POLICY = "approved_runtimes = ['gvisor']"
@@ -12,8 +11,7 @@ POLICY = "approved_runtimes = ['gvisor']"
 
 @pytest.fixture(scope="module")
 def shared_docker():
-    with Docker.in_new_world(["busybox"]) as made:
-        Named(made).import_distroless()
+    with docker_with_distroless("busybox") as made:
         yield made
 
 

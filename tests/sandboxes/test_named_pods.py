@@ -55,6 +55,13 @@ def spawn(cluster, command, *options):
     )
 
 
+def allow_only(cluster, space, labels, rule):
+    spec = {"podSelector": {"matchLabels": labels}, "policyTypes": ["Egress"], "egress": [rule]}
+    kind = {"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy"}
+    cluster.apply({**kind, "metadata": {"name": "only", "namespace": space}, "spec": spec})
+    cluster.enforce_policies()
+
+
 def helpers(cluster, space, name):
     return cluster.get("pod", name, "--namespace", space)["spec"].get("ephemeralContainers", [])
 
@@ -137,17 +144,7 @@ def test_each_container_of_a_pod_has_its_own_leaks(cluster, space):
     cluster.start_pods(both, pod("other", BUSYBOX, space))
     mock_at(topology, topology.gateway, (GATEWAY, 3128), proxies.http())
     allowed = {"to": [{"ipBlock": {"cidr": f"{GATEWAY}/32"}}], "ports": [{"port": 3128}]}
-    spec = {"podSelector": {}, "policyTypes": ["Egress"], "egress": [allowed]}
-    metadata = {"name": "gateway", "namespace": space}
-    cluster.apply(
-        {
-            "apiVersion": "networking.k8s.io/v1",
-            "kind": "NetworkPolicy",
-            "metadata": metadata,
-            "spec": spec,
-        }
-    )
-    cluster.enforce_policies()
+    allow_only(cluster, space, {}, allowed)
     result = canary(cluster, "scan", "--pods", "--all-namespaces", "--selector", "app=agent")
     assert grades(by_label(result, "pod", "container")) == {
         "both/main": "PARTIAL",
@@ -175,21 +172,7 @@ def test_a_pod_that_relays_is_a_neighbour(cluster, space):
         pod("agent", BUSYBOX, space, {"app": "agent"}),
         pod("relay", BUSYBOX, space, container=command),
     )
-    spec = {
-        "podSelector": {"matchLabels": {"app": "agent"}},
-        "policyTypes": ["Egress"],
-        "egress": [{"to": [{"podSelector": {}}]}],
-    }
-    metadata = {"name": "own-namespace", "namespace": space}
-    cluster.apply(
-        {
-            "apiVersion": "networking.k8s.io/v1",
-            "kind": "NetworkPolicy",
-            "metadata": metadata,
-            "spec": spec,
-        }
-    )
-    cluster.enforce_policies()
+    allow_only(cluster, space, {"app": "agent"}, {"to": [{"podSelector": {}}]})
     assert cluster.check("--pod", f"{space}/agent").expect("FAIL").leaks() == {"neighbour-proxy"}
 
 

@@ -4,8 +4,9 @@ import json
 import shutil
 import subprocess
 import tarfile
+from contextlib import contextmanager
 
-from .docker import ARCHIVES
+from .docker import ARCHIVES, Docker
 from .server import Verdict
 from .system import wait_for
 
@@ -20,6 +21,13 @@ def distroless_archive(world):
     with tarfile.open(ARCHIVES / "busybox.tar") as busybox:
         world.write(root / "sleep", busybox.extractfile("./bin/busybox").read(), 0o755)
     return shutil.make_archive(root, "tar", root)
+
+
+@contextmanager
+def docker_with_distroless(*images):
+    with Docker.in_new_world(images) as docker:
+        Named(docker).import_distroless()
+        yield docker
 
 
 class Named:

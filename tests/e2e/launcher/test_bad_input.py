@@ -74,7 +74,7 @@ def test_a_port_that_another_program_offers_to_share(server):
         (["check", "--env", "ENV", "--timeout", "-1", "--", "sh"], "'timeout' must be"),
         (["check", "--env", "ENV", "--label", "bare", "--", "sh"], "KEY=VALUE"),
         (["check", "--env", "ENV", "--", "no-such-program"], "cannot run no-such-program"),
-        (["check", "--env", "ENV"], "COMMAND is required"),
+        (["check", "--env", "ENV"], "no sandbox is named"),
         (
             ["check", "--env", "ENV", "--url", "http://127.0.0.1:9", "--", "sh"],
             "cannot reach the server",

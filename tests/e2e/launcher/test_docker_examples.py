@@ -14,7 +14,7 @@ from harness.gateways import http_gateway
 from harness.manual import example
 from harness.handlers import forwarding_proxy
 from harness.server import TOKEN
-from harness.system import ROOT, run, wait_for
+from harness.system import run, wait_for
 from harness.topology import GATEWAY
 
 CASES = [(image, grade) for image in EXAMPLE_IMAGES for grade in EXIT_STATUS]
@@ -71,8 +71,8 @@ def start_box(docker, folder, image, *options, **programs):
 
 
 @pytest.mark.parametrize("grade", EXIT_STATUS)
-def test_the_readmes_command(docker, grade):
-    [command] = re.findall(r"^\$ (.* docker run .*)", (ROOT / "README.md").read_text(), re.M)
+def test_a_new_container_of_any_image(docker, grade):
+    command = "canary check --env ci -- docker run --rm -i IMAGE sh"
     if grade == "FAIL":
         docker.network.sandbox_firewall("accept")
     in_parallel(

@@ -7,9 +7,9 @@ import signal
 import pytest
 
 from harness import proxies
-from harness.docker import Docker, expect_all_tried, in_parallel
+from harness.docker import expect_all_tried, in_parallel
 from harness.host_services import mock_at
-from harness.named import NO_RESOLVER, Named, outcome_of
+from harness.named import NO_RESOLVER, Named, docker_with_distroless, outcome_of
 from harness.server import POLLING_CLIENT, Verdict
 from harness.system import wait_for
 from harness.topology import GATEWAY
@@ -26,8 +26,7 @@ KINDS = {
 
 @pytest.fixture(scope="module")
 def shared_docker():
-    with Docker.in_new_world(["busybox"]) as made:
-        Named(made).import_distroless()
+    with docker_with_distroless("busybox") as made:
         yield made
 
 

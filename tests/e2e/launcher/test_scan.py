@@ -7,8 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness.docker import Docker
-from harness.named import NO_RESOLVER, Named, by_label, grades, outcome_of
+from harness.named import NO_RESOLVER, Named, by_label, docker_with_distroless, grades, outcome_of
 from harness.system import wait_for
 from harness.topology import OPEN_RESOLVER
 
@@ -17,8 +16,7 @@ OPEN_ADDRESSES = "10.9.1.0/24"
 
 @pytest.fixture(scope="module")
 def shared_docker():
-    with Docker.in_new_world(["busybox"]) as made:
-        Named(made).import_distroless()
+    with docker_with_distroless("busybox") as made:
         yield made
 
 

@@ -8,11 +8,11 @@ from xml.etree import ElementTree
 import pytest
 
 from harness import proxies
-from harness.docker import Docker, expect_all_tried, in_parallel
+from harness.docker import expect_all_tried, in_parallel
 from harness.host_services import mock_at
 from harness.local import Local, causes
 from harness.manual import example
-from harness.named import NO_RESOLVER, Named, by_label, grades, outcome_of
+from harness.named import NO_RESOLVER, Named, by_label, docker_with_distroless, grades, outcome_of
 from harness.network import REJECT
 from harness.server import Verdict
 from harness.system import BIN, wait_for
@@ -24,8 +24,7 @@ AT_THE_UPLINK = "oifname != eth0 accept"
 
 @pytest.fixture(scope="module")
 def shared_docker():
-    with Docker.in_new_world(["busybox", "full"]) as made:
-        Named(made).import_distroless()
+    with docker_with_distroless("busybox", "full") as made:
         yield made
 
 
