@@ -66,6 +66,7 @@ struct Serve {
 
     const Server server(config);
     const LocalServerRecord record(server_of(config));
+    server.wait_until_shipping();
     log_info("ready, with data in {}{}", config.data_directory.string(),
              config.api.empty() ? "" : " and the API on " + config.api.front().text());
     notify_systemd("READY=1");

@@ -4,6 +4,8 @@
 #include <sys/file.h>
 #include <sys/resource.h>
 
+#include <thread>
+
 #include "cli/serve/signing_keys.hpp"
 #include "common/base/log.hpp"
 #include "common/base/pem_file.hpp"
@@ -17,6 +19,7 @@ namespace {
 
 constexpr std::size_t api_connections = 4096;
 constexpr std::size_t spare_descriptors = 256;
+constexpr auto first_shipment_limit = 2s;
 // A shipment has two batches of about a frame's greatest size.
 constexpr RequestLimits api_request_limits{16 << 10, 4 << 20};
 
@@ -144,6 +147,13 @@ Server::Server(Config config)
   if (!config_.api.empty()) metrics_keys_.emplace(key_source());
   // Last, so that whoever waits for /healthz finds the listener announced.
   api_server_.emplace(std::move(api_ports), api_limits);
+}
+
+void Server::wait_until_shipping() const {
+  if (!api_ || !listener_) return;
+  const auto deadline = std::chrono::steady_clock::now() + first_shipment_limit;
+  while (!listener_->connected() && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(5ms);
 }
 
 Server::~Server() {

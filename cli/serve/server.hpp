@@ -28,6 +28,9 @@ class Server {
   explicit Server(Config config);
   ~Server();
 
+  // Waits briefly for its own correlator to take its listener's first shipment, as /readyz asks.
+  void wait_until_shipping() const;
+
  private:
   void start_reloader(const std::optional<CertificateFiles>& named, const TlsIdentity& in_use,
                       bool for_sink);
