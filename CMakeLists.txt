@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.25...3.31)
 project(egress-canary VERSION 0.1.0 LANGUAGES CXX)
 
 option(CANARY_TESTS "Build the unit tests" ON)

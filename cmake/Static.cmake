@@ -27,8 +27,12 @@ endfunction()
 function(canary_offer target program)
   set(name ${program}-linux-${CMAKE_SYSTEM_PROCESSOR})
   file(MAKE_DIRECTORY ${CANARY_DOWNLOADS})
-  if(COMPRESSED IN_LIST ARGN)
-    set(compress COMMAND gzip --best --no-name < ${name} > ${name}.gz)
+  if(COMPRESSED IN_LIST ARGN AND CANARY_SANITIZE)
+    set(compress COMMAND gzip --no-name < ${name} > ${name}.gz)
+  elseif(COMPRESSED IN_LIST ARGN)
+    # Zopfli's gzip is 3% smaller. With g++ 14, the probe needs that to fit in a command's arguments.
+    find_program(ZOPFLI zopfli REQUIRED)
+    set(compress COMMAND ${ZOPFLI} --i1 ${name})
   endif()
   add_custom_command(
     OUTPUT ${CANARY_DOWNLOADS}/${name}.sha256

@@ -17,6 +17,8 @@ set(probe ${CANARY_DOWNLOADS}/canary-probe-linux-${CMAKE_SYSTEM_PROCESSOR})
 set_source_files_properties(built_in_probe.cpp PROPERTIES OBJECT_DEPENDS ${probe}.sha256
                             COMPILE_DEFINITIONS "PROBE=\"${probe}\";PROCESSOR=\"${CMAKE_SYSTEM_PROCESSOR}\"")
 add_dependencies(canary-static offer-canary-probe)
+# ccache cannot see that a file which the assembler copies in has changed.
+set_target_properties(canary-static PROPERTIES CXX_COMPILER_LAUNCHER "")
 
 # What libcurl.a takes from the libraries that we leave out; see left_out.cpp.
 execute_process(COMMAND ${CMAKE_NM} --undefined-only ${STATIC_curl} OUTPUT_VARIABLE wanted

@@ -1,7 +1,6 @@
 #include "cli/this_host.hpp"
 
-// The assembler copies the two files in. Each label marks an end of the compressed program. ccache
-// cannot see that they change, so: ccache:disable
+// The assembler copies the two files in. Each label marks an end of the compressed program.
 asm(".pushsection .rodata\n"
     "canary_probe_start: .incbin \"" PROBE
     ".gz\"\n"

@@ -3,6 +3,8 @@
 #include <linux/if_packet.h>
 #include <netinet/in.h>
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "common/base/bytes.hpp"
@@ -13,7 +15,7 @@ namespace canary {
 void PacketFilter::add_if_equal(std::uint32_t value, const PacketFilter& inner) {
   steps_.push_back({BPF_JMP | BPF_JEQ | BPF_K, 1, 0, value});
   add(BPF_JMP | BPF_JA, inner.steps_.size());
-  steps_.insert(steps_.end(), inner.steps_.begin(), inner.steps_.end());
+  std::ranges::copy(inner.steps_, std::back_inserter(steps_));
 }
 
 void PacketFilter::keep_if_bytes(std::uint32_t offset, std::string_view bytes) {

@@ -86,7 +86,8 @@ class Named:
         return [line for line in lines[1:] if line != "ps"]
 
     def await_probe(self, name):
-        wait_for(lambda: "--attached" in self.engine.cli("top", name).stdout, "the probe")
+        top = "top", name, "-ww", "-o", "pid,args"
+        wait_for(lambda: "--attached" in self.engine.cli(*top, check=False).stdout, "the probe")
 
     def inventory(self):
         """All that the engine holds."""

@@ -50,7 +50,9 @@ def test_a_listener_away_for_max_pause_stops_the_watch(two_hosts, stop, cause):
     getattr(two_hosts.listener_server, stop)()
     verdict = watch.verdict().expect("UNRESOLVED")
     assert verdict["watch"]["ended_by"] == "not_covered" and verdict["watch"]["longest_pause"] >= 5
-    assert "max_pause is 5 s" in verdict.reasons() and cause in verdict.reasons()
+    assert "max_pause is 5 s" in verdict.reasons()
+    # The launcher does not wait long for the server's verdict, which alone knows the cause.
+    assert cause in two_hosts.server.verdict(verdict).expect("UNRESOLVED").reasons()
     assert "has not been covered" in verdict.result.stderr
 
 

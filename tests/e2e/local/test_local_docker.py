@@ -182,7 +182,7 @@ def test_a_proxy_in_a_container(local, docker, rule, grade):
 
 def test_after_ctrl_c_the_container_sends_nothing_more(local, docker):
     process = local.spawn("--ports=all", "--", *"docker run --rm -i --name=slow busybox sh".split())
-    wait_for(lambda: "--attached" in docker.cli("top", "slow", check=False).stdout, "the probe")
+    Named(docker).await_probe("slow")
     os.killpg(process.pid, signal.SIGINT)
     assert outcome_of(process).returncode == -signal.SIGINT
     wait_for(lambda: docker.cli("inspect", "slow", check=False).returncode, "its end")

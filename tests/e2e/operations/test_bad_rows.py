@@ -1,6 +1,7 @@
 """A run whose rows are damaged, or rejected by PostgreSQL, harms only itself."""
 
 import json
+import re
 from contextlib import contextmanager
 
 import pytest
@@ -208,7 +209,7 @@ def test_a_fault_of_the_database_is_not_taken_for_a_bad_row(server):
     plan = server.open("dns")
     server.sql("ALTER TABLE shared_controls RENAME TO away")
     server.submit(plan)
-    wait_for(lambda: 'verdicts: PostgreSQL: ERROR:  relation "shared' in server.log.read_text())
+    wait_for(lambda: re.search('verdicts: PostgreSQL: .*relation "shared', server.log.read_text()))
     server.sql("ALTER TABLE away RENAME TO shared_controls")
     server.verdict(plan).expect("PARTIAL")
 

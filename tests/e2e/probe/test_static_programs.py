@@ -34,6 +34,10 @@ def server_with_tls(world):
     return server.wait_until()
 
 
+def test_the_client_holds_the_probe_of_its_own_build():
+    assert (OFFERED / f"{PROBE}.gz").read_bytes() in (OFFERED / CLIENT).read_bytes()
+
+
 class EmptyRoot:
     """A root with nothing but the two programs, and what it takes to find and trust the server."""
 
