@@ -14,6 +14,11 @@ constexpr auto sync_interval = 50ms;
 constexpr auto heartbeat_interval = 500ms;
 // Each shipment is a commit, so routine heartbeats wait for a record, or for this long.
 constexpr auto idle_shipping_interval = 1800ms;
+// For the same reason, a steady trickle is gathered into fewer shipments. A burst of this many goes
+// at once, as does a backlog.
+constexpr auto trickle_spacing = 40ms;
+constexpr int shipments_in_a_burst = 16;
+constexpr std::size_t backlog_bytes = 64 << 10;
 constexpr auto reply_timeout = 1s;
 constexpr auto last_shipping_limit = 3s;
 
@@ -88,12 +93,21 @@ Worker::Delay Listener::ship() {
     connected_ = true;
     next_due_ = begun + idle_shipping_interval;
     last_attempt_ = begun;
+    if (!due && !progress.new_barrier && progress.bytes < backlog_bytes) pace_trickle();
     return 0ms;
   } catch (...) {
     connected_ = false;
     last_attempt_ = begun;
     throw;
   }
+}
+
+// It sleeps, since each record would end the worker's own wait.
+void Listener::pace_trickle() {
+  const auto now = boot_clock();
+  trickle_at_ =
+      std::max(trickle_at_, now - shipments_in_a_burst * trickle_spacing) + trickle_spacing;
+  std::this_thread::sleep_for(trickle_at_ - now);
 }
 
 void Listener::ship_now() {

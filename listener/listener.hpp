@@ -27,6 +27,7 @@ class Listener {
 
  private:
   Worker::Delay ship();
+  void pace_trickle();
   void ship_now();
   void await_fresh_reply(Duration limit);
   void ship_remaining();
@@ -45,6 +46,7 @@ class Listener {
   std::atomic<bool> is_asked_to_ship_ = false;
   Duration next_due_{};         // when to ship even if nothing has arrived
   std::uint64_t arrivals_ = 0;  // the count of records before the last shipment
+  Duration trickle_at_{};
   bool may_have_more_ = false;
   std::atomic<Duration> last_attempt_;  // when the last shipment that has ended was begun
   Worker sync_worker_;

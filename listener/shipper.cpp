@@ -29,11 +29,13 @@ Shipper::Progress Shipper::ship(bool even_if_empty, NodeStatus status) {
   status.backlog_bytes = journal_.counts().used_bytes;
   for (const auto& reader : readers_) status.backlog_bytes -= reader.peeked_bytes();
   shipment.status = std::move(status);
-  const auto reply = decode_reply(transport_(encode_shipment(shipment)));
+  const auto encoded = encode_shipment(shipment);
+  const auto reply = decode_reply(transport_(encoded));
   if (!reply) throw std::runtime_error("the reply is not a correlator's; check correlator.url");
   for (auto& reader : readers_) reader.advance();
   unsent_.clear();
-  return {!shipment.batches.empty(), heartbeats_.note_reply(*reply), reply->challenges};
+  return {!shipment.batches.empty(), heartbeats_.note_reply(*reply), reply->challenges,
+          encoded.size()};
 }
 
 }  // namespace canary

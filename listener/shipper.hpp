@@ -23,6 +23,7 @@ class Shipper {
     bool shipped_records = false;
     bool new_barrier = false;
     std::optional<std::vector<Challenge>> challenges;  // nothing if no shipment went
+    std::size_t bytes = 0;
   };
   // Sends one shipment; with `even_if_empty`, also when there is no record to put in it.
   // If it throws, the same records go next time.

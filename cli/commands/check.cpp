@@ -8,6 +8,7 @@
 #include "cli/verdict/publish.hpp"
 #include "cli/verdict/status_line.hpp"
 #include "common/base/settings_file.hpp"
+#include "launcher/check/turns.hpp"
 #include "launcher/containers/pods.hpp"
 #include "launcher/watch/watch.hpp"
 
@@ -63,6 +64,7 @@ struct CheckCommand {
       auto request = options.request();
       request.fail_fast = fail_fast;
       StatusLine status;
+      const StartTurn turn;
       return run_in_sandbox(entry, judging, {sandbox, interruption, status.callbacks()}, request,
                             judging.check());
     });

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "launcher/scan/entry_barrier.hpp"
 #include "launcher/scan/pacing.hpp"
 #include "launcher/scan/process_pool.hpp"
 
@@ -31,14 +32,18 @@ Container inspect_listed(const ListedContainer& listed) {
   }
 }
 
-CheckEnd check_listed(const Scan& scan, const ListedContainer& listed) {
+CheckEnd check_listed(const Scan& scan, const ListedContainer& listed, EntryBarrier& barrier) {
   CheckEnd end;
   const auto ignore = [](std::string_view /*text*/) {};
   const auto note = [&](std::string_view message) { end.problem = message; };
   Interruption interruption(ignore);
   try {
     const Launch launch{{}, interruption, {ignore, ignore, note}};
-    end.verdict = run_in(inspect_listed(listed), launch, scan.request, scan.check).json.text;
+    const auto check = [&](const Launch& entered, const api::OpenRunRequest& request) {
+      barrier.arrive_and_wait();
+      return scan.check(entered, request);
+    };
+    end.verdict = run_in(inspect_listed(listed), launch, scan.request, check).json.text;
   } catch (const std::runtime_error& error) {
     note(error.what());
   }
@@ -80,6 +85,7 @@ class Scanner {
 
  private:
   void start_checks() {
+    EntryBarrier barrier;
     for (auto next = waiting_.begin(); next != waiting_.end() && pool_.size() < scan_.jobs;) {
       const auto& listed = all_[*next];
       if (!pacing_.admits(listed.networks, boot_clock())) {
@@ -87,7 +93,7 @@ class Scanner {
         continue;
       }
       pacing_.begin(*next, listed.networks);
-      pool_.start(*next, [&] { return to_json(check_listed(scan_, listed)); });
+      pool_.start(*next, [&] { return to_json(check_listed(scan_, listed, barrier)); });
       next = waiting_.erase(next);
     }
   }
