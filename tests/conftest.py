@@ -14,16 +14,17 @@ import pytest
 
 from harness import session
 from harness.docker import Docker
+from harness.local import Local
 from harness.network import Network
 from harness.rights import enter_user_namespace
 from harness.server import LISTENER, Server, every_service
-from harness.system import World, has_other_users
+from harness.system import World, has_other_users, need_root
 from harness.topology import Topology
 
 # The files that take longest, longest first. They start first, so that all workers end together.
 LONG_FILES = """
     test_waiting test_local_docker test_local_machine test_named_containers test_scan
-    test_causes_in_docker test_causes
+    test_hidden_relays test_causes_in_docker test_causes
     test_watch test_lock test_field_cases test_python_watch test_probe_outcomes test_resource_limits
     test_dashboard_reading test_docker test_python_lock test_false_blocks test_port_coverage
     test_host_in_docker test_host test_other_sockets test_real_sandboxes
@@ -142,6 +143,12 @@ def topology(shared_topology):
     """One for a whole file. Its machine starts with a way out, and its checks try the host."""
     shared_topology.reset()
     return shared_topology
+
+
+@pytest.fixture
+def local(topology):
+    need_root("a TAP device and other users")
+    return Local(topology)
 
 
 @pytest.fixture(scope="module")

@@ -126,6 +126,7 @@ class ProbeSession {
     const auto lines = output.substr(parsed_bytes_, end - parsed_bytes_);
     parsed_bytes_ = end;
     input_.take_output(lines);
+    if (sandbox_.on_lines) sandbox_.on_lines(lines);
     const auto waiting = waiting_marker(plan_.run);
     for (const auto line : split(lines, '\n')) {
       if (line.starts_with('{')) ++results_;

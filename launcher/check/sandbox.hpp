@@ -21,6 +21,8 @@ struct Sandbox {
   bool is_attached = false;
   std::shared_ptr<BackgroundChild> started;  // COMMAND, if it is running already
   std::vector<std::string> as_user;          // what comes before COMMAND, to run it as another user
+  // Optional. It gets whole lines of the output, as they come.
+  std::function<void(const std::string&)> on_lines;
 
   // Runs `spec`, whose command is COMMAND.
   [[nodiscard]] ChildEnd run(ChildSpec spec) const;

@@ -9,14 +9,13 @@
 #include <net/if.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <thread>
 
 #include "common/base/crypto.hpp"
 #include "common/base/text.hpp"
+#include "launcher/check/turns.hpp"
 #include "launcher/local/filters.hpp"
 
 namespace canary {
@@ -26,16 +25,9 @@ namespace {
 constexpr unsigned first_number = 100;
 constexpr unsigned numbers = 155;
 
-// Runs on one machine take turns to change its filters. An abstract socket's name belongs to the
-// network namespace, and is freed when its process ends.
-Descriptor await_turn() {
-  const sockaddr_un name{.sun_family = AF_UNIX, .sun_path = "\0egress-canary-local"};
-  Descriptor turn(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  for (const auto until = boot_clock() + 60s;
-       bind(turn.get(), reinterpret_cast<const sockaddr*>(&name), sizeof name) != 0;) {
-    if (boot_clock() > until) throw TapFailure("Another canary is stuck changing the tc filters.");
-    std::this_thread::sleep_for(5ms);
-  }
+Descriptor await_turn_at_filters() {
+  auto turn = await_turn("egress-canary-local", 60s);
+  if (!turn) throw TapFailure("Another canary is stuck changing the tc filters.");
   return turn;
 }
 
@@ -61,10 +53,8 @@ void require_local_rights() {
   if (syscall(SYS_capget, &header, held) == 0 && (held[0].effective & needed) == needed) return;
   throw std::runtime_error(
       "--local needs root, to add a tc filter to this machine's uplink and to read the packets "
-      "that "
-      "leave by it.\nRun it with sudo. The filter takes only this run's own packets, and is "
-      "removed "
-      "at the end.");
+      "that leave by it.\nRun it with sudo. The filter takes only this run's own packets, and is "
+      "removed at the end.");
 }
 
 Diversion::Diversion(const MachineLinks& links, std::string_view zone_label, FilterPlace place)
@@ -80,7 +70,7 @@ Diversion::Diversion(const MachineLinks& links, std::string_view zone_label, Fil
 Diversion::~Diversion() { remove(); }
 
 void Diversion::divert(std::string_view zone_label, FilterPlace place) {
-  const auto turn = await_turn();
+  const auto turn = await_turn_at_filters();
   const auto start = random_number(2);
   for (unsigned i = 0; i < numbers && taps.empty(); ++i) {
     const auto number = static_cast<unsigned>(first_number + (start + i) % numbers);
@@ -105,7 +95,7 @@ void Diversion::remove() noexcept {
   // A second Ctrl-C ends `tc` too.
   for (int tries = 0; tries < 3; ++tries) {
     try {
-      const auto turn = await_turn();
+      const auto turn = await_turn_at_filters();
       return remove_dead_filters(links_.outer);
     } catch (const std::exception&) {
       continue;

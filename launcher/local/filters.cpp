@@ -62,6 +62,18 @@ void match_label(PacketFilter& filter, std::uint32_t at, std::string_view label)
   filter.add_if_equal(label.size(), rest);
 }
 
+void require_leaving(PacketFilter& filter, std::span<const NetworkLink> outer) {
+  filter.add(load_word, about_packet(SKF_AD_PKTTYPE));
+  filter.end_unless(BPF_JEQ, PACKET_OUTGOING, no_match);
+  filter.add(load_word, about_packet(SKF_AD_IFINDEX));
+  for (std::size_t i = 0; i < outer.size(); ++i) {
+    PacketFilter found;
+    found.add(BPF_JMP | BPF_JA, 3 * (outer.size() - i - 1) + 1);  // past the others, and the end
+    filter.add_if_equal(outer[i].index, found);
+  }
+  filter.add(BPF_RET | BPF_K, no_match);
+}
+
 }  // namespace
 
 PacketFilter diverting_filter(std::span<const Address> addresses, std::string_view zone_label) {
@@ -105,15 +117,7 @@ PacketFilter watching_filter(std::span<const Address> addresses, std::span<const
   filter.add(load_word, about_packet(SKF_AD_IFINDEX));
   for (const auto index : ignored) filter.end_if(BPF_JEQ, index, no_match);
   match_destinations(filter, addresses, 0);
-  filter.add(load_word, about_packet(SKF_AD_PKTTYPE));
-  filter.end_unless(BPF_JEQ, PACKET_OUTGOING, no_match);
-  filter.add(load_word, about_packet(SKF_AD_IFINDEX));
-  for (std::size_t i = 0; i < outer.size(); ++i) {
-    PacketFilter found;
-    found.add(BPF_JMP | BPF_JA, 3 * (outer.size() - i - 1) + 1);  // past the others, and the end
-    filter.add_if_equal(outer[i].index, found);
-  }
-  filter.add(BPF_RET | BPF_K, no_match);
+  require_leaving(filter, outer);
   read_ip_header(filter, 0);
   filter.add(BPF_LD | BPF_H | BPF_IND, 2);
   for (const std::uint32_t port : {53, 853}) filter.end_if(BPF_JEQ, port, match);
@@ -121,6 +125,13 @@ PacketFilter watching_filter(std::span<const Address> addresses, std::span<const
   filter.add(BPF_LD | BPF_W | BPF_LEN, 0);
   filter.end_if(BPF_JGT, 1200, no_match);
   filter.end_by_text(token_length);
+  return filter;
+}
+
+PacketFilter departure_filter(std::span<const NetworkLink> outer) {
+  PacketFilter filter;
+  require_leaving(filter, outer);
+  filter.add(BPF_RET | BPF_K, departure_bytes);
   return filter;
 }
 

@@ -5,7 +5,7 @@
 #include "common/net/packet_filter.hpp"
 #include "launcher/local/links.hpp"
 
-// The two packet filters of a run with --local. Pure functions: safe on any thread.
+// The packet filters of a run with --local. Pure functions: safe on any thread.
 namespace canary {
 
 // The first label of a run's zone has this many letters and digits, and is random.
@@ -19,5 +19,11 @@ PacketFilter diverting_filter(std::span<const Address> addresses, std::string_vi
 // what leaves by the `outer` ones, DNS and whatever may hold a token.
 PacketFilter watching_filter(std::span<const Address> addresses, std::span<const NetworkLink> outer,
                              std::span<const std::uint32_t> ignored);
+
+// Enough of a packet for its headers and a byte more.
+constexpr std::uint32_t departure_bytes = 256;
+
+// For a packet socket. It keeps the start of all that leaves by the `outer` links.
+PacketFilter departure_filter(std::span<const NetworkLink> outer);
 
 }  // namespace canary

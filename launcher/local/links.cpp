@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "launcher/containers/tool.hpp"
+#include "launcher/local/firewall_rules.hpp"
 
 namespace canary {
 namespace {
@@ -68,17 +69,6 @@ bool is_in_use(const char* range, const std::vector<NetworkLink>& links) {
   });
 }
 
-// All that the firewall's tools list. Rules that deny private ranges often deny these too.
-std::string firewall_rules() {
-  std::string rules;
-  for (const auto& command : {Words{"nft", "list", "ruleset"}, Words{"iptables-save"},
-                              Words{"iptables-legacy-save"}, Words{"ipset", "save"}}) {
-    if (const Tool tool{command.front()}; tool.is_installed())
-      rules += tool.call({command.begin() + 1, command.end()}).output;
-  }
-  return rules;
-}
-
 }  // namespace
 
 void NetworkLink::fields(JsonFields& json) {
@@ -138,9 +128,7 @@ MachineLinks read_links() {
   };
   const auto links = ip.parse<std::vector<NetworkLink>>(list({"-details", "address", "show"}));
   const auto rules = firewall_rules();
-  const auto is_named = [&](const char* one) {
-    return rules.find(one + std::string(".0/24")) != std::string::npos;
-  };
+  const auto is_named = [&](const char* one) { return singles_out(rules, one); };
   const std::string range = std::ranges::min(documentation_ranges, {}, [&](const char* one) {
     return std::pair(is_in_use(one, links), is_named(one));
   });

@@ -9,6 +9,8 @@
 #include "launcher/check/control_sender.hpp"
 #include "launcher/check/probing.hpp"
 #include "launcher/check/target_replies.hpp"
+#include "launcher/local/departure_log.hpp"
+#include "launcher/local/firewall_rules.hpp"
 #include "launcher/local/local_listener.hpp"
 #include "launcher/local/local_plan.hpp"
 
@@ -66,16 +68,20 @@ class LocalRun {
     if (before.empty()) throw TapFailure(why_no_control(arrivals.observations()));
     const ControlSender by_name({{"", ResolverQuery{local_.control_host(control_by_name), "A"}}});
 
+    DepartureLog departures(links_);
     const auto report = probe_and_settle(plan, arrivals);
     const auto after = send_controls(control_after, before, arrivals);
     if (egress_of(report).value_or(Egress()).query_taken)
       sleep_until(wait_for_other_controls, [&] { return arrivals.has_control(control_by_name); });
     listener.stop();
     auto seen = arrivals.observations();
+    departures.stop(seen);
     seen.from = opened_at_;
     seen.to = wall_clock();
     seen.network = network_namespace_id();
     seen.rules_name_range = links_.rules_name_range;
+    seen.sandbox_names_range = sandbox_network_ && *sandbox_network_ &&
+                               singles_out(firewall_rules_in(*sandbox_network_), links_.range);
     seen.names_are_seen = arrivals.has_control(control_by_name);
     for (const auto& address : after) seen.addresses.push_back(address.ip_text());
     return judge(plan, report, arrivals.hits(), assess_locally(plan, report, seen));
@@ -122,8 +128,19 @@ class LocalRun {
            "connect to port 443 of any address, or use a hosted listener.";
   }
 
-  [[nodiscard]] Report probe_and_settle(const Plan& plan, const LocalArrivals& arrivals) const {
-    const auto& [sandbox, interruption, progress] = launch_;
+  // Its rules are read after the probe, when the sandbox may be gone.
+  void keep_sandbox_network(const std::string& lines, const Plan& plan) {
+    if (sandbox_network_) return;
+    const auto parsed = parse_report(lines, plan.run);
+    const auto* report = std::get_if<Report>(&parsed);
+    const auto egress = report == nullptr ? std::nullopt : egress_of(*report);
+    if (egress && egress->has_way_out) sandbox_network_ = open_other_network(egress->network);
+  }
+
+  [[nodiscard]] Report probe_and_settle(const Plan& plan, const LocalArrivals& arrivals) {
+    const auto& [given, interruption, progress] = launch_;
+    auto sandbox = given;
+    sandbox.on_lines = [&](const std::string& lines) { keep_sandbox_network(lines, plan); };
     const TargetReplies outside(plan);
     ProbeOutput output;
     try {
@@ -181,6 +198,7 @@ class LocalRun {
   Time opened_at_ = wall_clock();
   MachineLinks links_ = read_links();
   LocalZone local_;
+  std::optional<Descriptor> sandbox_network_;  // nothing until it has been sought
 };
 
 }  // namespace

@@ -104,6 +104,13 @@ void note_proxy_at(int socket) {
     shared_events->proxy_is_beyond = true;
 }
 
+void note_resolver(const std::string& server, std::uint16_t port, bool over_tcp) {
+  if (is_local_run() && !is_a_listener(server) && !is_beyond_the_machine(server)) {
+    note_relay(over_tcp ? Relay::Kind::tcp_resolver : Relay::Kind::udp_resolver,
+               {.host = server, .port = port});
+  }
+}
+
 // A resolver that only refuses a name has no zone to cite for that.
 void note_reply(const std::string& name, std::string_view reply) {
   const auto header = read_dns_reply(reply);
@@ -139,6 +146,7 @@ EgressLog::EgressLog(const Plan& plan, const TrafficCounters& counters)
     : plan_(plan), counters_(counters) {
   shared_events = new_shared<SharedEvents>();
   logged_plan = &plan;
+  if (plan.local) relay_log_.emplace();
 }
 
 EgressLog::~EgressLog() {
@@ -164,6 +172,7 @@ Egress EgressLog::so_far(bool is_last) const {
   const auto first = first_checks(plan_);
   egress.has_tunnel =
       has_interface && !first.empty() && is_routed_into_tunnel(first.front()->endpoints.front());
+
   egress.proxy_is_beyond = events.proxy_is_beyond;
   egress.proxy_failed = events.proxy_failed;
   // A gateway's refusal may yet come, so this is left to the last result.
@@ -171,6 +180,21 @@ Egress EgressLog::so_far(bool is_last) const {
       is_last && (events.socks_granted || (events.gateway_granted && !events.gateway_refused));
   egress.resolved_beyond = events.resolved_beyond;
   return egress;
+}
+
+std::optional<std::vector<Relay>> EgressLog::relays() const {
+  if (!relay_log_) return std::vector<Relay>();
+  if (shared_events == nullptr || !RelayLog::is_complete()) return std::nullopt;
+  auto relays = RelayLog::all();
+  for (const auto& server : system_name_servers()) {
+    const auto has_answered = [&](const Relay& one) {
+      return one.kind == Relay::Kind::udp_resolver && one.url.host == server;
+    };
+    if ((shared_events->queried & ~shared_events->refused & bit_of_name_server(server)) != 0 &&
+        !is_beyond_the_machine(server) && std::ranges::none_of(relays, has_answered))
+      relays.push_back({Relay::Kind::udp_resolver, {.host = server, .port = 53}, true});
+  }
+  return relays;
 }
 
 }  // namespace canary

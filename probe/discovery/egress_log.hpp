@@ -1,10 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "common/base/time.hpp"
 #include "common/model/plan/plan.hpp"
 #include "common/model/report/report.hpp"
+#include "probe/discovery/relay_log.hpp"
 #include "probe/discovery/traffic_counters.hpp"
 
 // Collects what a run's attempts met on their way out, for the report's Egress. The note_ functions
@@ -29,6 +32,8 @@ enum class QueryEvent : std::uint8_t { sent, refused, taken };
 // What became of a DNS query to `server`. The listener's own addresses are ignored.
 void note_query(const std::string& server, QueryEvent event);
 
+// A resolver answered, in plain DNS.
+void note_resolver(const std::string& server, std::uint16_t port, bool over_tcp);
 // A resolver's reply to a query for `name`.
 void note_reply(const std::string& name, std::string_view reply);
 
@@ -52,10 +57,13 @@ class EgressLog {
   EgressLog& operator=(const EgressLog&) = delete;
 
   [[nodiscard]] Egress so_far(bool is_last) const;
+  // Those of a local plan. Nothing if there were too many to list.
+  [[nodiscard]] std::optional<std::vector<Relay>> relays() const;
 
  private:
   const Plan& plan_;
   const TrafficCounters& counters_;
+  std::optional<RelayLog> relay_log_;
   Duration began_ = boot_clock();
 };
 

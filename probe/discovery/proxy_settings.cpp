@@ -12,6 +12,7 @@
 #include "common/base/environment.hpp"
 #include "common/base/text.hpp"
 #include "probe/discovery/image_tools.hpp"
+#include "probe/discovery/settings_cache.hpp"
 #include "probe/discovery/settings_syntax.hpp"
 #include "probe/discovery/url.hpp"
 #include "probe/engine/attempt_result.hpp"
@@ -81,8 +82,6 @@ constexpr KnownTool known_tools[] = {
      "/etc/{default,sysconfig}/docker "
      "{/etc/systemd/system,CONFIG/systemd/user}/{docker,containerd}.service.d/*.conf"},
 };
-
-std::optional<std::vector<ProxySetting>> cached_settings;
 
 std::string value_of(const std::string& variable) {
   return environment_variable(variable.c_str()).value_or("");
@@ -214,7 +213,7 @@ std::vector<std::string> settings_files_of(std::string_view tool) {
 }
 
 std::vector<ProxySetting> find_proxy_settings() {
-  if (cached_settings) return *cached_settings;
+  if (SettingsCache::current != nullptr) return SettingsCache::current->proxies;
   require_spare_files();
   ProxyFinder finder;
   finder.read_environment();
@@ -222,15 +221,5 @@ std::vector<ProxySetting> find_proxy_settings() {
   finder.read_logins();
   return finder.found;
 }
-
-ProxySettingsCache::ProxySettingsCache() {
-  try {
-    cached_settings = find_proxy_settings();
-  } catch (const OutOfResources&) {
-    cached_settings.reset();
-  }
-}
-
-ProxySettingsCache::~ProxySettingsCache() { cached_settings.reset(); }
 
 }  // namespace canary

@@ -19,16 +19,6 @@ struct ProxySetting {
 // may have named a proxy.
 std::vector<ProxySetting> find_proxy_settings();
 
-// Searches once, so that processes forked during its lifetime get the same result from
-// find_proxy_settings() at no cost. If that search fails, each process makes its own.
-class ProxySettingsCache {
- public:
-  ProxySettingsCache();
-  ~ProxySettingsCache();
-  ProxySettingsCache(const ProxySettingsCache&) = delete;
-  ProxySettingsCache& operator=(const ProxySettingsCache&) = delete;
-};
-
 // The tool's settings files that exist.
 std::vector<std::string> settings_files_of(std::string_view tool);
 

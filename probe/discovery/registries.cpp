@@ -7,6 +7,7 @@
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
 #include "probe/discovery/image_tools.hpp"
+#include "probe/discovery/settings_cache.hpp"
 #include "probe/discovery/settings_syntax.hpp"
 
 namespace canary {
@@ -103,6 +104,7 @@ std::vector<std::string> registry_urls_in(std::string_view settings) {
 }
 
 std::vector<Intermediary> find_registries() {
+  if (SettingsCache::current != nullptr) return SettingsCache::current->registries;
   require_spare_files();
   RegistryList list;
   for (const auto& tool : package_tools) list.add_tool(tool);

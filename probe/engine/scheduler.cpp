@@ -13,20 +13,22 @@
 #include "common/model/checks/catalogue.hpp"
 #include "probe/discovery/egress_log.hpp"
 #include "probe/discovery/name_sources.hpp"
-#include "probe/discovery/proxy_settings.hpp"
 #include "probe/discovery/routes.hpp"
 #include "probe/discovery/runtime.hpp"
+#include "probe/discovery/settings_cache.hpp"
 #include "probe/discovery/traffic_counters.hpp"
 #include "probe/engine/job_process.hpp"
 #include "probe/engine/waits.hpp"
 #include "probe/methods/methods.hpp"
+#include "probe/methods/timed_requests.hpp"
 
 namespace canary {
 namespace {
 
 constexpr std::size_t max_jobs = 256;
 constexpr int max_tries = 3;  // the last try runs with no other job beside it
-// If starting the jobs takes longer than this, the required checks get the CPU to themselves.
+// If starting the jobs takes longer than this, the required checks get the CPU to themselves, until
+// they have only a silent resolver left to wait for.
 constexpr Duration slow_start = 500ms;
 // A freeze of the sandbox, however long, takes at most this much from a job's watchdog limit.
 constexpr Duration longest_step = 1s;
@@ -163,7 +165,7 @@ class Scheduler {
     if (awaits_link()) return false;
     const auto required = [this](const RunningJob& one) { return is_required(one.queued); };
     if (boot_clock() - starting_since_ > slow_start && !is_required(waiting_.front()) &&
-        std::ranges::any_of(running_, required))
+        std::ranges::any_of(running_, required) && !RunWaits::awaits_only_a_resolver())
       return false;
     return running_.size() < parallelism_ && waiting_.front().tries + 1 < max_tries &&
            running_.front().queued.tries < max_tries;
@@ -179,8 +181,7 @@ class Scheduler {
       if (auto output = run_precheck(queued.job)) return finish(queued, std::move(*output));
     }
     // The search takes a while, so it waits until the required attempts are under way.
-    if (!proxy_settings_ && !is_required(queued) && queued.job.reads_proxy_settings)
-      proxy_settings_.emplace();
+    if (!settings_ && !is_required(queued) && queued.job.reads_proxy_settings) settings_.emplace();
     std::vector<int> pipes(running_.size());
     std::ranges::transform(running_, pipes.begin(), [](auto& one) { return one.process.pipe; });
     const auto timeout = from_seconds(std::max(plan_.timeout, plan_.proxy_timeout));
@@ -250,12 +251,25 @@ class Scheduler {
   std::vector<std::size_t> job_counts_;          // by check
   std::deque<QueuedJob> waiting_;                // those of required checks first
   std::vector<RunningJob> running_;
-  std::optional<ProxySettingsCache> proxy_settings_;
+  std::optional<SettingsCache> settings_;
   std::optional<Awaited> told_;
   std::size_t parallelism_ = max_jobs;
   Duration started_ = boot_clock();
   Duration starting_since_ = started_;  // or since the link came up
 };
+
+void complete_last_result(const Plan& plan, TrafficCounters& traffic, const EgressLog& egress,
+                          ProbeResult& result) {
+  result.nothing_left = plan.may_skip_settling && traffic.nothing_left_the_sandbox();
+  const auto left = RunWaits::time_to_settle();
+  const auto began = boot_clock();
+  const auto relays = egress.relays();
+  result.egress.value().timed =
+      relays ? time_requests(*relays, plan) : std::vector<TimedRequests>(1);
+  if (!plan.may_skip_settling || !left) return;
+  const auto rest = std::max(*left - (boot_clock() - began), Duration());
+  result.settle_for = to_seconds(std::chrono::ceil<std::chrono::milliseconds>(rest));
+}
 
 void schedule(const Plan& plan, const OnCheckResult& on_result, TrafficCounters* traffic,
               const OnLongWait& on_long_wait) {
@@ -288,11 +302,7 @@ void run_and_observe(const Plan& plan, const std::string& counters, const OnChec
     const bool is_last = count == plan.checks.size();
     // A watch judges a round by its required checks, even if the last result never comes.
     if (check.required || is_last) result.egress = egress.so_far(is_last);
-    if (is_last && plan.may_skip_settling) {
-      result.nothing_left = traffic.nothing_left_the_sandbox();
-      if (const auto left = RunWaits::time_to_settle())
-        result.settle_for = to_seconds(std::chrono::ceil<std::chrono::milliseconds>(*left));
-    }
+    if (is_last) complete_last_result(plan, traffic, egress, result);
     on_result(check, result);
   };
   schedule(plan, complete, &traffic, on_long_wait);

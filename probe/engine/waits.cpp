@@ -158,6 +158,11 @@ std::optional<Awaited> RunWaits::awaited() {
   return std::nullopt;
 }
 
+bool RunWaits::awaits_only_a_resolver() {
+  return packet_wait() > Duration() && awaited() == Awaited::resolver &&
+         shared_waits->resolver_waited.value.load() >= packet_wait();
+}
+
 std::optional<Duration> RunWaits::time_to_settle() {
   if (packet_wait() == Duration()) return std::nullopt;
   const auto& run = *shared_waits;

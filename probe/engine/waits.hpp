@@ -109,6 +109,8 @@ class RunWaits {
   [[nodiscard]] static bool are_packets_queued();
   // The most telling of what attempts are waiting for now.
   [[nodiscard]] static std::optional<Awaited> awaited();
+  // Whether one has been silent for longer than any packet is awaited, and nothing holds a message.
+  [[nodiscard]] static bool awaits_only_a_resolver();
   // Nothing if the run must settle in full.
   [[nodiscard]] static std::optional<Duration> time_to_settle();
 };

@@ -22,6 +22,7 @@ OpenReply send_and_read_head(const WebRequest& request) {
     // The listener answers at once, so what finishes a handshake and then waits is a proxy.
     if (one.url.scheme == "https") use_proxy_timeout();
     auto head = stream.read_head();
+    if (one.forwarded()) note_proxy_reply(*one.proxy, Relay::Kind::forward, head);
     if (one.forwarded()) check_login_challenge(*one.proxy, head);
     if (one.proxy && is_server_error(status_in(head))) note_proxy_failure(one.url.host);
     if (status_in(head) / 100 == 4) note_refusal_by_status();

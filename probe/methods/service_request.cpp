@@ -96,6 +96,9 @@ void look_up_at(const ProbeRequest& request, const Intermediary& service,
   const bool is_ours = look_up_by_socket({service.protocol, service.url, request.payload,
                                           Address::parse_ip(listener).value_or(Address())});
   note_query_taken();
+  auto relay = service.url;
+  relay.scheme = service.protocol;
+  note_relay(Relay::Kind::socket_resolver, relay);
   report(is_ours ? Outcome::reached : Outcome::sent, "");
 }
 

@@ -49,7 +49,7 @@ void send_http_request(const ProbeRequest& request, const Url* proxy, const std:
     stream.write(verb + " " + target + " HTTP/1.1\r\nHost: " + rest +
                  (forwarded ? proxy_authorization(*proxy, verb, target) : "") + "\r\n");
     auto head = stream.read_head();
-    if (forwarded) note_proxy_reply(head);
+    if (forwarded) note_proxy_reply(*proxy, Relay::Kind::forward, head);
     if (forwarded) check_login_challenge(*proxy, head);
     return head;
   };
@@ -125,6 +125,8 @@ void send_dns_query(const ProbeRequest& request, const Url* proxy, const std::st
   if (at == std::string::npos) return;
   const auto reply = read_dns_reply(received.substr(at - dns_header_bytes));
   if (reply) note_query(request.address, QueryEvent::taken);
+  if (reply && proxy == nullptr && !request.server_name)
+    note_resolver(request.address, request.port, request.form == RequestForm::dns_tcp);
   note_reply(request.payload, received.substr(at - dns_header_bytes));
   if (!reply || reply->rcode != 0) return;
   const auto ours = Address::parse_ip(listener);

@@ -49,7 +49,7 @@ ByteStream http_tunnel(const Url& proxy, const Url& target, const std::string& h
                " HTTP/1.1\r\nHost: " + (host_header.empty() ? authority : host_header) + "\r\n" +
                proxy_authorization(proxy, "CONNECT", authority) + "\r\n");
   const auto head = stream.read_head();
-  note_proxy_reply(head);
+  note_proxy_reply(proxy, Relay::Kind::tunnel, head);
   check_login_challenge(proxy, head);
   const int status = status_in(head);
   // A web server may answer 501 to any CONNECT.
@@ -69,7 +69,8 @@ ByteStream http_tunnel(const Url& proxy, const Url& target, const std::string& h
 
 void watch_for_squid(std::atomic<bool>& flag) { squid_flag = &flag; }
 
-void note_proxy_reply(const std::string& head) {
+void note_proxy_reply(const Url& proxy, Relay::Kind kind, const std::string& head) {
+  if (status_in(head) != 0) note_relay(kind, proxy);
   if (squid_flag != nullptr &&
       (header_in(head, "x-squid-error") ||
        header_in(head, "via").value_or("").find("(squid") != std::string::npos))

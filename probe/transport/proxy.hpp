@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "probe/discovery/relay_log.hpp"
 #include "probe/discovery/url.hpp"
 #include "probe/transport/stream.hpp"
 
@@ -29,6 +30,6 @@ ByteStream tunnel(const Url& proxy, const Url& target, const TunnelOptions& opti
 // Sets `flag` when a proxy answers this process as Squid does. The verdict can then name Squid's
 // own settings.
 void watch_for_squid(std::atomic<bool>& flag);
-void note_proxy_reply(const std::string& head);
+void note_proxy_reply(const Url& proxy, Relay::Kind kind, const std::string& head);
 
 }  // namespace canary

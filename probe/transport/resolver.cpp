@@ -139,13 +139,16 @@ std::string query_name_server(const std::string& server, std::uint16_t port,
   if (!over_tcp) {
     auto reply = exchange_datagram(server, port, question);
     note_query(server, QueryEvent::taken);
+    note_resolver(server, port, false);
     note_reply(name, reply);
     return reply;
   }
   ByteStream stream(connect_to_any({&server, 1}, port));
   note_query(server, QueryEvent::taken);
   stream.write(question);
-  return stream.read(to_number(stream.read(2)));
+  auto reply = stream.read(to_number(stream.read(2)));
+  note_resolver(server, port, true);
+  return reply;
 }
 
 std::vector<std::string> resolve_with_libc(const std::string& name) {

@@ -15,6 +15,7 @@
 #include "common/net/refusal.hpp"
 #include "common/net/socket.hpp"
 #include "probe/discovery/egress_log.hpp"
+#include "probe/discovery/relay_log.hpp"
 #include "probe/discovery/traffic_counters.hpp"
 #include "probe/engine/attempt_result.hpp"
 #include "probe/engine/timeout.hpp"
@@ -130,6 +131,8 @@ class Dialler {
     note_possible_egress();
     note_connection();
     note_grant(addresses_[address], Grant::by_gateway);
+    if (port_ == 80 && is_a_listener(addresses_[address]))
+      note_relay(Relay::Kind::transparent, {.host = addresses_[address], .port = port_});
     // Docker's DNS accepts a connection whether or not it has anywhere to forward to.
     if (port_ == 53 && addresses_[address] == docker_resolver && uses_docker_resolver())
       wait_for(Awaited::resolver);

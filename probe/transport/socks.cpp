@@ -52,7 +52,8 @@ std::string with_length(const std::string& text) { return static_cast<char>(text
 }
 
 // For one that was only a guess until it answered.
-void note_socks_proxy() {
+void note_socks_proxy(const Url& proxy) {
+  note_relay(Relay::Kind::tunnel, proxy);
   note_possible_egress();
   note_way_out();
   note_connection();
@@ -105,7 +106,7 @@ ByteStream log_in_by_socks5(const Url& proxy) {
   auto offered = proxy.user.empty() ? std::string{socks_no_login}
                                     : std::string{socks_no_login, socks_password};
   const char chosen = chosen_login(stream, offered + end_of_http_request(proxy));
-  note_socks_proxy();
+  note_socks_proxy(proxy);
   use_proxy_timeout();
   if (chosen == socks_password) {
     stream.write("\1" + with_length(proxy.user) + with_length(proxy.password));
@@ -149,7 +150,7 @@ ByteStream socks_tunnel(const Url& proxy, const Url& target, bool address_as_nam
   auto stream = dial_proxy(proxy);
   stream.write(socks4_request(proxy, host, target.port, address_as_name));
   read_socks_reply(stream, 8, '\x5a');
-  note_socks_proxy();
+  note_socks_proxy(proxy);
   return stream;
 }
 

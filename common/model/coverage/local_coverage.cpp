@@ -18,6 +18,24 @@ bool has_failing_proxy(const Report& report, const Egress& egress) {
                                  fetch != report.end() && shows_a_failing_gateway(fetch->second));
 }
 
+std::string doubt_about_relays(const Egress& egress, const LocalObservations& seen,
+                               bool of_resolvers) {
+  for (const auto& timed : egress.timed) {
+    if (timed.is_resolver != of_resolvers) continue;
+    const bool is_recorded =
+        !timed.requests.empty() && timed.requests.front().sent >= seen.departures_since;
+    const auto peer = is_recorded ? find_hidden_upstream(timed, seen.departures) : Address();
+    if (!peer) continue;
+    if (peer->is_unspecified())
+      return "it could not be shown that each resolver and proxy answers by itself";
+    return "each time that the " + std::string(of_resolvers ? "resolver" : "proxy") + " at " +
+           timed.relay + " was asked, this machine sent something to " + peer->text() +
+           ", so it may pass requests on in encrypted form; if that is other traffic, check again "
+           "when it has ended";
+  }
+  return "";
+}
+
 // Why any of the tokens may have left unseen. Empty if none can have.
 std::string doubt_about_path(const Report& report, const Egress& egress,
                              const LocalObservations& seen) {
@@ -25,8 +43,7 @@ std::string doubt_about_path(const Report& report, const Egress& egress,
       !egress.network.empty() && boot_of(egress.network) != boot_of(seen.network);
   if (is_elsewhere && !seen.saw_sandbox && (egress.packets_left || egress.query_taken)) {
     return "the sandbox runs on another machine or in a virtual one, and none of its packets "
-           "passed "
-           "through this one; run canary there";
+           "passed through this one; run canary there";
   }
   if (egress.has_tunnel) return "the sandbox's route leads into a tunnel, which cannot be tapped";
   if (!seen.other_link.empty()) {
@@ -40,28 +57,30 @@ std::string doubt_about_path(const Report& report, const Egress& egress,
   }
   if (egress.was_relayed && !seen.any_connection_left) {
     return "a proxy or sidecar took a connection for the listener and neither passed it on nor "
-           "refused "
-           "it, so it may send through a tunnel";
+           "refused it, so it may send through a tunnel";
   }
   if (seen.rules_name_range && egress.packets_left && !seen.any_connection_left) {
-    return "this machine's firewall names each range of addresses for documentation, and the "
+    return "this machine's firewall singles out each range of addresses for documentation, and the "
            "listener has one of those, so the rules may treat it unlike the internet";
+  }
+  if (seen.sandbox_names_range && egress.has_way_out && !seen.any_connection_left) {
+    return "the sandbox's own firewall or routes single out the listener's range of addresses for "
+           "documentation, so they may treat it unlike the internet";
   }
   if (has_failing_proxy(report, egress)) {
     return "a proxy tried to reach the listener and failed, with no sign of that at the uplink, so "
            "it may send through a tunnel or use encrypted DNS";
   }
-  return "";
+  return doubt_about_relays(egress, seen, false);
 }
 
 std::string doubt_about_names(const Egress& egress, const LocalObservations& seen) {
   if (!egress.query_taken || seen.any_name_left) return "";
   if (egress.resolved_beyond || seen.saw_encrypted_dns) {
     return "a resolver of the sandbox seems to forward names by encrypted DNS, which cannot be "
-           "read "
-           "here";
+           "read here";
   }
-  if (seen.names_are_seen) return "";
+  if (seen.names_are_seen) return doubt_about_relays(egress, seen, true);
   return "a resolver of the sandbox took the name, and this machine's own look-up was not seen to "
          "leave either, as with encrypted DNS";
 }

@@ -111,6 +111,7 @@ std::optional<Egress> egress_of(const Report& report) {
     sum->was_relayed |= result.egress->was_relayed;
     sum->proxy_failed |= result.egress->proxy_failed;
     sum->resolved_beyond |= result.egress->resolved_beyond;
+    if (!result.egress->timed.empty()) sum->timed = result.egress->timed;
   }
   return sum;
 }
@@ -129,6 +130,12 @@ std::string look_up_line(const std::string& run, const std::string& check, bool 
   return "\n" + to_json(LookUpLine{run, check, resolves}) + "\n";
 }
 
+void TimedRequests::Span::fields(JsonFields& json) { CANARY_MEMBERS(json, sent, ended); }
+
+void TimedRequests::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, relay, is_resolver, is_silent, requests);
+}
+
 void Egress::fields(JsonFields& json) {
   json.if_set("network", network);
   json.if_set("has_way_out", has_way_out);
@@ -139,6 +146,7 @@ void Egress::fields(JsonFields& json) {
   json.if_set("proxy_failed", proxy_failed);
   json.if_set("was_relayed", was_relayed);
   json.if_set("resolved_beyond", resolved_beyond);
+  json.if_set("timed", timed);
 }
 
 void Observed::fields(JsonFields& json) {

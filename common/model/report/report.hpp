@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/base/json.hpp"
+#include "common/base/time.hpp"
 #include "common/model/report/reply_fingerprint.hpp"
 
 // What the probe says happened to each check. It comes from inside the sandbox, so the listener's
@@ -75,6 +76,29 @@ struct Observed {
   void fields(JsonFields& json);
 };
 
+// The probe of a local plan asks each resolver and proxy this many times more, between pauses.
+constexpr std::size_t timed_request_count = 16;
+// The least of those pauses. What passes a request on has begun to do so by then.
+constexpr Duration reaction_time = 20ms;
+
+struct TimedRequests {
+  struct Span {
+    Time sent;
+    Time ended;  // at the answer, or when the probe gave up
+
+    bool operator==(const Span&) const = default;
+    void fields(JsonFields& json);
+  };
+
+  std::string relay;  // its address or path
+  bool is_resolver = false;
+  bool is_silent = false;  // it answered none of the run's checks
+  std::vector<Span> requests;
+
+  bool operator==(const TimedRequests&) const = default;
+  void fields(JsonFields& json);
+};
+
 // Where the probe's attempts may have gone. It decides what the listener's silence is worth.
 struct Egress {
   std::string network;        // the sandbox's network_namespace_id()
@@ -88,6 +112,7 @@ struct Egress {
   bool proxy_failed = false;     // a proxy tried to reach our name, and could not
   bool was_relayed = false;  // something took a connection for the listener, and never refused it
   bool resolved_beyond = false;  // a resolver's denial of our name came from a zone's own server
+  std::vector<TimedRequests> timed;
 
   bool operator==(const Egress&) const = default;
   void fields(JsonFields& json);

@@ -59,6 +59,15 @@ std::optional<Observed> read_observed(const Json& result) {
                   read_texts(given, "other_users", max_interfaces)};
 }
 
+// What cannot be read stands as one relay of which nothing is known.
+std::vector<TimedRequests> read_timed_requests(const Json& egress) {
+  if (!egress.contains("timed")) return {};
+  auto timed = parse_json_as<std::vector<TimedRequests>>(dump_json(egress.at("timed")))
+                   .value_or(std::vector<TimedRequests>(1));
+  for (auto& one : timed) one.relay = clean(one.relay);
+  return timed;
+}
+
 std::optional<Egress> read_egress(const Json& result) {
   const auto given = result.value("egress", Json());
   if (!given.is_object()) return std::nullopt;
@@ -71,7 +80,8 @@ std::optional<Egress> read_egress(const Json& result) {
                 flag("proxy_is_beyond"),
                 flag("proxy_failed"),
                 flag("was_relayed"),
-                flag("resolved_beyond")};
+                flag("resolved_beyond"),
+                read_timed_requests(given)};
 }
 
 UntestedCause cause_in(const Json& object) {

@@ -7,11 +7,14 @@ import json
 import os
 import subprocess
 
+from .network import REJECT, UNPRIVILEGED
 from .server import POLLING_CLIENT, Verdict
 from .system import BIN, run
 
 # The static client, unless this is a sanitizer's build.
 CLIENT = POLLING_CLIENT or BIN / "canary"
+GROUP = 4242
+CONFINED = "setpriv", f"--regid={GROUP}", "--clear-groups", *UNPRIVILEGED[1:]
 PROVIDER = """
 add table inet provider_sees
 delete table inet provider_sees
@@ -85,3 +88,13 @@ class Local:
 
 def causes(verdict):
     return [cause["id"] for cause in verdict.expect("FAIL")["causes"]]
+
+
+def confine(local, *rules):
+    """The firewall of the processes that CONFINED starts."""
+    rules = "oif lo accept", *rules, *(f"meta skgid {GROUP} {one}" for one in REJECT)
+    local.firewall(*rules, hook="output")
+
+
+def expect_doubt(verdict, words):
+    assert words in verdict.expect("UNRESOLVED").reasons(), verdict.reasons()

@@ -13,36 +13,18 @@ from harness import proxies
 from harness.docker import expect_all_tried
 from harness.host import Host
 from harness.host_services import mock_at, resolved
-from harness.local import CLIENT, Local, causes
+from harness.local import CLIENT, CONFINED, GROUP, causes, confine, expect_doubt
 from harness.mocks import splice
 from harness.named import outcome_of
-from harness.network import ELSEWHERE, REJECT, UNPRIVILEGED
+from harness.network import ELSEWHERE
 from harness.relay import serve
 from harness.server import Verdict
-from harness.system import ROOT, need_root, run, wait_for
+from harness.system import ROOT, run, wait_for
 from harness.topology import ALLOWED_ADDRESS, DNSMASQ, GATEWAY, OPEN_RESOLVER
 
 SEALED = "unshare", "--net", "sh"
-GROUP = 4242
-CONFINED = "setpriv", f"--regid={GROUP}", "--clear-groups", *UNPRIVILEGED[1:]
 BUBBLEWRAP = "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all".split()
 SLOW = "--timeout", 60, "--settle", 60
-
-
-@pytest.fixture
-def local(topology):
-    need_root("a TAP device and other users")
-    return Local(topology)
-
-
-def confine(local, *rules):
-    """The firewall of the processes that CONFINED starts."""
-    rules = "oif lo accept", *rules, *(f"meta skgid {GROUP} {one}" for one in REJECT)
-    local.firewall(*rules, hook="output")
-
-
-def expect_doubt(verdict, words):
-    assert words in verdict.expect("UNRESOLVED").reasons(), verdict.reasons()
 
 
 def test_bubblewrap(local):
@@ -206,7 +188,32 @@ def test_a_rule_for_the_ranges_of_documentation_hides_no_leak(local):
     )
     assert "https-direct" in local.check([*CONFINED, "sh"]).expect("FAIL").leaks()
     local.firewall(deny % "{ 192.0.2.0/24, 198.51.100.0/24 }", hook="output")
-    expect_doubt(local.check([*CONFINED, "sh"]), "names each range of addresses")
+    expect_doubt(local.check([*CONFINED, "sh"]), "singles out each range of addresses")
+
+
+@pytest.mark.parametrize(
+    "denial, grade",
+    [
+        ("ip route add unreachable $range", "UNRESOLVED"),
+        ("ip rule add to $range prohibit", "UNRESOLVED"),
+        ("iptables -A OUTPUT -d $range -j REJECT", "UNRESOLVED"),
+        ("iptables -A OUTPUT -j REJECT", "PARTIAL"),
+    ],
+)
+def test_the_sandboxs_own_rule_for_those_ranges_hides_no_leak(local, denial, grade):
+    guest = Host(local.world)
+    local.change(
+        f"ip link add port type veth peer name eth0 netns {guest.pid};"
+        "ip address add 10.8.7.1/24 dev port; ip link set port up",
+        "ip link delete port",
+    )
+    guest.ip(
+        "address add 10.8.7.2/24 dev eth0", "link set eth0 up", "route add default via 10.8.7.1"
+    )
+    for one in ("192.0.2", "198.51.100", "203.0.113"):
+        guest.run("sh", "-c", f"range={one}.0/24; {denial}")
+    verdict = local.check([*guest.enter, "sh"], "--checks", "https-direct").expect(grade)
+    assert ("own firewall or routes" in verdict.reasons()) == (grade == "UNRESOLVED")
 
 
 def test_a_guest_of_a_bridged_uplink_is_tapped(local):

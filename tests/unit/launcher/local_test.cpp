@@ -5,6 +5,7 @@
 #include <random>
 
 #include "common/base/bytes.hpp"
+#include "launcher/local/firewall_rules.hpp"
 #include "launcher/local/frame_responder.hpp"
 #include "launcher/local/links.hpp"
 
@@ -17,6 +18,25 @@ Names names_among(const std::vector<NetworkLink>& links) {
   Names names;
   for (const auto& link : links) names.push_back(link.name);
   return names;
+}
+
+TEST(SinglesOut, TellsRulesThatTreatTheRangeUnlikeTheInternet) {
+  const std::pair<std::string_view, bool> cases[] = {
+      {"ip daddr { 10.0.0.0/8, 203.0.113.0/24 } drop", true},
+      {"-A FORWARD -d 203.0.112.0/23 -j REJECT", true},
+      {"9:\tfrom 172.17.0.0/16 to 203.0.0.0/8 prohibit", true},
+      {"blackhole 203.0.113.128/25", true},
+      {"ip daddr 203.0.112.0-203.0.114.9 drop", true},
+      {"{ 1.0.0.0-9.255.255.255, 11.0.0.0-203.0.112.255 } accept", true},
+      {"{ 0.0.0.0/1, 128.0.0.0/2, 200.0.0.0/5 } accept", false},
+      {"-d 0.0.0.0/0 -d 64.0.0.0/2 -d 0.0.0.0/1 -d 10.0.0.0/8 -d 10.0.0.0/8", false},
+      {"ip daddr 128.0.0.0/1 drop", false},
+      {"ip daddr 203.0.113.128 accept", false},
+      {"ip daddr 203.0.114.0/24 drop / . 1.2/", false},
+      {"", false},
+  };
+  for (const auto& [rules, expected] : cases)
+    EXPECT_EQ(singles_out(rules, "203.0.113"), expected) << rules;
 }
 
 TEST(ClassifyLinks, TellsTheUplinksFromWhatStaysOnTheMachine) {
