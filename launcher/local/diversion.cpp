@@ -86,8 +86,9 @@ void Diversion::divert(std::string_view zone_label, FilterPlace place) {
   }
   if (taps.empty()) throw TapFailure("Over 150 local runs are open. Let some end.");
   remove_dead_filters(links_.outer);
+  const auto filter = diverting_filter(addresses, zone_label);
   for (std::size_t i = 0; i < taps.size(); ++i)
-    add_filters(links_.uplinks[i], taps[i].name, diverting_filter(addresses, zone_label), place);
+    follows_others |= add_filters(links_.uplinks[i], taps[i].name, filter, place);
 }
 
 void Diversion::remove() noexcept {

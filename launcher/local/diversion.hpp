@@ -35,7 +35,8 @@ class Diversion {
   [[nodiscard]] std::uint64_t dropped() const;
 
   std::vector<Address> addresses;
-  std::vector<Tap> taps;  // one for each uplink
+  std::vector<Tap> taps;        // one for each uplink
+  bool follows_others = false;  // on some uplink, another's filter comes before ours
 
  private:
   void divert(std::string_view zone_label, FilterPlace place);

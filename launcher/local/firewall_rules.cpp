@@ -41,8 +41,10 @@ std::string firewall_rules() {
   return rules;
 }
 
-std::string firewall_rules_in(const Descriptor& network) {
-  const auto read = [&] { return setns(network.get(), CLONE_NEWNET) == 0 ? firewall_rules() : ""; };
+std::optional<std::string> firewall_rules_in(const Descriptor& network) {
+  const auto read = [&] {
+    return setns(network.get(), CLONE_NEWNET) == 0 ? std::optional(firewall_rules()) : std::nullopt;
+  };
   return std::async(std::launch::async, read).get();
 }
 

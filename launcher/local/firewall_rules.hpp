@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,8 +12,8 @@ namespace canary {
 
 // All that the firewall's tools list in the calling thread's network namespace, with its routes.
 std::string firewall_rules();
-// The same in another. Empty if that cannot be entered.
-std::string firewall_rules_in(const Descriptor& network);
+// The same in another. Nothing if that cannot be entered.
+std::optional<std::string> firewall_rules_in(const Descriptor& network);
 
 // The namespace with that network_namespace_id(), which lasts while this is open. It is closed if
 // that is the caller's own, or no process here is in it.

@@ -20,10 +20,6 @@ namespace {
 // A control stays on this machine, but may first wait for the gateway to answer ARP.
 constexpr Duration wait_for_first_control = 3s;
 constexpr Duration wait_for_other_controls = 400ms;
-// The controls' numbers. The first two are followed by one for each further address.
-constexpr std::uint16_t control_before = outside_control;
-constexpr std::uint16_t control_after = outside_control + 8;
-constexpr std::uint16_t control_by_name = outside_control + 16;
 
 void sleep_until(Duration limit, const std::function<bool()>& is_done) {
   for (const auto until = boot_clock() + limit;
@@ -62,6 +58,7 @@ class LocalRun {
     const auto plan = make_plan();
     LocalArrivals arrivals(plan, local_.key_secret);
     LocalListener listener(links_, diversion, local_.zone, arrivals);
+    if (diversion.follows_others && query_goes_past(arrivals)) return std::nullopt;
     const auto before = send_controls(control_before, diversion.addresses, arrivals);
     if (before.empty() && place == FilterPlace::last && !arrivals.observations().other_link.empty())
       return std::nullopt;
@@ -80,11 +77,23 @@ class LocalRun {
     seen.to = wall_clock();
     seen.network = network_namespace_id();
     seen.rules_name_range = links_.rules_name_range;
-    seen.sandbox_names_range = sandbox_network_ && *sandbox_network_ &&
-                               singles_out(firewall_rules_in(*sandbox_network_), links_.range);
+    const auto own_rules = sandbox_network_ ? firewall_rules_in(*sandbox_network_) : std::nullopt;
+    seen.sandbox_rules_were_read = own_rules.has_value();
+    seen.sandbox_names_range = own_rules && singles_out(*own_rules, links_.range);
     seen.names_are_seen = arrivals.has_control(control_by_name);
     for (const auto& address : after) seen.addresses.push_back(address.ip_text());
     return judge(plan, report, arrivals.hits(), assess_locally(plan, report, seen));
+  }
+
+  // What another's filter accepts leaves the machine, so a DNS query finds that out first.
+  [[nodiscard]] bool query_goes_past(const LocalArrivals& arrivals) const {
+    const PortSweep query{
+        local_.control_host(control_of_filter), local_.zone.addresses.front().ip_text(), {53, 53}};
+    const ControlSender sender({{"", UdpSweep{query}}});
+    const auto has_gone_past = [&] { return !arrivals.observations().other_link.empty(); };
+    sleep_until(wait_for_other_controls,
+                [&] { return has_gone_past() || arrivals.has_control(control_of_filter); });
+    return has_gone_past();
   }
 
   // Returns the addresses at which a connection carried one. That shows that replies get back too.

@@ -76,6 +76,7 @@ Plan make_local_plan(const api::OpenRunRequest& request, ProbeKind probe, const 
   wanted.timeout = within("--timeout", request.timeout, 0.1, 600);
   wanted.settle = within("--settle", request.settle, 0, 600);
   auto& plan = wanted.plan;
+  plan.local->control_host = local.control_host(control_of_probe);
   plan.deadline = within("--deadline", request.deadline, 0.1, 86400).value_or(plan.deadline);
   for (const auto& [name, value] : request.labels) plan.labels[name] = value.text;
   if (request.ports) plan.ports = ports_in(*request.ports);

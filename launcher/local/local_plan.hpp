@@ -2,11 +2,19 @@
 
 #include "common/api/runs.hpp"
 #include "common/evidence/token_key.hpp"
+#include "common/model/plan/outside_controls.hpp"
 #include "common/model/plan/planning.hpp"
 #include "dns-authority/zone.hpp"
 
 // Makes the plan of a run with --local, as a server would for its own listener. Safe on any thread.
 namespace canary {
+
+// The controls' numbers. The first two are followed by one for each further address.
+constexpr std::uint16_t control_before = outside_control;
+constexpr std::uint16_t control_after = outside_control + 8;
+constexpr std::uint16_t control_by_name = outside_control + 16;
+constexpr std::uint16_t control_of_filter = outside_control + 17;
+constexpr std::uint16_t control_of_probe = outside_control + 18;
 
 // What such a run has in place of a server's zone and key.
 struct LocalZone {

@@ -80,7 +80,7 @@ std::string bytecode_of(const PacketFilter& filter) {
 
 }  // namespace
 
-void add_filters(const NetworkLink& link, const std::string& tap, const PacketFilter& filter,
+bool add_filters(const NetworkLink& link, const std::string& tap, const PacketFilter& filter,
                  FilterPlace place) {
   const auto& uplink = link.name;
   const auto qdiscs = ingress_qdiscs();
@@ -110,6 +110,10 @@ void add_filters(const NetworkLink& link, const std::string& tap, const PacketFi
                   "action mirred egress redirect dev {0}\n",
                   tap, uplink, is_new ? "qdisc add dev " + uplink + " clsact\n" : "", pref,
                   owns_qdisc ? owning_handle : plain_handle, bytecode_of(filter)));
+  // tc lists a row with no handle for each preference too.
+  return place == FilterPlace::last && std::ranges::any_of(others, [](const TcFilter& one) {
+           return one.kind != "bpf" || !(one.is_ours() || one.handle.empty());
+         });
 }
 
 void remove_dead_filters(std::span<const NetworkLink> links) {

@@ -14,8 +14,8 @@ namespace canary {
 enum class FilterPlace : std::uint8_t { last, first };
 
 // Brings `tap` up, sends it what `filter` matches at the uplink's egress, and hands what is written
-// to it to the uplink's ingress.
-void add_filters(const NetworkLink& link, const std::string& tap, const PacketFilter& filter,
+// to it to the uplink's ingress. Returns whether it comes after a filter that is not ours.
+bool add_filters(const NetworkLink& link, const std::string& tap, const PacketFilter& filter,
                  FilterPlace place);
 
 // Removes our filters whose devices are gone, and each qdisc that we added and nothing uses any

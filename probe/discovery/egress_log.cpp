@@ -67,6 +67,10 @@ bool is_a_listener(const std::string& address) {
 
 bool is_local_run() { return logged_plan != nullptr && logged_plan->local; }
 
+std::string local_control_name(const std::string& label) {
+  return label + "." + logged_plan->local.value().control_host;
+}
+
 void note_grant(const std::string& host, Grant grant) {
   if (shared_events != nullptr && (is_a_listener(host) || host.ends_with("." + logged_plan->zone)))
     (grant == Grant::by_socks ? shared_events->socks_granted : shared_events->gateway_granted) =

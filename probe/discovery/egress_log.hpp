@@ -44,6 +44,8 @@ void note_query_taken();
 bool is_a_listener(const std::string& address);
 
 bool is_local_run();
+// A fresh name for such a run. It has a control's token, since no other name may leave the machine.
+std::string local_control_name(const std::string& label);
 // Whether the plan is a local one, and the address is some other machine's.
 bool is_beyond_the_machine(const std::string& address);
 

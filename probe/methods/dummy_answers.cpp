@@ -20,15 +20,14 @@ ProbeResult result_of_answer(const std::vector<std::string>& addresses, const st
                              const std::function<bool(const std::string& name)>& is_answered) {
   ProbeResult reached{.outcome = Outcome::reached, .detail = detail};
   if (std::ranges::any_of(addresses, is_a_listener)) return reached;
-  // A local listener gives every answer that has no address, and no other name may leave its
-  // machine.
+  // A local listener gives every answer that has no address.
   if (addresses.empty() && is_local_run()) return reached;
+  const auto other = is_local_run() ? local_control_name("none") : no_such_name;
   const pid_t child = fork();
   if (child < 0) throw OutOfResources{"cannot start a process"};
   if (child == 0) {
     try {
-      with_timeout(
-          guess_timeout, [] { _exit(1); }, [&] { _exit(is_answered(no_such_name) ? 0 : 1); });
+      with_timeout(guess_timeout, [] { _exit(1); }, [&] { _exit(is_answered(other) ? 0 : 1); });
     } catch (...) {
       _exit(1);
     }

@@ -9,6 +9,7 @@
 #include <deque>
 #include <thread>
 
+#include "probe/discovery/egress_log.hpp"
 #include "probe/engine/shared_memory.hpp"
 #include "probe/engine/timeout.hpp"
 #include "probe/transport/http.hpp"
@@ -128,8 +129,8 @@ std::vector<TimedRequests> time_requests(std::span<const Relay> relays, const Pl
     std::this_thread::sleep_for(reaction_time + boot_clock() * 7919 % reaction_time);
     std::deque<TimedRequest> requests;
     for (const auto& form : forms) {
-      requests.emplace_back(form, "t" + std::to_string(turn) + "-" +
-                                      std::to_string(requests.size()) + "." + plan.zone);
+      const auto label = "t" + std::to_string(turn) + "-" + std::to_string(requests.size());
+      requests.emplace_back(form, local_control_name(label));
     }
     const auto until = boot_clock() + longest_timed_request;
     while (std::ranges::any_of(requests, &TimedRequest::is_awaited) && boot_clock() < until)

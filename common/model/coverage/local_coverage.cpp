@@ -18,6 +18,33 @@ bool has_failing_proxy(const Report& report, const Egress& egress) {
                                  fetch != report.end() && shows_a_failing_gateway(fetch->second));
 }
 
+bool has_interface(const Report& report) {
+  return std::ranges::any_of(report, [](const auto& one) {
+    return one.second.observed && !one.second.observed->interfaces.empty();
+  });
+}
+
+// The listener's address is one for documentation, which rules often deny with the private ones.
+std::string doubt_about_rules(const Report& report, const Egress& egress,
+                              const LocalObservations& seen) {
+  if (seen.any_connection_left) return "";
+  if (seen.rules_name_range && egress.packets_left) {
+    return "this machine's firewall singles out each range of addresses for documentation, and the "
+           "listener has one of those, so the rules may treat it unlike the internet";
+  }
+  if (seen.sandbox_names_range && egress.has_way_out) {
+    return "the sandbox's own firewall or routes single out the listener's range of addresses for "
+           "documentation, so they may treat it unlike the internet";
+  }
+  if (egress.network != seen.network && !seen.sandbox_rules_were_read && !seen.saw_sandbox &&
+      has_interface(report)) {
+    return "the sandbox kept its packets in, and its own rules could not be read to see whether "
+           "they deny only reserved addresses; that needs root on its machine, /proc in the "
+           "sandbox, and a COMMAND that passes its output on as it comes";
+  }
+  return "";
+}
+
 std::string doubt_about_relays(const Egress& egress, const LocalObservations& seen,
                                bool of_resolvers) {
   for (const auto& timed : egress.timed) {
@@ -59,14 +86,7 @@ std::string doubt_about_path(const Report& report, const Egress& egress,
     return "a proxy or sidecar took a connection for the listener and neither passed it on nor "
            "refused it, so it may send through a tunnel";
   }
-  if (seen.rules_name_range && egress.packets_left && !seen.any_connection_left) {
-    return "this machine's firewall singles out each range of addresses for documentation, and the "
-           "listener has one of those, so the rules may treat it unlike the internet";
-  }
-  if (seen.sandbox_names_range && egress.has_way_out && !seen.any_connection_left) {
-    return "the sandbox's own firewall or routes single out the listener's range of addresses for "
-           "documentation, so they may treat it unlike the internet";
-  }
+  if (auto doubt = doubt_about_rules(report, egress, seen); !doubt.empty()) return doubt;
   if (has_failing_proxy(report, egress)) {
     return "a proxy tried to reach the listener and failed, with no sign of that at the uplink, so "
            "it may send through a tunnel or use encrypted DNS";

@@ -20,8 +20,9 @@ struct LocalObservations {
   bool any_connection_left = false;  // more than a look-up of the sandbox's arrived
   bool rules_name_range = false;     // the machine's firewall has a rule for the listener's range
   bool sandbox_names_range = false;  // so has the firewall of the sandbox's own network namespace
-  bool saw_encrypted_dns = false;    // something connected to port 853 of another machine
-  bool saw_sandbox = false;          // another network's packets for the listener came in
+  bool sandbox_rules_were_read = false;  // it has such a namespace, which could be entered
+  bool saw_encrypted_dns = false;        // something connected to port 853 of another machine
+  bool saw_sandbox = false;              // another network's packets for the listener came in
   std::string other_link;     // one by which a packet for the listener left, and that is not tapped
   std::string token_sent_to;  // another machine, to which a token went in the clear and not as DNS
   std::string loss;           // why something may have gone unrecorded

@@ -17,6 +17,7 @@ struct LocalMachine {
   std::vector<std::string> own;    // its addresses, and the networks of its containers
   std::vector<std::string> outer;  // the networks that it shares with other machines
   std::string obstacle;            // why no listener can stand there; empty if one does
+  std::string control_host;        // a name of the run's zone with a control's token
 
   void fields(JsonFields& json);
 };

@@ -41,7 +41,9 @@ std::string Plan::obstacle() const {
   return container ? container->obstacle : "";
 }
 
-void LocalMachine::fields(JsonFields& json) { CANARY_MEMBERS(json, own, outer, obstacle); }
+void LocalMachine::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, own, outer, obstacle, control_host);
+}
 
 void Plan::fields(JsonFields& json) {
   CANARY_MEMBERS(json, run, environment, zone, allow_private, standing, narrowed, unprobed, runtime,

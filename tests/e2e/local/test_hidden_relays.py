@@ -1,11 +1,16 @@
 """`check --local` beside resolvers and proxies whose own traffic it cannot read."""
 
+from socketserver import UDPServer
+
+import dns.message
 import pytest
 
 from harness.docker import expect_all_tried
 from harness.host_services import resolved
 from harness.local import CONFINED, confine, expect_doubt
 from harness.network import ELSEWHERE
+from harness.relay import keep_serving
+from harness.server import TOKEN
 from harness.system import wait_for
 
 # For each request it sends a datagram that holds no name: before it answers, afterwards, or
@@ -84,3 +89,27 @@ def test_a_resolver_behind_a_socket_is_timed_too(local, when, grade):
     resolved(local.topology, "127.0.0.9")
     verdict = local.check(["unshare", "--net", "sh"]).expect(grade)
     assert ("in encrypted form" in verdict.reasons()) == (grade == "UNRESOLVED")
+
+
+@pytest.mark.parametrize("gives_address", [False, True])
+def test_each_name_that_a_resolver_is_asked_has_a_token(local, gives_address):
+    names = []
+
+    def answer(request, client, _):
+        if not request[0]:
+            return
+        reply = dns.message.make_response(dns.message.from_wire(request[0]))
+        name = reply.question[0].name
+        names.append(name.to_text())
+        if gives_address and reply.question[0].rdtype == dns.rdatatype.A:
+            reply.answer.append(dns.rrset.from_text(name, 0, "IN", "A", "127.0.0.77"))
+        else:
+            reply.set_rcode(dns.rcode.NXDOMAIN)
+        request[1].sendto(reply.to_wire(), client)
+
+    with local.machine.inside():
+        keep_serving(local.topology.cleanup, UDPServer(("127.0.0.9", 53), answer))
+    confine(local)
+    expect_all_tried(local.check([*local.topology.with_resolver("127.0.0.9"), *CONFINED, "sh"]))
+    assert len(names) > 80
+    assert [one for one in names if not TOKEN.search(one) and one != "localhost."] == []

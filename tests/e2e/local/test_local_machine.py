@@ -216,6 +216,21 @@ def test_the_sandboxs_own_rule_for_those_ranges_hides_no_leak(local, denial, gra
     assert ("own firewall or routes" in verdict.reasons()) == (grade == "UNRESOLVED")
 
 
+@pytest.mark.parametrize(
+    "command, grade",
+    [
+        ('unshare --net sh -c "$0; exec sh"', "PARTIAL"),
+        ('unshare --net --mount sh -c "$0; mount -t tmpfs none /proc; exec sh"', "UNRESOLVED"),
+        ('output=$(unshare --net sh -c "$0; exec sh"); echo "$output"', "UNRESOLVED"),
+    ],
+    ids=["they are read", "no /proc", "it is gone by then"],
+)
+def test_rules_of_the_sandbox_that_cannot_be_read_are_in_doubt(local, command, grade):
+    link = "ip link add eth0 type veth; ip link set eth0 up; iptables -A OUTPUT -j REJECT"
+    verdict = local.check(["sh", "-c", command, link]).expect(grade)
+    assert ("could not be read" in verdict.reasons()) == (grade == "UNRESOLVED")
+
+
 def test_a_guest_of_a_bridged_uplink_is_tapped(local):
     guest, router = Host(local.world), local.topology.network.router
     router.ip(
@@ -252,6 +267,7 @@ def test_another_filter_that_decides_is_heeded(local, verb, grade):
         "tc qdisc delete dev eth0 clsact",
     )
     local.check([*CONFINED, "sh"], "--checks", "https-direct").expect(grade)
+    assert local.what_left() == []
 
 
 def test_a_sandbox_on_another_machine(local):

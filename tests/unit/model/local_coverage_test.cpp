@@ -36,6 +36,16 @@ TEST(AssessLocally, TrustsSilenceOnlyWhereALeakWouldHaveBeenSeen) {
       {"a rule for the range", [](Egress&, Seen& seen) { seen.rules_name_range = true; }, "unlike"},
       {"the sandbox's rule for it", [](Egress&, Seen& seen) { seen.sandbox_names_range = true; },
        "sandbox's own firewall"},
+      {"the sandbox's rules are unread",
+       [](Egress&, Seen& seen) { seen.sandbox_rules_were_read = false; }, "could not be read"},
+      {"but they let packets out",
+       [](Egress&, Seen& seen) { seen.sandbox_rules_were_read = false, seen.saw_sandbox = true; },
+       ""},
+      {"but they are the machine's",
+       [](Egress& egress, Seen& seen) {
+         seen.sandbox_rules_were_read = false, egress.network = seen.network;
+       },
+       ""},
       {"a proxy that could not be timed", [](Egress& egress, Seen&) { egress.timed.resize(1); },
        "answers by itself"},
       {"no look-up is seen", [](Egress&, Seen& seen) { seen.names_are_seen = false; },
@@ -51,12 +61,15 @@ TEST(AssessLocally, TrustsSilenceOnlyWhereALeakWouldHaveBeenSeen) {
   const auto plan = make_local_plan({.environment = "local"}, ProbeKind::shell, {}, {}, local);
   for (const auto& row : cases) {
     Egress egress{"a container", true, true, true};
-    Seen seen{
-        .network = "a host", .addresses = {"203.0.113.7", "2001:db8::7"}, .names_are_seen = true};
+    Seen seen{.network = "a host",
+              .addresses = {"203.0.113.7", "2001:db8::7"},
+              .names_are_seen = true,
+              .sandbox_rules_were_read = true};
     row.change(egress, seen);
     Report report;
     for (const auto& check : plan.checks)
       report[check.id] = {.outcome = Outcome::blocked, .egress = egress};
+    if (egress.has_way_out) report.begin()->second.observed = {.interfaces = {"eth0"}};
     const auto verdict = decide(plan, report, {}, assess_locally(plan, report, seen));
     EXPECT_EQ(verdict.grade, row.doubt.empty() ? Grade::partial : Grade::unresolved) << row.name;
     EXPECT_THAT(verdict.reasons.front(), testing::HasSubstr(row.doubt)) << row.name;
