@@ -1,6 +1,7 @@
 #include "probe/discovery/image_tools.hpp"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -27,6 +28,8 @@ namespace {
 constexpr std::size_t max_output_bytes = 1U << 18U;
 constexpr auto tool_tick = 100ms;
 constexpr int cannot_run = 126;
+
+volatile std::sig_atomic_t is_terminated = 0;
 
 // How other programs say that they ran out of processes, files or memory. Their exit status does
 // not tell that from a refused connection, so their messages are the only evidence.
@@ -146,7 +149,7 @@ ToolRun run_tool(std::vector<std::string> command, Duration timeout,
     const auto step = std::min<Duration>(now - std::exchange(last, now), 2 * tool_tick);
     (is_busy(process) ? ran.busy : ran.slept) += step;
     ran.timed_out = ran.slept >= timeout || wait.may_stop(process, ran.slept);
-    return ran.timed_out || ran.output.size() == max_output_bytes;
+    return ran.timed_out || ran.output.size() == max_output_bytes || is_terminated != 0;
   };
   // With SIGCHLD ignored, the program could not be waited for.
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
@@ -164,12 +167,14 @@ ToolRun run_tool(std::vector<std::string> command, Duration timeout,
     if (is_out_of_resources(error.code().value())) throw OutOfResources{"cannot start " + name};
     return {.status = cannot_run};
   }
-  if (ran_out_of_resources(ran))
+  if (is_terminated != 0 || ran_out_of_resources(ran))
     throw OutOfResources{name + " was killed, or ran out of processes, files or memory"};
   return ran;
 }
 
 ScratchDirectory::ScratchDirectory() {
+  static_cast<void>(std::signal(SIGTERM, [](int /*number*/) { is_terminated = 1; }));
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
   for (const auto& parent :
        {std::string("/tmp"), environment_variable("TMPDIR").value_or("/var/tmp"),
         std::string("/dev/shm")}) {
@@ -187,6 +192,9 @@ ScratchDirectory::~ScratchDirectory() {
     if (!error) break;
     usleep(50'000);
   }
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  static_cast<void>(std::signal(SIGTERM, SIG_DFL));
+  if (is_terminated != 0) static_cast<void>(std::raise(SIGTERM));
 }
 
 }  // namespace canary

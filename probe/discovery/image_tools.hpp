@@ -44,7 +44,9 @@ struct ToolRun {
 ToolRun run_tool(std::vector<std::string> command, Duration timeout,
                  const std::map<std::string, std::string>& variables = {});
 
-// A new directory, which is removed with all that it holds.
+// A new directory, which is removed with all that it holds. So that it is, SIGTERM or the death of
+// the parent makes run_tool() throw, and ends the process only afterwards. For a job's process, one
+// at a time.
 class ScratchDirectory {
  public:
   ScratchDirectory();
