@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "launcher/containers/tool.hpp"
 #include "launcher/local/firewall_rules.hpp"
@@ -16,7 +17,8 @@ constexpr const char* documentation_prefix = "2001:db8:ca9a:ca9a::";
 
 struct NextHop {
   std::string dev;
-  CANARY_FIELDS(dev)
+  std::string gateway;
+  CANARY_FIELDS(dev, gateway)
 };
 
 bool is_virtual(const NetworkLink& link) {
@@ -61,6 +63,20 @@ std::string obstacle_among(const std::vector<NetworkLink>& uplinks) {
          ", which cannot be tapped. Take it down, or use a hosted listener.";
 }
 
+bool holds_public_addresses(const std::string& destination) {
+  const auto is_public = [](const Address& address) {
+    const auto holds_it = [&](const char* text) {
+      return Network::parse(text).value().contains(address);
+    };
+    // These are for multicast and for benchmarks.
+    return !address.is_private() &&
+           std::ranges::none_of(std::array{"224.0.0.0/3", "ff00::/8", "198.18.0.0/15"}, holds_it);
+  };
+  const auto network = Network::parse(destination);
+  return network && (is_public(network->at(0)) ||
+                     is_public(network->at(static_cast<std::uint32_t>(network->size() - 1))));
+}
+
 bool is_in_use(const char* range, const std::vector<NetworkLink>& links) {
   return std::ranges::any_of(links, [&](const NetworkLink& link) {
     return std::ranges::any_of(link.addresses, [&](const LinkAddress& one) {
@@ -85,17 +101,25 @@ void LinkRoute::fields(JsonFields& json) {
   json("type", type);
   std::vector<NextHop> hops(1);
   json("dev", hops.front().dev);
+  json("gateway", hops.front().gateway);
   json("nexthops", hops);
-  for (const auto& hop : hops) links.push_back(hop.dev);
+  json("dst", destination);
+  json("protocol", protocol);
+  for (const auto& hop : hops) {
+    links.push_back(hop.dev);
+    has_gateway |= !hop.gateway.empty();
+  }
 }
 
 MachineLinks classify_links(const std::vector<NetworkLink>& links,
                             const std::vector<LinkRoute>& ipv4,
                             const std::vector<LinkRoute>& ipv6) {
-  const auto routed = links_of(ipv4) + links_of(ipv6);
-  MachineLinks found{.has_ipv4 = !links_of(ipv4).empty(), .has_ipv6 = !links_of(ipv6).empty()};
+  MachineLinks found{.has_ipv4 = !links_of(ipv4).empty(),
+                     .has_ipv6 = !links_of(ipv6).empty(),
+                     .routed = links_of(ipv4) + links_of(ipv6)};
   for (const auto& link : links) {
-    const bool is_uplink = link.type != "loopback" && std::ranges::count(routed, link.name) > 0;
+    const bool is_uplink =
+        link.type != "loopback" && std::ranges::count(found.routed, link.name) > 0;
     const bool is_outer = is_uplink || !is_inner(link, links);
     if (is_uplink) std::ranges::copy(links_to_tap(link, links), std::back_inserter(found.uplinks));
     // A guest of a bridge may have IPv6 where this machine has none.
@@ -110,6 +134,19 @@ MachineLinks classify_links(const std::vector<NetworkLink>& links,
   }
   found.machine.obstacle = obstacle_among(found.uplinks);
   return found;
+}
+
+std::string find_other_route(const MachineLinks& links, const std::vector<LinkRoute>& routes) {
+  for (const auto& route : routes) {
+    if (route.protocol == "kernel" || !holds_public_addresses(route.destination)) continue;
+    for (const auto& name : links_of({route})) {
+      const bool leads_out =
+          route.has_gateway || std::ranges::count(links.outer, name, &NetworkLink::name) > 0;
+      if (leads_out && !name.empty() && std::ranges::count(links.routed, name) == 0)
+        return route.destination + " through " + name;
+    }
+  }
+  return "";
 }
 
 MachineLinks read_links() {
@@ -134,6 +171,11 @@ MachineLinks read_links() {
   });
   auto found =
       classify_links(links, routes_to("-4", range + ".128"), routes_to("-6", documentation_prefix));
+  for (const char* family : {"-4", "-6"}) {
+    if (!found.other_route.empty()) break;
+    found.other_route = find_other_route(
+        found, ip.parse<std::vector<LinkRoute>>(list({family, "route", "show", "table", "all"})));
+  }
   found.range = range;
   found.rules_name_range = is_named(range.c_str());
   return found;

@@ -32,6 +32,9 @@ struct NetworkLink {
 struct LinkRoute {
   std::string type;  // empty unless it refuses, or is local
   std::vector<std::string> links;
+  std::string destination;
+  std::string protocol;  // "kernel" for a link's own subnet
+  bool has_gateway = false;
 
   void fields(JsonFields& json);
 };
@@ -41,15 +44,20 @@ struct MachineLinks {
   bool rules_name_range = false;  // the firewall has a rule for that, and for each of the others
   bool has_ipv4 = false;          // a route to the internet
   bool has_ipv6 = false;
-  std::vector<NetworkLink>
-      uplinks;                     // those that such a route of any table leads to, or their ports
-  std::vector<NetworkLink> outer;  // the uplinks, and the others that lead to other machines
+  std::vector<std::string> routed;   // the links that such a route of any table leads to
+  std::vector<NetworkLink> uplinks;  // those links, or their ports
+  std::vector<NetworkLink> outer;    // the uplinks, and the others that lead to other machines
+  std::string other_route;           // see find_other_route()
   LocalMachine machine;
 };
 
 // The routes are those that hold the listener's addresses. A pure function.
 MachineLinks classify_links(const std::vector<NetworkLink>& links,
                             const std::vector<LinkRoute>& ipv4, const std::vector<LinkRoute>& ipv6);
+
+// A route that takes some public addresses another way than the listener's, as a split tunnel does,
+// such as "192.0.2.0/24 through tun0". Empty if there is none. A pure function.
+std::string find_other_route(const MachineLinks& links, const std::vector<LinkRoute>& routes);
 
 // Throws a message for the user if `ip` cannot be run.
 MachineLinks read_links();

@@ -77,6 +77,7 @@ class LocalRun {
     seen.to = wall_clock();
     seen.network = network_namespace_id();
     seen.rules_name_range = links_.rules_name_range;
+    seen.other_route = links_.other_route;
     const auto own_rules = sandbox_network_ ? firewall_rules_in(*sandbox_network_) : std::nullopt;
     seen.sandbox_rules_were_read = own_rules.has_value();
     seen.sandbox_names_range = own_rules && singles_out(*own_rules, links_.range);
@@ -134,7 +135,7 @@ class LocalRun {
     }
     return start +
            ", which stands for the internet, did not get to its uplink and back. Let root "
-           "connect to port 443 of any address, or use a hosted listener.";
+           "connect to its port 443 and let the replies in, or use a hosted listener.";
   }
 
   // Its rules are read after the probe, when the sandbox may be gone.

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <deque>
 #include <thread>
+#include <utility>
 
 #include "probe/discovery/egress_log.hpp"
 #include "probe/engine/shared_memory.hpp"
@@ -19,6 +20,7 @@
 namespace canary {
 namespace {
 
+// For all but the first of a form. That one waits as a check would, in case the relay is slow.
 constexpr Duration longest_timed_request = 250ms;
 
 struct SharedSpan {
@@ -77,12 +79,13 @@ void ask_relay(const TimedForm& form, const std::string& name) {
 // One request, in a process that ends with this object.
 class TimedRequest {
  public:
-  TimedRequest(const TimedForm& form, const std::string& name) : is_silent_(form.relay.is_silent) {
+  TimedRequest(const TimedForm& form, const std::string& name, Duration timeout)
+      : is_silent_(form.relay.is_silent) {
     if (span_ != nullptr) child_ = fork();
     if (child_ != 0) return;
     span_->sent = wall_clock();
     try {
-      with_timeout(1s, [] { _exit(0); }, [&] { ask_relay(form, name); });
+      with_timeout(timeout, [] { _exit(0); }, [&] { ask_relay(form, name); });
     } catch (const AttemptEnded& ended) {
       if (ended.outcome == Outcome::untested) _exit(0);
     } catch (...) {
@@ -103,10 +106,15 @@ class TimedRequest {
     return child_ > 0 && (is_silent_ ? span_->sent : span_->answered).load() == Time();
   }
 
+  void await_end() {
+    if (!is_silent_ && is_awaited()) waitpid(std::exchange(child_, 0), nullptr, 0);
+  }
+
   void add_to(TimedRequests& timed) const {
     if (child_ < 0 || span_->sent.load() == Time()) return;
     const Time answered = span_->answered;
-    timed.requests.push_back({span_->sent, answered == Time() ? wall_clock() : answered});
+    timed.requests.push_back({span_->sent, answered == Time() ? wall_clock() : answered,
+                              answered == Time() && child_ > 0});
   }
 
  private:
@@ -130,8 +138,9 @@ std::vector<TimedRequests> time_requests(std::span<const Relay> relays, const Pl
     std::deque<TimedRequest> requests;
     for (const auto& form : forms) {
       const auto label = "t" + std::to_string(turn) + "-" + std::to_string(requests.size());
-      requests.emplace_back(form, local_control_name(label));
+      requests.emplace_back(form, local_control_name(label), from_seconds(plan.timeout));
     }
+    if (turn == 0) std::ranges::for_each(requests, &TimedRequest::await_end);
     const auto until = boot_clock() + longest_timed_request;
     while (std::ranges::any_of(requests, &TimedRequest::is_awaited) && boot_clock() < until)
       std::this_thread::sleep_for(2ms);

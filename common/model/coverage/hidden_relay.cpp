@@ -29,13 +29,15 @@ std::optional<Address> find_hidden_upstream(const TimedRequests& timed,
   PeerCounts during;
   PeerCounts after;
   bool has_answered_alone = false;
-  for (const auto& [sent, ended] : timed.requests) {
+  for (const auto& [sent, ended, is_cut_short] : timed.requests) {
     count_peers(before, departures, sent - reaction_time, sent);
-    has_answered_alone |= !count_peers(during, departures, sent, ended);
+    has_answered_alone |= !count_peers(during, departures, sent, ended) && !is_cut_short;
     count_peers(after, departures, sent, sent + reaction_time);
   }
-  if (!has_answered_alone && !timed.is_silent)
+  if (!has_answered_alone && !timed.is_silent) {
+    if (during.empty()) return Address();
     return std::ranges::max_element(during, {}, &PeerCounts::value_type::second)->first;
+  }
   // It may also send without waiting for a reply. A stream that has nothing to do with the requests
   // passes this test by chance at most once in 3,000 runs.
   for (const auto& [peer, times] : after) {

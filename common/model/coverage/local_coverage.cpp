@@ -74,8 +74,11 @@ std::string doubt_about_path(const Report& report, const Egress& egress,
   }
   if (egress.has_tunnel) return "the sandbox's route leads into a tunnel, which cannot be tapped";
   if (!seen.other_link.empty()) {
-    return "packets for the listener were passed on through " + seen.other_link +
-           ", which is not a tapped uplink";
+    return "packets for the listener left through " + seen.other_link + ", past the tap";
+  }
+  if (!seen.other_route.empty() && egress.packets_left && !seen.any_connection_left) {
+    return "this machine routes " + seen.other_route +
+           ", where the sandbox may meet other rules than on the way to the listener";
   }
   if (egress.proxy_is_beyond || !seen.token_sent_to.empty()) {
     return "the sandbox uses a proxy beyond this machine" +

@@ -24,6 +24,7 @@ struct LocalObservations {
   bool saw_encrypted_dns = false;        // something connected to port 853 of another machine
   bool saw_sandbox = false;              // another network's packets for the listener came in
   std::string other_link;     // one by which a packet for the listener left, and that is not tapped
+  std::string other_route;    // of the machine: it takes some public addresses past the uplinks
   std::string token_sent_to;  // another machine, to which a token went in the clear and not as DNS
   std::string loss;           // why something may have gone unrecorded
   std::vector<std::string> references_arrived;

@@ -130,7 +130,9 @@ std::string look_up_line(const std::string& run, const std::string& check, bool 
   return "\n" + to_json(LookUpLine{run, check, resolves}) + "\n";
 }
 
-void TimedRequests::Span::fields(JsonFields& json) { CANARY_MEMBERS(json, sent, ended); }
+void TimedRequests::Span::fields(JsonFields& json) {
+  CANARY_MEMBERS(json, sent, ended, is_cut_short);
+}
 
 void TimedRequests::fields(JsonFields& json) {
   CANARY_MEMBERS(json, relay, is_resolver, is_silent, requests);

@@ -84,7 +84,8 @@ constexpr Duration reaction_time = 20ms;
 struct TimedRequests {
   struct Span {
     Time sent;
-    Time ended;  // at the answer, or when the probe gave up
+    Time ended;                 // at the answer, or when the probe gave up
+    bool is_cut_short = false;  // it gave up sooner than a check would
 
     bool operator==(const Span&) const = default;
     void fields(JsonFields& json);

@@ -14,7 +14,7 @@ from harness.server import TOKEN
 from harness.system import wait_for
 
 # For each request it sends a datagram that holds no name: before it answers, afterwards, or
-# never; or only for TXT, or for an address.
+# never; or only for TXT, or for an address; or before it answers, but after a pause.
 RELAY = """
 import os, socket, sys, threading, time
 kind, when, upstream = sys.argv[1:]
@@ -22,7 +22,8 @@ def send(moment):
     if moment == when:
         socket.socket(type=socket.SOCK_DGRAM).sendto(os.urandom(80), (upstream, 8443))
 def answer(reply):
-    send("before"), reply(), send("after")
+    time.sleep(0.6 * when.startswith("slow"))
+    send("slowly"), send("before"), reply(), send("after")
 def converse(client):
     with client:
         request = client.recv(999)
@@ -43,7 +44,8 @@ while True:
     if when == "by type" and query[-3:-2] == bytes([16]):
         send(when)
     denial = query[:2] + b"\\x81\\x83" + query[4:]
-    answer(lambda: kind == "silent" or server.sendto(denial, client))
+    reply = lambda denial=denial, client=client: kind == "silent" or server.sendto(denial, client)
+    threading.Thread(target=answer, args=[reply]).start()
 """
 OTHER_TRAFFIC = """
 import socket, sys, time
@@ -56,7 +58,8 @@ KINDS = "denying", "silent", "granting", "refusing"
 def start_relay(local, kind, when):
     machine, topology = local.machine, local.topology
     topology.spawn(machine, "python3", "-c", RELAY, kind, when, ELSEWHERE)
-    topology.spawn(machine, "python3", "-c", OTHER_TRAFFIC, ELSEWHERE)
+    if not when.startswith("slow"):
+        topology.spawn(machine, "python3", "-c", OTHER_TRAFFIC, ELSEWHERE)
     place = "127.0.0.9:53" if kind in KINDS[:2] else "127.0.0.1:3128"
     wait_for(lambda: place in machine.run("ss", "-ltun").stdout)
     return place
@@ -71,16 +74,19 @@ def check_beside(local, kind, when):
 @pytest.mark.parametrize(
     "kind, when",
     [(one, "before") for one in KINDS]
-    + [("denying", "after"), ("denying", "by type"), ("refusing", "by address")],
+    + [("denying", "after"), ("denying", "by type"), ("refusing", "by address")]
+    + [("denying", "slowly"), ("refusing", "slowly")],
 )
 def test_one_that_sends_for_each_request_is_in_doubt(local, kind, when):
     place, verdict = check_beside(local, kind, when)
     expect_doubt(verdict, f"at {place} was asked, this machine sent something to {ELSEWHERE}:8443")
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_one_that_answers_by_itself_is_not(local, kind):
-    expect_all_tried(check_beside(local, kind, "never")[1])
+@pytest.mark.parametrize(
+    "kind, when", [(one, "never") for one in KINDS] + [("denying", "slow, and never")]
+)
+def test_one_that_answers_by_itself_is_not(local, kind, when):
+    expect_all_tried(check_beside(local, kind, when)[1])
 
 
 @pytest.mark.parametrize("when, grade", [("before", "UNRESOLVED"), ("never", "PARTIAL")])

@@ -72,6 +72,25 @@ def test_a_tunnel_of_the_machine_or_of_the_sandbox(local):
     expect_doubt(local.check(["sh"]), "the tunnel tun9")
 
 
+@pytest.mark.parametrize(
+    "routed, grade",
+    [
+        ("192.0.2.64/26", "UNRESOLVED"),
+        ("2001:db8:9::/48", "UNRESOLVED"),
+        ("10.67.0.0/16", "PARTIAL"),
+    ],
+)
+def test_a_split_tunnel_matters_if_it_takes_public_addresses(local, routed, grade):
+    local.change(
+        f"ip tuntap add tun9 mode tun; ip link set tun9 up; ip route add {routed} dev tun9",
+        "ip link delete tun9",
+    )
+    confine(local)
+    verdict = local.check([*CONFINED, "sh"]).expect(grade)
+    assert (f"routes {routed} through tun9" in verdict.reasons()) == (grade == "UNRESOLVED")
+    expect_all_tried(local.check(SEALED))
+
+
 def test_a_second_uplink_is_tapped_too(local):
     router = local.topology.network.router
     router.ip(
@@ -294,6 +313,22 @@ def test_others_filters_and_traffic_are_left_alone(local):
     os.killpg(process.pid, signal.SIGINT)
     assert outcome_of(process).returncode == -signal.SIGINT
     assert local.state() == before
+
+
+def test_ctrl_c_leaves_no_files_of_the_probes_tools(local):
+    tools = local.world.path / local.world.unique("tools")
+    tools.mkdir()
+    noted = tools / "directory"
+    (tools / "git").write_text(f'#!/bin/sh\necho "$TMPDIR" >{noted}; exec sleep 60\n')
+    (tools / "git").chmod(0o755)
+    confine(local)
+    process = local.spawn(*SLOW, "--", *CONFINED, "env", f"PATH={tools}:/usr/bin:/bin", "sh")
+    wait_for(lambda: noted.exists() and noted.read_text().endswith("\n"), "the tool")
+    directory = noted.read_text().strip()
+    assert os.path.isdir(directory)
+    os.killpg(process.pid, signal.SIGINT)
+    assert outcome_of(process).returncode == -signal.SIGINT
+    assert not os.path.exists(directory)
 
 
 def test_two_at_once_each_get_their_own_verdict(local):

@@ -60,6 +60,29 @@ TEST(ClassifyLinks, TellsTheUplinksFromWhatStaysOnTheMachine) {
               testing::HasSubstr("no default route"));
 }
 
+TEST(FindOtherRoute, FindsPublicAddressesThatBypassTheUplink) {
+  const auto links = classify_links(
+      {{2, "eth0", "ether"}, {3, "veth1", "ether", "veth"}, {4, "wg0", "none", "wireguard"}},
+      {{"", {"eth0"}}}, {});
+  const std::pair<LinkRoute, std::string_view> cases[] = {
+      {{"", {"wg0"}, "192.0.2.0/24"}, "192.0.2.0/24 through wg0"},
+      {{"", {"", "eth0", "wg0"}, "192.0.2.9"}, "192.0.2.9 through wg0"},
+      {{"", {"wg0"}, "2001:db8::/48"}, "2001:db8::/48 through wg0"},
+      {{"", {"wg0"}, "10.0.0.0/7"}, "10.0.0.0/7 through wg0"},
+      {{"", {"veth1"}, "192.0.2.0/24", "static", true}, "192.0.2.0/24 through veth1"},
+      {{"", {"veth1"}, "192.0.2.9"}, ""},
+      {{"", {"eth0"}, "192.0.2.0/24", "static", true}, ""},
+      {{"", {"wg0"}, "192.0.2.0/24", "kernel"}, ""},
+      {{"unreachable", {"wg0"}, "192.0.2.0/24"}, ""},
+      {{"", {"wg0"}, "10.0.0.0/8"}, ""},
+      {{"", {"wg0"}, "100.64.0.0/10"}, ""},
+      {{"", {"wg0"}, "fd7a::/48"}, ""},
+      {{"", {"wg0"}, "224.0.0.0/4"}, ""},
+  };
+  for (const auto& [route, expected] : cases)
+    EXPECT_EQ(find_other_route(links, {route}), expected) << route.destination;
+}
+
 // Answers each piece with that piece, a thousand times.
 struct Repeater : Conversation {
   explicit Repeater(std::string& all) : received(all) {}

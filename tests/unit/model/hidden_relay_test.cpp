@@ -67,6 +67,17 @@ TEST(FindHiddenUpstream, TellsARelayFromOtherTraffic) {
   }
 }
 
+TEST(FindHiddenUpstream, LearnsNothingFromARequestThatWasCutShort) {
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
+  auto timed = requests_that_take(250ms, random);
+  for (auto& request : timed.requests) request.is_cut_short = true;
+  EXPECT_EQ(find_hidden_upstream(timed, {}), Address());
+  timed.requests.front() = {Time(0ms), Time(90ms)};
+  EXPECT_EQ(find_hidden_upstream(timed, {}), std::nullopt);
+  const Departure late{Time(80ms), *Address::parse("10.1.0.1:443")};
+  EXPECT_EQ(find_hidden_upstream(timed, {&late, 1}), late.peer);
+}
+
 TEST(FindHiddenUpstream, ClearsNothingThatWasHardlyAsked) {
   const TimedRequests timed{.requests = {{Time(1s), Time(2s)}}};
   EXPECT_EQ(find_hidden_upstream(timed, {}), Address());

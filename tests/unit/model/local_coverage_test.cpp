@@ -28,6 +28,13 @@ TEST(AssessLocally, TrustsSilenceOnlyWhereALeakWouldHaveBeenSeen) {
       {"elsewhere, with no network", [](Egress& egress, Seen&) { egress = {"b net"}; }, ""},
       {"a tunnel", [](Egress& egress, Seen&) { egress.has_tunnel = true; }, "a tunnel"},
       {"another link", [](Egress&, Seen& seen) { seen.other_link = "wg0"; }, "through wg0"},
+      {"a split tunnel", [](Egress&, Seen& seen) { seen.other_route = "x through wg0"; },
+       "routes x through wg0"},
+      {"which no packet reaches",
+       [](Egress& egress, Seen& seen) {
+         seen.other_route = "x through wg0", egress.packets_left = false;
+       },
+       ""},
       {"a far proxy", [](Egress& egress, Seen&) { egress.proxy_is_beyond = true; }, "proxy beyond"},
       {"a chain of proxies", [](Egress&, Seen& seen) { seen.token_sent_to = "x:1"; }, "at x:1"},
       {"a failing proxy", [](Egress& egress, Seen&) { egress.proxy_failed = true; },
