@@ -87,9 +87,9 @@ class TimedRequest {
     try {
       with_timeout(timeout, [] { _exit(0); }, [&] { ask_relay(form, name); });
     } catch (const AttemptEnded& ended) {
-      if (ended.outcome == Outcome::untested) _exit(0);
+      if (ended.outcome == Outcome::untested) _exit(1);
     } catch (...) {
-      _exit(0);
+      _exit(1);
     }
     span_->answered = wall_clock();
     _exit(0);
@@ -107,18 +107,22 @@ class TimedRequest {
   }
 
   void await_end() {
-    if (!is_silent_ && is_awaited()) waitpid(std::exchange(child_, 0), nullptr, 0);
+    if (is_silent_ || !is_awaited()) return;
+    int status = -1;
+    waitpid(std::exchange(child_, 0), &status, 0);
+    has_waited_in_full_ = status == 0;
   }
 
   void add_to(TimedRequests& timed) const {
     if (child_ < 0 || span_->sent.load() == Time()) return;
     const Time answered = span_->answered;
     timed.requests.push_back({span_->sent, answered == Time() ? wall_clock() : answered,
-                              answered == Time() && child_ > 0});
+                              answered == Time() && !has_waited_in_full_});
   }
 
  private:
   bool is_silent_;
+  bool has_waited_in_full_ = false;
   SharedSpan* span_ = new_shared<SharedSpan>();
   pid_t child_ = -1;
 };
